@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(heatline VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+option(BUILD_TESTING "Build the tests" ON)
+option(HEATLINE_WERROR "Treat compiler warnings as errors" OFF)
+set(HEATLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# What every target of the project is compiled with.
+add_library(heatline_options INTERFACE)
+target_include_directories(heatline_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(heatline_options INTERFACE fmt::fmt Threads::Threads)
+# Designated initialisers leave fields at their defaults on purpose.
+target_compile_options(heatline_options INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${HEATLINE_WERROR}>:-Werror>)
+if(HEATLINE_SANITIZE)
+  target_compile_options(heatline_options INTERFACE
+    -fsanitize=${HEATLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  target_link_options(heatline_options INTERFACE -fsanitize=${HEATLINE_SANITIZE})
+endif()
+
+# A static library of all sources under the folders given.
+function(heatline_library name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC heatline_options)
+endfunction()
+
+add_subdirectory(resolver)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+#include "resolver/core/build_id.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace heatline {
+
+BuildId BuildId::fromBytes(std::string_view bytes) {
+  BuildId id;
+  if (bytes.find_first_not_of('\0') == std::string_view::npos) return id;
+  for (const unsigned char byte : bytes) {
+    id.hex_ += "0123456789abcdef"[byte >> 4];
+    id.hex_ += "0123456789abcdef"[byte & 15];
+  }
+  return id;
+}
+
+BuildId BuildId::fromHex(std::string_view text) {
+  BuildId id;
+  if (text.size() % 2 != 0 || text.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos)
+    return id;
+  for (const unsigned char digit : text) id.hex_ += static_cast<char>(std::tolower(digit));
+  return id;
+}
+
+bool BuildId::matches(const BuildId& other) const {
+  const auto asPerfKeepsIt = [](std::string hex) {
+    hex.resize(40, '0');
+    return hex;
+  };
+  return !empty() && !other.empty() && asPerfKeepsIt(hex_) == asPerfKeepsIt(other.hex_);
+}
+
+}  // namespace heatline

@@ -1,0 +1,119 @@
+#include "resolver/profile/builder.h"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <map>
+
+#include "resolver/core/error.h"
+#include "resolver/core/hash.h"
+#include "resolver/profile/limits.h"
+
+namespace heatline {
+namespace {
+
+struct TallyKey {
+  EventId event;
+  ThreadId thread;
+  StackId stack;
+  bool operator==(const TallyKey&) const = default;
+};
+
+struct RowHash {
+  size_t operator()(const Location& row) const {
+    return hashWords(row.position, pack(row.object, row.description));
+  }
+  size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
+  size_t operator()(const TallyKey& row) const {
+    return hashWords(pack(row.event, row.thread), indexOf(row.stack));
+  }
+};
+
+void checkLimit(size_t size, size_t limit, const char* what) {
+  if (size > limit) throw Error("the profile has more than {} {}, which is the limit", limit, what);
+}
+
+template <class Index, class Id, class Row>
+Id internRow(Index& index, Table<Id, Row>& table, const Row& row, size_t limit, const char* what) {
+  const auto [entry, isNew] = index.try_emplace(row, Id{static_cast<uint32_t>(table.size())});
+  if (isNew) {
+    checkLimit(table.size() + 1, limit, what);
+    table.add(row);
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+struct ProfileBuilder::Indexes {
+  std::map<std::string, int> eventNames;
+  std::map<Thread, ThreadId> threads;
+  std::map<Object, ObjectId> objects;
+  std::map<Description, DescriptionId> descriptions;
+  tsl::robin_map<Location, LocationId, RowHash> locations;
+  tsl::robin_map<StackNode, StackId, RowHash> stacks;
+  tsl::robin_map<TallyKey, uint32_t, RowHash> tallies;
+};
+
+ProfileBuilder::ProfileBuilder(Format format)
+    : profile_{.format = format}, indexes_(std::make_unique<Indexes>()) {}
+
+ProfileBuilder::~ProfileBuilder() = default;
+
+EventId ProfileBuilder::addEvent(Event event) {
+  checkLimit(profile_.events.size() + 1, limits::events, "events");
+  const std::string wanted = event.name;
+  while (!indexes_->eventNames.try_emplace(event.name, 1).second)
+    event.name = fmt::format("{}#{}", wanted, ++indexes_->eventNames[wanted]);
+  return profile_.events.add(std::move(event));
+}
+
+ThreadId ProfileBuilder::thread(const Thread& thread) {
+  return internRow(indexes_->threads, profile_.threads, thread, limits::threads, "threads");
+}
+
+ObjectId ProfileBuilder::object(const Object& object) {
+  return internRow(indexes_->objects, profile_.objects, object, limits::objects, "binaries");
+}
+
+DescriptionId ProfileBuilder::description(const Description& description) {
+  return internRow(indexes_->descriptions, profile_.descriptions, description, limits::locations,
+                   "distinct frames");
+}
+
+LocationId ProfileBuilder::location(const Location& location) {
+  return internRow(indexes_->locations, profile_.locations, location, limits::locations,
+                   "distinct addresses");
+}
+
+StackId ProfileBuilder::stack(StackId caller, LocationId location) {
+  return internRow(indexes_->stacks, profile_.stacks, StackNode{caller, location}, limits::stacks,
+                   "distinct call paths");
+}
+
+StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
+  checkLimit(innermostFirst.size(), limits::stackDepth, "frames in one stack");
+  StackId id = noId<StackId>;
+  for (size_t depth = innermostFirst.size(); depth-- > 0;) id = stack(id, innermostFirst[depth]);
+  return id;
+}
+
+void ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count count) {
+  auto& tallies = profile_.tallies;
+  const auto [entry, isNew] =
+      indexes_->tallies.try_emplace({event, thread, stack}, static_cast<uint32_t>(tallies.size()));
+  if (isNew) {
+    checkLimit(tallies.size() + 1, limits::tallies, "distinct stacks over its events and threads");
+    tallies.push_back({event, thread, stack, {}});
+  }
+  tallies[entry->second].count += count;
+}
+
+Profile ProfileBuilder::finish() && {
+  auto& mappings = profile_.mappings;
+  std::sort(mappings.begin(), mappings.end());
+  mappings.erase(std::unique(mappings.begin(), mappings.end()), mappings.end());
+  return std::move(profile_);
+}
+
+}  // namespace heatline

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "resolver/profile/profile.h"
+
+namespace heatline {
+
+/// Fills a Profile, giving equal rows one id. Throws Error past the limits of limits.h.
+class ProfileBuilder {
+public:
+  explicit ProfileBuilder(Format format);
+  ~ProfileBuilder();
+
+  /// Always a new event. A name that is taken gets a number.
+  EventId addEvent(Event event);
+
+  ThreadId thread(const Thread& thread);
+  ObjectId object(const Object& object);
+  DescriptionId description(const Description& description);
+  LocationId location(const Location& location);
+  StackId stack(StackId caller, LocationId location);
+  /// `innermostFirst` is not empty.
+  StackId stack(std::span<const LocationId> innermostFirst);
+  void count(EventId event, ThreadId thread, StackId stack, Count count);
+
+  /// For what is not interned: the machine, mappings and problems.
+  Profile& profile() { return profile_; }
+  Profile finish() &&;
+
+private:
+  struct Indexes;
+  Profile profile_;
+  std::unique_ptr<Indexes> indexes_;
+};
+
+}  // namespace heatline

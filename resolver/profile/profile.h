@@ -1,0 +1,158 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "resolver/core/address.h"
+#include "resolver/core/build_id.h"
+#include "resolver/core/count.h"
+#include "resolver/core/problem.h"
+#include "resolver/core/table.h"
+
+namespace heatline {
+
+enum class EventId : uint32_t {};
+enum class ThreadId : uint32_t {};
+enum class ObjectId : uint32_t {};
+enum class LocationId : uint32_t {};
+enum class DescriptionId : uint32_t {};
+enum class StackId : uint32_t {};
+
+enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools };
+
+/// The name that reports give it, such as "perf.data".
+std::string_view nameOf(Format format);
+
+struct Event {
+  /// Unique in its profile.
+  std::string name;
+  /// What a weight counts: "nanoseconds", "bytes", "count" or a pprof's own word.
+  std::string unit;
+};
+
+/// A thread under one command name: exec and renaming start another. Ids are 0 where the format has none.
+struct Thread {
+  int32_t pid = 0;
+  int32_t tid = 0;
+  std::string command;
+  auto operator<=>(const Thread&) const = default;
+};
+
+/// Something that holds code.
+struct Object {
+  enum class Kind : uint8_t {
+    File,      ///< An executable or library. Positions are file offsets.
+    Vdso,      ///< Positions are offsets in its image.
+    Kernel,    ///< Kernel code outside modules. Positions are runtime addresses.
+    Module,    ///< Positions count from `start`.
+    Jit,       ///< Anonymous memory of process `pid`. Positions are runtime addresses.
+    Unmapped,  ///< No mapping is known. Positions are runtime addresses.
+    None,      ///< The format has no binaries. Its locations are descriptions alone.
+  };
+
+  Kind kind = Kind::File;
+  /// As recorded, or "[kernel.kallsyms]", "[vdso]", "[jit]", "[unknown]".
+  std::string path;
+  BuildId buildId;
+  /// The file's inode when it was mapped, or 0.
+  uint64_t inode = 0;
+  int32_t pid = 0;
+  RuntimeAddress start{};
+
+  auto operator<=>(const Object&) const = default;
+};
+
+/// A frame as the profile itself names it. Line 0 is no line.
+struct RecordedFrame {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  /// Where the function starts.
+  uint32_t functionLine = 0;
+  auto operator<=>(const RecordedFrame&) const = default;
+};
+
+/// What a profile says of a location, in place of or beside its position.
+struct Description {
+  /// An inline chain, innermost first. With a line in it, it is the answer; otherwise it is the fallback for
+  /// when the binary cannot be found.
+  std::vector<RecordedFrame> frames;
+  /// Whether the location's position means anything.
+  bool hasPosition = false;
+  /// The instruction's distance from the start of the symbol that the outermost frame names. It is
+  /// preferred to the position.
+  std::optional<uint64_t> symbolOffset;
+  auto operator<=>(const Description&) const = default;
+};
+
+/// An instruction to look up. A return address has been stepped back into its call already.
+struct Location {
+  ObjectId object{};
+  DescriptionId description = noId<DescriptionId>;
+  /// See Object::Kind.
+  uint64_t position = 0;
+  bool operator==(const Location&) const = default;
+};
+
+/// A stack is its innermost location and the stack of its caller, which has a smaller id.
+struct StackNode {
+  StackId caller = noId<StackId>;
+  LocationId location{};
+  bool operator==(const StackNode&) const = default;
+};
+
+/// All samples of one event, thread and stack.
+struct Tally {
+  EventId event;
+  ThreadId thread;
+  StackId stack;
+  Count count;
+};
+
+/// A part of an object that was in a process at some time. The kernel's has pid -1.
+struct Mapping {
+  int32_t pid = 0;
+  RuntimeAddress start{};
+  uint64_t size = 0;
+  ObjectId object{};
+  /// The position, in the object's terms, of `start`.
+  uint64_t position = 0;
+  auto operator<=>(const Mapping&) const = default;
+};
+
+/// The recorded machine, as far as the profile tells.
+struct Machine {
+  /// As uname gives them: "x86_64", "6.1.0-50-amd64".
+  std::string architecture;
+  std::string release;
+  uint32_t cpus = 0;
+  /// A kernel symbol, such as "_text", and where it was, which gives the KASLR slide. The address is 0 when
+  /// the kernel hid it.
+  std::string kernelSymbol;
+  RuntimeAddress kernelSymbolAddress{};
+  /// Whether the recording maps the x86-64 entry trampolines. The reader then gives their samples the
+  /// runtime address of the code that they alias.
+  bool hasTrampolineMaps = false;
+};
+
+/// What every reader produces. Equal stacks are merged, so its size follows variety and not length.
+struct Profile {
+  Format format = Format::PerfData;
+  Machine machine;
+  /// Nanoseconds from the first sample to the last, before any time filter; 0 without times.
+  uint64_t duration = 0;
+  Table<EventId, Event> events;
+  Table<ThreadId, Thread> threads;
+  Table<ObjectId, Object> objects;
+  Table<DescriptionId, Description> descriptions;
+  Table<LocationId, Location> locations;
+  Table<StackId, StackNode> stacks;
+  std::vector<Tally> tallies;
+  std::vector<Mapping> mappings;
+  std::vector<Problem> problems;
+};
+
+}  // namespace heatline

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <stop_token>
+
+#include "resolver/core/unwind_rule.h"
+#include "resolver/profile/input.h"
+#include "resolver/profile/profile.h"
+
+namespace heatline {
+
+/// Nanoseconds since the profile's first sample; `from` is in the range and `to` is not.
+struct TimeRange {
+  uint64_t from = 0;
+  uint64_t to = UINT64_MAX;
+  bool operator==(const TimeRange&) const = default;
+};
+
+/// Every function here may be empty, and is called on the reading thread.
+struct ReadOptions {
+  /// Keeps only the samples of this time. Formats without times refuse it.
+  std::optional<TimeRange> time;
+  /// Gives the rule for a position in an object, to unwind `--call-graph dwarf`. Asked once per location.
+  std::function<std::optional<UnwindRule>(const Machine&, const Object&, uint64_t position)> unwindRule;
+  /// Told of an object when the first frame in it is read, so that its binary can be opened meanwhile.
+  std::function<void(const Machine&, const Object&)> onObject;
+  /// Told the part read so far, from 0 to 1, where the size is known.
+  std::function<void(double)> onProgress;
+  std::stop_token stop;
+};
+
+/// Reads a profile of any format, told by its content. "-" is standard input, and a folder is a recording
+/// of `perf record --threads`. Throws Error when there is no result; a partial one has problems.
+Profile readProfile(const std::filesystem::path& path, const ReadOptions& options = {});
+Profile readProfile(Input& input, const ReadOptions& options = {});
+
+}  // namespace heatline
