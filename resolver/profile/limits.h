@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "resolver/core/error.h"
+
 /// Past these a profile is refused. They are set above real use, and stated in docs/formats.md.
 namespace heatline::limits {
 
@@ -12,5 +14,23 @@ constexpr size_t objects = 1'000'000;
 constexpr size_t locations = 20'000'000;
 constexpr size_t stacks = 50'000'000;
 constexpr size_t tallies = 50'000'000;
+
+/// Bytes of a file that is held whole: a pprof message, a gperftools profile, a gzipped perf.data.
+constexpr size_t wholeFile = size_t{1} << 30;
+/// Strings, functions or locations in a pprof message.
+constexpr size_t pprofRows = 20'000'000;
+/// Bytes of names that a pprof's frames add up to. A short message can use one long name many times.
+constexpr size_t pprofNames = size_t{1} << 30;
+constexpr size_t lineLength = size_t{16} << 20;
+/// Past its first `freeInflation` bytes, gzip may give `inflationRatio` bytes for each one of the file.
+constexpr size_t freeInflation = size_t{64} << 20;
+constexpr size_t inflationRatio = 500;
+constexpr size_t gzipLayers = 4;
+
+/// For a reader that gathers frames, so that it stops before they fill the memory.
+inline void checkStackDepth(size_t frames) {
+  if (frames > stackDepth)
+    throw Error("the profile has more than {} frames in one stack, which is the limit", stackDepth);
+}
 
 }  // namespace heatline::limits

@@ -1,20 +1,90 @@
 #include "resolver/profile/read.h"
 
 #include "resolver/core/error.h"
+#include "resolver/profile/foreign.h"
+#include "resolver/profile/gperftools.h"
+#include "resolver/profile/limits.h"
 #include "resolver/profile/perf/reader.h"
+#include "resolver/profile/pprof/reader.h"
+#include "resolver/profile/stream.h"
+#include "resolver/profile/text/folded.h"
+#include "resolver/profile/text/lines.h"
+#include "resolver/profile/text/script.h"
 
 namespace heatline {
+namespace {
+
+/// Enough to tell any binary format.
+constexpr size_t signatureSize = 4096;
+
+void refuseTimeRange(const ReadOptions& options, Format format) {
+  if (options.time)
+    throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(format));
+}
+
+Profile readText(Stream& stream, const ReadOptions& options) {
+  text::decodeByMark(stream);
+  const std::string_view head = stream.peek(limits::lineLength + 1);
+  const std::vector<std::string_view> opening = text::openingLines(head);
+  // An export without samples has nothing else to tell it by.
+  const bool isExport = head.starts_with(text::exportMark) && opening.empty();
+  if (const auto layout = text::scriptLayout(opening)) return text::readScript(stream, *layout, options);
+  if (const auto layout = isExport ? text::FoldedLayout::CountLast : text::foldedLayout(opening)) {
+    refuseTimeRange(options, Format::Folded);
+    return text::readFolded(stream, *layout);
+  }
+  throw Error("{}", describeForeign(head));
+}
+
+Profile readUnpacked(Stream& stream, const ReadOptions& options) {
+  const std::string_view head = stream.peek(signatureSize);
+  if (perf::recognises(head)) {
+    // Its tables follow its samples, so it cannot be read in one pass.
+    Input unpacked = Input::fromBytes(stream.rest());
+    return perf::read(unpacked, options);
+  }
+  if (gperftools::recognises(head)) {
+    refuseTimeRange(options, Format::Gperftools);
+    return gperftools::read(stream.rest(), options.stop);
+  }
+  if (pprof::recognises(head)) {
+    refuseTimeRange(options, Format::Pprof);
+    return pprof::read(stream.rest(), options.stop);
+  }
+  return readText(stream, options);
+}
+
+}  // namespace
 
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) return perf::readFolder(path, options);
+  if (path != "-" && std::filesystem::is_directory(path, ignored)) return perf::readFolder(path, options);
   Input input = Input::open(path);
-  return readProfile(input, options);
+  try {
+    return readProfile(input, options);
+  } catch (const Error& error) {
+    throw Error("{}: {}", path == "-" ? "standard input" : path.string(), error.what());
+  }
 }
 
 Profile readProfile(Input& input, const ReadOptions& options) {
-  if (perf::recognises(input.peek(16))) return perf::read(input, options);
-  throw Error("not a profile");
+  if (perf::recognises(input.peek(signatureSize))) return perf::read(input, options);
+
+  Stream stream(input, options);
+  for (size_t layers = 0; stream.peek(2) == "\x1f\x8b"; ++layers) {
+    if (layers == limits::gzipLayers)
+      throw Error("it is gzipped more than {} times, which is the limit", layers);
+    stream.gunzip();
+  }
+  try {
+    Profile profile = readUnpacked(stream, options);
+    if (stream.fault()) profile.problems.push_back(*stream.fault());
+    return profile;
+  } catch (const Error&) {
+    if (!stream.fault()) throw;
+    throw Error("its compression or encoding is {}, and what is left is no profile; copy it again",
+                stream.fault()->reason == Reason::Truncated ? "cut short" : "damaged");
+  }
 }
 
 }  // namespace heatline

@@ -1,0 +1,305 @@
+#include "resolver/profile/pprof/reader.h"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <array>
+#include <protozero/pbf_reader.hpp>
+
+#include "resolver/core/error.h"
+#include "resolver/core/hash.h"
+#include "resolver/profile/limits.h"
+#include "resolver/profile/named_object.h"
+#include "resolver/profile/pprof/fields.h"
+#include "resolver/profile/text/words.h"
+
+namespace heatline::pprof {
+namespace {
+
+using protozero::pbf_wire_type;
+
+/// Calls `visit` with each string or message in `field`.
+template <class Field, class Visit>
+void forEach(std::string_view message, Field field, const Visit& visit) {
+  protozero::pbf_reader reader(message.data(), message.size());
+  while (reader.next(static_cast<protozero::pbf_tag_type>(field), pbf_wire_type::length_delimited)) {
+    const protozero::data_view view = reader.get_view();
+    visit(std::string_view(view.data(), view.size()));
+  }
+}
+
+/// A repeated number, which Go packs only when there are more than two.
+void readRepeated(std::string_view message, SampleField field, std::vector<uint64_t>& into) {
+  into.clear();
+  protozero::pbf_reader reader(message.data(), message.size());
+  const auto add = [&](uint64_t number) {
+    limits::checkStackDepth(into.size() + 1);
+    into.push_back(number);
+  };
+  while (reader.next(static_cast<protozero::pbf_tag_type>(field))) {
+    if (reader.wire_type() == pbf_wire_type::varint)
+      add(reader.get_uint64());
+    else if (reader.wire_type() == pbf_wire_type::length_delimited)
+      for (const uint64_t number : reader.get_packed_uint64()) add(number);
+    else
+      reader.skip();
+  }
+}
+
+/// The plain numbers of a message, by field. One that is absent is 0.
+template <class Field>
+class Numbers {
+public:
+  explicit Numbers(std::string_view message) {
+    for (protozero::pbf_reader reader(message.data(), message.size()); reader.next();) {
+      if (const size_t tag = reader.tag();
+          reader.wire_type() == pbf_wire_type::varint && tag < values_.size())
+        values_[tag] = reader.get_uint64();
+      else
+        reader.skip();
+    }
+  }
+  uint64_t operator[](Field field) const { return values_[static_cast<size_t>(field)]; }
+
+private:
+  std::array<uint64_t, 16> values_{};
+};
+
+uint32_t lineNumber(uint64_t number) { return number <= INT32_MAX ? static_cast<uint32_t>(number) : 0; }
+
+class Reader {
+public:
+  Reader(std::string_view message, std::stop_token stop) : message_(message), stop_(std::move(stop)) {}
+
+  Profile read() && {
+    forEach(message_, ProfileField::String, [&](std::string_view string) {
+      admitRow(strings_.size());
+      strings_.push_back(string);
+    });
+    index<MappingField>(ProfileField::Mapping, mappings_);
+    index<FunctionField>(ProfileField::Function, functions_);
+    index<LocationField>(ProfileField::Location, locations_);
+    forEach(message_, ProfileField::SampleType, [&](std::string_view type) { addEvent(type); });
+    if (events_.empty()) throw Error("the pprof message has no sample types");
+    forEach(message_, ProfileField::Sample, [&](std::string_view sample) { addSample(sample); });
+
+    Profile& profile = builder_.profile();
+    profile.duration = Numbers<ProfileField>(message_)[ProfileField::Duration];
+    if (faults_ > 0)
+      profile.problems.push_back(
+          {Reason::Damaged,
+           fmt::format("The pprof refers to a missing location or function, or has a sample with the wrong "
+                       "number of values, {} times.",
+                       faults_),
+           "Write the profile again."});
+    return std::move(builder_).finish();
+  }
+
+private:
+  /// Messages by their id. They are decoded when a sample needs them.
+  using Rows = tsl::robin_map<uint64_t, std::string_view, WordHash>;
+
+  void admitRow(size_t held) const {
+    throwIfStopped(stop_);
+    if (held == limits::pprofRows)
+      throw Error("the pprof has more than {} strings, functions or locations, which is the limit", held);
+  }
+
+  template <class Field>
+  void index(ProfileField field, Rows& rows) {
+    forEach(message_, field, [&](std::string_view row) {
+      admitRow(rows.size());
+      rows[Numbers<Field>(row)[Field::Id]] = row;
+    });
+  }
+
+  std::string_view string(uint64_t index) const {
+    if (index >= strings_.size())
+      throw Error("the pprof message is cut short or damaged: a string is missing");
+    return strings_[index];
+  }
+
+  /// A string that the profile keeps a copy of.
+  std::string name(uint64_t index) {
+    const std::string_view found = string(index);
+    nameBytes_ += found.size();
+    if (nameBytes_ > limits::pprofNames)
+      throw Error("the pprof's frames have more than {} MiB of names, which is the limit",
+                  limits::pprofNames >> 20);
+    return std::string(found);
+  }
+
+  void addEvent(std::string_view message) {
+    const Numbers<TypeField> type(message);
+    Event event{name(type[TypeField::Name]), name(type[TypeField::Unit])};
+    if (event.name == "samples") samplesColumn_ = events_.size();
+    if (event.name.empty()) event.name = "unnamed";
+    if (event.unit.empty()) event.unit = "count";
+    events_.push_back(builder_.addEvent(std::move(event)));
+  }
+
+  void addSample(std::string_view sample) {
+    throwIfStopped(stop_);
+    readRepeated(sample, SampleField::Location, numbers_);
+    stack_.clear();
+    for (const uint64_t id : numbers_) {
+      auto known = located_.find(id);
+      if (known == located_.end()) known = located_.emplace(id, locate(id)).first;
+      stack_.push_back(known->second);
+    }
+    if (stack_.empty()) stack_.push_back(unmappedLocation(builder_));
+
+    readRepeated(sample, SampleField::Value, numbers_);
+    if (numbers_.size() != events_.size()) {
+      ++faults_;
+      return;
+    }
+    const StackId stack = builder_.stack(stack_);
+    const ThreadId thread = threadOf(sample);
+    for (size_t column = 0; column < events_.size(); ++column) {
+      const auto weight = static_cast<int64_t>(numbers_[column]);
+      const auto samples = samplesColumn_ ? static_cast<int64_t>(numbers_[*samplesColumn_]) : 1;
+      // Among several kinds of value, 0 means that the samples are of another kind.
+      const bool onlyKind = samplesColumn_ && events_.size() == 2;
+      if (weight != 0 || (onlyKind && samples != 0))
+        builder_.count(events_[column], thread, stack, {samples, weight});
+    }
+  }
+
+  /// The keys are those of perf_to_profile, Parca, Pyroscope, Datadog and pprof-rs.
+  ThreadId threadOf(std::string_view sample) {
+    Thread thread;
+    forEach(sample, SampleField::Label, [&](std::string_view message) {
+      const Numbers<LabelField> label(message);
+      const std::string_view key = string(label[LabelField::Key]);
+      const std::string_view value = string(label[LabelField::Text]).substr(0, 256);
+      const int32_t id =
+          text::number<int32_t>(value).value_or(static_cast<int32_t>(label[LabelField::Number]));
+      if (text::isOneOf(key, {"pid", "process_id"})) thread.pid = id;
+      if (text::isOneOf(key, {"tid", "thread_id", "thread id"})) thread.tid = id;
+      if (text::isOneOf(key, {"thread", "thread_name", "thread name", "thread_comm"}) ||
+          (key == "comm" && thread.command.empty()))
+        thread.command = value;
+    });
+    return builder_.thread(thread);
+  }
+
+  std::vector<RecordedFrame> framesOf(std::string_view location) {
+    std::vector<RecordedFrame> frames;
+    forEach(location, LocationField::Line, [&](std::string_view message) {
+      const Numbers<LineField> line(message);
+      const auto found = functions_.find(line[LineField::Function]);
+      if (found == functions_.end()) {
+        if (line[LineField::Function] != 0) ++faults_;
+        return;
+      }
+      limits::checkStackDepth(frames.size() + 1);
+      const Numbers<FunctionField> function(found->second);
+      RecordedFrame frame{name(function[FunctionField::Name]), name(function[FunctionField::File]),
+                          lineNumber(line[LineField::Line]), lineNumber(function[FunctionField::StartLine])};
+      if (frame.function.empty()) frame.function = name(function[FunctionField::SystemName]);
+      if (frame.file.empty()) frame.line = 0;
+      if (!frame.function.empty() || !frame.file.empty()) frames.push_back(std::move(frame));
+    });
+    return frames;
+  }
+
+  /// Nothing for a mapping that names no binary, such as the one that Go makes up where it finds none.
+  std::optional<Object> objectOf(const Numbers<MappingField>& mapping) {
+    const std::string file = name(mapping[MappingField::File]);
+    const BuildId buildId = BuildId::fromHex(name(mapping[MappingField::BuildId]));
+    if (file.empty() && buildId.empty()) return std::nullopt;
+    const uint64_t start = mapping[MappingField::Start];
+    Object object = objectNamed(file.empty() ? buildId.hex() : file, start);
+    object.buildId = buildId;
+    if (object.kind == Object::Kind::Module) object.start = RuntimeAddress{start};
+    // perf_to_profile keeps perf's way to give the slide: a symbol in the name, its address as the offset.
+    if (std::string_view symbol = file; text::dropPrefix(symbol, "[kernel.kallsyms]") && !symbol.empty()) {
+      builder_.profile().machine.kernelSymbol = symbol;
+      builder_.profile().machine.kernelSymbolAddress = RuntimeAddress{mapping[MappingField::FileOffset]};
+    }
+    return object;
+  }
+
+  /// By the format's rule a caller's address is inside its call already, so none is stepped back.
+  LocationId locate(uint64_t id) {
+    const auto row = locations_.find(id);
+    if (row == locations_.end()) {
+      ++faults_;
+      return unmappedLocation(builder_);
+    }
+    const Numbers<LocationField> location(row->second);
+    const uint64_t address = location[LocationField::Address];
+    Description description{.frames = framesOf(row->second)};
+    const auto mappingRow = mappings_.find(location[LocationField::Mapping]);
+    const Numbers<MappingField> mapping(mappingRow == mappings_.end() ? "" : mappingRow->second);
+    const std::optional<Object> object = objectOf(mapping);
+    if (!object && description.frames.empty()) return unmappedLocation(builder_, address);
+
+    Location result{.object = builder_.object(object.value_or(noObject()))};
+    // Parca rewrites addresses and leaves their mappings as they were. Those cannot be placed.
+    const uint64_t start = mapping[MappingField::Start];
+    description.hasPosition =
+        object && address != 0 && address >= start && address < mapping[MappingField::Limit];
+    if (description.hasPosition)
+      result.position = positionInMapping(*object, address, start, mapping[MappingField::FileOffset]);
+    if (!description.hasPosition || !description.frames.empty())
+      result.description = builder_.description(description);
+    return builder_.location(result);
+  }
+
+  std::string_view message_;
+  std::stop_token stop_;
+  ProfileBuilder builder_{Format::Pprof};
+  std::vector<std::string_view> strings_;
+  Rows mappings_;
+  Rows functions_;
+  Rows locations_;
+  tsl::robin_map<uint64_t, LocationId, WordHash> located_;
+  std::vector<EventId> events_;
+  std::optional<size_t> samplesColumn_;
+  std::vector<uint64_t> numbers_;
+  std::vector<LocationId> stack_;
+  size_t nameBytes_ = 0;
+  size_t faults_ = 0;
+};
+
+/// Whether profile.proto has such a field.
+bool isProfileField(protozero::pbf_tag_type tag, pbf_wire_type type) {
+  constexpr protozero::pbf_tag_type periodType = 11;
+  constexpr protozero::pbf_tag_type comments = 13;
+  constexpr protozero::pbf_tag_type last = 15;
+  const bool isMessage = tag <= static_cast<uint32_t>(ProfileField::String) || tag == periodType;
+  if (type == pbf_wire_type::length_delimited) return isMessage || tag == comments;
+  return type == pbf_wire_type::varint && !isMessage && tag <= last;
+}
+
+}  // namespace
+
+bool recognises(std::string_view head) {
+  // Text can pass for a few fields, but lacks the small numbers that every message has.
+  if (std::ranges::none_of(head.substr(0, 64), [](unsigned char byte) { return byte < '\t'; })) return false;
+  constexpr int enough = 8;
+  int fields = 0;
+  try {
+    for (protozero::pbf_reader reader(head.data(), head.size()); fields < enough && reader.next(); ++fields) {
+      if (!isProfileField(reader.tag(), reader.wire_type())) return false;
+      reader.skip();
+    }
+  } catch (const protozero::end_of_buffer_exception&) {
+    return fields > 0;
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return true;
+}
+
+Profile read(std::string_view message, const std::stop_token& stop) {
+  try {
+    return Reader(message, stop).read();
+  } catch (const protozero::exception&) {
+    throw Error("the pprof message is cut short or damaged");
+  }
+}
+
+}  // namespace heatline::pprof

@@ -1,0 +1,191 @@
+#include "resolver/profile/stream.h"
+
+#include <iconv.h>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "resolver/core/error.h"
+#include "resolver/profile/limits.h"
+
+namespace heatline {
+
+/// A buffer over something that produces bytes.
+class Stream::Layer {
+public:
+  static constexpr size_t chunk = 64 << 10;
+
+  explicit Layer(std::stop_token stop) : stop_(std::move(stop)) {}
+  Layer(const Layer&) = delete;
+  Layer& operator=(const Layer&) = delete;
+  virtual ~Layer() = default;
+
+  std::string_view peek(size_t count) {
+    while (buffer_.size() - used_ < count && !ended_) {
+      throwIfStopped(stop_);
+      buffer_.erase(0, std::exchange(used_, 0));
+      const size_t held = buffer_.size();
+      buffer_.resize(held + chunk);
+      buffer_.resize(held + produce(std::span(buffer_).subspan(held)));
+    }
+    return std::string_view(buffer_).substr(used_, count);
+  }
+  void skip(size_t count) { used_ += count; }
+
+protected:
+  /// Fills some of `into`, perhaps none, and returns how much. Calls end() when no more will come.
+  virtual size_t produce(std::span<char> into) = 0;
+  void end() { ended_ = true; }
+
+private:
+  std::stop_token stop_;
+  std::string buffer_;
+  size_t used_ = 0;
+  bool ended_ = false;
+};
+
+namespace {
+
+class InputLayer : public Stream::Layer {
+public:
+  InputLayer(Input& input, const ReadOptions& options)
+      : Layer(options.stop), input_(input), options_(options) {}
+
+private:
+  size_t produce(std::span<char> into) override {
+    const size_t got = input_.read(into);
+    if (got < into.size()) end();
+    if (const auto size = static_cast<double>(input_.size().value_or(0)); size > 0 && options_.onProgress)
+      options_.onProgress(std::min(1.0, static_cast<double>(input_.position()) / size));
+    return got;
+  }
+
+  Input& input_;
+  const ReadOptions& options_;
+};
+
+class GzipLayer : public Stream::Layer {
+public:
+  GzipLayer(std::unique_ptr<Layer> below, const Input& input, std::stop_token stop,
+            std::optional<Problem>& fault)
+      : Layer(std::move(stop)), below_(std::move(below)), input_(input), fault_(fault) {
+    if (inflateInit2(&zlib_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+  }
+  ~GzipLayer() override { inflateEnd(&zlib_); }
+
+private:
+  size_t produce(std::span<char> into) override {
+    const std::string_view packed = below_->peek(chunk);
+    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+    zlib_.avail_in = static_cast<uInt>(packed.size());
+    zlib_.next_out = reinterpret_cast<Bytef*>(into.data());
+    zlib_.avail_out = static_cast<uInt>(into.size());
+    const int status = inflate(&zlib_, Z_NO_FLUSH);
+    below_->skip(packed.size() - zlib_.avail_in);
+
+    if (status == Z_STREAM_END) {
+      // `cat a.gz b.gz` is one stream. Anything else after a member is padding, as for gzip itself.
+      if (below_->peek(2) == "\x1f\x8b")
+        inflateReset(&zlib_);
+      else
+        end();
+    } else if (status == Z_BUF_ERROR) {
+      fail(Reason::Truncated, "The gzip data is cut short.");
+    } else if (status != Z_OK) {
+      fail(Reason::Damaged, "The gzip data is damaged, so what was read from it may be wrong.");
+    }
+
+    const size_t got = into.size() - zlib_.avail_out;
+    produced_ += got;
+    if (produced_ > limits::freeInflation + limits::inflationRatio * input_.position())
+      throw Error("it inflates to more than {} times its size, which is the limit; unpack it with gunzip",
+                  limits::inflationRatio);
+    return got;
+  }
+
+  void fail(Reason reason, const char* cause) {
+    if (!fault_) fault_ = Problem{reason, cause, "Copy or compress the profile again."};
+    end();
+  }
+
+  std::unique_ptr<Layer> below_;
+  const Input& input_;
+  std::optional<Problem>& fault_;
+  z_stream zlib_{};
+  uint64_t produced_ = 0;
+};
+
+class DecodingLayer : public Stream::Layer {
+public:
+  DecodingLayer(std::unique_ptr<Layer> below, const char* encoding, std::stop_token stop,
+                std::optional<Problem>& fault)
+      : Layer(std::move(stop)),
+        below_(std::move(below)),
+        encoding_(encoding),
+        fault_(fault),
+        converter_(iconv_open("UTF-8", encoding)) {
+    if (reinterpret_cast<intptr_t>(converter_) == -1)
+      throw Error("this system cannot convert {} text; save the profile as UTF-8", encoding);
+  }
+  ~DecodingLayer() override { iconv_close(converter_); }
+
+private:
+  size_t produce(std::span<char> into) override {
+    const std::string_view encoded = below_->peek(chunk);
+    char* from = const_cast<char*>(encoded.data());
+    char* to = into.data();
+    size_t left = encoded.size();
+    size_t room = into.size();
+    if (left > 0) iconv(converter_, &from, &left, &to, &room);
+    below_->skip(encoded.size() - left);
+    if (left == encoded.size()) {
+      end();
+      if (left > 0 && !fault_)
+        fault_ = Problem{Reason::Damaged,
+                         fmt::format("The text stops being valid {}; the rest was not read.", encoding_),
+                         "Save the profile again as UTF-8."};
+    }
+    return into.size() - room;
+  }
+
+  std::unique_ptr<Layer> below_;
+  std::string encoding_;
+  std::optional<Problem>& fault_;
+  iconv_t converter_;
+};
+
+}  // namespace
+
+Stream::Stream(Input& input, const ReadOptions& options)
+    : input_(input), options_(options), top_(std::make_unique<InputLayer>(input, options)) {}
+
+Stream::~Stream() = default;
+
+std::string_view Stream::peek(size_t count) { return top_->peek(count); }
+
+void Stream::skip(size_t count) { top_->skip(count); }
+
+std::string Stream::rest() {
+  const auto check = [](uint64_t size) {
+    if (size > limits::wholeFile)
+      throw Error(
+          "it holds more than {} MiB, which is the limit for a pprof, a gperftools profile or a "
+          "gzipped perf.data",
+          limits::wholeFile >> 20);
+  };
+  check(input_.size().value_or(0));
+  std::string bytes;
+  for (std::string_view part; !(part = peek(Layer::chunk)).empty(); skip(part.size())) {
+    check(bytes.size() + part.size());
+    bytes += part;
+  }
+  return bytes;
+}
+
+void Stream::gunzip() { top_ = std::make_unique<GzipLayer>(std::move(top_), input_, options_.stop, fault_); }
+
+void Stream::decode(const char* encoding) {
+  top_ = std::make_unique<DecodingLayer>(std::move(top_), encoding, options_.stop, fault_);
+}
+
+}  // namespace heatline

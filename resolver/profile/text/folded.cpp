@@ -1,0 +1,209 @@
+#include "resolver/profile/text/folded.h"
+
+#include "resolver/core/error.h"
+#include "resolver/profile/limits.h"
+#include "resolver/profile/named_object.h"
+#include "resolver/profile/text/folded_frame.h"
+#include "resolver/profile/text/words.h"
+
+namespace heatline::text {
+namespace {
+
+struct FoldedLine {
+  std::string_view stack;
+  int64_t number;
+};
+
+std::optional<FoldedLine> parseFoldedLine(std::string_view line, FoldedLayout layout) {
+  // py-spy writes " 3" for samples without a frame.
+  const bool mayBeEmpty = line.starts_with(' ');
+  std::string_view word = layout == FoldedLayout::CountLast ? takeLastWord(line) : takeWord(line);
+  dropSuffix(word, ".0");
+  const auto count = number<int64_t>(word);
+  if (!count || (line.empty() && !mayBeEmpty)) return std::nullopt;
+  if (std::ranges::any_of(line, [](unsigned char byte) { return byte < '\t'; })) return std::nullopt;
+  return FoldedLine{line, *count};
+}
+
+/// `perf report -g folded` puts a row such as "  12.50%  app  app  [.] run" above the stacks of each symbol.
+bool isReportRow(std::string_view line) {
+  const bool indented = line.starts_with(' ');
+  const std::string_view share = takeWord(line);
+  return indented && share.ends_with('%') && isDigit(share.front());
+}
+
+/// How many lines fit, or 0 if the text is rather something else: prose has lines that end in a number too.
+size_t countFitting(Opening opening, FoldedLayout layout) {
+  size_t title = 0;
+  size_t fitting = 0;
+  size_t others = 0;
+  bool hasStack = false;
+  bool allSingleWords = true;
+  for (const std::string_view line : opening) {
+    // Two numbers are a row of some table.
+    if (const auto parsed = parseFoldedLine(line, layout); parsed && !number<int64_t>(parsed->stack)) {
+      ++fitting;
+      hasStack |= contains(parsed->stack, ";") || parseFoldedFrame(parsed->stack).line != 0;
+      allSingleWords &= !contains(parsed->stack, " ");
+    } else if (!isReportRow(line)) {
+      ++(fitting == 0 ? title : others);
+    }
+  }
+  const bool fits = hasStack ? fitting >= others : others == 0 && (title == 0 || allSingleWords);
+  return fits && title <= titleLines ? fitting : 0;
+}
+
+class FoldedReader {
+public:
+  FoldedReader(Stream& stream, FoldedLayout layout) : lines_(stream), layout_(layout) {}
+
+  Profile read() && {
+    while (const auto line = lines_.next()) readLine(*line);
+    settleHeading();
+    lines_.report(builder_.profile().problems);
+    return std::move(builder_).finish();
+  }
+
+private:
+  /// What the comment of an export says.
+  struct Export {
+    bool numbersAreWeights = false;
+    int64_t period = 1;
+  };
+
+  void readLine(std::string_view line) {
+    if (line.empty()) {
+      heading_.clear();
+    } else if (dropPrefix(line, exportMark)) {
+      readExportComment(line);
+    } else if (isComment(line)) {
+      if (line.starts_with("# Children"))
+        throw Error("`perf report --children` lists a stack once for each of its frames; add --no-children");
+    } else if (isReportRow(line)) {
+      const size_t mark = line.find("] ", line.rfind(" ["));
+      reportedSymbol_ = mark == std::string_view::npos ? "" : trim(line.substr(mark + 1));
+    } else if (const auto parsed = parseFoldedLine(line, layout_)) {
+      settleHeading();
+      if (!started_ && !export_ && mayBeHeading(parsed->stack))
+        heading_ = line;
+      else
+        add(*parsed);
+    } else if (started_ || contains(line, ";")) {
+      lines_.reject(line);
+    }
+  }
+
+  /// "Nightly run 12" is a title if a blank line follows, and otherwise a stack of one frame.
+  static bool mayBeHeading(std::string_view stack) {
+    return contains(stack, " ") && stack.find_first_of(";(<[_") == std::string_view::npos &&
+           parseFoldedFrame(stack).line == 0;
+  }
+
+  void settleHeading() {
+    if (!heading_.empty()) add(*parseFoldedLine(std::exchange(heading_, {}), layout_));
+  }
+
+  void readExportComment(std::string_view fields) {
+    Export found;
+    Event event;
+    while (!fields.empty()) {
+      std::string_view value = takeWord(fields);
+      const std::string_view key = takeUntil(value, '=');
+      if (key == "event") event.name = unescape(value);
+      if (key == "unit") event.unit = unescape(value);
+      if (key == "numbers") found.numbersAreWeights = value == "weights";
+      if (key == "period") found.period = std::max<int64_t>(number<int64_t>(value).value_or(1), 1);
+    }
+    if (event.name.empty()) return;
+    export_ = found;
+    event_ = eventFor(event);
+  }
+
+  /// Exports that were joined with `cat` may have several.
+  EventId eventFor(const Event& event) {
+    const auto [entry, isNew] = events_.try_emplace(event.name + '\n' + event.unit);
+    if (isNew) entry->second = builder_.addEvent(event);
+    return entry->second;
+  }
+
+  Count countOf(int64_t number) const {
+    if (!export_) return {number, number};
+    if (!export_->numbersAreWeights)
+      return {number,
+              static_cast<int64_t>(static_cast<uint64_t>(number) * static_cast<uint64_t>(export_->period))};
+    // The samples are lost, and estimated from their mean weight.
+    const int64_t whole = number / export_->period;
+    const bool roundsUp = number % export_->period > export_->period / 2;
+    return {whole == 0 ? 1 : whole + (roundsUp ? 1 : 0), number};
+  }
+
+  void add(const FoldedLine& line) {
+    started_ = true;
+    if (!event_) event_ = eventFor({"folded", "count"});
+    frames_.clear();
+    for (std::string_view rest = line.stack; !rest.empty();) {
+      if (const std::string_view frame = trim(takeUntil(rest, ';')); !frame.empty()) frames_.push_back(frame);
+      limits::checkStackDepth(frames_.size());
+    }
+    if (frames_.empty()) frames_.emplace_back("[unknown]");
+
+    // perf report has either order. The symbol of its row is the innermost frame.
+    if (!reportedSymbol_.empty() &&
+        (frames_.front() == reportedSymbol_) != (frames_.back() == reportedSymbol_))
+      innermostFirst_ = frames_.front() == reportedSymbol_;
+    if (innermostFirst_) std::ranges::reverse(frames_);
+
+    StackId stack = noId<StackId>;
+    for (auto first = frames_.begin(); first != frames_.end();) {
+      const auto last = std::find_if(first + 1, frames_.end(),
+                                     [](std::string_view frame) { return !frame.ends_with(inlinedMark); });
+      stack = builder_.stack(stack, locate({first, last}));
+      first = last;
+    }
+    if (const Count count = countOf(line.number)) builder_.count(*event_, thread_, stack, count);
+  }
+
+  /// `chain` is a frame and those inlined into it.
+  LocationId locate(std::span<const std::string_view> chain) {
+    key_.clear();
+    for (const std::string_view frame : chain) key_.append(frame) += ';';
+    if (const auto known = locations_.find(key_); known != locations_.end()) return known->second;
+
+    Description description;
+    for (auto text = chain.rbegin(); text != chain.rend(); ++text) {
+      RecordedFrame frame = parseFoldedFrame(*text);
+      if (export_) frame = {unescape(frame.function), unescape(frame.file), frame.line};
+      description.frames.push_back(std::move(frame));
+    }
+    return locations_[key_] = builder_.location({object_, builder_.description(description)});
+  }
+
+  Lines lines_;
+  FoldedLayout layout_;
+  ProfileBuilder builder_{Format::Folded};
+  ObjectId object_ = builder_.object(noObject());
+  ThreadId thread_ = builder_.thread({});
+  std::optional<EventId> event_;
+  std::optional<Export> export_;
+  TextMap<EventId> events_;
+  TextMap<LocationId> locations_;
+  bool started_ = false;
+  std::string heading_;
+  std::string reportedSymbol_;
+  bool innermostFirst_ = false;
+  std::vector<std::string_view> frames_;
+  std::string key_;
+};
+
+}  // namespace
+
+std::optional<FoldedLayout> foldedLayout(Opening opening) {
+  const size_t last = countFitting(opening, FoldedLayout::CountLast);
+  const size_t first = countFitting(opening, FoldedLayout::CountFirst);
+  if (last == 0 && first == 0) return std::nullopt;
+  return last >= first ? FoldedLayout::CountLast : FoldedLayout::CountFirst;
+}
+
+Profile readFolded(Stream& stream, FoldedLayout layout) { return FoldedReader(stream, layout).read(); }
+
+}  // namespace heatline::text

@@ -1,0 +1,78 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "resolver/profile/text/folded.h"
+#include "resolver/profile/text/folded_frame.h"
+#include "resolver/profile/write.h"
+
+namespace heatline {
+namespace text {
+namespace {
+
+/// The form that py-spy writes, which most tools have met.
+std::string foldFrame(const RecordedFrame& frame) {
+  const std::string_view function = frame.function.empty() ? "[unknown]" : std::string_view(frame.function);
+  const std::string name = escape(function);
+  if (!frame.file.empty()) return fmt::format("{} ({}:{})", name, escape(frame.file, "()"), frame.line);
+  const RecordedFrame readBack = parseFoldedFrame(name);
+  return readBack.function == name && readBack.file.empty() ? name : escape(function, ":]");
+}
+
+std::string foldLocation(const Profile& profile, const Location& location) {
+  if (location.description == noId<DescriptionId> ||
+      profile.descriptions[location.description].frames.empty()) {
+    const std::string& path = profile.objects[location.object].path;
+    const std::string base = path.substr(path.rfind('/') + 1);
+    return foldFrame({.function = base.starts_with('[') ? base : "[" + base + "]"});
+  }
+  const std::vector<RecordedFrame>& frames = profile.descriptions[location.description].frames;
+  std::string folded = foldFrame(frames.back());
+  for (auto frame = frames.rbegin() + 1; frame != frames.rend(); ++frame)
+    folded += fmt::format(";{}{}", foldFrame(*frame), inlinedMark);
+  return folded;
+}
+
+/// Threads, and addresses of one line, come together here.
+std::map<std::string, Count> foldStacks(const Profile& profile, EventId event) {
+  Table<LocationId, std::string> locations;
+  for (const Location& location : profile.locations) locations.add(foldLocation(profile, location));
+
+  std::map<std::string, Count> stacks;
+  for (const Tally& tally : profile.tallies) {
+    if (tally.event != event) continue;
+    std::vector<LocationId> path;
+    for (StackId stack = tally.stack; stack != noId<StackId>; stack = profile.stacks[stack].caller)
+      path.push_back(profile.stacks[stack].location);
+    std::string line;
+    for (auto location = path.rbegin(); location != path.rend(); ++location)
+      line.append(locations[*location]) += ';';
+    line.pop_back();
+    stacks[std::move(line)] += tally.count;
+  }
+  return stacks;
+}
+
+}  // namespace
+}  // namespace text
+
+void writeFolded(const Profile& profile, EventId event, std::ostream& out) {
+  const std::map<std::string, Count> stacks = text::foldStacks(profile, event);
+  Count total;
+  for (const auto& [stack, count] : stacks) total += count;
+  const int64_t period = total.samples > 0 ? std::max<int64_t>(total.weight / total.samples, 1) : 1;
+  const bool onePeriod = std::ranges::all_of(stacks, [&](const auto& entry) {
+    return entry.second.weight % period == 0 && entry.second.weight / period == entry.second.samples;
+  });
+
+  // No blank comes before the last number, so that flame graph tools do not take this line for a stack.
+  out << fmt::format("{}event={} unit={} numbers={} period={}\n", text::exportMark,
+                     text::escape(profile.events[event].name, " "),
+                     text::escape(profile.events[event].unit, " "), onePeriod ? "samples" : "weights",
+                     period);
+  for (const auto& [stack, count] : stacks)
+    out << fmt::format("{} {}\n", stack, onePeriod ? count.samples : count.weight);
+}
+
+}  // namespace heatline

@@ -1,0 +1,173 @@
+#include "resolver/profile/text/script.h"
+
+#include "resolver/core/error.h"
+#include "resolver/profile/named_object.h"
+#include "resolver/profile/text/script_line.h"
+#include "resolver/profile/text/script_stack.h"
+#include "resolver/profile/text/words.h"
+
+namespace heatline::text {
+namespace {
+
+/// perf starts these with a tab.
+std::optional<ScriptFrame> parseChainLine(std::string_view line) {
+  return line.starts_with('\t') ? parseScriptFrame(line) : std::nullopt;
+}
+
+/// Whether hardly any other text could be read as this header.
+bool isDistinct(const ScriptHeader& header) {
+  return (header.time && (!header.event.empty() || header.tid != 0)) ||
+         (header.period && !header.event.empty()) ||
+         (header.frame && !header.frame->symbol.empty() && !contains(header.frame->symbol, ";"));
+}
+
+class ScriptReader {
+public:
+  ScriptReader(Stream& stream, ScriptLayout layout, const ReadOptions& options)
+      : lines_(stream), layout_(layout), options_(options) {}
+
+  Profile read() && {
+    while (const auto line = lines_.next()) readLine(*line);
+    closeSample();
+    lines_.report(builder_.profile().problems);
+    return std::move(builder_).finish();
+  }
+
+private:
+  struct Sample {
+    EventId event;
+    ThreadId thread;
+    int64_t weight;
+    bool wanted;
+    /// Whether the stack is the frame on the header's line.
+    bool flat;
+  };
+
+  void readLine(std::string_view line) {
+    if (line.empty()) {
+      if (layout_ == ScriptLayout::ChainsAlone) closeSample();
+    } else if (const auto frame = parseChainLine(line)) {
+      addChainFrame(*frame, line);
+    } else if (isComment(line)) {
+      readComment(line);
+    } else if (isSideRecord(line)) {
+      closeSample();
+    } else if (!line.starts_with('|')) {  // the srccode field
+      readUntabbed(line);
+    }
+  }
+
+  void readUntabbed(std::string_view line) {
+    const auto header = parseScriptHeader(line);
+    const bool fits = header && header->time.has_value() == (layout_ == ScriptLayout::TimedHeaders);
+    if (fits && (header->time || !header->event.empty())) return openSample(*header);
+    if (const auto source = parseScriptSource(line); source && !stack_.empty())
+      return stack_.addSource(*source);
+    // A chain whose tabs became spaces when it was pasted.
+    if (const auto frame = parseScriptFrame(line);
+        frame && sample_ && !sample_->flat && (isBlank(line.front()) || !frame->object.empty()))
+      return addChainFrame(*frame, line);
+    if (fits) return openSample(*header);
+    if (started_) lines_.reject(line);
+    closeSample();
+  }
+
+  void readComment(std::string_view line) {
+    line = trim(trim(line).substr(1));
+    const std::string_view key = trim(takeUntil(line, ':'));
+    line = trim(line);
+    Machine& machine = builder_.profile().machine;
+    if (key == "arch") machine.architecture = line;
+    if (key == "os release") machine.release = line;
+    if (key == "nrcpus avail") machine.cpus = number<uint32_t>(line).value_or(0);
+    if (key == "event" && dropPrefix(line, "name = "))
+      unnamedEvent_ = ++announcedEvents_ == 1 ? line.substr(0, line.find(", ")) : "samples";
+  }
+
+  EventId eventOf(const ScriptHeader& header) {
+    const std::string_view name = header.event.empty() ? std::string_view(unnamedEvent_) : header.event;
+    if (const auto known = events_.find(name); known != events_.end()) return known->second;
+    const bool isTime = header.period && (name.starts_with("cpu-clock") || name.starts_with("task-clock"));
+    return events_[std::string(name)] =
+               builder_.addEvent({std::string(name), isTime ? "nanoseconds" : "count"});
+  }
+
+  /// Notes a sample's time, and says whether it is wanted.
+  bool admit(std::optional<uint64_t> time) {
+    if (!time && options_.time)
+      throw Error(
+          "the text has no sample times, so a time range cannot be applied; add -F+time to perf script");
+    if (!time) return true;
+    if (!firstTime_) firstTime_ = time;
+    const uint64_t elapsed = *time - std::min(*time, *firstTime_);
+    builder_.profile().duration = std::max(builder_.profile().duration, elapsed);
+    return !options_.time || (elapsed >= options_.time->from && elapsed < options_.time->to);
+  }
+
+  void openSample(const ScriptHeader& header) {
+    closeSample();
+    started_ = true;
+    sample_ = {.event = eventOf(header),
+               .thread = builder_.thread({header.pid, header.tid, std::string(header.command)}),
+               .weight = header.period.value_or(1),
+               .wanted = admit(header.time),
+               .flat = header.frame.has_value()};
+    if (header.frame) stack_.addFrame(*header.frame);
+  }
+
+  void addChainFrame(const ScriptFrame& frame, std::string_view line) {
+    if (!sample_ && layout_ == ScriptLayout::ChainsAlone) openSample({});
+    if (!sample_) return lines_.reject(line);
+    // What a header has before a chain is the address of data.
+    if (std::exchange(sample_->flat, false)) stack_.clear();
+    stack_.addFrame(frame);
+  }
+
+  void closeSample() {
+    if (sample_ && sample_->wanted)
+      builder_.count(sample_->event, sample_->thread, stack_.intern(), {1, sample_->weight});
+    sample_.reset();
+    stack_.clear();
+  }
+
+  Lines lines_;
+  ScriptLayout layout_;
+  const ReadOptions& options_;
+  ProfileBuilder builder_{Format::PerfScript};
+  ScriptStack stack_{builder_};
+  std::optional<Sample> sample_;
+  TextMap<EventId> events_;
+  /// For text without the event field.
+  std::string unnamedEvent_ = "samples";
+  size_t announcedEvents_ = 0;
+  std::optional<uint64_t> firstTime_;
+  bool started_ = false;
+};
+
+}  // namespace
+
+std::optional<ScriptLayout> scriptLayout(Opening opening) {
+  size_t distinct = 0;
+  size_t others = 0;
+  ScriptLayout layout = ScriptLayout::ChainsAlone;
+  for (const std::string_view line : opening) {
+    if (const auto frame = parseChainLine(line)) {
+      if (!frame->object.empty() || line.find_first_not_of("\t ") > 1 || isInUpperHalf(frame->address))
+        ++distinct;
+    } else if (const auto header = parseScriptHeader(line); header || isSideRecord(line)) {
+      layout = std::max(layout, header && header->time ? ScriptLayout::TimedHeaders : ScriptLayout::Headers);
+      if (!header || isDistinct(*header)) ++distinct;
+    } else if (const auto pasted = parseScriptFrame(line);
+               !parseScriptSource(line) && !line.starts_with('|') && !(pasted && !pasted->object.empty())) {
+      ++others;
+    }
+  }
+  if (distinct == 0 || others > distinct + titleLines) return std::nullopt;
+  return layout;
+}
+
+Profile readScript(Stream& stream, ScriptLayout layout, const ReadOptions& options) {
+  return ScriptReader(stream, layout, options).read();
+}
+
+}  // namespace heatline::text

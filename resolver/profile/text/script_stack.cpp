@@ -1,0 +1,80 @@
+#include "resolver/profile/text/script_stack.h"
+
+#include "resolver/profile/limits.h"
+#include "resolver/profile/named_object.h"
+
+namespace heatline::text {
+
+void ScriptStack::addFrame(const ScriptFrame& frame) {
+  limits::checkStackDepth(frames_.size() + 1);
+  frames_.push_back({.address = frame.address,
+                     .recorded = {.function = std::string(frame.symbol)},
+                     .symbolOffset = frame.symbolOffset,
+                     .fileOffset = frame.fileOffset,
+                     .object = objectOf(frame),
+                     .inlined = frame.inlined});
+}
+
+void ScriptStack::addSource(const ScriptSource& source) {
+  Frame& frame = frames_.back();
+  frame.recorded.file = source.file;
+  frame.recorded.line = source.line;
+  frame.inlined |= source.inlined;
+}
+
+ObjectId ScriptStack::objectOf(const ScriptFrame& frame) {
+  if (const auto known = objects_.find(frame.object); known != objects_.end()) return known->second;
+  return objects_[std::string(frame.object)] =
+             builder_.object(frame.object.empty() ? noObject() : objectNamed(frame.object, frame.address));
+}
+
+StackId ScriptStack::intern() {
+  locations_.clear();
+  bool calleeInKernel = false;
+  for (auto first = frames_.begin(); first != frames_.end();) {
+    auto outermost = first;
+    while (outermost->inlined && outermost + 1 != frames_.end() && outermost[1].address == first->address)
+      ++outermost;
+    const Object::Kind kind = builder_.profile().objects[outermost->object].kind;
+    const bool inKernel =
+        kind == Object::Kind::Kernel || kind == Object::Kind::Module || isInUpperHalf(first->address);
+    // The first address in user space is where the kernel was entered.
+    const bool isReturnAddress = !locations_.empty() && (inKernel || !calleeInKernel);
+    locations_.push_back(locate({first, outermost + 1}, isReturnAddress));
+    calleeInKernel = inKernel;
+    first = outermost + 1;
+  }
+  if (locations_.empty()) locations_.push_back(unmappedLocation(builder_));
+  return builder_.stack(locations_);
+}
+
+/// The printed address is not used. By perf's version and layout it is a runtime address, a file offset or
+/// an ELF address, and the text does not say which.
+LocationId ScriptStack::locate(std::span<Frame> chain, bool isReturnAddress) {
+  const Frame& outermost = chain.back();
+  const Object::Kind kind = builder_.profile().objects[outermost.object].kind;
+  // perf has stepped back already where it unwound with DWARF. A second step stays inside the call.
+  const uint64_t step = isReturnAddress ? 1 : 0;
+
+  Description description;
+  for (Frame& frame : chain) {
+    // For a return address, perf gives the line after the call.
+    if (isReturnAddress) frame.recorded = {.function = std::move(frame.recorded.function)};
+    if (!frame.recorded.function.empty() || frame.recorded.line != 0)
+      description.frames.push_back(std::move(frame.recorded));
+  }
+  if (description.frames.empty() && (kind == Object::Kind::Unmapped || kind == Object::Kind::None))
+    return unmappedLocation(builder_, outermost.address - step);
+
+  Location location{.object = outermost.object};
+  if (kind == Object::Kind::File && outermost.fileOffset >= step) {
+    description.hasPosition = true;
+    location.position = *outermost.fileOffset - step;
+  }
+  if (kind != Object::Kind::None && outermost.symbolOffset >= step)
+    description.symbolOffset = *outermost.symbolOffset - step;
+  location.description = builder_.description(description);
+  return builder_.location(location);
+}
+
+}  // namespace heatline::text

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+/// Taking lines of text apart without copying them.
+namespace heatline::text {
+
+constexpr bool isBlank(char letter) { return letter == ' ' || letter == '\t'; }
+constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+inline bool isOneOf(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), text) != choices.end();
+}
+
+constexpr std::string_view trimEnd(std::string_view text) {
+  while (!text.empty() && isBlank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
+  return trimEnd(text);
+}
+
+/// Both say whether there was something to drop.
+constexpr bool dropPrefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+constexpr bool dropSuffix(std::string_view& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.remove_suffix(suffix.size());
+  return true;
+}
+
+/// Removes and returns what comes before the first `separator`, or all. The separator goes too.
+constexpr std::string_view takeUntil(std::string_view& text, char separator) {
+  const std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
+/// Both remove and return a word, and leave `text` trimmed.
+inline std::string_view takeWord(std::string_view& text) {
+  text = trim(text);
+  const std::string_view word(text.begin(), std::find_if(text.begin(), text.end(), isBlank));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+inline std::string_view takeLastWord(std::string_view& text) {
+  text = trim(text);
+  const std::string_view word(std::find_if(text.rbegin(), text.rend(), isBlank).base(), text.end());
+  text = trimEnd(text.substr(0, text.size() - word.size()));
+  return word;
+}
+
+/// Nothing unless all of `text` is a number that fits.
+template <class Number>
+std::optional<Number> number(std::string_view text, int base = 10) {
+  Number value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+inline std::optional<uint64_t> hexNumber(std::string_view text) { return number<uint64_t>(text, 16); }
+
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;
+};
+
+/// A map that is searched with a view.
+template <class Value>
+using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
+
+}  // namespace heatline::text
