@@ -1,0 +1,35 @@
+#include "resolver/profile/perf/address_space.h"
+
+namespace heatline::perf {
+
+void AddressSpace::insert(const Map& map) {
+  if (map.start >= map.end) return;
+  erase(map.start, map.end);
+  maps_.emplace(map.end, map);
+}
+
+void AddressSpace::erase(uint64_t start, uint64_t end) {
+  if (start >= end) return;
+  for (auto entry = maps_.upper_bound(start); entry != maps_.end() && entry->second.start < end;) {
+    Map& map = entry->second;
+    if (map.start < start) maps_.emplace(start, Map{map.start, start, map.position, map.image});
+    if (map.end > end) {
+      map.position += end - map.start;
+      map.start = end;
+      return;
+    }
+    entry = maps_.erase(entry);
+  }
+}
+
+const Map* AddressSpace::find(uint64_t address) const {
+  const auto entry = maps_.upper_bound(address);
+  return entry != maps_.end() && entry->second.start <= address ? &entry->second : nullptr;
+}
+
+bool AddressSpace::overlaps(uint64_t start, uint64_t end) const {
+  const auto entry = maps_.upper_bound(start);
+  return entry != maps_.end() && entry->second.start < end;
+}
+
+}  // namespace heatline::perf

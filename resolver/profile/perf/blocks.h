@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace heatline::perf {
+
+/// Memory that records are read into, and stay in while they wait for their turn: no record is copied but
+/// the one that straddles a block's end.
+struct Block {
+  /// Twice the largest record, and small enough to be still in the processor's cache when it is decoded.
+  static constexpr size_t size = 128 << 10;
+
+  uint32_t users = 0;
+  char bytes[size];
+};
+
+/// Recycles blocks, since touching fresh pages costs more than filling them.
+class BlockPool {
+public:
+  /// The caller is its one user.
+  Block* acquire() {
+    if (free_.empty()) free_.push_back(all_.emplace_back(std::make_unique_for_overwrite<Block>()).get());
+    Block* block = free_.back();
+    free_.pop_back();
+    block->users = 1;
+    return block;
+  }
+
+  void release(Block* block) {
+    if (--block->users == 0) free_.push_back(block);
+  }
+
+  size_t bytesInUse() const { return (all_.size() - free_.size()) * Block::size; }
+
+private:
+  std::vector<std::unique_ptr<Block>> all_;
+  std::vector<Block*> free_;
+};
+
+}  // namespace heatline::perf

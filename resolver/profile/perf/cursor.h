@@ -1,0 +1,85 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace heatline::perf {
+
+/// A number in the recorder's byte order. Nothing in perf.data is reliably aligned.
+template <class Number>
+Number load(const char* bytes, std::endian order) {
+  Number value;
+  std::memcpy(&value, bytes, sizeof value);
+  if (order == std::endian::native) [[likely]]
+    return value;
+  return static_cast<Number>(__builtin_bswap64(value) >> (64 - 8 * sizeof value));
+}
+
+/// A view of 64-bit words in the recorder's byte order.
+struct Words {
+  std::string_view bytes;
+  std::endian order = std::endian::native;
+
+  size_t size() const { return bytes.size() / 8; }
+  bool empty() const { return bytes.size() < 8; }
+  uint64_t operator[](size_t index) const { return load<uint64_t>(bytes.data() + index * 8, order); }
+};
+
+/// Reads fields in turn. Past the end it gives zeros and empty views, so callers ask ok() once, afterwards.
+class Cursor {
+public:
+  Cursor(std::string_view bytes, std::endian order) : rest_(bytes), order_(order) {}
+
+  bool ok() const { return ok_; }
+  size_t remaining() const { return rest_.size(); }
+
+  uint16_t u16() { return number<uint16_t>(); }
+  uint32_t u32() { return number<uint32_t>(); }
+  int32_t i32() { return static_cast<int32_t>(u32()); }
+  uint64_t u64() { return number<uint64_t>(); }
+
+  std::string_view bytes(uint64_t count) {
+    if (count > rest_.size()) [[unlikely]]
+      return fail();
+    const std::string_view taken(rest_.data(), count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+  void skip(uint64_t count) { bytes(count); }
+
+  /// `count` entries of `width` words each.
+  Words words(uint64_t count, size_t width = 1) {
+    return {count > rest_.size() ? fail() : bytes(count * width * 8), order_};
+  }
+
+  /// Text padded with zeros to `size` bytes.
+  std::string_view text(uint64_t size) {
+    const std::string_view padded = bytes(size);
+    return padded.substr(0, padded.find('\0'));
+  }
+  /// Text that is a record's last field.
+  std::string_view trailingText() { return text(rest_.size()); }
+  /// Text after its padded size, as the header's features have it.
+  std::string_view sizedText() { return text(u32()); }
+
+private:
+  template <class Number>
+  Number number() {
+    const std::string_view field = bytes(sizeof(Number));
+    return field.empty() ? 0 : load<Number>(field.data(), order_);
+  }
+
+  std::string_view fail() {
+    ok_ = false;
+    rest_ = {};
+    return {};
+  }
+
+  std::string_view rest_;
+  std::endian order_;
+  bool ok_ = true;
+};
+
+}  // namespace heatline::perf

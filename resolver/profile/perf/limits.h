@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// The limits that only perf.data has. They are set above real use, and stated in docs/formats.md.
+namespace heatline::limits {
+
+/// An event has an id for each CPU and thread that it was opened on.
+constexpr size_t perfEventIds = 8'000'000;
+constexpr size_t perfCounters = 8'000'000;
+constexpr uint64_t perfFeatureBytes = 256 << 20;
+constexpr size_t perfFolderFiles = 8192;
+/// Executable mappings of all processes that are alive together.
+constexpr size_t perfLiveMaps = 10'000'000;
+
+/// `perf record -z` may inflate to this many times its size, plus the allowance.
+constexpr uint64_t perfInflationRatio = 4096;
+constexpr uint64_t perfInflationAllowance = 256 << 20;
+
+/// These two refuse nothing. Past the first, the older half of the records that wait for their turn is
+/// taken as it is. Past the second, Profile::mappings grows no further.
+constexpr size_t perfWaitingBytes = 512 << 20;
+constexpr size_t perfReportedMappings = 250'000;
+
+}  // namespace heatline::limits

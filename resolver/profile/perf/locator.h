@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "resolver/core/hash.h"
+#include "resolver/profile/builder.h"
+#include "resolver/profile/perf/metadata.h"
+#include "resolver/profile/perf/mmap.h"
+#include "resolver/profile/perf/processes.h"
+#include "resolver/profile/read.h"
+
+namespace heatline::perf {
+
+/// Turns runtime addresses into the profile's locations, and what was mapped into its objects and mappings.
+class Locator {
+public:
+  Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions& options);
+
+  /// The map that a user's executable mmap makes.
+  Map mapOf(const Mmap& mmap);
+  void addKernelMap(const Mmap& mmap);
+
+  /// noId where nothing is mapped.
+  LocationId inProcess(const Process& process, uint64_t address) {
+    return cached(process.version, address, [&] { return find(process.pid, *process.space, address); });
+  }
+  LocationId inKernel(uint64_t address) {
+    return cached(kernelVersion_, address, [&] { return findInKernel(address); });
+  }
+  LocationId unmapped(uint64_t address);
+  LocationId locate(Mode mode, const Process& process, uint64_t address);
+
+  /// Adds the mappings to the profile: those that frames were in, and their objects' others in `processes`.
+  void finish(const std::vector<const Process*>& processes);
+
+private:
+  struct Image {
+    const Object* object;
+    ObjectId id = noId<ObjectId>;
+  };
+  struct CacheEntry {
+    uint64_t address = 0;
+    uint32_t version = 0;
+    LocationId location{};
+  };
+  static constexpr size_t cacheSize = 1 << 14;
+
+  template <class Find>
+  LocationId cached(uint32_t version, uint64_t address, Find find) {
+    CacheEntry& entry = cache_[hashWords(address, version) % cacheSize];
+    if (entry.address != address || entry.version != version) entry = {address, version, find()};
+    return entry.location;
+  }
+
+  ImageId imageOf(Object object);
+  ObjectId objectOf(ImageId image);
+  LocationId find(int32_t pid, const AddressSpace& space, uint64_t address);
+  LocationId findInKernel(uint64_t address);
+  void report(int32_t pid, const Map& map);
+
+  ProfileBuilder& builder_;
+  Metadata& metadata_;
+  const ReadOptions& options_;
+  std::map<Object, ImageId> imageIds_;
+  Table<ImageId, Image> images_;
+  ImageId unknown_;
+  /// All of the kernel that is not in `kernelParts_`, which are modules and trampolines.
+  Map kernel_;
+  AddressSpace kernelParts_;
+  /// Counts down, while those of processes count up.
+  uint32_t kernelVersion_ = UINT32_MAX;
+  std::vector<CacheEntry> cache_{cacheSize};
+  std::set<Mapping> mappings_;
+  Mapping lastReported_;
+};
+
+}  // namespace heatline::perf
