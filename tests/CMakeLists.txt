@@ -1,7 +1,10 @@
 find_package(doctest REQUIRED)
 
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
 heatline_library(heatline_test_support support)
 target_link_libraries(heatline_test_support PUBLIC heatline_profile doctest::doctest)
+target_link_libraries(heatline_test_support PRIVATE PkgConfig::zstd)
 
 # A doctest program of all sources under the folders given.
 function(heatline_test name)
