@@ -23,7 +23,7 @@ constexpr size_t pprofRows = 20'000'000;
 constexpr size_t pprofNames = size_t{1} << 30;
 constexpr size_t lineLength = size_t{16} << 20;
 /// Past its first `freeInflation` bytes, gzip may give `inflationRatio` bytes for each one of the file.
-constexpr size_t freeInflation = size_t{64} << 20;
+constexpr size_t freeInflation = size_t{8} << 20;
 constexpr size_t inflationRatio = 500;
 constexpr size_t gzipLayers = 4;
 

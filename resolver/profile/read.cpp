@@ -24,7 +24,7 @@ void refuseTimeRange(const ReadOptions& options, Format format) {
 
 Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
-  const std::string_view head = stream.peek(limits::lineLength + 1);
+  const std::string_view head = text::peekHead(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
   // An export without samples has nothing else to tell it by.
   const bool isExport = head.starts_with(text::exportMark) && opening.empty();

@@ -97,7 +97,9 @@ private:
 
     const size_t got = into.size() - zlib_.avail_out;
     produced_ += got;
-    if (produced_ > limits::freeInflation + limits::inflationRatio * input_.position())
+    consumed_ += packed.size() - zlib_.avail_in;
+    // Against the file too, since the ratios of nested layers multiply.
+    if (produced_ > limits::freeInflation + limits::inflationRatio * std::min(consumed_, input_.position()))
       throw Error("it inflates to more than {} times its size, which is the limit; unpack it with gunzip",
                   limits::inflationRatio);
     return got;
@@ -112,6 +114,7 @@ private:
   const Input& input_;
   std::optional<Problem>& fault_;
   z_stream zlib_{};
+  uint64_t consumed_ = 0;
   uint64_t produced_ = 0;
 };
 

@@ -51,6 +51,13 @@ std::vector<std::string_view> openingLines(std::string_view head) {
   return lines;
 }
 
+std::string_view peekHead(Stream& stream) {
+  for (size_t size = 256 << 10;; size *= 8) {
+    const std::string_view head = stream.peek(std::min(size, limits::lineLength + 1));
+    if (head.size() < size || openingLines(head).size() > 2 * titleLines) return head;
+  }
+}
+
 std::optional<std::string_view> Lines::next() {
   ++number_;
   for (size_t window = 4096;; window *= 4) {

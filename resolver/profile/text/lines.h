@@ -15,7 +15,10 @@ void decodeByMark(Stream& stream);
 
 bool isComment(std::string_view line);
 
-/// The first lines of `head` that are neither blank nor comments: enough to tell a format by.
+/// Enough of the text to tell its format by, left unread.
+std::string_view peekHead(Stream& stream);
+
+/// The first lines of `head` that are neither blank nor comments.
 std::vector<std::string_view> openingLines(std::string_view head);
 using Opening = std::span<const std::string_view>;
 

@@ -158,7 +158,7 @@ std::optional<ScriptLayout> scriptLayout(Opening opening) {
       layout = std::max(layout, header && header->time ? ScriptLayout::TimedHeaders : ScriptLayout::Headers);
       if (!header || isDistinct(*header)) ++distinct;
     } else if (const auto pasted = parseScriptFrame(line);
-               !parseScriptSource(line) && !line.starts_with('|') && !(pasted && !pasted->object.empty())) {
+               !parseScriptSource(line) && !line.starts_with('|') && (!pasted || pasted->object.empty())) {
       ++others;
     }
   }

@@ -11,7 +11,7 @@ constexpr size_t addressWidth = 16;
 
 /// Both take a word that is a view into `line`.
 std::string_view textBefore(std::string_view line, std::string_view word) {
-  return {line.data(), word.data()};
+  return line.substr(0, static_cast<size_t>(word.data() - line.data()));
 }
 
 size_t paddedWidth(std::string_view line, std::string_view word) {
