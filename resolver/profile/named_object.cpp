@@ -1,5 +1,6 @@
 #include "resolver/profile/named_object.h"
 
+#include "resolver/profile/perf/mmap.h"
 #include "resolver/profile/text/words.h"
 
 namespace heatline {
@@ -16,8 +17,7 @@ Object objectNamed(std::string_view name, uint64_t address) {
     return {.kind = Module, .path = std::string(name)};
   if (std::string_view pid = base; text::dropPrefix(pid, "perf-") && text::dropSuffix(pid, ".map"))
     return {.kind = Jit, .path = "[jit]", .pid = text::number<int32_t>(pid).value_or(0)};
-  if (name == "//anon" || name == "[heap]" || name.starts_with("[anon") || name.starts_with("[JIT"))
-    return {.kind = Jit, .path = "[jit]"};
+  if (perf::isAnonymous(name) || name.starts_with("[JIT")) return {.kind = Jit, .path = "[jit]"};
   return {.kind = File, .path = std::string(name)};
 }
 
