@@ -12,23 +12,6 @@
 namespace heatline {
 namespace {
 
-struct TallyKey {
-  EventId event;
-  ThreadId thread;
-  StackId stack;
-  bool operator==(const TallyKey&) const = default;
-};
-
-struct RowHash {
-  size_t operator()(const Location& row) const {
-    return hashWords(row.position, pack(row.object, row.description));
-  }
-  size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
-  size_t operator()(const TallyKey& row) const {
-    return hashWords(pack(row.event, row.thread), indexOf(row.stack));
-  }
-};
-
 void checkLimit(size_t size, size_t limit, const char* what) {
   if (size > limit) throw Error("the profile has more than {} {}, which is the limit", limit, what);
 }
@@ -46,13 +29,32 @@ Id internRow(Index& index, Table<Id, Row>& table, const Row& row, size_t limit, 
 }  // namespace
 
 struct ProfileBuilder::Indexes {
+  struct TallyKey {
+    EventId event;
+    ThreadId thread;
+    StackId stack;
+    bool operator==(const TallyKey&) const = default;
+  };
+  struct RowHash {
+    size_t operator()(const Location& row) const {
+      return hashWords(row.position, pack(row.object, row.description));
+    }
+    size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
+    size_t operator()(const TallyKey& row) const {
+      return hashWords(pack(row.event, row.thread), indexOf(row.stack));
+    }
+  };
+
   std::map<std::string, int> eventNames;
   std::map<Thread, ThreadId> threads;
   std::map<Object, ObjectId> objects;
   std::map<Description, DescriptionId> descriptions;
   tsl::robin_map<Location, LocationId, RowHash> locations;
+  /// Lookups in these two miss the processor's cache, so the commonest rows are kept out of them: a stack
+  /// that follows its caller in the table, and a stack's first tally.
   tsl::robin_map<StackNode, StackId, RowHash> stacks;
   tsl::robin_map<TallyKey, uint32_t, RowHash> tallies;
+  std::vector<uint32_t> firstTallies;
 };
 
 ProfileBuilder::ProfileBuilder(Format format)
@@ -87,8 +89,15 @@ LocationId ProfileBuilder::location(const Location& location) {
 }
 
 StackId ProfileBuilder::stack(StackId caller, LocationId location) {
-  return internRow(indexes_->stacks, profile_.stacks, StackNode{caller, location}, limits::stacks,
-                   "distinct call paths");
+  const char* const what = "distinct call paths";
+  const StackNode node{caller, location};
+  auto& stacks = profile_.stacks;
+  const StackId next{indexOf(caller) + 1};  // 0 for no caller
+  if (indexOf(next) == stacks.size()) {
+    checkLimit(stacks.size() + 1, limits::stacks, what);
+    return stacks.add(node);
+  }
+  return stacks[next] == node ? next : internRow(indexes_->stacks, stacks, node, limits::stacks, what);
 }
 
 StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
@@ -100,13 +109,20 @@ StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
 
 void ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count count) {
   auto& tallies = profile_.tallies;
-  const auto [entry, isNew] =
-      indexes_->tallies.try_emplace({event, thread, stack}, static_cast<uint32_t>(tallies.size()));
-  if (isNew) {
+  auto& firstTallies = indexes_->firstTallies;
+  constexpr uint32_t none = UINT32_MAX;
+  const auto fresh = static_cast<uint32_t>(tallies.size());
+  if (indexOf(stack) >= firstTallies.size()) firstTallies.resize(profile_.stacks.size(), none);
+  uint32_t place = firstTallies[indexOf(stack)];
+  if (place == none)
+    place = firstTallies[indexOf(stack)] = fresh;
+  else if (tallies[place].event != event || tallies[place].thread != thread)
+    place = indexes_->tallies.try_emplace({event, thread, stack}, fresh).first->second;
+  if (place == fresh) {
     checkLimit(tallies.size() + 1, limits::tallies, "distinct stacks over its events and threads");
     tallies.push_back({event, thread, stack, {}});
   }
-  tallies[entry->second].count += count;
+  tallies[place].count += count;
 }
 
 Profile ProfileBuilder::finish() && {
