@@ -57,7 +57,8 @@ public:
       flags |= uint64_t{1} << (layout_.order == std::endian::big ? 63 - flag : flag);
     u32(event.type).u32(layout_.attrSize);
     words({event.config, event.period, event.fields, event.readFormat, flags, 0, 0, 0});
-    words({event.branchType, registerMask_}).u32(event.stackSize);
+    words({event.fields & PERF_SAMPLE_BRANCH_STACK ? event.branchType : 0, registerMask_})
+        .u32(event.stackSize);
     bytes.resize(start + layout_.attrSize);
   }
 

@@ -120,6 +120,12 @@ LocationId Locator::find(int32_t pid, const AddressSpace& space, uint64_t addres
   return builder_.location({.object = object, .position = address - map->start + map->position});
 }
 
+LocationId Locator::findInProcess(const Process& process, uint64_t address) {
+  const LocationId location = find(process.pid, *process.space, address);
+  return location == noId<LocationId> && process.beforeExec ? find(process.pid, *process.beforeExec, address)
+                                                            : location;
+}
+
 LocationId Locator::findInKernel(uint64_t address) {
   const LocationId inPart = find(kernelPid, kernelParts_, address);
   if (inPart != noId<LocationId>) return inPart;

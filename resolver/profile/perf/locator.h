@@ -24,7 +24,7 @@ public:
 
   /// noId where nothing is mapped.
   LocationId inProcess(const Process& process, uint64_t address) {
-    return cached(process.version, address, [&] { return find(process.pid, *process.space, address); });
+    return cached(process.version, address, [&] { return findInProcess(process, address); });
   }
   LocationId inKernel(uint64_t address) {
     return cached(kernelVersion_, address, [&] { return findInKernel(address); });
@@ -57,6 +57,7 @@ private:
   ImageId imageOf(Object object);
   ObjectId objectOf(ImageId image);
   LocationId find(int32_t pid, const AddressSpace& space, uint64_t address);
+  LocationId findInProcess(const Process& process, uint64_t address);
   LocationId findInKernel(uint64_t address);
   void report(int32_t pid, const Map& map);
 

@@ -1,6 +1,7 @@
 #include "resolver/profile/perf/processes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "resolver/core/error.h"
 #include "resolver/core/hash.h"
@@ -41,7 +42,8 @@ bool Processes::applyComm(const Record& record) {
   if (record.misc & PERF_RECORD_MISC_COMM_EXEC) {
     // A thread that calls exec takes the place of its leader, whose exit has been recorded.
     renamed.exited = false;
-    renamed.process = newProcess(pid);
+    const std::shared_ptr<Process> old = std::exchange(renamed.process, newProcess(pid));
+    renamed.process->beforeExec = old->space;
   }
   return true;
 }
@@ -87,6 +89,13 @@ bool Processes::applyExit(const Record& record) {
     if (processes_[itsPid].expired()) processes_.erase(itsPid);
   }
   return true;
+}
+
+void Processes::noteSample(Process& process, Mode mode) {
+  process.sampled = true;
+  if (mode != Mode::User || !process.beforeExec) return;
+  process.beforeExec.reset();
+  process.version = ++lastVersion_;
 }
 
 void Processes::map(Process& process, const Map& map) { spaceToChange(process).insert(map); }

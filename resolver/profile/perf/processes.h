@@ -16,6 +16,9 @@ struct Process {
   int32_t pid = 0;
   /// Shared with the parent until either maps something.
   std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
+  /// The rest of exec is sampled with the old program's frames on the stack. Until the new program has been
+  /// seen to run, its predecessor's maps fill the gaps.
+  std::shared_ptr<AddressSpace> beforeExec;
   /// Differs between any two states of any two processes, so that lookups can be cached under it.
   uint32_t version = 0;
   bool sampled = false;
@@ -45,6 +48,7 @@ public:
   bool applyFork(const Record& record);
   bool applyExit(const Record& record);
 
+  void noteSample(Process& process, Mode mode);
   void map(Process& process, const Map& map);
   void unmap(Process& process, uint64_t start, uint64_t end);
 

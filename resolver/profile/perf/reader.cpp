@@ -90,7 +90,8 @@ bool recognises(std::string_view head) { return byteOrderOf(head).has_value(); }
 Profile read(Input& input, const ReadOptions& options) {
   const Header header = parseHeader(input.peek(Header::largestSize));
   if (header.features[FolderFeature])
-    throw Error("this file is one part of a recording by perf record --threads; name its folder instead");
+    throw Error(
+        "this perf.data is one part of a recording by perf record --threads; name its folder instead");
   if (header.isPipe || input.size()) return readRecording(input, header, {}, options);
   Input file = spool(input, options.stop);
   return readRecording(file, header, {}, options);

@@ -1,6 +1,7 @@
 #include "resolver/profile/perf/replay.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "resolver/core/error.h"
 #include "resolver/profile/perf/limits.h"
@@ -68,7 +69,7 @@ bool Replay::applySample(const Record& record) {
   health_.keptSamples += shares_.size();
 
   Task& task = processes_.task(sample.pid, sample.tid);
-  task.process->sampled = true;
+  processes_.noteSample(*task.process, sample.mode);
   if (task.thread == noId<ThreadId>) task.thread = builder_.thread({sample.pid, sample.tid, task.command});
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
   if (!cookie) {

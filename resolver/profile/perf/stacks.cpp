@@ -119,9 +119,9 @@ void StackReader::addUserFrames(const Sample& sample, const Context& context, co
 /// JIT code is not the user's to rebuild.
 void StackReader::judgeChain(size_t leaf, uint64_t samples) {
   const auto objectAt = [&](size_t depth) { return profile_.locations[frames_[depth]].object; };
-  if (profile_.objects[objectAt(leaf)].kind != Object::Kind::File) return;
-  if (frames_.size() == leaf + 1 || profile_.objects[objectAt(leaf + 1)].kind == Object::Kind::Unmapped)
-    health_.brokenChains[objectAt(leaf)] += samples;
+  const auto kindAt = [&](size_t depth) { return profile_.objects[objectAt(depth)].kind; };
+  const bool hasCaller = frames_.size() > leaf + 1 && kindAt(leaf + 1) != Object::Kind::Unmapped;
+  if (!hasCaller && kindAt(leaf) == Object::Kind::File) health_.brokenChains[objectAt(leaf)] += samples;
 }
 
 }  // namespace heatline::perf

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <utility>
 
 #include "resolver/core/error.h"
 #include "resolver/profile/perf/limits.h"
@@ -54,9 +55,12 @@ public:
       // A folder's first file tells what was running already, so it is read to its end first.
       const auto lane = &lanes.front().source == sources.data() ? lanes.begin() : furthestBehind();
       if (!step(*lane)) lanes.erase(lane);
-      deliverUpTo(lanes.empty() ? UINT64_MAX : furthestBehind()->horizon);
+      // Going through what waits is worth it only once a good part of that is new.
+      if (!lanes.empty() && waiting_.size() > leftWaiting_ + leftWaiting_ / 4)
+        deliverUpTo(furthestBehind()->horizon);
       if (pool_.bytesInUse() > limits::perfWaitingBytes) deliverOlderHalf();
     }
+    deliverUpTo(UINT64_MAX);
   }
 
 private:
@@ -97,8 +101,10 @@ private:
     report(lane.stream.progress() - before);
 
     if (more && !lane.hasRounds && lane.oldestFrom.empty() && lane.source.input->size() &&
-        pool_.bytesInUse() > patience)
+        pool_.bytesInUse() > patience) {
       lane.oldestFrom = survey(lane.source);
+      leftWaiting_ = 0;
+    }
     if (const uint64_t next = lane.bytesTaken / stepSize; next < lane.oldestFrom.size())
       lane.horizon = lane.oldestFrom[next];
     return more;
@@ -120,11 +126,7 @@ private:
     return oldest;
   }
 
-  void deliverUpTo(uint64_t horizon) {
-    if (horizon == deliveredUpTo_ && horizon != UINT64_MAX) return;
-    deliveredUpTo_ = horizon;
-    deliverOlderThan({horizon, SIZE_MAX});
-  }
+  void deliverUpTo(uint64_t horizon) { deliverOlderThan({horizon, SIZE_MAX}); }
 
   void deliverOlderHalf() {
     if (waiting_.empty()) return;
@@ -139,13 +141,14 @@ private:
     turns_.clear();
     for (size_t index = 0; index < waiting_.size(); ++index)
       if (const Turn turn{waiting_[index].time, index}; turn < limit) turns_.push_back(turn);
-    if (!std::ranges::is_sorted(turns_)) std::ranges::stable_sort(turns_, {}, &Turn::first);
+    if (!std::ranges::is_sorted(turns_)) std::ranges::sort(turns_);
     for (const auto& [time, index] : turns_) {
       throwIfStopped(options_.stop);
       deliver_(waiting_[index].record);
       pool_.release(std::exchange(waiting_[index].block, nullptr));
     }
     std::erase_if(waiting_, [](const Waiting& waiting) { return !waiting.block; });
+    leftWaiting_ = waiting_.size();
   }
 
   void report(uint64_t newBytes) {
@@ -160,7 +163,7 @@ private:
   BlockPool pool_;
   std::vector<Waiting> waiting_;
   std::vector<Turn> turns_;
-  uint64_t deliveredUpTo_ = 0;
+  size_t leftWaiting_ = 0;
   uint64_t totalBytes_ = 0;
   uint64_t bytesRead_ = 0;
 };
