@@ -1,0 +1,40 @@
+import * as vscode from 'vscode';
+import type { Context } from './context';
+import { colour } from './marks';
+import { askForProfile } from './profiles';
+import type { Item } from './protocol';
+import { Row, rowOf, RowView } from './rows';
+import type { Server } from './server';
+
+function group(label: string, items: Item[], icon: vscode.ThemeIcon): Row[] {
+  if (items.length === 0) return [];
+  const row = new Row(label, vscode.TreeItemCollapsibleState.Expanded);
+  row.iconPath = icon;
+  row.children = () => items.map(rowOf);
+  return [row];
+}
+
+async function changeRows(server: Server): Promise<Row[]> {
+  if (!server.status?.baseline) return [];
+  const { gains, losses, unmatched } = await server.request('heatline/changes', {});
+  return [
+    ...group('Gains', gains, new vscode.ThemeIcon('arrow-down', colour('betterForeground'))),
+    ...group('Losses', losses, new vscode.ThemeIcon('arrow-up', colour('worseForeground'))),
+    ...group('On lines that are gone', unmatched, new vscode.ThemeIcon('diff-removed')),
+  ];
+}
+
+/** Before against after: choosing the baseline, and the list of changes. */
+export function activateCompare(context: Context): void {
+  const { server } = context;
+  new RowView(context, 'changes', () => changeRows(server));
+  const compare = async (path?: string): Promise<void> => {
+    await server.request('heatline/compare', { path });
+  };
+  context.command('compareWithPrevious', () => compare());
+  context.command('compareWithFile', async (file?: vscode.Uri) => {
+    const path = file?.fsPath ?? (await askForProfile(server, 'The profile to compare with'));
+    if (path !== undefined) await compare(path);
+  });
+  context.command('stopComparing', () => server.request('heatline/stopComparing', {}));
+}

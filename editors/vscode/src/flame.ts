@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import type { Context } from './context';
+import type { FromPage, ToPage } from './flame_messages';
+import type { Place } from './protocol';
+import { type Server, wasSuperseded } from './server';
+import { showSource } from './source';
+import { messageOf } from './text';
+
+/** Nothing from a profile is put into this text: it arrives later, in messages. */
+function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
+  const nonce = randomUUID();
+  const file = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();
+  return `<!DOCTYPE html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8">
+        <meta http-equiv="Content-Security-Policy"
+              content="default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'">
+        <link rel="stylesheet" nonce="${nonce}" href="${file('flame.css')}">
+      </head>
+      <body>
+        <header>
+          <span id="title"></span>
+          <output id="matched"></output>
+          <input id="search" type="search" placeholder="Search" aria-label="Search functions">
+          <button id="invert" aria-pressed="false" title="Start from where the time is spent">Inverted</button>
+          <button id="reset" title="Show the whole graph (Escape)">Reset Zoom</button>
+        </header>
+        <main><div id="graph"></div></main>
+        <footer id="details"></footer>
+        <script nonce="${nonce}" src="${file('flame.js')}"></script>
+      </body>
+    </html>`;
+}
+
+async function drawingOf(server: Server, inverted: boolean): Promise<ToPage | undefined> {
+  if (!server.hasProfile) return { kind: 'notice', text: server.failure ?? 'No profile is loaded.' };
+  try {
+    return { kind: 'graph', graph: await server.request('heatline/flameGraph', { inverted }), inverted };
+  } catch (error) {
+    return wasSuperseded(error) ? undefined : { kind: 'notice', text: messageOf(error) };
+  }
+}
+
+/** Opens the source in another group, so that the graph stays in sight. */
+function showBeside(panel: vscode.WebviewPanel, place: Place): Promise<void> {
+  const other = vscode.window.tabGroups.all.find((group) => group.viewColumn !== panel.viewColumn);
+  return showSource(place, { viewColumn: other?.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true });
+}
+
+function openPanel({ server, extension }: Context): vscode.WebviewPanel {
+  const folder = vscode.Uri.joinPath(extension.extensionUri, 'dist');
+  const panel = vscode.window.createWebviewPanel('heatline.flame', 'Flame Graph', vscode.ViewColumn.Beside, {
+    enableScripts: true,
+    localResourceRoots: [folder],
+    retainContextWhenHidden: true,
+  });
+  const { webview } = panel;
+  let inverted = false;
+  let newest = 0;
+  const draw = async (): Promise<void> => {
+    const turn = ++newest;
+    const drawing = await drawingOf(server, inverted);
+    if (drawing && turn === newest) await webview.postMessage(drawing);
+  };
+  const receive = (message: FromPage): Promise<void> => {
+    if (message.kind === 'open') return showBeside(panel, message.place);
+    inverted = message.inverted;
+    return draw();
+  };
+  const listeners = vscode.Disposable.from(webview.onDidReceiveMessage(receive), server.onRevision(draw));
+  panel.onDidDispose(() => {
+    newest++;
+    listeners.dispose();
+  });
+  webview.html = pageOf(webview, folder);
+  return panel;
+}
+
+export function activateFlame(context: Context): void {
+  let panel: vscode.WebviewPanel | undefined;
+  context.command('flameGraph', () => {
+    if (panel) {
+      panel.reveal();
+      return;
+    }
+    panel = openPanel(context);
+    panel.onDidDispose(() => (panel = undefined));
+  });
+}

@@ -1,0 +1,148 @@
+// The messages of docs/protocol.md, as far as the extension uses them.
+
+export const protocolNumber = 1;
+
+export interface Problem {
+  code: string;
+  message: string;
+  cause: string;
+  remedy: string;
+  share?: number;
+}
+
+export interface Filter {
+  pid?: number;
+  tid?: number;
+  command?: string;
+  from?: number;
+  to?: number;
+  function?: string;
+}
+
+export interface View {
+  enabled: boolean;
+  probes: boolean;
+  event: string;
+  metric: 'total' | 'withInlined' | 'self';
+  relativeTo: 'profile' | 'function';
+  compareBy: 'weight' | 'share';
+  showStale: boolean;
+  filter: Filter;
+}
+
+export interface Status {
+  state: 'empty' | 'waiting' | 'loading' | 'ready' | 'failed';
+  summary: string;
+  revision: number;
+  profile?: string;
+  baseline?: string;
+  events: { name: string; samples: number }[];
+  view: View;
+  problems: Problem[];
+}
+
+/** Without `uri` the source is not here; without `line` the line has changed since the build. */
+export interface Place {
+  uri?: string;
+  line?: number;
+}
+
+export interface Item extends Place {
+  label: string;
+  detail: string;
+  function?: string;
+  inlined?: boolean;
+}
+
+export interface Published {
+  uri: string;
+  version: number;
+}
+
+export interface AnnotatedLine {
+  line: number;
+  label: string;
+  heat: number;
+  change?: 'better' | 'worse' | 'same';
+}
+
+export interface Annotations extends Published {
+  stale: boolean;
+  staleReason?: string;
+  lines: AnnotatedLine[];
+  functions: { line: number; label: string }[];
+}
+
+export interface ProbeLine {
+  uri: string;
+  line: number;
+  label: string;
+  commands?: { tool: string; label: string; text: string }[];
+}
+
+export interface Probes extends Published {
+  lines: ProbeLine[];
+}
+
+export interface AddressFrame extends Place {
+  function: string;
+  label: string;
+}
+
+export interface Candidate {
+  label: string;
+  frames: AddressFrame[];
+}
+
+export interface Flame extends Place {
+  name: string;
+  value: number;
+  title: string;
+  inlined?: boolean;
+  change?: number;
+  children: Flame[];
+}
+
+export interface FlameGraph {
+  title: string;
+  root: Flame;
+}
+
+export interface Position {
+  textDocument: { uri: string };
+  position: { line: number; character: number };
+}
+
+/** What a question about calls or probes is about. */
+export type Subject = Position | { function: string };
+
+export interface Calls {
+  title: string;
+  function?: string;
+  items: Item[];
+}
+
+type Nothing = Record<string, never>;
+
+/** Each request's parameters and result. */
+export interface Requests {
+  'heatline/load': [{ paths: string[] }, unknown];
+  'heatline/clear': [Nothing, null];
+  'heatline/profiles': [Nothing, { items: { path: string; label: string; detail: string }[] }];
+  'heatline/setView': [Partial<View>, Status];
+  'heatline/filters': [Nothing, { items: { label: string; detail: string; filter: Filter }[] }];
+  'heatline/hotLines': [{ everything: boolean }, { items: Item[] }];
+  'heatline/hotFunctions': [{ everything: boolean }, { items: Item[] }];
+  'heatline/nextHotLine': [Partial<Position> & { backwards: boolean }, Item | null];
+  'heatline/callers': [Subject & { path?: string[] }, Calls];
+  'heatline/callees': [Subject & { path?: string[] }, Calls];
+  'heatline/hottestCallee': [Position, Item | null];
+  'heatline/compare': [{ path?: string }, Status];
+  'heatline/stopComparing': [Nothing, Status];
+  'heatline/changes': [Nothing, { gains: Item[]; losses: Item[]; unmatched: Item[] }];
+  'heatline/flameGraph': [{ inverted: boolean }, FlameGraph];
+  'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
+  'heatline/explain': [{ address?: string }, { text: string }];
+  'heatline/probes': [Subject, { lines: ProbeLine[] }];
+  'heatline/recordCommand': [{ command: string }, { commandLine: string; cwd: string; refusal?: string }];
+}

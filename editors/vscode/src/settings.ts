@@ -1,0 +1,22 @@
+import * as vscode from 'vscode';
+
+const pathSettings = ['profile', 'baseline', 'binaries', 'sysroot', 'debugDirs', 'sourceMap', 'kallsyms'];
+const viewSettings = ['event', 'metric', 'relativeTo', 'compareBy', 'minPercent', 'showStale'];
+
+/**
+ * A setting as the user made it, whatever the workspace says. The scopes in package.json are not enough:
+ * VS Code matches them against whole keys, so `"heatline": {"serverPath": …}` gets past them.
+ */
+export function userSetting(name: string): unknown {
+  const values = vscode.workspace.getConfiguration('heatline').inspect(name);
+  return values?.globalValue ?? values?.defaultValue;
+}
+
+/** The section `heatline`, as the server may see it. */
+export function serverSettings(): Record<string, unknown> {
+  const section = vscode.workspace.getConfiguration('heatline');
+  const settings: Record<string, unknown> = { debuginfod: userSetting('debuginfod') };
+  for (const name of viewSettings) settings[name] = section.get(name);
+  for (const name of pathSettings) settings[name] = vscode.workspace.isTrusted ? section.get(name) : userSetting(name);
+  return settings;
+}

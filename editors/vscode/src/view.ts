@@ -1,0 +1,57 @@
+import type { Context } from './context';
+import type { View } from './protocol';
+import type { Server } from './server';
+import { type Choice, pick } from './text';
+
+const metrics: Choice<View['metric']>[] = [
+  { value: 'total', label: 'Total', description: 'the line and all that it calls' },
+  { value: 'withInlined', label: 'With inlined', description: 'the line and what was inlined into it' },
+  { value: 'self', label: 'Self', description: 'the line alone' },
+];
+
+const denominators: Choice<View['relativeTo']>[] = [
+  { value: 'profile', label: 'Share of the profile' },
+  { value: 'function', label: 'Share of the function' },
+];
+
+const comparisons: Choice<View['compareBy']>[] = [
+  { value: 'weight', label: 'By weight', description: 'time, or whatever else the event counts' },
+  { value: 'share', label: 'By share', description: 'for runs of different lengths' },
+];
+
+async function choose<Field extends keyof View>(
+  server: Server,
+  field: Field,
+  prompt: string,
+  choices: Choice<View[Field]>[],
+): Promise<void> {
+  const current = server.status?.view[field];
+  const value = await pick(
+    prompt,
+    choices.map((choice) => ({ ...choice, icon: choice.value === current ? 'check' : 'blank' })),
+  );
+  if (value !== undefined) await server.request('heatline/setView', { [field]: value });
+}
+
+function eventsOf({ status }: Server): Choice<string>[] {
+  if (!status?.events.length) throw new Error('No profile is loaded.');
+  return status.events.map(({ name, samples }) => ({
+    value: name,
+    label: name,
+    description: `${samples.toLocaleString('en')} samples`,
+  }));
+}
+
+/** The switches of what is shown. They last as long as the server; the settings give their starting values. */
+export function activateView(context: Context): void {
+  const { server } = context;
+  const toggle = (field: 'enabled' | 'probes' | 'showStale'): Promise<unknown> =>
+    server.request('heatline/setView', { [field]: !server.status?.view[field] });
+  context.command('toggle', () => toggle('enabled'));
+  context.command('toggleProbes', () => toggle('probes'));
+  context.command('toggleStale', () => toggle('showStale'));
+  context.command('chooseEvent', () => choose(server, 'event', 'The event to show', eventsOf(server)));
+  context.command('chooseMetric', () => choose(server, 'metric', 'What a line counts', metrics));
+  context.command('chooseRelativeTo', () => choose(server, 'relativeTo', 'What a share is of', denominators));
+  context.command('chooseCompareBy', () => choose(server, 'compareBy', 'How changes are shown', comparisons));
+}
