@@ -9,9 +9,9 @@ namespace heatline::perf {
 
 /// A number in the recorder's byte order. Nothing in perf.data is reliably aligned.
 template <class Number>
-Number load(const char* bytes, std::endian order) {
+Number load(std::string_view bytes, size_t offset, std::endian order) {
   Number value;
-  std::memcpy(&value, bytes, sizeof value);
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
   if (order == std::endian::native) [[likely]]
     return value;
   return static_cast<Number>(__builtin_bswap64(value) >> (64 - 8 * sizeof value));
@@ -24,7 +24,7 @@ struct Words {
 
   size_t size() const { return bytes.size() / 8; }
   bool empty() const { return bytes.size() < 8; }
-  uint64_t operator[](size_t index) const { return load<uint64_t>(bytes.data() + index * 8, order); }
+  uint64_t operator[](size_t index) const { return load<uint64_t>(bytes, index * 8, order); }
 };
 
 /// Reads fields in turn. Past the end it gives zeros and empty views, so callers ask ok() once, afterwards.
@@ -43,7 +43,7 @@ public:
   std::string_view bytes(uint64_t count) {
     if (count > rest_.size()) [[unlikely]]
       return fail();
-    const std::string_view taken(rest_.data(), count);
+    const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
   }
@@ -68,7 +68,7 @@ private:
   template <class Number>
   Number number() {
     const std::string_view field = bytes(sizeof(Number));
-    return field.empty() ? 0 : load<Number>(field.data(), order_);
+    return field.empty() ? 0 : load<Number>(field, 0, order_);
   }
 
   std::string_view fail() {

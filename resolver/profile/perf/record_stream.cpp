@@ -73,11 +73,11 @@ bool RecordStream::next(Record& record) {
 bool RecordStream::take(Window& window, Record& record) {
   const std::string_view unread = window.unread();
   if (unread.size() < recordHeaderSize) return false;
-  const size_t size = load<uint16_t>(unread.data() + 6, source_.order);
+  const size_t size = load<uint16_t>(unread, 6, source_.order);
   if (size < recordHeaderSize) broken_ = true;
   if (broken_ || size > unread.size()) return false;
-  record.type = load<uint32_t>(unread.data(), source_.order);
-  record.misc = load<uint16_t>(unread.data() + 4, source_.order);
+  record.type = load<uint32_t>(unread, 0, source_.order);
+  record.misc = load<uint16_t>(unread, 4, source_.order);
   record.body = {{unread.data() + recordHeaderSize, size - recordHeaderSize}, source_.order};
   window.begin += size;
   current_ = window.block;

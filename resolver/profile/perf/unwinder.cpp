@@ -127,7 +127,7 @@ private:
     const std::string_view copy = user_.stack.bytes;
     const uint64_t offset = address - copyStart_;
     if (offset < copy.size() && copy.size() - offset >= 8)
-      return load<uint64_t>(copy.data() + offset, user_.stack.order);
+      return load<uint64_t>(copy, offset, user_.stack.order);
     beyondCopy_ = address >= copyStart_;
     return std::nullopt;
   }
