@@ -1,0 +1,65 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace heatline {
+
+/// The addresses from `low` up to, but without, `high`.
+struct AddressRange {
+  uint64_t low = 0;
+  uint64_t high = 0;
+  bool contains(uint64_t address) const { return low <= address && address < high; }
+};
+
+/// Finds the ranges that hold an address. They may overlap.
+template <class T>
+class RangeIndex {
+public:
+  struct Entry {
+    AddressRange range;
+    T value;
+    /// The highest end of this entry and all before it, which tells a search when to stop.
+    uint64_t reach = 0;
+  };
+
+  RangeIndex() = default;
+  explicit RangeIndex(std::vector<Entry> entries) : entries_(std::move(entries)) {
+    std::stable_sort(entries_.begin(), entries_.end(),
+                     [](const Entry& a, const Entry& b) { return a.range.low < b.range.low; });
+    uint64_t reach = 0;
+    for (Entry& entry : entries_) entry.reach = reach = std::max(reach, entry.range.high);
+  }
+
+  /// Calls `visit` with each entry that overlaps `range`, the highest start first.
+  template <class Visit>
+  void forEachIn(AddressRange range, Visit visit) const {
+    auto entry = std::partition_point(entries_.begin(), entries_.end(),
+                                      [&](const Entry& other) { return other.range.low < range.high; });
+    while (entry != entries_.begin() && (--entry)->reach > range.low)
+      if (entry->range.high > range.low) visit(*entry);
+  }
+
+  template <class Visit>
+  void forEachAt(uint64_t address, Visit visit) const {
+    forEachIn({address, address + 1}, visit);
+  }
+
+  /// Of the values at `address`, the first by `before`; null when there is none.
+  template <class Before>
+  const T* firstAt(uint64_t address, Before before) const {
+    const T* first = nullptr;
+    forEachAt(address, [&](const Entry& entry) {
+      if (first == nullptr || before(entry.value, *first)) first = &entry.value;
+    });
+    return first;
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace heatline

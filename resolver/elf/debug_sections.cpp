@@ -1,0 +1,134 @@
+#include "resolver/elf/debug_sections.h"
+
+#include <gelf.h>
+#include <libdeflate.h>
+#include <sys/mman.h>
+#include <zstd.h>
+
+#include <algorithm>
+
+#include "resolver/core/error.h"
+
+namespace heatline {
+namespace {
+
+constexpr uint32_t zstdCompression = 2;  // ELFCOMPRESS_ZSTD, which Debian 12's elf.h lacks
+constexpr uint64_t inflatedSectionLimit = uint64_t{32} << 30;
+
+DebugSections::Need needFor(std::string_view name) {
+  using enum DebugSections::Need;
+  for (const char* kind : {"info", "types", "abbrev", "str", "str_offsets", "addr", "line", "line_str",
+                           "ranges", "rnglists", "cu_index", "tu_index"})
+    if (name == kind) return Lines;
+  if (name == "loc" || name == "loclists") return Variables;
+  return name == "frame" ? Unwinding : Nothing;
+}
+
+bool inflateInto(char* plain, size_t size, std::string_view packed, uint32_t compression) {
+  if (compression == zstdCompression)
+    return ZSTD_decompress(plain, size, packed.data(), packed.size()) == size;
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  return decompressor && libdeflate_zlib_decompress(decompressor.get(), packed.data(), packed.size(), plain,
+                                                    size, nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+/// Lets the kernel take back the pages of a mapped file that will not be read again.
+void releasePages(std::string_view mapped) {
+  const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
+  const size_t lead = -reinterpret_cast<uintptr_t>(mapped.data()) % page;
+  if (mapped.size() > lead + page)
+    madvise(const_cast<char*>(mapped.data()) + lead, (mapped.size() - lead) / page * page, MADV_DONTNEED);
+}
+
+void pointSectionAt(Elf_Scn* section, std::string_view bytes) {
+  GElf_Shdr header;
+  if (gelf_getshdr(section, &header) == nullptr) return;
+  // libdw reads the raw data in some versions and the converted data in others.
+  for (Elf_Data* data : {elf_rawdata(section, nullptr), elf_getdata(section, nullptr)}) {
+    if (data == nullptr) continue;
+    data->d_buf = const_cast<char*>(bytes.data());
+    data->d_size = bytes.size();
+    data->d_type = ELF_T_BYTE;
+  }
+  header.sh_flags &= ~uint64_t{SHF_COMPRESSED};
+  header.sh_size = bytes.size();
+  gelf_update_shdr(section, &header);
+}
+
+}  // namespace
+
+void DebugSections::Unmap::operator()(char* start) const { munmap(start, size); }
+
+DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
+  for (const Section& section : image_->sections()) {
+    const bool gnuStyle = section.name.starts_with(".zdebug_") && section.bytes.starts_with("ZLIB");
+    if (section.bytes.empty() || (!gnuStyle && !section.name.starts_with(".debug_"))) continue;
+    Entry& entry = entries_.emplace_back();
+    entry.index = &section - image_->sections().data();
+    entry.need = needFor(section.name.substr(section.name.find('_') + 1));
+    if (entry.need == Need::Nothing) continue;
+    if (!gnuStyle && (section.flags & SHF_COMPRESSED) == 0) {
+      entry.plain = section.bytes;
+      continue;
+    }
+
+    const size_t word = image_->is64Bit() ? 8 : 4;
+    uint64_t size = 0;
+    if (gnuStyle) {
+      entry.compression = ELFCOMPRESS_ZLIB;
+      for (const uint8_t byte : section.bytes.substr(4, 8)) size = size << 8 | byte;
+    } else {
+      entry.compression = image_->numberAt(section.bytes, 0, 4).value_or(0);
+      size = image_->numberAt(section.bytes, word, word).value_or(0);
+    }
+    entry.packed = section.bytes.substr(std::min(section.bytes.size(), gnuStyle ? 12 : 3 * word));
+    // Only pages that inflating reaches cost memory, so a false size does no harm.
+    void* const memory =
+        size > inflatedSectionLimit
+            ? MAP_FAILED
+            : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) continue;
+    madvise(memory, size, MADV_HUGEPAGE);
+    entry.memory = {static_cast<char*>(memory), Unmap{size}};
+    entry.plain = {entry.memory.get(), size};
+  }
+}
+
+const std::string& DebugSections::inflated(const Entry& entry) const {
+  return entry.outcome.get([&]() -> std::string {
+    const std::string& name = image_->sections()[entry.index].name;
+    if (entry.packed.data() == nullptr) return {};
+    if (entry.compression != ELFCOMPRESS_ZLIB && entry.compression != zstdCompression)
+      return fmt::format("{} is compressed in an unknown way ({})", name, entry.compression);
+    if (!entry.memory ||
+        !inflateInto(entry.memory.get(), entry.plain.size(), entry.packed, entry.compression))
+      return fmt::format("{} cannot be inflated", name);
+    if (image_->identity().size == image_->bytes().size()) releasePages(entry.packed);
+    return {};
+  });
+}
+
+void DebugSections::inflateAhead(Tasks& tasks) const {
+  std::vector<const Entry*> wanted;
+  for (const Entry& entry : entries_)
+    if (entry.need == Need::Lines && entry.memory) wanted.push_back(&entry);
+  std::ranges::sort(wanted, std::greater(), [](const Entry* entry) { return entry->plain.size(); });
+  for (const Entry* entry : wanted) tasks.add([this, entry](unsigned) { inflated(*entry); });
+}
+
+void DebugSections::inflate(Need need) const {
+  for (const Entry& entry : entries_)
+    if (entry.need == need && !inflated(entry).empty()) throw Error("{}", inflated(entry));
+}
+
+ElfHandle DebugSections::newHandle(const Descriptor& file) const {
+  ElfHandle elf(elf_begin(file.get(), ELF_C_READ_MMAP_PRIVATE, nullptr));
+  if (!elf) throw Error("{}", elf_errmsg(-1));
+  for (const Entry& entry : entries_) pointSectionAt(elf_getscn(elf.get(), entry.index), entry.plain);
+  if (const Section* link = image_->section(".gnu_debugaltlink"))
+    pointSectionAt(elf_getscn(elf.get(), link - image_->sections().data()), {});
+  return elf;
+}
+
+}  // namespace heatline

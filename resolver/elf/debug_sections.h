@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "resolver/core/lazy.h"
+#include "resolver/core/tasks.h"
+#include "resolver/elf/image.h"
+
+namespace heatline {
+
+/// An image's DWARF sections, inflated once and shared by the handles of all threads. libdw would inflate
+/// them one after another, for each handle, and zstd not at all before 0.189.
+class DebugSections {
+public:
+  /// What a section is wanted for. Memory is reserved for all, and filled only when the need arises.
+  enum class Need { Lines, Variables, Unwinding, Nothing };
+
+  explicit DebugSections(ImagePointer image);
+
+  const ElfImage& image() const { return *image_; }
+
+  /// Starts on the sections for lines, the largest first.
+  void inflateAhead(Tasks& tasks) const;
+  /// Throws Error for a damaged section.
+  void inflate(Need need) const;
+
+  /// A handle in which every DWARF section is plain, and is the bytes held here. It has no link to a dwz
+  /// file, since libdw would follow that without checking what it finds. libdw takes the folder for .dwo
+  /// files from `file`, which must stay open until dwarf_begin_elf has been called.
+  ElfHandle newHandle(const Descriptor& file) const;
+
+private:
+  struct Unmap {
+    size_t size;
+    void operator()(char* start) const;
+  };
+  struct Entry {
+    size_t index = 0;
+    Need need = Need::Nothing;
+    uint32_t compression = 0;
+    std::string_view packed;
+    std::string_view plain;
+    std::unique_ptr<char, Unmap> memory;
+    /// Empty once inflated; otherwise what is wrong.
+    Lazy<std::string> outcome;
+  };
+
+  const std::string& inflated(const Entry& entry) const;
+
+  ImagePointer image_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace heatline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "resolver/core/address.h"
+#include "resolver/core/build_id.h"
+#include "resolver/core/lazy.h"
+#include "resolver/elf/search_paths.h"
+#include "resolver/elf/symbols.h"
+
+namespace heatline {
+
+/// The recorded kernel's own list of names, for code whose ELF file is not here. It is read on first use,
+/// since the kernel takes long to write it.
+class Kallsyms {
+public:
+  struct Kernel {
+    BuildId buildId;
+    std::string release;
+    /// A symbol, and where the recording saw it.
+    std::string symbol;
+    RuntimeAddress symbolAddress{};
+  };
+
+  Kallsyms(Kernel kernel, const SearchPaths& search);
+
+  /// Empty if unknown.
+  std::string_view nameAt(RuntimeAddress address) const;
+
+private:
+  struct List {
+    SymbolTable symbols;
+    /// From the recorded boot's addresses to the list's.
+    uint64_t shift = 0;
+    /// Where the kernel's own code ends, in the list's addresses.
+    uint64_t end = 0;
+  };
+  List read() const;
+
+  Kernel kernel_;
+  std::filesystem::path given_, sysroot_;
+  Lazy<List> list_;
+};
+
+}  // namespace heatline

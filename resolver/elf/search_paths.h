@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace heatline {
+
+/// Where binaries and their debug files are looked for, beside the usual places.
+struct SearchPaths {
+  /// Files that stand in for a profile's objects.
+  std::vector<std::filesystem::path> binaries;
+  std::filesystem::path sysroot;
+  std::vector<std::filesystem::path> debugDirs;
+  std::filesystem::path kallsyms;
+  std::vector<std::filesystem::path> workspace;
+  /// Whether debuginfod servers may be asked.
+  bool download = false;
+
+  bool operator==(const SearchPaths&) const = default;
+};
+
+}  // namespace heatline
