@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "resolver/core/error.h"
+
+namespace heatline::dwarf {
+
+/// Reads DWARF's encodings from a run of bytes. Throws Error at the end.
+class Cursor {
+public:
+  Cursor(std::string_view bytes, bool bigEndian) : rest_(bytes), bigEndian_(bigEndian) {}
+
+  bool atEnd() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
+
+  uint8_t byte() {
+    if (rest_.empty()) cutShort();
+    const auto value = static_cast<uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return value;
+  }
+
+  std::string_view bytes(uint64_t count) {
+    if (count > rest_.size()) cutShort();
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  uint64_t fixed(size_t size) {
+    const std::string_view taken = bytes(size);
+    uint64_t value = 0;
+    for (size_t at = 0; at < size; ++at)
+      value = value << 8 | static_cast<uint8_t>(taken[bigEndian_ ? at : size - 1 - at]);
+    return value;
+  }
+
+  uint64_t unsignedLeb() { return leb<false>(); }
+  /// As two's complement.
+  uint64_t signedLeb() { return leb<true>(); }
+
+  std::string_view string() {
+    const std::string_view text = bytes(rest_.find('\0'));
+    rest_.remove_prefix(1);
+    return text;
+  }
+
+private:
+  [[noreturn]] static void cutShort() { throw Error("a line table is cut short"); }
+
+  template <bool Signed>
+  uint64_t leb() {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64;) {
+      const uint8_t next = byte();
+      value |= uint64_t{next & 0x7fU} << shift;
+      shift += 7;
+      if (next < 0x80)
+        return Signed && (next & 0x40) != 0 && shift < 64 ? value | ~uint64_t{0} << shift : value;
+    }
+    throw Error("a line table has an overlong number");
+  }
+
+  std::string_view rest_;
+  bool bigEndian_;
+};
+
+}  // namespace heatline::dwarf

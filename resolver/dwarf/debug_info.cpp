@@ -1,0 +1,75 @@
+#include "resolver/dwarf/debug_info.h"
+
+#include "resolver/core/error.h"
+
+namespace heatline::dwarf {
+
+DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt, unsigned threads)
+    : sections_(sections), alt_(alt) {
+  if (!image().isRelocatable()) sections.inflate(DebugSections::Need::Lines);
+  if (alt != nullptr) alt->inflate(DebugSections::Need::Lines);
+  // All at once, because the file may be replaced later.
+  for (unsigned thread = 0; thread < threads; ++thread)
+    readers_.push_back(std::make_unique<Reader>(sections, alt, pool_));
+
+  // .debug_aranges is no use: clang omits it, and before 0.190 libdw stops at a discarded function's entry.
+  Reader& first = reader(0);
+  std::vector<RangeIndex<size_t>::Entry> ranges;
+  Dwarf_CU* next = nullptr;
+  uint8_t type = 0;
+  Dwarf_Half version = 0;
+  Dwarf_Die root;
+  int status = 0;
+  while ((status = dwarf_get_units(first.dwarf(), next, &next, &version, &type, &root, nullptr)) == 0) {
+    if (version < 2 || version > 5) damage_ = fmt::format("a unit is of DWARF version {}", version);
+    if (root.cu == nullptr || (type != DW_UT_compile && type != DW_UT_skeleton)) continue;
+    const Unit& unit = units_.emplace_back(image(), dwarf_dieoffset(&root));
+    std::vector<AddressRange> covered = liveRangesOf(root, image());
+    // DWARF 2 cannot give a unit several ranges, and some assemblers give none.
+    if (dwarf_hasattr(&root, DW_AT_high_pc) == 0 && dwarf_hasattr(&root, DW_AT_ranges) == 0)
+      if (const LineIndex* lines = unit.lines(first)) covered = lines->coverage();
+    for (const AddressRange& range : covered) ranges.push_back({range, units_.size() - 1});
+  }
+  if (status < 0) damage_ = dwarf_errmsg(-1);
+  if (ranges.empty() && !damage_.empty()) throw Error("{}", damage_);
+  ranges_ = RangeIndex<size_t>(std::move(ranges));
+}
+
+size_t DebugInfo::unitAt(ElfAddress address) const {
+  const size_t* first = ranges_.firstAt(raw(address), std::less());
+  return first != nullptr ? *first : units_.size();
+}
+
+Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
+  // Several units claim the one copy of an inline function. The linker kept the first one's.
+  std::vector<size_t> candidates;
+  ranges_.forEachAt(raw(address), [&](const auto& entry) { candidates.push_back(entry.value); });
+  std::ranges::sort(candidates);
+  Chain chain;
+  if (!damage_.empty() && candidates.empty()) chain = {{}, Reason::BadBinary, damage_};
+  for (const size_t candidate : candidates) {
+    chain = units_[candidate].at(raw(address), reader(thread));
+    if (!chain.frames.empty()) break;
+  }
+  return chain;
+}
+
+std::vector<std::string> DebugInfo::someSources(unsigned thread) const {
+  constexpr size_t wanted = 64;
+  std::vector<std::string> paths;
+  for (size_t index = 0; index < units_.size(); index += units_.size() / wanted + 1) {
+    auto root = units_[index].root(reader(thread));
+    std::string_view name = root ? textOf(*root, DW_AT_name) : "";
+    name = name.substr(0, name.find("/@/"));  // rustc adds its code generation unit
+    if (name.find('.') != name.npos)
+      paths.push_back(FileEntry{.name = name}.path(textOf(*root, DW_AT_comp_dir)));
+  }
+  return paths;
+}
+
+void DebugInfo::prepareVariables() const {
+  if (!image().isRelocatable()) sections_.inflate(DebugSections::Need::Variables);
+  if (alt_ != nullptr) alt_->inflate(DebugSections::Need::Variables);
+}
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "resolver/core/address.h"
+#include "resolver/dwarf/unit.h"
+
+namespace heatline::dwarf {
+
+/// A binary's DWARF: its units by address, and a reader for each thread. `thread` is a Tasks thread's number.
+class DebugInfo {
+public:
+  /// `alt` is the dwz file's, or null. Throws Error.
+  DebugInfo(const DebugSections& sections, const DebugSections* alt, unsigned threads);
+
+  const ElfImage& image() const { return sections_.image(); }
+  const std::deque<Unit>& units() const { return units_; }
+  /// What ended the list of units early, if anything did.
+  const std::string& damage() const { return damage_; }
+  Reader& reader(unsigned thread) const { return *readers_[thread]; }
+
+  /// The index of the unit that is asked first for `address`; past the last if there is none. A thread
+  /// that takes all addresses of a unit waits for no other.
+  size_t unitAt(ElfAddress address) const;
+  Chain at(ElfAddress address, unsigned thread) const;
+
+  /// The main source files of some units, spread over the binary.
+  std::vector<std::string> someSources(unsigned thread) const;
+  /// Inflates the sections that only variables need. Throws Error.
+  void prepareVariables() const;
+
+private:
+  const DebugSections& sections_;
+  const DebugSections* alt_;
+  SourcePool pool_;
+  std::vector<std::unique_ptr<Reader>> readers_;
+  std::deque<Unit> units_;
+  RangeIndex<size_t> ranges_;
+  std::string damage_;
+};
+
+}  // namespace heatline::dwarf

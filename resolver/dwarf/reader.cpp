@@ -1,0 +1,202 @@
+#include "resolver/dwarf/reader.h"
+
+#include "resolver/core/demangle.h"
+#include "resolver/core/error.h"
+
+namespace heatline::dwarf {
+namespace {
+
+/// A split unit's line table and compilation folder are its skeleton's.
+Dwarf_Die rootWithLines(Dwarf_CU* unit) {
+  uint8_t type = 0;
+  Dwarf_Die root{};
+  dwarf_cu_info(unit, nullptr, &type, &root, nullptr, nullptr, nullptr, nullptr);
+  if (type == DW_UT_split_compile)
+    dwarf_cu_info(unit, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
+  return root;
+}
+
+bool namesAreWhole(Dwarf_CU* unit) {
+  Dwarf_Die root = rootOf(unit);
+  switch (dwarf_srclang(&root)) {
+  case DW_LANG_C89:
+  case DW_LANG_C:
+  case DW_LANG_C99:
+  case DW_LANG_C11:
+  case DW_LANG_Go:
+  case DW_LANG_Mips_Assembler: return true;
+  default: return false;
+  }
+}
+
+/// What a function's entries say, from the concrete one through its origin to its declaration. The first to
+/// have an attribute wins.
+struct Declaration {
+  std::string_view name, linkageName;
+  std::optional<Dwarf_Attribute> file, next;
+  Dwarf_Word line = 0;
+  Dwarf_Die last{};
+
+  explicit Declaration(Dwarf_Die die) {
+    constexpr int linkLimit = 16;  // against cycles
+    for (int links = 0; links < linkLimit; ++links) {
+      last = die;
+      next.reset();
+      dwarf_getattrs(&die, take, this, 0);
+      if (!next || dwarf_formref_die(&*next, &die) == nullptr) break;
+    }
+  }
+
+  static int take(Dwarf_Attribute* attribute, void* into) {
+    auto& self = *static_cast<Declaration*>(into);
+    switch (attribute->code) {
+    case DW_AT_name:
+      if (self.name.empty()) self.name = textOf(attribute);
+      break;
+    case DW_AT_linkage_name:
+    case DW_AT_MIPS_linkage_name:
+      if (self.linkageName.empty()) self.linkageName = textOf(attribute);
+      break;
+    case DW_AT_decl_file:
+      if (!self.file) self.file = *attribute;
+      break;
+    case DW_AT_decl_line:
+      if (self.line == 0) dwarf_formudata(attribute, &self.line);
+      break;
+    case DW_AT_abstract_origin:
+    case DW_AT_specification: self.next = *attribute; break;
+    default: break;
+    }
+    return DWARF_CB_OK;
+  }
+};
+
+}  // namespace
+
+Reader::Reader(const DebugSections& sections, const DebugSections* alt, SourcePool& pool)
+    : main_(sections), pool_(pool) {
+  if (alt != nullptr) dwarf_setalt(main_.get(), alt_.emplace(*alt).get());
+}
+
+std::optional<LineProgram> Reader::linesOf(Dwarf_CU* unit) const {
+  Dwarf_Die root = rootWithLines(unit);
+  const auto offset = numberOf(root, DW_AT_stmt_list);
+  if (!offset) return std::nullopt;
+  const bool inAlt = alt_ && dwarf_cu_getdwarf(unit) == alt_->get();
+  return LineProgram((inAlt ? *alt_ : main_).lineSections(), *offset);
+}
+
+Reader::FileTable& Reader::tableOf(Dwarf_CU* unit) {
+  const auto [entry, isNew] = tables_.try_emplace(unit);
+  FileTable& table = entry->second;
+  if (!isNew) return table;
+  try {
+    if (const auto program = linesOf(unit)) table.entries = program->files();
+  } catch (const Error&) {
+    return table;  // The unit's own lookups report the damage.
+  }
+  Dwarf_Die root = rootWithLines(unit);
+  table.compilationFolder = textOf(root, DW_AT_comp_dir);
+  table.files.resize(table.entries.size());
+  return table;
+}
+
+const SourceFile* Reader::file(Dwarf_CU* unit, uint64_t index) {
+  FileTable& table = tableOf(unit);
+  if (index >= table.entries.size() || table.entries[index].name.empty()) return nullptr;
+  const FileEntry& entry = table.entries[index];
+  if (table.files[index] == nullptr)
+    table.files[index] =
+        pool_.intern(SourceFile{entry.path(table.compilationFolder), std::string(entry.md5)});
+  return table.files[index];
+}
+
+const SourceFunction* Reader::functionOf(Dwarf_Die die) {
+  // An inlined call adds nothing to its origin, which many calls share.
+  if (Dwarf_Attribute origin;
+      dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
+      dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &origin), &die) == nullptr)
+    return nullptr;
+  if (const auto known = functions_.find(die.addr); known != functions_.end()) return known->second;
+  constexpr int localDepthLimit = 32;  // against a function that is its own scope
+  if (describing_ == localDepthLimit) return nullptr;
+  ++describing_;
+  const SourceFunction* function = describe(die);
+  --describing_;
+  return functions_[die.addr] = function;
+}
+
+const SourceFunction* Reader::describe(Dwarf_Die die) {
+  Declaration declaration(die);
+  if (declaration.name.empty() && declaration.linkageName.empty()) return nullptr;
+  SourceFunction function{.name = std::string(declaration.name),
+                          .line = static_cast<uint32_t>(declaration.line)};
+  // The index belongs to the unit that holds the attribute, which LTO and dwz make another than the entry's.
+  if (Dwarf_Word index = 0; declaration.file && dwarf_formudata(&*declaration.file, &index) == 0)
+    function.file = file(declaration.file->cu, index);
+
+  if (isMangled(declaration.linkageName) || declaration.name.empty()) {
+    function.symbol = declaration.linkageName;
+    function.isLocal = function.symbol.starts_with("_ZZ") || function.name.starts_with("{closure");
+  } else if (namesAreWhole(declaration.last.cu)) {
+    function.symbol = function.name;
+    function.isLocal = function.name.find(".func") != std::string::npos;  // Go's closures
+  } else {
+    // gcc gives no mangled name to what has internal linkage, nor to any template over a lambda.
+    const Scopes scopes = scopesAround(declaration.last);
+    function.symbol = scopes.prefix + function.name;
+    function.isLocal = scopes.inFunction;
+  }
+  return pool_.intern(std::move(function));
+}
+
+SourceFrame Reader::callSiteOf(Dwarf_Die die) {
+  const auto index = numberOf(die, DW_AT_call_file);
+  return {nullptr, index ? file(die.cu, *index) : nullptr,
+          static_cast<uint32_t>(numberOf(die, DW_AT_call_line).value_or(0)),
+          static_cast<uint32_t>(numberOf(die, DW_AT_call_column).value_or(0))};
+}
+
+/// The children of `parent` that have children, as ranges of offsets.
+const std::vector<Reader::Nest>& Reader::nestsIn(Dwarf_Die& parent) {
+  const auto [entry, isNew] = nests_.try_emplace(parent.addr);
+  std::vector<Nest>& nests = entry->second;
+  if (!isNew) return nests;
+  forEachChild(parent, [&](Dwarf_Die& child) {
+    const uint64_t offset = dwarf_dieoffset(&child);
+    if (!nests.empty()) nests.back().end = std::min(nests.back().end, offset);
+    if (dwarf_haschildren(&child) > 0) nests.push_back({offset, UINT64_MAX});
+  });
+  nests.shrink_to_fit();
+  return nests;
+}
+
+/// An entry does not point to its parent, so this descends from the unit's root.
+Reader::Scopes Reader::scopesAround(Dwarf_Die die) {
+  Scopes scopes;
+  const uint64_t offset = dwarf_dieoffset(&die);
+  const bool mayBeLambda = textOf(die, DW_AT_name).starts_with("operator()");
+  Dwarf_Die parent = rootOf(die.cu);
+  for (int depth = 0; depth < nestingLimit; ++depth) {
+    const std::vector<Nest>& nests = nestsIn(parent);
+    const auto after =
+        std::ranges::partition_point(nests, [&](const Nest& nest) { return nest.begin < offset; });
+    const auto inner =
+        after != nests.begin() && offset < after[-1].end ? dieAt(die, after[-1].begin) : std::nullopt;
+    if (!inner || inner->cu != die.cu) break;
+    parent = *inner;
+    const int tag = dwarf_tag(&parent);
+    const std::string_view name = textOf(parent, DW_AT_name);
+    if (tag == DW_TAG_subprogram) {
+      const SourceFunction* outer = functionOf(parent);
+      scopes = {outer != nullptr ? readableName(outer->symbol) + "::" : "", true};
+    } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
+      scopes.prefix.append(name.empty() ? "(anonymous namespace)" : name).append("::");
+    } else if (isClassTag(tag)) {
+      scopes.prefix.append(!name.empty() ? name : mayBeLambda ? "{lambda}" : "{unnamed}").append("::");
+    }
+  }
+  return scopes;
+}
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "resolver/core/hash.h"
+#include "resolver/dwarf/die.h"
+#include "resolver/dwarf/handle.h"
+#include "resolver/dwarf/source.h"
+
+namespace heatline::dwarf {
+
+/// One thread's way into a binary's DWARF: it turns entries into files, functions and names, and remembers
+/// them. What it returns belongs to the pool, and any thread may read it.
+class Reader {
+public:
+  Reader(const DebugSections& sections, const DebugSections* alt, SourcePool& pool);
+
+  Dwarf* dwarf() const { return main_.get(); }
+
+  /// Nothing if the unit has no line table. Throws Error if it has a damaged one.
+  std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
+  const std::vector<FileEntry>& filesOf(Dwarf_CU* unit) { return tableOf(unit).entries; }
+  const SourceFile* file(Dwarf_CU* unit, uint64_t index);
+
+  /// The function that a subprogram or an inlined call is a copy of. Null if it has no name.
+  const SourceFunction* functionOf(Dwarf_Die die);
+  /// An inlined call's place in its caller, as a frame without a function.
+  SourceFrame callSiteOf(Dwarf_Die die);
+
+  struct Scopes {
+    /// Such as "demo::Tree::".
+    std::string prefix;
+    bool inFunction = false;
+  };
+  Scopes scopesAround(Dwarf_Die die);
+
+private:
+  struct FileTable {
+    std::string_view compilationFolder;
+    std::vector<FileEntry> entries;
+    std::vector<const SourceFile*> files;
+  };
+  struct Nest {
+    uint64_t begin, end;
+  };
+
+  FileTable& tableOf(Dwarf_CU* unit);
+  const SourceFunction* describe(Dwarf_Die die);
+  const std::vector<Nest>& nestsIn(Dwarf_Die& parent);
+
+  // The main handle points to the other, so it ends first.
+  std::optional<Handle> alt_;
+  Handle main_;
+  SourcePool& pool_;
+  std::unordered_map<Dwarf_CU*, FileTable> tables_;
+  // Keyed by where the entry's bytes are, since offsets repeat between the main, dwz and .dwo files.
+  tsl::robin_map<const void*, const SourceFunction*, WordHash> functions_;
+  std::unordered_map<const void*, std::vector<Nest>> nests_;
+  int describing_ = 0;
+};
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,70 @@
+#include "resolver/dwarf/scopes.h"
+
+namespace heatline::dwarf {
+namespace {
+
+struct FunctionSearch {
+  const ElfImage& image;
+  Reach reach;
+  std::vector<RangeIndex<uint64_t>::Entry> found;
+
+  void enter(Dwarf_Die scope, bool enterClasses, int depth) {
+    if (depth == nestingLimit) return;
+    forEachChild(scope, [&](Dwarf_Die& child) {
+      const int tag = dwarf_tag(&child);
+      if (tag == DW_TAG_subprogram) {
+        // Asking the abbreviation is much cheaper than reading the attributes.
+        if (dwarf_hasattr(&child, DW_AT_low_pc) != 0 || dwarf_hasattr(&child, DW_AT_ranges) != 0)
+          for (const AddressRange& range : liveRangesOf(child, image))
+            found.push_back({range, dwarf_dieoffset(&child)});
+        if (reach != Reach::Namespaces) enter(child, true, depth + 1);
+      } else if (tag == DW_TAG_namespace || tag == DW_TAG_module || isBlockTag(tag) ||
+                 (isClassTag(tag) && enterClasses) ||
+                 (tag == DW_TAG_inlined_subroutine && reach == Reach::Everything)) {
+        enter(child, enterClasses, depth + 1);
+      }
+    });
+  }
+};
+
+}  // namespace
+
+std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image) {
+  std::vector<AddressRange> ranges;
+  forEachRange(die, [&](const AddressRange& range) {
+    if (range.low < range.high && image.codeSectionAt(range.low) != nullptr) ranges.push_back(range);
+  });
+  return ranges;
+}
+
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image) {
+  FunctionSearch search{image, reach};
+  search.enter(
+      root, reach == Reach::Everything || (reach == Reach::Functions && dwarf_srclang(&root) == DW_LANG_Rust),
+      0);
+  return RangeIndex<uint64_t>(std::move(search.found));
+}
+
+InlineTree::InlineTree(Dwarf_Die function) : scopes_{{dwarf_dieoffset(&function), 0}} {
+  std::vector<RangeIndex<uint32_t>::Entry> ranges;
+  auto add = [&](Dwarf_Die& call, uint32_t parent) {
+    const auto scope = static_cast<uint32_t>(scopes_.size());
+    scopes_.push_back({dwarf_dieoffset(&call), parent});
+    forEachRange(call, [&](const AddressRange& range) {
+      if (range.low < range.high) ranges.push_back({range, scope});
+    });
+    return scope;
+  };
+  forEachInlinedCall(function, 0, add);
+  scopes_.shrink_to_fit();
+  ranges.shrink_to_fit();
+  ranges_ = RangeIndex<uint32_t>(std::move(ranges));
+}
+
+uint32_t InlineTree::innermostAt(uint64_t address) const {
+  // A call is numbered after the calls around it.
+  const uint32_t* innermost = ranges_.firstAt(address, std::greater());
+  return innermost != nullptr ? *innermost : 0;
+}
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "resolver/dwarf/reader.h"
+
+/// Where a unit's functions and their inlined calls are. Entries are named by offset, so that the result
+/// serves every thread's handle.
+namespace heatline::dwarf {
+
+/// How far a search for function bodies goes. Each step finds rarer ones, and costs several times more.
+enum class Reach {
+  Namespaces,
+  /// Also inside functions, for lambdas, local classes and nested procedures; and inside Rust's types.
+  Functions,
+  Everything,
+};
+
+/// The live ranges of `die`: those that start in code. A linker points discarded ones at 0, 1 or -1.
+std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image);
+
+/// The offsets of the functions with live code, by address.
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image);
+
+/// Calls `visit(die, parent)` with each inlined call in `scope`, outer ones first. It returns the number
+/// that the calls inside that one get as `parent`.
+template <class Visit>
+void forEachInlinedCall(Dwarf_Die scope, uint32_t parent, Visit& visit, int depth = 0) {
+  if (depth == nestingLimit) return;
+  forEachChild(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_inlined_subroutine)
+      forEachInlinedCall(child, visit(child, parent), visit, depth + 1);
+    else if (isBlockTag(tag))
+      forEachInlinedCall(child, parent, visit, depth + 1);
+  });
+}
+
+/// One function's inlined calls. Scope 0 is the function itself.
+class InlineTree {
+public:
+  struct Scope {
+    uint64_t offset;
+    uint32_t parent;
+  };
+
+  explicit InlineTree(Dwarf_Die function);
+
+  const std::vector<Scope>& scopes() const { return scopes_; }
+  uint32_t innermostAt(uint64_t address) const;
+
+private:
+  std::vector<Scope> scopes_;
+  RangeIndex<uint32_t> ranges_;
+};
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace heatline::dwarf {
+
+struct SourceFile {
+  /// As the compiler wrote it: perhaps relative, perhaps with .. in it.
+  std::string path;
+  /// Of the text that was compiled; 16 bytes, or empty.
+  std::string md5;
+  bool operator==(const SourceFile& other) const { return path == other.path; }
+};
+
+struct SourceFunction {
+  /// Its mangled name or, where it has none, its qualified one.
+  std::string symbol;
+  /// Without its scopes, and as the compiler spells its template arguments.
+  std::string name;
+  const SourceFile* file = nullptr;
+  /// Where its definition starts.
+  uint32_t line = 0;
+  /// Whether it is written inside another function, as a lambda is.
+  bool isLocal = false;
+  bool operator==(const SourceFunction& other) const {
+    return line == other.line && file == other.file && symbol == other.symbol;
+  }
+};
+
+/// Either pointer is null where DWARF does not say.
+struct SourceFrame {
+  const SourceFunction* function = nullptr;
+  const SourceFile* file = nullptr;
+  uint32_t line = 0;
+  uint32_t column = 0;
+};
+
+/// Holds one of each file and function of a binary, so that their addresses identify them. Any thread may
+/// call it.
+class SourcePool {
+public:
+  const SourceFile* intern(SourceFile file) {
+    const std::lock_guard lock(mutex_);
+    return &*files_.insert(std::move(file)).first;
+  }
+  const SourceFunction* intern(SourceFunction function) {
+    const std::lock_guard lock(mutex_);
+    return &*functions_.insert(std::move(function)).first;
+  }
+
+private:
+  struct Hash {
+    size_t operator()(const SourceFile& file) const { return std::hash<std::string>()(file.path); }
+    size_t operator()(const SourceFunction& function) const {
+      return std::hash<std::string>()(function.symbol) + function.line;
+    }
+  };
+
+  std::mutex mutex_;
+  std::unordered_set<SourceFile, Hash> files_;
+  std::unordered_set<SourceFunction, Hash> functions_;
+};
+
+}  // namespace heatline::dwarf

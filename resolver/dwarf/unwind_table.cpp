@@ -1,0 +1,163 @@
+#include "resolver/dwarf/unwind_table.h"
+
+#include <dwarf.h>
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "resolver/core/error.h"
+
+namespace heatline::dwarf {
+namespace {
+
+constexpr int x86InstructionPointer = 16;
+
+/// Reduces a DWARF expression to a register plus a constant, perhaps loaded. That covers what compilers and
+/// linkers write: realigned stacks, signal frames and PLT stubs, whose rule depends on the address alone.
+class Reduction {
+public:
+  explicit Reduction(std::optional<uint64_t> instructionPointer) : instructionPointer_(instructionPointer) {}
+
+  /// With `isPlace`, the expression says where the value is kept, unless it ends in DW_OP_stack_value.
+  std::optional<UnwindRule::Value> of(std::span<const Dwarf_Op> operations, bool isPlace) {
+    stack_.clear();
+    for (const Dwarf_Op& operation : operations) {
+      const bool inRegister = operation.atom == DW_OP_regx;
+      if (inRegister) stack_.push_back({static_cast<uint8_t>(operation.number)});
+      if (inRegister || operation.atom == DW_OP_stack_value)
+        isPlace = false;
+      else if (!apply(operation))
+        return std::nullopt;
+    }
+    if (stack_.empty() || (isPlace && !apply({.atom = DW_OP_deref}))) return std::nullopt;
+    const Term& top = stack_.back();
+    const auto offset = static_cast<int32_t>(top.offset);
+    if (!top.base || static_cast<uint64_t>(offset) != top.offset) return std::nullopt;
+    return UnwindRule::Value{*top.base, top.load, offset};
+  }
+
+private:
+  struct Term {
+    /// Without one, it is a constant.
+    std::optional<uint8_t> base;
+    uint64_t offset = 0;
+    bool load = false;
+  };
+
+  bool push(Term term) {
+    stack_.push_back(term);
+    return true;
+  }
+
+  bool pushRegister(uint64_t number, uint64_t offset) {
+    if (number == x86InstructionPointer && instructionPointer_)
+      return push({{}, *instructionPointer_ + offset});
+    return number < UnwindRule::cfaBase && push({static_cast<uint8_t>(number), offset});
+  }
+
+  bool apply(const Dwarf_Op& operation) {
+    const uint8_t atom = operation.atom;
+    if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31)
+      return push({{}, static_cast<uint64_t>(atom - DW_OP_lit0)});
+    if (atom >= DW_OP_const1u && atom <= DW_OP_consts) return push({{}, operation.number});
+    if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31)
+      return pushRegister(atom - DW_OP_breg0, operation.number);
+    if (atom == DW_OP_bregx) return pushRegister(operation.number, operation.number2);
+    if (atom == DW_OP_call_frame_cfa) return push({UnwindRule::cfaBase});
+    if (atom == DW_OP_plus_uconst) return push({{}, operation.number}) && combine(DW_OP_plus);
+    if (atom == DW_OP_deref) return !stack_.empty() && !std::exchange(stack_.back().load, true);
+    return combine(atom);
+  }
+
+  bool combine(uint8_t atom) {
+    if (stack_.size() < 2) return false;
+    const Term right = stack_.back();
+    stack_.pop_back();
+    Term& left = stack_.back();
+    if (left.load || right.load || right.base || (left.base && atom != DW_OP_plus && atom != DW_OP_minus))
+      return false;
+    switch (atom) {
+    case DW_OP_plus: left.offset += right.offset; return true;
+    case DW_OP_minus: left.offset -= right.offset; return true;
+    case DW_OP_and: left.offset &= right.offset; return true;
+    case DW_OP_shl: left.offset <<= right.offset % 64; return true;
+    case DW_OP_ge: left.offset = left.offset >= right.offset ? 1 : 0; return true;
+    default: return false;
+    }
+  }
+
+  std::optional<uint64_t> instructionPointer_;
+  std::vector<Term> stack_;
+};
+
+std::span<const uint8_t> calleeSavedRegisters(uint16_t machine) {
+  static constexpr std::array<uint8_t, 6> x86{3, 6, 12, 13, 14, 15};
+  // The link register is among them for the sake of a signal that interrupts a leaf function.
+  static constexpr std::array<uint8_t, 12> arm{19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30};
+  return machine == EM_X86_64 ? std::span<const uint8_t>(x86) : arm;
+}
+
+std::optional<UnwindRule> ruleFrom(Dwarf_Frame* frame, uint16_t machine, uint64_t address) {
+  Reduction reduction(machine == EM_X86_64 ? std::optional(address) : std::nullopt);
+  UnwindRule rule;
+  const int returnRegister = dwarf_frame_info(frame, nullptr, nullptr, &rule.signalFrame);
+  std::array<Dwarf_Op, 3> room{};
+  Dwarf_Op* operations = nullptr;
+  size_t count = 0;
+
+  if (returnRegister < 0 ||
+      dwarf_frame_register(frame, returnRegister, room.data(), &operations, &count) != 0)
+    return std::nullopt;
+  // Without operations, a null pointer means "unchanged" and any other "undefined".
+  rule.outermost = count == 0 && operations != nullptr;
+  if (rule.outermost) return rule;
+  const auto returnAddress = count == 0 ? UnwindRule::Value{static_cast<uint8_t>(returnRegister)}
+                                        : reduction.of({operations, count}, true);
+  if (!returnAddress || dwarf_frame_cfa(frame, &operations, &count) != 0) return std::nullopt;
+  const auto cfa = reduction.of({operations, count}, false);
+  if (!cfa || cfa->base == UnwindRule::cfaBase) return std::nullopt;
+  rule.returnAddress = *returnAddress;
+  rule.cfa = *cfa;
+
+  for (const uint8_t number : calleeSavedRegisters(machine))
+    if (dwarf_frame_register(frame, number, room.data(), &operations, &count) == 0 && count > 0)
+      if (const auto value = reduction.of({operations, count}, true))
+        rule.restores[rule.restoreCount++] = {number, *value};
+  return rule;
+}
+
+}  // namespace
+
+UnwindTable::UnwindTable(const ElfImage& runtime, const DebugSections* debug)
+    : machine_(runtime.machine()),
+      elf_(runtime.newHandle()),
+      ehFrame_(runtime.hasCode() ? dwarf_getcfi_elf(elf_.get()) : nullptr, dwarf_cfi_end),
+      debug_(debug) {}
+
+Dwarf_CFI* UnwindTable::debugFrame() {
+  if (const DebugSections* debug = std::exchange(debug_, nullptr)) {
+    if (debug->image().section(".debug_frame") == nullptr &&
+        debug->image().section(".zdebug_frame") == nullptr)
+      return nullptr;
+    try {
+      debug->inflate(DebugSections::Need::Unwinding);
+      debugHandle_.emplace(*debug);
+    } catch (const Error&) {
+      return nullptr;  // The reader counts the stacks that end for want of a rule.
+    }
+  }
+  return debugHandle_ ? dwarf_getcfi(debugHandle_->get()) : nullptr;
+}
+
+std::optional<UnwindRule> UnwindTable::at(ElfAddress address) {
+  if (machine_ != EM_X86_64 && machine_ != EM_AARCH64) return std::nullopt;
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(ehFrame_.get(), raw(address), &frame) != 0 &&
+      dwarf_cfi_addrframe(debugFrame(), raw(address), &frame) != 0)
+    return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, free);
+  return ruleFrom(frame, machine_, raw(address));
+}
+
+}  // namespace heatline::dwarf

@@ -1,0 +1,122 @@
+#include "resolver/dwarf/variables.h"
+
+#include <fmt/format.h>
+
+namespace heatline::dwarf {
+namespace {
+
+/// Spells types as C and C++ do.
+class TypeSpeller {
+public:
+  explicit TypeSpeller(Reader& reader) : reader_(reader) {}
+
+  /// `declarator` is what the types around this one have added, such as "*" or "(*)[4]".
+  std::string spell(std::optional<Dwarf_Die> type, const std::string& declarator = "") {
+    if (!type) return "void" + declarator;
+    if (--steps_ < 0) return "...";
+    const int tag = dwarf_tag(&*type);
+    const std::string_view name = textOf(*type, DW_AT_name);
+    if (!name.empty()) return named(*type, name) + declarator;
+    const auto bracketed = [&] {
+      return declarator.starts_with('*') || declarator.starts_with('&') ? " (" + declarator + ")"
+                                                                        : declarator;
+    };
+    switch (tag) {
+    case DW_TAG_pointer_type:
+    case DW_TAG_ptr_to_member_type: return spell(typeOf(*type), "*" + declarator);
+    case DW_TAG_reference_type: return spell(typeOf(*type), "&" + declarator);
+    case DW_TAG_rvalue_reference_type: return spell(typeOf(*type), "&&" + declarator);
+    case DW_TAG_const_type: return qualified("const", typeOf(*type), declarator);
+    case DW_TAG_volatile_type: return qualified("volatile", typeOf(*type), declarator);
+    case DW_TAG_array_type: return spell(typeOf(*type), bracketed() + boundsOf(*type));
+    case DW_TAG_subroutine_type: return spell(typeOf(*type), bracketed() + parameters(*type));
+    default: return isClassTag(tag) ? "{unnamed}" + declarator : spell(typeOf(*type), declarator);
+    }
+  }
+
+  std::string parameters(Dwarf_Die function) {
+    std::vector<std::string> types;
+    forEachChild(function, [&](Dwarf_Die& child) {
+      if (dwarf_tag(&child) == DW_TAG_unspecified_parameters) types.emplace_back("...");
+      if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
+          dwarf_hasattr_integrate(&child, DW_AT_artificial) == 0)
+        types.push_back(spell(typeOf(child)));
+    });
+    return fmt::format("({})", fmt::join(types, ", "));
+  }
+
+private:
+  std::string named(Dwarf_Die& type, std::string_view name) {
+    const int tag = dwarf_tag(&type);
+    Dwarf_Die root = rootOf(type.cu);
+    const int language = dwarf_srclang(&root);
+    if (language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
+        language != DW_LANG_C11)
+      return (tag == DW_TAG_base_type ? "" : reader_.scopesAround(type).prefix).append(name);
+    const char* keyword = tag == DW_TAG_structure_type     ? "struct "
+                          : tag == DW_TAG_union_type       ? "union "
+                          : tag == DW_TAG_enumeration_type ? "enum "
+                                                           : "";
+    return std::string(keyword).append(name);
+  }
+
+  std::string qualified(const std::string& word, std::optional<Dwarf_Die> type,
+                        const std::string& declarator) {
+    if (type && dwarf_tag(&*type) == DW_TAG_pointer_type) return spell(type, " " + word + declarator);
+    return word + " " + spell(type, declarator);
+  }
+
+  static std::string boundsOf(Dwarf_Die array) {
+    std::string bounds;
+    forEachChild(array, [&](Dwarf_Die& dimension) {
+      const auto count = numberOf(dimension, DW_AT_count), last = numberOf(dimension, DW_AT_upper_bound);
+      bounds += count || last ? fmt::format("[{}]", count ? *count : *last + 1) : "[]";
+    });
+    return bounds;
+  }
+
+  Reader& reader_;
+  /// Against types that contain themselves.
+  int steps_ = 200;
+};
+
+bool hasLocationAt(Dwarf_Die& variable, uint64_t address) {
+  if (dwarf_hasattr(&variable, DW_AT_const_value) != 0) return true;
+  Dwarf_Attribute attribute;
+  Dwarf_Op* operations = nullptr;
+  size_t count = 0;
+  return dwarf_attr(&variable, DW_AT_location, &attribute) != nullptr &&
+         dwarf_getlocation_addr(&attribute, address, &operations, &count, 1) > 0 && count > 0;
+}
+
+void addVariables(Dwarf_Die scope, uint64_t address, Reader& reader, std::vector<Variable>& found,
+                  int depth) {
+  forEachChild(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    const bool isPack = tag == DW_TAG_GNU_formal_parameter_pack;
+    if (depth < nestingLimit && (isPack || (isBlockTag(tag) && dwarf_haspc(&child, address) > 0)))
+      addVariables(child, address, reader, found, depth + 1);
+    if (tag != DW_TAG_formal_parameter && tag != DW_TAG_variable) return;
+    if (const std::string_view name = textOf(child, DW_AT_name);
+        !name.empty() && hasLocationAt(child, address))
+      found.push_back(
+          {std::string(name), TypeSpeller(reader).spell(typeOf(child)), tag == DW_TAG_formal_parameter});
+  });
+}
+
+}  // namespace
+
+std::vector<Variable> variablesAt(Dwarf_Die scope, uint64_t address, Reader& reader) {
+  std::vector<Variable> found;
+  addVariables(scope, address, reader, found, 0);
+  return found;
+}
+
+std::string parameterListOf(Dwarf_Die function, Reader& reader) {
+  // A clone's own parameters may be fewer, or in another order.
+  if (Dwarf_Attribute origin; dwarf_attr(&function, DW_AT_abstract_origin, &origin) != nullptr)
+    dwarf_formref_die(&origin, &function);
+  return TypeSpeller(reader).parameters(function);
+}
+
+}  // namespace heatline::dwarf
