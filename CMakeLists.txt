@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 option(BUILD_TESTING "Build the tests" ON)
+option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which is three times quicker from cold" ON)
 option(HEATLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(HEATLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,21 +27,34 @@ target_link_libraries(heatline_options INTERFACE fmt::fmt Threads::Threads)
 # Designated initialisers leave fields at their defaults on purpose.
 target_compile_options(heatline_options INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${HEATLINE_WERROR}>:-Werror>)
+# In a unity build, g++ takes each source for a header.
+target_compile_options(heatline_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(HEATLINE_SANITIZE)
   target_compile_options(heatline_options INTERFACE
     -fsanitize=${HEATLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_link_options(heatline_options INTERFACE -fsanitize=${HEATLINE_SANITIZE})
 endif()
 
-# A static library of all sources under the folders given.
+# Gives a target all sources in the folders named, but not in those below them. Each folder is one unity unit.
+function(heatline_sources target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+endfunction()
+
 function(heatline_library name)
-  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
-  add_library(${name} STATIC ${sources})
+  add_library(${name} STATIC)
+  heatline_sources(${name} ${ARGN})
   target_link_libraries(${name} PUBLIC heatline_options)
 endfunction()
 
 add_subdirectory(resolver)
+add_subdirectory(protocol)
+add_subdirectory(server)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -17,7 +17,7 @@ Input Input::open(const std::filesystem::path& path) {
   // Without O_NONBLOCK, opening a FIFO waits for a writer.
   input.file_ = Descriptor(standardInput ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
+  struct stat status{};
   if (!input.file_ || fstat(input.file_.get(), &status) != 0)
     throw Error("cannot open {}: {}", path.string(), std::strerror(errno));
   if (S_ISREG(status.st_mode))

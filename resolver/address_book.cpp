@@ -1,0 +1,249 @@
+#include "resolver/address_book.h"
+
+#include "resolver/core/demangle.h"
+#include "resolver/core/error.h"
+#include "resolver/core/name_pattern.h"
+#include "resolver/elf/kernel_layout.h"
+#include "resolver/elf/places.h"
+#include "resolver/sources.h"
+
+namespace heatline {
+namespace {
+
+/// People count a module's addresses from 0, as addr2line does.
+uint64_t addressBaseOf(const Binary& binary) { return binary.debug().isRelocatable() ? moduleBase : 0; }
+
+}  // namespace
+
+AddressBook::AddressBook(const std::vector<std::filesystem::path>& binaries, const Recording* recording,
+                         const Environment& environment, Library& library)
+    : recording_(recording),
+      environment_(environment),
+      library_(library),
+      finder_(environment.search, library.images(), environment.job) {
+  for (const std::filesystem::path& path : binaries) given_.push_back(open(path));
+  if (recording == nullptr) return;
+  for (const auto& binding : recording->bindings->objects)
+    if (binding && binding->binary()) recorded_.push_back(candidateOf(*binding));
+  for (const LocationId id : recording->frames.chains.ids())
+    if (const auto address = recording->frames.chains[id].address) locations_.emplace(*address, id);
+}
+
+AddressBook::Candidate AddressBook::open(const std::filesystem::path& path) {
+  if (const auto known = opened_.find(path); known != opened_.end()) return known->second;
+  const FoundBinary found = finder_.open(path);
+  if (environment_.onFileTried) std::ranges::for_each(found.log, environment_.onFileTried);
+  const std::shared_ptr<const Binary> binary = library_.binaryOf(found);
+  library_.keep(binary);
+  Tasks tasks(library_.threads(), environment_.job.stop);
+  binary->inflateAhead(tasks);
+  tasks.wait();
+  return opened_[path] = {found.runtime->path(), binary, found.isSystem, found.runtime->identity().modified};
+}
+
+AddressBook::Candidate AddressBook::candidateOf(const Binding& binding) {
+  return {binding.object().path, binding.binary(), binding.found().isSystem, binding.buildTime()};
+}
+
+/// All that are known if `name` is empty.
+std::vector<AddressBook::Candidate> AddressBook::candidatesCalled(const std::string& name) {
+  const std::filesystem::path wanted = name;
+  for (const std::vector<Candidate>* known : {&given_, &recorded_}) {
+    std::vector<Candidate> found = *known;
+    std::erase_if(found, [&](const Candidate& candidate) {
+      const ElfImage& image = candidate.binary->runtime();
+      return !name.empty() && wanted.filename() != std::filesystem::path(candidate.path).filename() &&
+             wanted.filename() != image.path().filename() &&
+             !(name.starts_with("[kernel") && image.isKernel()) &&
+             !(image.isRelocatable() && places::moduleName(wanted) == places::moduleName(candidate.path));
+    });
+    if (!found.empty()) return found;
+  }
+  // The profile's word stands: today's file at that path may be another build.
+  if (recording_ != nullptr)
+    for (const auto& binding : recording_->bindings->objects)
+      if (binding && binding->object().path == name && !binding->found().problems.empty())
+        throw Error("{}", binding->found().problems.front().message());
+  if (!name.empty() && identityOf(wanted)) return {open(wanted)};
+  return {};
+}
+
+std::vector<AddressMeaning> AddressBook::find(std::string_view text) {
+  const PastedAddress pasted = parsePastedAddress(text);
+  const bool isLoneNumber =
+      pasted.number && pasted.name == text.substr(text.find_first_not_of(" \t"), pasted.name.size());
+  const bool namesFile =
+      pasted.name.find('/') != std::string::npos || pasted.name.find(".so") != std::string::npos;
+  Meanings meanings;
+  const auto orElse = [&](auto look) {
+    if (meanings.empty()) meanings = look();
+  };
+  const auto named = [&] {
+    if (!namesFile) orElse([&] { return bySymbol(pasted); });
+    if (!isLoneNumber) orElse([&] { return byElfAddress(pasted.offset, candidatesCalled(pasted.name)); });
+    if (namesFile) orElse([&] { return bySymbol(pasted); });
+  };
+
+  if (!pasted.name.empty() && !isLoneNumber) named();
+  if (pasted.number) {
+    if (given_.empty()) orElse([&] { return byRuntimeAddress(RuntimeAddress{*pasted.number}); });
+    // In a call chain, perf script prints file offsets.
+    if (!pasted.object.empty())
+      orElse([&] { return byFileOffset(FileOffset{*pasted.number}, candidatesCalled(pasted.object)); });
+    if (pasted.object.empty()) orElse([&] { return byElfAddress(*pasted.number, candidatesCalled("")); });
+    orElse([&] { return byRuntimeAddress(RuntimeAddress{*pasted.number}); });
+  }
+  if (isLoneNumber) named();  // "add" and "face" are names too
+  if (!meanings.empty()) return meanings;
+
+  if (given_.empty() && recording_ == nullptr && !namesFile)
+    throw Error("there is nothing to look {} up in; name a binary or a profile",
+                pasted.name.empty() ? text : pasted.name);
+  if (!pasted.number)
+    throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.offset);
+  return {{.address = *pasted.number,
+           .problem = Problem{Reason::Unmapped,
+                              fmt::format("{:#x} is in no code that is known here.", *pasted.number),
+                              "An address from another run needs its binary and offset, as in app+0x1234."}}};
+}
+
+AddressBook::Meanings AddressBook::bySymbol(const PastedAddress& pasted) {
+  const NamePattern pattern(pasted.name);
+  const std::vector<Candidate> candidates = candidatesCalled(pasted.object);
+  Meanings meanings;
+  for (const bool exactly : {true, false}) {
+    for (const Candidate& candidate : candidates) {
+      std::optional<uint64_t> last;
+      for (const Symbol& symbol : candidate.binary->symbols().all()) {
+        if (symbol.address == last || pasted.offset >= symbol.end - symbol.address) continue;
+        if (exactly
+                ? symbol.name != pasted.name
+                : !isMangled(symbol.name) ||
+                      !pattern.mayMatch(
+                          symbol.name, pasted.name.find("operator") != std::string::npos ? "operator" : "") ||
+                      symbol.name.find(".cold") != symbol.name.npos || !pattern.matches(symbol.name))
+          continue;
+        last = symbol.address;
+        meanings.push_back(
+            inBinary(candidate, ElfAddress{symbol.address + pasted.offset},
+                     {fmt::format("symbol {} of {} is at {:#x}; plus {:#x}", symbol.name, candidate.path,
+                                  symbol.address - addressBaseOf(*candidate.binary), pasted.offset)}));
+      }
+    }
+    if (!meanings.empty()) break;
+  }
+  return meanings;
+}
+
+AddressBook::Meanings AddressBook::byRuntimeAddress(RuntimeAddress address) {
+  if (recording_ == nullptr) return {};
+  const Profile& profile = recording_->profile;
+  Meanings meanings;
+  std::map<std::pair<ObjectId, uint64_t>, size_t> seen;
+  for (const Mapping& mapping : profile.mappings) {
+    if (raw(address) - raw(mapping.start) >= mapping.size || !recording_->bindings->objects[mapping.object])
+      continue;
+    const Object& object = profile.objects[mapping.object];
+    if (object.kind == Object::Kind::Kernel && raw(mapping.start) == 0) continue;  // old ones span everything
+    const uint64_t position = raw(address) - raw(mapping.start) + mapping.position;
+    const auto [entry, isNew] = seen.try_emplace({mapping.object, position}, meanings.size());
+    if (isNew)
+      meanings.push_back(inObject(mapping.object, position, stepsThrough(mapping, object, position)));
+    if (mapping.pid >= 0) meanings[entry->second].pids.push_back(mapping.pid);
+  }
+  // Init code and the entry trampolines lie outside the kernel's mapping.
+  if (meanings.empty() && raw(address) >> 63 != 0)
+    for (const ObjectId id : profile.objects.ids())
+      if (profile.objects[id].kind == Object::Kind::Kernel && recording_->bindings->objects[id])
+        meanings.push_back(
+            inObject(id, raw(address), {fmt::format("runtime address: {:#x}, in the kernel", raw(address))}));
+  return meanings;
+}
+
+AddressBook::Meanings AddressBook::byElfAddress(uint64_t address, const std::vector<Candidate>& candidates) {
+  Meanings meanings;
+  // Nearly every library has code at a small address, so the user's own binaries go first.
+  for (const bool system : {false, true})
+    for (const bool wanted = meanings.empty(); const Candidate& candidate : candidates)
+      if (const uint64_t inImage = address + addressBaseOf(*candidate.binary);
+          wanted && candidate.isSystem == system &&
+          candidate.binary->debug().codeSectionAt(inImage) != nullptr)
+        meanings.push_back(inBinary(candidate, ElfAddress{inImage},
+                                    {fmt::format("ELF address of {}: {:#x}", candidate.path, address)}));
+  return meanings;
+}
+
+AddressBook::Meanings AddressBook::byFileOffset(FileOffset offset, const std::vector<Candidate>& candidates) {
+  Meanings meanings;
+  for (const Candidate& candidate : candidates)
+    if (const Segment* segment = candidate.binary->runtime().segmentAt(offset);
+        segment != nullptr && segment->executable) {
+      const uint64_t address = raw(offset) - segment->offset + segment->address;
+      meanings.push_back(inBinary(candidate, ElfAddress{address},
+                                  {fmt::format("file offset {:#x} of {} is ELF address {:#x}", raw(offset),
+                                               candidate.path, address)}));
+    }
+  return meanings.empty() ? byElfAddress(raw(offset), candidates) : meanings;
+}
+
+AddressMeaning AddressBook::inObject(ObjectId object, uint64_t position, Steps steps) {
+  const Bindings& bindings = *recording_->bindings;
+  const Binding& binding = *bindings.objects[object];
+  if (const auto address = binding.place(position, bindings.mappings[object], &steps))
+    return inBinary(candidateOf(binding), *address, std::move(steps));
+
+  const Resolution resolution = binding.resolveWithoutBinary(position, *bindings.kallsyms);
+  AddressMeaning meaning{.object = binding.object().path,
+                         .address = position,
+                         .problem = binding.describeReason(*resolution.reason, ""),
+                         .steps = std::move(steps)};
+  if (!resolution.symbol.empty()) meaning.frames.push_back({std::string(resolution.symbol)});
+  for (auto [entry, end] = locations_.equal_range(position); entry != end; ++entry)
+    if (recording_->profile.locations[entry->second].object == object)
+      meaning.locations.push_back(entry->second);
+  return meaning;
+}
+
+AddressMeaning AddressBook::inBinary(const Candidate& candidate, ElfAddress address, Steps steps) {
+  const Binary& binary = *candidate.binary;
+  binary.checkIntact();
+  const Resolution resolution = binary.resolve(address, 0);
+  AddressMeaning meaning{
+      .object = candidate.path, .address = raw(address) - addressBaseOf(binary), .steps = std::move(steps)};
+  for (const dwarf::SourceFrame& frame : resolution.frames) {
+    const bool hasLine = frame.file != nullptr && frame.line != 0;
+    meaning.frames.push_back({frame.function != nullptr ? frame.function->symbol : "",
+                              hasLine ? std::optional(placed(frame.file, candidate)) : std::nullopt,
+                              frame.line, frame.column});
+  }
+  if (!resolution.symbol.empty())
+    (meaning.frames.empty() ? meaning.frames.emplace_back() : meaning.frames.back()).symbol =
+        resolution.symbol;
+  if (resolution.reason)
+    meaning.problem = describe(*resolution.reason, resolution.detail, candidate.path, candidate.isSystem);
+
+  const Section* section = binary.debug().codeSectionAt(raw(address));
+  if (section != nullptr)
+    meaning.steps.push_back(fmt::format("section: {}+{:#x}", section->name, raw(address) - section->address));
+  if (const Symbol* symbol = binary.symbols().at(raw(address)))
+    meaning.steps.push_back(
+        fmt::format("symbol: {}+{:#x}{}", symbol->name, raw(address) - symbol->address,
+                    binary.debug().section(".opd") != nullptr ? ", through its descriptor in .opd" : ""));
+  if (binary.dwarf() != nullptr) meaning.steps.push_back("DWARF: " + binary.debug().path().string());
+
+  for (auto [entry, end] = locations_.equal_range(raw(address)); entry != end; ++entry)
+    if (const auto& binding =
+            recording_->bindings->objects[recording_->profile.locations[entry->second].object];
+        binding && binding->binary() == candidate.binary)
+      meaning.locations.push_back(entry->second);
+  return meaning;
+}
+
+const SourceFile& AddressBook::placed(const dwarf::SourceFile* file, const Candidate& candidate) {
+  if (const auto known = files_.find(file); known != files_.end()) return known->second;
+  return files_[file] = placeSourcesOf({&file, 1}, candidate.binary.get(), candidate.isSystem,
+                                       candidate.built, environment_)
+                            .front();
+}
+
+}  // namespace heatline

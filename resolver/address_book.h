@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "resolver/binding.h"
+#include "resolver/pasted_address.h"
+#include "resolver/resolver.h"
+
+namespace heatline {
+
+/// Finds what pasted addresses mean. See Resolver::addresses.
+class AddressBook {
+public:
+  AddressBook(const std::vector<std::filesystem::path>& binaries, const Recording* recording,
+              const Environment& environment, Library& library);
+
+  std::vector<AddressMeaning> find(std::string_view text);
+
+private:
+  /// A binary that an address may be in.
+  struct Candidate {
+    std::string path;
+    std::shared_ptr<const Binary> binary;
+    bool isSystem = false;
+    std::optional<FileTime> built;
+  };
+  using Meanings = std::vector<AddressMeaning>;
+
+  Candidate open(const std::filesystem::path& path);
+  static Candidate candidateOf(const Binding& binding);
+  std::vector<Candidate> candidatesCalled(const std::string& name);
+
+  Meanings bySymbol(const PastedAddress& pasted);
+  Meanings byRuntimeAddress(RuntimeAddress address);
+  Meanings byElfAddress(uint64_t address, const std::vector<Candidate>& candidates);
+  Meanings byFileOffset(FileOffset offset, const std::vector<Candidate>& candidates);
+
+  AddressMeaning inObject(ObjectId object, uint64_t position, Steps steps);
+  AddressMeaning inBinary(const Candidate& candidate, ElfAddress address, Steps steps);
+  const SourceFile& placed(const dwarf::SourceFile* file, const Candidate& candidate);
+
+  const Recording* recording_;
+  const Environment& environment_;
+  Library& library_;
+  Finder finder_;
+  std::vector<Candidate> given_, recorded_;
+  std::map<std::filesystem::path, Candidate> opened_;
+  std::map<const dwarf::SourceFile*, SourceFile> files_;
+  /// The recording's locations, by their address.
+  std::multimap<uint64_t, LocationId> locations_;
+};
+
+}  // namespace heatline

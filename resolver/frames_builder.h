@@ -1,0 +1,13 @@
+#pragma once
+
+#include "resolver/binding.h"
+#include "resolver/resolver.h"
+
+namespace heatline {
+
+/// Fills a recording's frames, and the problems of its objects, from the resolution of each location. Files,
+/// lines and functions get their ids in the order of the locations, whichever thread resolved them.
+void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
+                std::optional<FileTime> recorded, const Environment& environment);
+
+}  // namespace heatline

@@ -1,0 +1,72 @@
+#include "resolver/heat/flame.h"
+
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+namespace heatline {
+namespace {
+
+// Beyond these a browser stutters, and shows nothing more for it.
+constexpr double narrowestFlame = 0.0005;
+constexpr size_t flameNodeLimit = 5'000, flameDepthLimit = 256;
+
+/// A node that is wide enough, and waits for its turn.
+struct FlameCandidate {
+  size_t parent, depth;
+  Count count;
+  StackWalk::Steps steps, baselineSteps;
+};
+
+}  // namespace
+
+std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, Direction direction,
+                                  const Recording* baseline, const Heat* baselineHeat) {
+  const StackWalk walk(recording, heat);
+  const auto before =
+      baseline != nullptr ? std::optional<StackWalk>({*baseline, *baselineHeat}) : std::nullopt;
+  const auto samples = [&](const StackWalk& in, const StackWalk::Steps& steps) {
+    return direction == Direction::Callees ? in.samplesThrough(steps) : in.samplesEnding(steps);
+  };
+  const auto start = [&](const StackWalk& in) {
+    return direction == Direction::Callees ? in.outermost() : in.innermost();
+  };
+
+  std::multimap<int64_t, FlameCandidate, std::greater<>> widestFirst;
+  const auto offer = [&](size_t parent, size_t depth, const StackWalk::Steps& steps,
+                         const StackWalk::Steps& baselineSteps) {
+    std::unordered_map<std::string_view, StackWalk::Steps> byName;
+    for (const StackWalk::Step& step : baselineSteps)
+      byName[baseline->frames.functions[before->frameAt(step).function].symbol].push_back(step);
+    for (StackWalk::Steps& group : walk.byFunction(steps)) {
+      const Count count = samples(walk, group);
+      if (shareOf(count, heat.all) < narrowestFlame) continue;
+      const std::string& symbol = recording.frames.functions[walk.frameAt(group.front()).function].symbol;
+      widestFirst.emplace(count.weight,
+                          FlameCandidate{parent, depth, count, std::move(group), byName[symbol]});
+    }
+  };
+
+  std::vector<FlameNode> nodes{{.count = heat.all, .baseline = before ? baselineHeat->all : Count()}};
+  offer(0, 1, start(walk), before ? start(*before) : StackWalk::Steps());
+  while (!widestFirst.empty() && nodes.size() < flameNodeLimit) {
+    const FlameCandidate next = std::move(widestFirst.extract(widestFirst.begin()).mapped());
+    const std::vector<StackWalk::Steps> lines = walk.byLine(next.steps);
+    const StackWalk::Step& hottest = std::ranges::max_element(lines, {}, [&](const auto& steps) {
+                                       return samples(walk, steps).weight;
+                                     })->front();
+    nodes[next.parent].children.push_back(nodes.size());
+    nodes.push_back({walk.frameAt(hottest).function, walk.frameAt(hottest).line, walk.isInlined(hottest),
+                     next.count, before ? samples(*before, next.baselineSteps) : Count()});
+    if (next.depth < flameDepthLimit)
+      offer(nodes.size() - 1, next.depth + 1, walk.next(next.steps, direction),
+            before ? before->next(next.baselineSteps, direction) : StackWalk::Steps());
+  }
+  for (FlameNode& node : nodes)
+    std::ranges::sort(node.children, {}, [&](size_t child) -> const std::string& {
+      return recording.frames.functions[nodes[child].function].symbol;
+    });
+  return nodes;
+}
+
+}  // namespace heatline

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "resolver/core/files.h"
+#include "resolver/profile/profile.h"
+
+namespace heatline {
+
+enum class FileId : uint32_t {};
+enum class LineId : uint32_t {};
+enum class FunctionId : uint32_t {};
+
+/// What tells the text that a binary was compiled from.
+struct Build {
+  /// No earlier than the compilation. Unknown for a profile that has its own lines and came through a pipe.
+  std::optional<FileTime> time;
+  /// Of the text; 16 bytes, or empty.
+  std::string md5;
+  bool operator==(const Build&) const = default;
+};
+
+struct SourceFile {
+  /// The real path where it was found, and otherwise the path as recorded.
+  std::string path;
+  bool found = false;
+  /// Whether it is in the workspace.
+  bool own = false;
+  /// Files here that it might be, when none could be chosen.
+  std::vector<std::string> rivals;
+  /// One for each binary that it is part of.
+  std::vector<Build> builds;
+};
+
+struct Line {
+  FileId file;
+  /// From 1.
+  uint32_t number;
+};
+
+struct Function {
+  /// Mangled, or readable already. See demangle.h.
+  std::string symbol;
+  /// The line where its definition starts.
+  LineId definition = noId<LineId>;
+  ObjectId object{};
+  /// It stands for all nameless code of its object, and `symbol` is like "[libc.so.6]".
+  bool isPlaceholder = false;
+};
+
+struct Frame {
+  FunctionId function{};
+  LineId line = noId<LineId>;
+};
+
+/// Where a profile's locations are in the source.
+struct Frames {
+  struct Chain {
+    uint32_t first = 0;
+    uint32_t count = 0;
+    /// Why the innermost frame has no line.
+    std::optional<Reason> reason;
+    /// Why frames may be missing although it has one.
+    std::optional<Reason> caveat;
+    /// The ELF address where there is a binary, and otherwise the location's position.
+    std::optional<uint64_t> address;
+  };
+
+  Table<FileId, SourceFile> files;
+  Table<LineId, Line> lines;
+  Table<FunctionId, Function> functions;
+  Table<LocationId, Chain> chains;
+  std::vector<Frame> all;
+
+  /// Innermost first, and never empty.
+  std::span<const Frame> at(LocationId location) const {
+    return std::span(all).subspan(chains[location].first, chains[location].count);
+  }
+
+  bool isOwn(LineId line) const { return line != noId<LineId> && files[lines[line].file].own; }
+
+  /// A word for the function that is the same in every profile of the program, edited or not.
+  std::string keyOf(FunctionId function) const;
+};
+
+}  // namespace heatline

@@ -1,0 +1,172 @@
+#include "resolver/heat/heat.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "resolver/core/error.h"
+#include "resolver/core/name_pattern.h"
+
+namespace heatline {
+namespace {
+
+/// By node: whether its stack has a frame of the function.
+std::vector<bool> stacksThrough(const Recording& recording, const std::string& name) {
+  const Frames& frames = recording.frames;
+  std::vector<bool> wanted(frames.functions.size()), through;
+  for (const FunctionId function : functionsCalled(frames, name)) wanted[indexOf(function)] = true;
+  for (const StackTree::Node& node : recording.tree.nodes)
+    through.push_back((node.caller != StackTree::none && through[node.caller]) ||
+                      std::ranges::any_of(frames.at(node.location), [&](const Frame& frame) {
+                        return wanted[indexOf(frame.function)];
+                      }));
+  return through;
+}
+
+void countNodes(const Recording& recording, const SampleFilter& filter, Heat& heat) {
+  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  heat.ending.resize(nodes.size());
+  forEachTally(recording, heat.event, filter, [&](const Tally& tally) {
+    const uint32_t node = recording.tree.nodeOf[tally.stack];
+    heat.ending[node] += tally.count;
+    heat.locations[nodes[node].location] += tally.count;
+    heat.all += tally.count;
+  });
+  heat.passing = heat.ending;
+  for (size_t node = nodes.size(); node-- > 0;)
+    if (nodes[node].caller != StackTree::none) heat.passing[nodes[node].caller] += heat.passing[node];
+}
+
+/// Adds to one sum of a frame's line, function and definition, and to none twice for the same samples.
+class Adder {
+public:
+  Adder(const Frames& frames, Heat& heat, Count Sums::* sum)
+      : frames_(frames),
+        heat_(heat),
+        sum_(sum),
+        lines_(frames.lines.size()),
+        definitions_(frames.lines.size()),
+        functions_(frames.functions.size()) {}
+
+  /// The samples are those numbered from `begin` up to `end`. Calls come in the order of `begin`, and two
+  /// runs of samples are apart or one within the other.
+  void add(const Frame& frame, const Count& count, uint32_t begin, uint32_t end) {
+    const auto addTo = [&](auto& sums, auto& countedUntil, auto id) {
+      if (id == noId<decltype(id)> || countedUntil[id] > begin) return;
+      countedUntil[id] = end;
+      sums[id].*sum_ += count;
+    };
+    addTo(heat_.lines, lines_, frame.line);
+    if (functions_[frame.function] > begin) return;
+    addTo(heat_.functions, functions_, frame.function);
+    addTo(heat_.definitions, definitions_, frames_.functions[frame.function].definition);
+  }
+
+private:
+  const Frames& frames_;
+  Heat& heat_;
+  Count Sums::* sum_;
+  Table<LineId, uint32_t> lines_, definitions_;
+  Table<FunctionId, uint32_t> functions_;
+};
+
+void sumInstructions(const Recording& recording, Heat& heat) {
+  const Frames& frames = recording.frames;
+  Adder self(frames, heat, &Sums::self), withInlined(frames, heat, &Sums::withInlined);
+  for (const LocationId location : frames.chains.ids()) {
+    const Count& count = heat.locations[location];
+    if (!count) continue;
+    const uint32_t index = indexOf(location);
+    self.add(frames.at(location).front(), count, index, index + 1);
+    for (const Frame& frame : frames.at(location)) withInlined.add(frame, count, index, index + 1);
+
+    ObjectHeat& object = heat.objects[recording.profile.locations[location].object];
+    const Frames::Chain& chain = frames.chains[location];
+    object.self += count;
+    (chain.reason ? object.unresolved[*chain.reason] : heat.onLines) += count;
+    if (chain.caveat) object.caveats[*chain.caveat] += count;
+  }
+}
+
+void sumStacks(const Recording& recording, Heat& heat) {
+  const Frames& frames = recording.frames;
+  Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
+  for (const LocationId location : frames.chains.ids())
+    for (const Frame& frame : frames.at(location))
+      if (ownFrameAt[location] == nullptr && frames.isOwn(frame.line)) ownFrameAt[location] = &frame;
+
+  Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
+  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  std::vector<const Frame*> ownFrames(nodes.size());
+  for (uint32_t index = 0; index < nodes.size(); ++index) {
+    const auto [location, caller, end] = nodes[index];
+    const Frame*& ownFrame = ownFrames[index] = ownFrameAt[location];
+    if (ownFrame == nullptr && caller != StackTree::none) ownFrame = ownFrames[caller];
+    if (ownFrame != nullptr && heat.ending[index]) {
+      own.add(*ownFrame, heat.ending[index], index, index + 1);
+      heat.own += heat.ending[index];
+    }
+    if (!heat.passing[index]) continue;
+    heat.objects[recording.profile.locations[location].object].onStack = true;
+    for (const Frame& frame : frames.at(location)) total.add(frame, heat.passing[index], index, end);
+  }
+}
+
+}  // namespace
+
+void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
+                  const std::function<void(const Tally&)>& visit) {
+  const std::vector<bool> through =
+      filter.function.empty() ? std::vector<bool>() : stacksThrough(recording, filter.function);
+  std::vector<bool> threads;
+  for (const Thread& thread : recording.profile.threads)
+    threads.push_back(filter.pid.value_or(thread.pid) == thread.pid &&
+                      filter.tid.value_or(thread.tid) == thread.tid &&
+                      (filter.command.empty() || filter.command == thread.command));
+  for (const Tally& tally : recording.profile.tallies)
+    if (tally.event == event && threads[indexOf(tally.thread)] &&
+        (filter.function.empty() || through[recording.tree.nodeOf[tally.stack]]))
+      visit(tally);
+}
+
+Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter) {
+  const Frames& frames = recording.frames;
+  Heat heat{.event = event,
+            .lines = Table<LineId, Sums>(frames.lines.size()),
+            .functions = Table<FunctionId, Sums>(frames.functions.size()),
+            .definitions = Table<LineId, Sums>(frames.lines.size()),
+            .objects = Table<ObjectId, ObjectHeat>(recording.profile.objects.size()),
+            .locations = Table<LocationId, Count>(frames.chains.size())};
+  countNodes(recording, filter, heat);
+  sumInstructions(recording, heat);
+  sumStacks(recording, heat);
+  return heat;
+}
+
+Table<EventId, Count> eventTotals(const Profile& profile) {
+  Table<EventId, Count> totals(profile.events.size());
+  for (const Tally& tally : profile.tallies) totals[tally.event] += tally.count;
+  return totals;
+}
+
+EventId chooseEvent(const Profile& profile, const std::string& name) {
+  const Table<EventId, Count> totals = eventTotals(profile);
+  std::vector<std::string_view> names;
+  for (const EventId event : profile.events.ids()) {
+    if (name.empty() ? static_cast<bool>(totals[event]) : profile.events[event].name == name) return event;
+    names.push_back(profile.events[event].name);
+  }
+  if (name.empty()) return EventId{0};
+  throw Error("the profile has no event called {}; it has {}", name, fmt::join(names, ", "));
+}
+
+std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string& name) {
+  const NamePattern pattern(name);
+  std::vector<FunctionId> found;
+  for (const FunctionId id : frames.functions.ids())
+    if (name.starts_with('#') ? frames.keyOf(id) == name : pattern.matches(frames.functions[id].symbol))
+      found.push_back(id);
+  return found;
+}
+
+}  // namespace heatline

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "resolver/heat/recording.h"
+
+namespace heatline {
+
+/// Which samples count. What is not given lets all through.
+struct SampleFilter {
+  std::optional<int32_t> pid;
+  std::optional<int32_t> tid;
+  std::string command;
+  /// Only stacks through this function: a NamePattern, or a key from Frames::keyOf.
+  std::string function;
+  bool operator==(const SampleFilter&) const = default;
+};
+
+/// A sample counts at most once in each.
+struct Sums {
+  /// As the innermost frame of the sampled instruction.
+  Count self;
+  /// As any frame of that instruction's inline chain.
+  Count withInlined;
+  /// As any frame of the stack.
+  Count total;
+  /// As the innermost frame of the stack that is in the workspace.
+  Count own;
+};
+
+struct ObjectHeat {
+  Count self;
+  bool onStack = false;
+  /// Of `self`, what has no line.
+  std::map<Reason, Count> unresolved;
+  std::map<Reason, Count> caveats;
+};
+
+/// The sums for one event and filter.
+struct Heat {
+  EventId event{};
+  /// What shares are of.
+  Count all;
+  /// The part of `all` whose innermost frame has a line, and the part with any frame in the workspace.
+  Count onLines, own;
+  Table<LineId, Sums> lines;
+  Table<FunctionId, Sums> functions;
+  /// By the line where a definition starts, over all its template instances.
+  Table<LineId, Sums> definitions;
+  Table<ObjectId, ObjectHeat> objects;
+  Table<LocationId, Count> locations;
+  /// By StackTree node: the samples that end there, and those that pass through too.
+  std::vector<Count> ending, passing;
+};
+
+/// Visits the tallies of `event` that the filter lets through.
+void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
+                  const std::function<void(const Tally&)>& visit);
+
+Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter);
+
+/// All samples of each event.
+Table<EventId, Count> eventTotals(const Profile& profile);
+
+/// The event of that name or, without a name, the first with samples. Throws Error, naming the choices.
+EventId chooseEvent(const Profile& profile, const std::string& name);
+
+/// The functions that a key or a NamePattern stands for.
+std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string& name);
+
+}  // namespace heatline

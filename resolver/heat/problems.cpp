@@ -1,0 +1,99 @@
+#include "resolver/heat/problems.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace heatline {
+namespace {
+
+/// One problem of several objects or files. The costliest speaks for the others.
+class ProblemGroups {
+public:
+  void add(const Problem& problem, const std::string& path, const Count& count) {
+    const std::string name = std::filesystem::path(path).filename();
+    groups_[{problem.reason, problem.remedy}].push_back({problem.cause, name, count});
+  }
+
+  void appendTo(std::vector<Problem>& problems, const Count& all) {
+    for (auto& [key, members] : groups_) {
+      std::ranges::stable_sort(members, std::greater(),
+                               [](const Member& member) { return member.count.weight; });
+      Count count;
+      std::vector<std::string> others;
+      for (const Member& member : members) {
+        count += member.count;
+        if (member.cause != members.front().cause) others.push_back(member.name);
+      }
+      std::string cause = members.front().cause;
+      const size_t named = std::min<size_t>(others.size(), 3);
+      if (named > 0)
+        cause += fmt::format(" The same goes for {}{}.", fmt::join(std::span(others).first(named), ", "),
+                             others.size() > named ? fmt::format(" and {} more", others.size() - named) : "");
+      problems.push_back({key.first, cause, key.second, shareOf(count, all)});
+    }
+  }
+
+private:
+  struct Member {
+    std::string cause, name;
+    Count count;
+  };
+  std::map<std::pair<Reason, std::string>, std::vector<Member>> groups_;
+};
+
+void addObjectProblems(const Recording& recording, const Heat& heat, ProblemGroups& groups) {
+  for (const ObjectId id : recording.objects.ids()) {
+    const ObjectFindings& findings = recording.objects[id];
+    const ObjectHeat& object = heat.objects[id];
+    const std::string& path = recording.profile.objects[id].path;
+    // A system library that only calls others is not worth a word; the user's own program is.
+    const bool matters = object.self || (object.onStack && !findings.isSystem);
+    for (const Problem& problem : findings.problems)
+      if (matters) groups.add(problem, path, object.self);
+    for (const auto* counts : {&object.unresolved, &object.caveats})
+      for (const auto& [reason, count] : *counts)
+        if (const auto problem = findings.partProblems.find(reason); problem != findings.partProblems.end())
+          groups.add(problem->second, path, count);
+  }
+}
+
+void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& groups) {
+  std::map<FileId, Count> absent;
+  for (const LineId line : frames.lines.ids())
+    if (const FileId file = frames.lines[line].file; !frames.files[file].found && heat.lines[line].total)
+      absent[file] += heat.lines[line].self;
+  for (const auto& [id, count] : absent) {
+    const SourceFile& file = frames.files[id];
+    if (!file.rivals.empty()) {
+      const auto folderOf = [](const std::string& path) {
+        return std::filesystem::path(path).parent_path().string();
+      };
+      groups.add({Reason::SourceAmbiguous,
+                  fmt::format("The source file {} might be {}, but nothing shows that it is.", file.path,
+                              fmt::join(file.rivals, " or ")),
+                  fmt::format("If it is, say so with --source-map {}={} (the sourceMap setting).",
+                              folderOf(file.path), folderOf(file.rivals.front()))},
+                 file.path, count);
+    } else if (count) {
+      groups.add({Reason::SourceMissing, fmt::format("The source file {} is not on this machine.", file.path),
+                  "If you have it, name its folder with --source-map FROM=TO (the sourceMap setting)."},
+                 file.path, count);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Problem> problemsOf(const Recording& recording, const Heat& heat) {
+  std::vector<Problem> problems = recording.profile.problems;
+  const auto ofRecording = std::ssize(problems);
+  ProblemGroups groups;
+  addObjectProblems(recording, heat, groups);
+  addSourceProblems(recording.frames, heat, groups);
+  groups.appendTo(problems, heat.all);
+  std::ranges::stable_sort(problems.begin() + ofRecording, problems.end(), std::greater(), &Problem::share);
+  return problems;
+}
+
+}  // namespace heatline

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "resolver/heat/frames.h"
+#include "resolver/heat/stack_tree.h"
+
+namespace heatline {
+
+/// What came of looking for an object's binary.
+struct ObjectFindings {
+  /// Those that concern all of it.
+  std::vector<Problem> problems;
+  /// Those that concern some of its locations, by their reason or caveat.
+  std::map<Reason, Problem> partProblems;
+  bool isSystem = false;
+  /// Each file tried, and what came of it.
+  std::vector<std::string> log;
+  /// How its first address became an ELF address, as an example.
+  std::vector<std::string> arithmetic;
+};
+
+struct Bindings;
+
+/// A profile with its locations resolved. It does not change, and is shared by pointer.
+struct Recording {
+  std::vector<std::filesystem::path> paths;
+  Profile profile;
+  Frames frames;
+  StackTree tree;
+  Table<ObjectId, ObjectFindings> objects;
+  /// Keeps the binaries open. Only the Resolver looks inside.
+  std::shared_ptr<const Bindings> bindings;
+};
+
+}  // namespace heatline

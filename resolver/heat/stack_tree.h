@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "resolver/profile/profile.h"
+
+namespace heatline {
+
+/// A profile's stacks in depth-first order, so that all stacks through a node follow it in one run. Counting
+/// a sample once, however often recursion repeats something, then only takes skipping to the end of a run.
+struct StackTree {
+  static constexpr uint32_t none = UINT32_MAX;
+
+  struct Node {
+    LocationId location{};
+    uint32_t caller = none;
+    /// The index after the last node below this one.
+    uint32_t end = 0;
+  };
+
+  StackTree() = default;
+  explicit StackTree(const Table<StackId, StackNode>& stacks);
+
+  std::vector<Node> nodes;
+  Table<StackId, uint32_t> nodeOf;
+};
+
+}  // namespace heatline

@@ -1,0 +1,100 @@
+#include "resolver/heat/walk.h"
+
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+
+#include "resolver/core/hash.h"
+
+namespace heatline {
+namespace {
+
+template <class Key>
+std::vector<StackWalk::Steps> groupSteps(const StackWalk::Steps& steps, Key key) {
+  std::vector<StackWalk::Steps> groups;
+  tsl::robin_map<uint64_t, size_t, WordHash> groupOf;
+  for (const StackWalk::Step& step : steps) {
+    const auto [entry, isNew] = groupOf.try_emplace(indexOf(key(step)), groups.size());
+    (isNew ? groups.emplace_back() : groups[entry->second]).push_back(step);
+  }
+  return groups;
+}
+
+}  // namespace
+
+StackWalk::Steps StackWalk::wherever(const std::function<bool(const Frame&)>& wanted) const {
+  const Frames& frames = recording_.frames;
+  std::vector<bool> holdsOne;
+  for (const LocationId location : frames.chains.ids())
+    holdsOne.push_back(std::ranges::any_of(frames.at(location), std::cref(wanted)));
+  Steps steps;
+  const std::vector<StackTree::Node>& nodes = recording_.tree.nodes;
+  for (uint32_t node = 0; node < nodes.size(); ++node) {
+    if (!holdsOne[indexOf(nodes[node].location)] || !heat_.passing[node]) continue;
+    for (uint32_t depth = 0; depth < framesOf(node).size(); ++depth)
+      if (wanted(framesOf(node)[depth])) steps.push_back({node, depth, node});
+  }
+  return steps;
+}
+
+void StackWalk::addOutermost(uint32_t first, uint32_t end, Steps& steps) const {
+  for (uint32_t node = first; node < end; node = recording_.tree.nodes[node].end)
+    if (heat_.passing[node]) steps.push_back({node, static_cast<uint32_t>(framesOf(node).size() - 1), node});
+}
+
+StackWalk::Steps StackWalk::outermost() const {
+  Steps steps;
+  addOutermost(0, static_cast<uint32_t>(recording_.tree.nodes.size()), steps);
+  return steps;
+}
+
+StackWalk::Steps StackWalk::innermost() const {
+  Steps steps;
+  for (uint32_t node = 0; node < heat_.ending.size(); ++node)
+    if (heat_.ending[node]) steps.push_back({node, 0, node});
+  return steps;
+}
+
+StackWalk::Steps StackWalk::next(const Steps& steps, Direction direction) const {
+  Steps moved;
+  for (const Step& step : steps) {
+    const StackTree::Node& node = recording_.tree.nodes[step.node];
+    if (direction == Direction::Callees && step.depth > 0)
+      moved.push_back({step.node, step.depth - 1, step.counted});
+    else if (direction == Direction::Callees)
+      addOutermost(step.node + 1, node.end, moved);
+    else if (isInlined(step))
+      moved.push_back({step.node, step.depth + 1, step.counted});
+    else if (node.caller != StackTree::none)
+      moved.push_back({node.caller, 0, step.counted});
+  }
+  return moved;
+}
+
+Count StackWalk::samplesThrough(Steps steps) const {
+  if (!std::ranges::is_sorted(steps, {}, &Step::counted)) std::ranges::sort(steps, {}, &Step::counted);
+  Count count;
+  uint32_t countedUntil = 0;
+  for (const Step& step : steps) {
+    if (step.counted < countedUntil) continue;
+    count += heat_.passing[step.counted];
+    countedUntil = recording_.tree.nodes[step.counted].end;
+  }
+  return count;
+}
+
+Count StackWalk::samplesEnding(const Steps& steps) const {
+  Count count;
+  for (const Step& step : steps) count += heat_.ending[step.counted];
+  return count;
+}
+
+std::vector<StackWalk::Steps> StackWalk::byFunction(const Steps& steps) const {
+  return groupSteps(steps, [&](const Step& step) { return frameAt(step).function; });
+}
+
+std::vector<StackWalk::Steps> StackWalk::byLine(const Steps& steps) const {
+  return groupSteps(steps, [&](const Step& step) { return frameAt(step).line; });
+}
+
+}  // namespace heatline

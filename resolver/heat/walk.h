@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "resolver/heat/heat.h"
+
+namespace heatline {
+
+enum class Direction { Callers, Callees };
+
+/// Moves sets of frames along their stacks, inlined frames and real ones alike.
+class StackWalk {
+public:
+  /// One frame of one stack node, and the node whose samples it stands for.
+  struct Step {
+    uint32_t node;
+    uint32_t depth;
+    uint32_t counted;
+  };
+  using Steps = std::vector<Step>;
+
+  StackWalk(const Recording& recording, const Heat& heat) : recording_(recording), heat_(heat) {}
+
+  const Frame& frameAt(const Step& step) const { return framesOf(step.node)[step.depth]; }
+  /// Whether the frame was inlined into its caller.
+  bool isInlined(const Step& step) const { return step.depth + 1 < framesOf(step.node).size(); }
+
+  Steps wherever(const std::function<bool(const Frame&)>& wanted) const;
+  Steps outermost() const;
+  Steps innermost() const;
+  Steps next(const Steps& steps, Direction direction) const;
+
+  /// The samples that pass through any of the steps, each once.
+  Count samplesThrough(Steps steps) const;
+  /// The samples that end at the nodes that the steps came from.
+  Count samplesEnding(const Steps& steps) const;
+
+  /// The steps by function, and by line.
+  std::vector<Steps> byFunction(const Steps& steps) const;
+  std::vector<Steps> byLine(const Steps& steps) const;
+
+private:
+  std::span<const Frame> framesOf(uint32_t node) const {
+    return recording_.frames.at(recording_.tree.nodes[node].location);
+  }
+  void addOutermost(uint32_t first, uint32_t end, Steps& steps) const;
+
+  const Recording& recording_;
+  const Heat& heat_;
+};
+
+}  // namespace heatline

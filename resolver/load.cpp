@@ -1,0 +1,214 @@
+#include "resolver/load.h"
+
+#include <atomic>
+
+#include "resolver/core/error.h"
+#include "resolver/elf/places.h"
+#include "resolver/frames_builder.h"
+#include "resolver/profile/merge.h"
+
+namespace heatline {
+namespace {
+
+/// The part of a load's progress that reading stands for.
+constexpr double readingPart = 0.4;
+
+std::optional<FileTime> lastWritten(const std::filesystem::path& profile) {
+  auto identity = identityOf(profile);
+  if (!identity) identity = identityOf(profile / "data");  // perf record --threads
+  return identity && profile != "-" ? std::optional(identity->modified) : std::nullopt;
+}
+
+bool hasLines(const Description& description) {
+  return std::ranges::any_of(
+      description.frames, [](const RecordedFrame& frame) { return frame.line != 0 && !frame.file.empty(); });
+}
+
+/// One load. Binaries are found and inflated while the profile is still being read.
+class Load {
+public:
+  Load(const Environment& environment, Library& library)
+      : environment_(environment),
+        library_(library),
+        finder_(environment.search, library.images(), environment.job) {}
+
+  std::shared_ptr<const Recording> run(const std::vector<std::filesystem::path>& paths,
+                                       std::optional<TimeRange> time) {
+    recording_->paths = paths;
+    std::vector<Profile> parts;
+    parts.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) parts.push_back(read(path, time));
+    Profile& profile = recording_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
+    if (profile.events.empty()) profile.events.add({"none", "count"});
+
+    environment_.job.report("reading debug information", readingPart);
+    resolveAll();
+    tasks_.add([&](unsigned) { recording_->tree = StackTree(profile.stacks); });
+    tasks_.wait();
+    for (const auto& binding : bindings_->objects)
+      if (binding && binding->binary()) binding->binary()->checkIntact();
+    for (const LocationId id : profile.locations.ids()) useDescription(id);
+    fillFrames(*recording_, resolutions_, recorded_, environment_);
+    return recording_;
+  }
+
+private:
+  Profile read(const std::filesystem::path& path, std::optional<TimeRange> time) {
+    const std::optional<FileTime> recorded = lastWritten(path);
+    recorded_ = std::max(recorded_, recorded);
+    const std::string step = "reading " + path.filename().string();
+    return readProfile(path,
+                       {.time = time,
+                        .unwindRule = [&](const Machine& machine, const Object& object,
+                                          uint64_t position) -> std::optional<UnwindRule> {
+                          const std::shared_ptr<const Binding> binding = bind(machine, object, recorded);
+                          const auto address = binding->place(position, {});
+                          return address ? binding->binary()->unwindRule(*address) : std::nullopt;
+                        },
+                        .onObject =
+                            [&](const Machine& machine, const Object& object) {
+                              tasks_.addFirst([=, this](unsigned) { bind(machine, object, recorded); });
+                            },
+                        .onProgress = [&](double done) { environment_.job.report(step, done * readingPart); },
+                        .stop = environment_.job.stop});
+  }
+
+  std::shared_ptr<const Binding> bind(const Machine& machine, const Object& object,
+                                      std::optional<FileTime> recorded) {
+    std::unique_lock lock(boundMutex_);
+    // Only the kernel's binding depends on the machine, which merging may change.
+    const bool isKernel = object.kind == Object::Kind::Kernel;
+    const auto& binding = bound_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
+    lock.unlock();
+    return binding.get([&] {
+      auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
+      if (made->binary()) made->binary()->inflateAhead(tasks_);
+      return made;
+    });
+  }
+
+  const Description* descriptionOf(LocationId location) const {
+    const DescriptionId id = recording_->profile.locations[location].description;
+    return id != noId<DescriptionId> ? &recording_->profile.descriptions[id] : nullptr;
+  }
+
+  void resolveAll() {
+    const Profile& profile = recording_->profile;
+    recording_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
+    recording_->bindings = bindings_;
+    resolutions_ = Table<LocationId, Resolution>(profile.locations.size());
+    wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
+    for (const LocationId id : profile.locations.ids())
+      if (descriptionOf(id) == nullptr || !hasLines(*descriptionOf(id)))
+        wanted_[profile.locations[id].object].push_back(id);
+
+    bindings_->objects = Table<ObjectId, std::shared_ptr<const Binding>>(profile.objects.size());
+    bindings_->mappings = Table<ObjectId, std::vector<Mapping>>(profile.objects.size());
+    for (const Mapping& mapping : profile.mappings) bindings_->mappings[mapping.object].push_back(mapping);
+    const auto kernel = std::ranges::find(profile.objects, Object::Kind::Kernel, &Object::kind);
+    bindings_->kallsyms = std::make_unique<Kallsyms>(
+        Kallsyms::Kernel{kernel != profile.objects.end() ? kernel->buildId : BuildId(),
+                         profile.machine.release, profile.machine.kernelSymbol,
+                         profile.machine.kernelSymbolAddress},
+        environment_.search);
+
+    std::vector<std::pair<size_t, ObjectId>> bySize;
+    for (const ObjectId id : profile.objects.ids()) {
+      throwIfStopped(environment_.job.stop);
+      recording_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
+      if (wanted_[id].empty()) continue;
+      const Binding& binding =
+          *(bindings_->objects[id] = bind(profile.machine, profile.objects[id], recorded_));
+      recording_->objects[id] = {binding.found().problems, {}, binding.found().isSystem, binding.found().log};
+      bySize.emplace_back(binding.binary() ? binding.binary()->debug().bytes().size() : 0, id);
+    }
+    // The largest last, since a thread that waits for its sections to be inflated does nothing else.
+    std::ranges::sort(bySize);
+    for (const auto& [size, id] : bySize) tasks_.add([this, id = id](unsigned) { resolveObject(id); });
+  }
+
+  void resolveObject(ObjectId object) {
+    const Binding& binding = *bindings_->objects[object];
+    const Binary* binary = binding.binary().get();
+    const dwarf::DebugInfo* dwarf = binary != nullptr ? binary->dwarf() : nullptr;
+    std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
+    for (const LocationId id : wanted_[object]) {
+      const Description* description = descriptionOf(id);
+      std::optional<uint64_t> position;
+      if (description == nullptr || description->hasPosition)
+        position = recording_->profile.locations[id].position;
+      std::optional<ElfAddress> address;
+      if (description != nullptr && description->symbolOffset && !description->frames.empty())
+        address = binding.placeBySymbol(description->frames.back().function, *description->symbolOffset);
+      if (!address && position) address = binding.place(*position, bindings_->mappings[object]);
+      if (address)
+        byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
+      else
+        resolutions_[id] = binding.resolveWithoutBinary(position, *bindings_->kallsyms);
+    }
+    explainFirstAddress(object);
+    for (auto& [unit, addresses] : byUnit)
+      tasks_.addFirst([this, binary, addresses = std::move(addresses)](unsigned thread) {
+        for (const auto& [address, id] : addresses) resolutions_[id] = binary->resolve(address, thread);
+        const double part =
+            static_cast<double>(resolved_ += addresses.size()) / static_cast<double>(resolutions_.size());
+        environment_.job.report("finding source lines", readingPart + (1 - readingPart) * part);
+      });
+  }
+
+  void explainFirstAddress(ObjectId object) {
+    const Binding& binding = *bindings_->objects[object];
+    const std::vector<Mapping>& mappings = bindings_->mappings[object];
+    const uint64_t position = recording_->profile.locations[wanted_[object].front()].position;
+    const auto mapping = std::ranges::find_if(
+        mappings, [&](const Mapping& other) { return position - other.position < other.size; });
+    if (mapping == mappings.end() || !binding.binary()) return;
+    Steps& steps = recording_->objects[object].arithmetic =
+        stepsThrough(*mapping, binding.object(), position);
+    binding.place(position, mappings, &steps);
+  }
+
+  /// Takes the profile's own frames where it has lines, or where the binary had no answer.
+  void useDescription(LocationId location) {
+    const Description* description = descriptionOf(location);
+    Resolution& resolution = resolutions_[location];
+    if (description == nullptr || !resolution.frames.empty() || !resolution.symbol.empty()) return;
+    for (const RecordedFrame& frame : description->frames) {
+      const dwarf::SourceFile* file =
+          frame.file.empty() ? nullptr : described_.intern(dwarf::SourceFile{frame.file});
+      const dwarf::SourceFunction function{frame.function, "", frame.functionLine != 0 ? file : nullptr,
+                                           frame.functionLine};
+      resolution.frames.push_back(
+          {frame.function.empty() ? nullptr : described_.intern(function), file, frame.line});
+    }
+    if (hasLines(*description) &&
+        (resolution.frames.front().line == 0 || resolution.frames.front().file == nullptr))
+      resolution.reason = Reason::NoLine;
+  }
+
+  const Environment& environment_;
+  Library& library_;
+  Finder finder_;
+  std::shared_ptr<Recording> recording_ = std::make_shared<Recording>();
+  std::shared_ptr<Bindings> bindings_ = std::make_shared<Bindings>();
+  std::optional<FileTime> recorded_;
+  std::mutex boundMutex_;
+  std::map<std::pair<Object, RuntimeAddress>, Lazy<std::shared_ptr<const Binding>>> bound_;
+  /// The locations that need their object's binary.
+  Table<ObjectId, std::vector<LocationId>> wanted_;
+  Table<LocationId, Resolution> resolutions_;
+  std::atomic<size_t> resolved_ = 0;
+  dwarf::SourcePool described_;
+  // Last, so that its threads end before what they use.
+  Tasks tasks_{library_.threads(), environment_.job.stop};
+};
+
+}  // namespace
+
+std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
+                                               std::optional<TimeRange> time, const Environment& environment,
+                                               Library& library) {
+  return Load(environment, library).run(paths, time);
+}
+
+}  // namespace heatline

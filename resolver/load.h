@@ -1,0 +1,12 @@
+#pragma once
+
+#include "resolver/library.h"
+#include "resolver/resolver.h"
+
+namespace heatline {
+
+std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
+                                               std::optional<TimeRange> time, const Environment& environment,
+                                               Library& library);
+
+}  // namespace heatline

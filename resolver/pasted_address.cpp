@@ -1,0 +1,112 @@
+#include "resolver/pasted_address.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <vector>
+
+#include "resolver/core/error.h"
+
+namespace heatline {
+namespace {
+
+constexpr std::string_view pastedBlanks = " \t\r\n";
+
+std::string_view withoutAny(std::string_view text, std::string_view letters) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(letters)));
+  return text.substr(0, text.find_last_not_of(letters) + 1);
+}
+
+std::optional<uint64_t> wholeHexNumber(std::string_view word) {
+  if (word.starts_with("0x") || word.starts_with("0X")) word.remove_prefix(2);
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number, 16);
+  return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
+}
+
+std::vector<std::string_view> pastedWords(std::string_view text) {
+  std::vector<std::string_view> words;
+  while (!(text = withoutAny(text, pastedBlanks)).empty()) {
+    words.push_back(text.substr(0, text.find_first_of(pastedBlanks)));
+    text.remove_prefix(words.back().size());
+  }
+  return words;
+}
+
+/// Where the name starts that ends `text`. Brackets that it opens and closes itself may hold blanks.
+size_t startOfName(std::string_view text) {
+  size_t depth = 0, start = text.size();
+  if (text.ends_with(" const")) start -= 6;
+  if (const size_t keyword = text.rfind("operator");
+      keyword != text.npos && text.find_first_of(":(", keyword) == text.npos)
+    start = keyword;  // whose sign may be a bracket
+  for (; start > 0; --start) {
+    const char letter = text[start - 1];
+    if (letter == ')' || letter == '>') ++depth;
+    if (depth == 0 && std::string_view(" \t(<").find(letter) != text.npos) break;
+    if (letter == '(' || letter == '<') --depth;
+  }
+  return start;
+}
+
+/// The address in words such as "#3 0x55d0c1 in main" or "app 12 [001] 5.5: 250000 cpu-clock: 55d0c1 main".
+std::optional<uint64_t> numberAmong(const std::vector<std::string_view>& words) {
+  for (const std::string_view word : words) {
+    const std::string_view bare = withoutAny(word.substr(word.find('=') + 1), "[]<>(),:;");
+    if (bare.starts_with("0x") && wholeHexNumber(bare)) return wholeHexNumber(bare);
+    if (word.starts_with("[<") && wholeHexNumber(bare))
+      return wholeHexNumber(bare);  // an older kernel's oops
+  }
+  const auto isLabel = [](std::string_view word) { return word.ends_with(':'); };
+  const auto first = std::find_if(words.rbegin(), words.rend(), isLabel).base();
+  if (first == words.end()) return std::nullopt;
+  return wholeHexNumber(first->starts_with("0010:") ? first->substr(5) : *first);
+}
+
+}  // namespace
+
+PastedAddress parsePastedAddress(std::string_view text) {
+  const std::string_view whole = text = withoutAny(text, pastedBlanks);
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = withoutAny(text.substr(0, text.find("(BuildId:")), pastedBlanks);
+  PastedAddress pasted;
+
+  // perf script ends in "(/path)" and an oops in "[module]".
+  const size_t bracket = text.rfind(text.ends_with(')') ? " (" : " [");
+  if (bracket != text.npos && (text.ends_with(')') || text.ends_with(']'))) {
+    const std::string_view inside = text.substr(bracket + 2, text.size() - bracket - 3);
+    if (inside.find("+0x") == inside.npos && !inside.starts_with("0x") && !inside.starts_with('<')) {
+      pasted.object = text.ends_with(']') ? inside.substr(0, inside.find(' ')) : inside;
+      text = text.substr(0, bracket);
+    }
+  }
+
+  const size_t plus = text.rfind('+');
+  std::string_view distance = plus != text.npos ? withoutAny(text.substr(plus + 1), " ") : "";
+  distance = distance.substr(0, distance.find_first_of("/) ]>"));
+  if (const auto offset = wholeHexNumber(distance)) {
+    pasted.offset = *offset;
+    // gdb alone writes decimal, as in <main+26>.
+    if (!distance.starts_with("0x") && text.find('>', plus) != text.npos)
+      std::from_chars(distance.data(), distance.data() + distance.size(), pasted.offset);
+    const std::string_view before = text.substr(0, text.substr(0, plus).find_last_not_of(' ') + 1);
+    const size_t start = startOfName(before);
+    pasted.name = before.substr(start);
+    if (pasted.name.starts_with("0010:")) pasted.name.erase(0, 5);
+    text = before.substr(0, start);
+    if (text.size() > 1 && text.ends_with('(') && !text.ends_with(" (")) {  // glibc's ./app(main+0x1a)
+      text.remove_suffix(1);
+      (pasted.name.empty() ? pasted.name : pasted.object) = pastedWords(text).back();
+    }
+  }
+
+  const std::vector<std::string_view> words = pastedWords(text);
+  pasted.number = numberAmong(words);
+  if (pasted.name.empty() && pasted.object.empty() && !text.starts_with("0x") && startOfName(text) == 0)
+    pasted.name = text;
+  if (!pasted.number && pasted.name.empty())
+    throw Error("there is no address in \"{}\"", whole.substr(0, 200));
+  return pasted;
+}
+
+}  // namespace heatline

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "resolver/binary.h"
+#include "resolver/resolver.h"
+
+namespace heatline {
+
+/// A site, and the index of its file in BinaryProbes::files.
+struct ChosenSite {
+  const dwarf::Site* site;
+  size_t file;
+};
+
+/// Groups the `chosen` sites by line and says all about each. `all` has every site at their addresses.
+/// No task may be running.
+std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
+                                    const Binary& binary, bool withVariables);
+
+/// With its parameters, also where it has no mangled name to take them from. No task may be running.
+std::string signatureOf(const dwarf::Site& site, const Binary& binary);
+
+}  // namespace heatline
