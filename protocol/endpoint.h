@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "protocol/framing.h"
+#include "protocol/params.h"
+
+namespace heatline::protocol {
+
+/// The answer to one request. Copies share it: the first use counts, and if all are dropped unused, the
+/// client gets an error instead of waiting for ever.
+class Reply {
+public:
+  void operator()(const Json& result) const;
+  void fail(ErrorCode code, const std::string& message) const;
+  /// Set when the client cancels, at which moment it has been answered.
+  std::stop_token stop() const;
+
+private:
+  friend class Endpoint;
+  struct State;
+  explicit Reply(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  std::shared_ptr<State> state_;
+};
+
+/// The server's end of JSON-RPC, with LSP's lifecycle and cancellation. It does no I/O, and belongs to one
+/// thread. It must outlive its replies.
+class Endpoint {
+public:
+  /// `send` gets each outgoing body. `exit` gets the status that the client's last messages call for.
+  /// `clean` is applied to each error message, since those quote names and paths.
+  Endpoint(std::function<void(std::string_view)> send, std::function<void(int)> exit,
+           std::function<std::string(std::string_view)> clean);
+
+  void receive(const Frame& frame);
+
+  /// For a handler that returns its result. Parameters that do not fit `Params` never reach it.
+  template <class Params, class Handler>
+  void onRequest(const std::string& method, Handler handler) {
+    requests_[method] = [handler](const Fields& fields, const Reply& reply) {
+      reply(handler(Params(fields)));
+    };
+  }
+  /// For one that is given the Reply, to use later.
+  template <class Params, class Handler>
+  void onSlowRequest(const std::string& method, Handler handler) {
+    requests_[method] = [handler](const Fields& fields, const Reply& reply) {
+      handler(Params(fields), reply);
+    };
+  }
+  template <class Params, class Handler>
+  void onNotification(const std::string& method, Handler handler) {
+    notifications_[method] = [handler](const Fields& fields) { handler(Params(fields)); };
+  }
+
+  void notify(const std::string& method, const Json& params);
+  /// `then` gets the result, and is not called after an error.
+  void request(const std::string& method, const Json& params, std::function<void(const Json&)> then = {});
+
+  /// Whether it is between initialize and shutdown.
+  bool isRunning() const { return phase_ == Phase::Running; }
+
+private:
+  friend class Reply;
+  void dispatch(const Json& message);
+  void call(const std::string& method, const Json& params, const Json& id);
+  void tell(const std::string& method, const Json& params);
+  void sendError(const Json& id, ErrorCode code, const std::string& message);
+
+  std::function<void(std::string_view)> send_;
+  std::function<void(int)> exit_;
+  std::function<std::string(std::string_view)> clean_;
+  enum class Phase { New, Running, ShutDown } phase_ = Phase::New;
+  std::map<std::string, std::function<void(const Fields&, const Reply&)>> requests_;
+  std::map<std::string, std::function<void(const Fields&)>> notifications_;
+  /// By the id's JSON text.
+  std::map<std::string, std::weak_ptr<Reply::State>> unanswered_;
+  std::map<int64_t, std::function<void(const Json&)>> asked_;
+  int64_t lastId_ = 0;
+};
+
+}  // namespace heatline::protocol

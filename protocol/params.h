@@ -1,0 +1,131 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/fields.h"
+#include "protocol/text.h"
+
+/// The parameters of each method, as far as they are used. A constructor throws InvalidParams.
+namespace heatline::protocol {
+
+struct NoParams {
+  explicit NoParams(const Fields& /*fields*/) {}
+};
+
+struct ClientCapabilities {
+  /// It takes the `publish` notifications instead of inlay hints.
+  bool draws = false;
+  bool progress = false, configuration = false, markdown = false;
+  bool hintRefresh = false, lensRefresh = false;
+  Encoding encoding = Encoding::Utf16;
+};
+
+struct InitializeParams {
+  explicit InitializeParams(const Fields& fields);
+  std::optional<int32_t> processId;
+  std::vector<std::string> folders;
+  ClientCapabilities capabilities;
+  Fields settings;
+};
+
+struct FoldersParams {
+  explicit FoldersParams(const Fields& fields);
+  std::vector<std::string> added, removed;
+};
+
+struct DocumentParams {
+  explicit DocumentParams(const Fields& fields);
+  std::string uri;
+};
+
+/// Of didOpen, whose text is one change, and of didChange.
+struct EditParams : DocumentParams {
+  explicit EditParams(const Fields& fields);
+  int32_t version;
+  std::vector<TextChange> changes;
+};
+
+struct PositionParams : DocumentParams {
+  explicit PositionParams(const Fields& fields);
+  Position position;
+};
+
+struct RangeParams : DocumentParams {
+  explicit RangeParams(const Fields& fields);
+  Range range;
+};
+
+struct CodeActionParams : RangeParams {
+  explicit CodeActionParams(const Fields& fields);
+  bool isAutomatic;
+  /// Whether only certain kinds are wanted, such as fixes on saving.
+  bool wantsKinds;
+};
+
+struct CommandParams {
+  explicit CommandParams(const Fields& fields);
+  std::string command;
+  std::vector<std::string> arguments;
+};
+
+struct LoadParams {
+  explicit LoadParams(const Fields& fields);
+  std::vector<std::string> paths;
+};
+
+struct CompareParams {
+  explicit CompareParams(const Fields& fields);
+  std::optional<std::string> path;
+};
+
+struct ListParams {
+  explicit ListParams(const Fields& fields);
+  bool everything;
+  /// 0 gives all.
+  uint32_t limit;
+};
+
+/// A function, a line of a document, or a whole document; perhaps none of them.
+struct TargetParams {
+  explicit TargetParams(const Fields& fields);
+  std::string function;
+  std::string uri;
+  std::optional<uint32_t> line;
+};
+
+struct ProbesParams : TargetParams {
+  explicit ProbesParams(const Fields& fields);
+};
+
+struct CallsParams : TargetParams {
+  explicit CallsParams(const Fields& fields);
+  std::vector<std::string> path;
+};
+
+struct NextHotLineParams : TargetParams {
+  explicit NextHotLineParams(const Fields& fields);
+  bool backwards;
+};
+
+struct FlameParams {
+  explicit FlameParams(const Fields& fields);
+  bool inverted;
+};
+
+struct ExplainParams {
+  explicit ExplainParams(const Fields& fields);
+  std::optional<std::string> address, binary;
+};
+
+struct ResolveParams : ExplainParams {
+  explicit ResolveParams(const Fields& fields);
+};
+
+struct RecordParams {
+  explicit RecordParams(const Fields& fields);
+  std::string command;
+};
+
+}  // namespace heatline::protocol

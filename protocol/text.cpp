@@ -1,0 +1,43 @@
+#include "protocol/text.h"
+
+#include <algorithm>
+
+namespace heatline::protocol {
+namespace {
+
+/// How many units a byte of UTF-8 adds.
+uint32_t unitsOf(uint8_t byte, Encoding encoding) {
+  if (encoding == Encoding::Utf8) return 1;
+  if ((byte & 0xc0) == 0x80) return 0;
+  return byte >= 0xf0 && encoding == Encoding::Utf16 ? 2 : 1;
+}
+
+size_t offsetOf(std::string_view text, Position position, Encoding encoding) {
+  const auto endsLine = [&](size_t at) { return text[at] == '\n' || text[at] == '\r'; };
+  size_t at = 0;
+  for (uint32_t line = 0; line < position.line && at < text.size(); ++at)
+    if (endsLine(at) && !text.substr(at).starts_with("\r\n")) ++line;
+  for (uint32_t units = 0; at < text.size() && !endsLine(at); ++at)
+    if ((units += unitsOf(text[at], encoding)) > position.character) break;
+  return at;
+}
+
+}  // namespace
+
+const char* nameOf(Encoding encoding) {
+  return encoding == Encoding::Utf8 ? "utf-8" : encoding == Encoding::Utf16 ? "utf-16" : "utf-32";
+}
+
+void applyChange(std::string& text, const TextChange& change, Encoding encoding) {
+  const size_t start = change.range ? offsetOf(text, change.range->start, encoding) : 0;
+  const size_t end = change.range ? offsetOf(text, change.range->end, encoding) : text.size();
+  text.replace(start, std::max(start, end) - start, change.text);
+}
+
+uint32_t lengthOf(std::string_view line, Encoding encoding) {
+  uint32_t length = 0;
+  for (const char byte : line) length += unitsOf(byte, encoding);
+  return length;
+}
+
+}  // namespace heatline::protocol
