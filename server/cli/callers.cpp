@@ -1,0 +1,109 @@
+#include <nlohmann/json.hpp>
+
+#include "resolver/core/demangle.h"
+#include "server/cli/context.h"
+#include "server/wire/wire.h"
+#include "server/workspace/labels.h"
+#include "server/workspace/subject.h"
+
+namespace heatline::cli {
+namespace {
+
+using protocol::Json;
+
+Json callJson(const Item& item) {
+  Json json{{"name", readableName(item.symbol)}, {"count", wire::of(item.count)}, {"inlined", item.inlined}};
+  if (item.spot.line) json.update({{"file", item.spot.path}, {"line", *item.spot.line}});
+  return json;
+}
+
+std::vector<Cell> callCells(const Item& item, size_t depth) {
+  return {{item.figure},
+          {bar(item.share), Style::Heat3},
+          {numberLabel(item.count.samples)},
+          {std::string(2 * depth, ' ') + item.text},
+          {item.inlined ? "inlined" : "", Style::Dim},
+          {item.spot.label, Style::Place}};
+}
+
+/// The callers or the callees of a subject, and theirs in turn.
+class CallTree {
+public:
+  CallTree(const Context& context, const Scene& scene, const Subject& subject, Direction direction)
+      : options_(context.options), scene_(scene), subject_(subject), direction_(direction) {}
+
+  Json json(const std::vector<std::string>& path = {}) const {
+    Json rows = Json::array();
+    for (const Item& item : itemsAt(path)) {
+      Json& row = rows.emplace_back(callJson(item));
+      if (path.size() + 1 < options_.depth)
+        row[direction_ == Direction::Callers ? "callers" : "callees"] = json(longer(path, item));
+    }
+    return rows;
+  }
+
+  void addRows(std::vector<std::vector<Cell>>& rows, const std::vector<std::string>& path = {}) const {
+    for (const Item& item : itemsAt(path)) {
+      rows.push_back(callCells(item, path.size()));
+      if (path.size() + 1 < options_.depth) addRows(rows, longer(path, item));
+    }
+  }
+
+private:
+  std::vector<Item> itemsAt(const std::vector<std::string>& path) const {
+    return callItems(scene_, subject_, direction_, path, options_.limit);
+  }
+
+  static std::vector<std::string> longer(std::vector<std::string> path, const Item& item) {
+    path.push_back(item.function);
+    return path;
+  }
+
+  const Options& options_;
+  const Scene& scene_;
+  const Subject& subject_;
+  Direction direction_;
+};
+
+}  // namespace
+
+int callers(Context& context) {
+  const Scene scene = context.load();
+  const auto [name, line] = splitLineNumber(context.options.target);
+  const Subject subject =
+      line ? subjectAt(scene, context.sourcePath(name), *line) : subjectCalled(scene, name);
+  const CallTree up(context, scene, subject, Direction::Callers),
+      down(context, scene, subject, Direction::Callees);
+  const std::vector<Item> path = hottestPath(scene, subject);
+  if (context.options.json) {
+    Json steps = Json::array();
+    for (const Item& item : path) steps.push_back(callJson(item));
+    printJson({{"subject", subject.title},
+               {"callers", up.json()},
+               {"callees", down.json()},
+               {"hottestPath", steps}});
+    return 0;
+  }
+
+  using Fit = Column::Fit;
+  const auto print = [&](const std::string& title, const std::vector<std::vector<Cell>>& rows) {
+    context.terminal.heading(title + subject.title, rows.empty() ? "none" : "");
+    if (!rows.empty())
+      context.terminal.table(
+          {{"share"}, {"", Fit::Left}, {"samples"}, {"", Fit::CutEnd}, {"", Fit::Left}, {"", Fit::CutStart}},
+          rows);
+  };
+  context.printHeader(scene);
+  std::vector<std::vector<Cell>> callerRows, calleeRows, pathRows;
+  up.addRows(callerRows);
+  down.addRows(calleeRows);
+  pathRows.reserve(path.size());
+  for (const Item& item : path) pathRows.push_back(callCells(item, 0));
+  print("Callers of ", callerRows);
+  print("Callees of ", calleeRows);
+  if (path.size() > 1) print("The hottest path from ", pathRows);
+  context.printClosing(scene.snapshot);
+  return 0;
+}
+
+}  // namespace heatline::cli

@@ -1,0 +1,200 @@
+#include "server/cli/command_line.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstring>
+
+#include "resolver/core/error.h"
+#include "server/cli/context.h"
+#include "server/lsp/server.h"
+#include "server/version.h"
+#include "server/workspace/plain_text.h"
+
+namespace heatline::cli {
+namespace {
+
+/// An option that may be given several times, with one value each.
+CLI::Option* addRepeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                           const char* kind, const char* help) {
+  return command.add_option(name, values, help)->type_name(kind)->allow_extra_args(false);
+}
+
+void addSearchOptions(CLI::App& command, Options& options) {
+  command.option_defaults()->group("Finding binaries and sources");
+  addRepeatable(command, "--binary", options.binaries, "FILE",
+                "An executable, library, vmlinux or module to use; repeatable");
+  command.add_option("--sysroot", options.sysroot, "A root under which recorded paths are tried first")
+      ->type_name("DIR");
+  addRepeatable(command, "--debug-dir", options.debugDirs, "DIR", "A folder of debug files; repeatable");
+  addRepeatable(command, "--source-map", options.sourceMap, "FROM=TO",
+                "Where a recorded source folder is here; repeatable")
+      ->check([](const std::string& pair) {
+        return pair.find('=') == pair.npos || pair.ends_with('=') ? "needs the form FROM=TO" : "";
+      });
+  command.add_option("--kallsyms", options.kallsyms, "A copy of the recorded kernel's /proc/kallsyms")
+      ->type_name("FILE");
+  command.add_flag("--debuginfod", options.debuginfod,
+                   "Download missing files from the servers in DEBUGINFOD_URLS");
+  command.add_flag("-v,--verbose", options.verbosity,
+                   "List the files tried; twice, also the address arithmetic");
+  command
+      .add_option("-j,--threads", options.threads,
+                  "How many threads to use; by default one for each core, up to 8")
+      ->type_name("N")
+      ->check(CLI::Range(1, 64).description(""));
+}
+
+void addSampleOptions(CLI::App& command, Options& options) {
+  command.option_defaults()->group("Choosing samples");
+  command.add_option("--event", options.event, "The event; by default the first with samples")
+      ->type_name("NAME");
+  command.add_option("--pid", options.pid, "Only this process")->type_name("PID");
+  command.add_option("--tid", options.tid, "Only this thread")->type_name("TID");
+  command.add_option("--comm", options.command, "Only threads with this command name")->type_name("NAME");
+  command.add_option("--from", options.from, "Only from this long after the first sample")
+      ->type_name("SECONDS");
+  command.add_option("--to", options.to, "Only until this long after the first sample")->type_name("SECONDS");
+  command.add_option("--through", options.through, "Only stacks through this function")
+      ->type_name("FUNCTION");
+}
+
+void addOutputOptions(CLI::App& command, Options& options) {
+  command.add_flag("--json", options.json, "Write JSON");
+  command
+      .add_option("--color", options.color,
+                  "Whether to use colours; by default on a terminal, unless NO_COLOR is set")
+      ->type_name("auto|always|never")
+      ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
+  command.add_flag("--show-stale", options.showStale, "Trust source files that changed after the build");
+  command.add_option("--limit", options.limit, "Rows in a table; 0 gives all (default: 10)")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""));
+}
+
+void addBaselineOptions(CLI::App& command, Options& options) {
+  command.add_option("--baseline", options.baseline, "A profile to compare with")->type_name("FILE");
+  command.add_option("--compare-by", options.compareBy, "What changes are measured in (default: weight)")
+      ->type_name("weight|share")
+      ->check(CLI::IsMember({"weight", "share"}).description(""));
+}
+
+using Subcommand = int (*)(Context&);
+
+/// Describes all subcommands but serve, and returns what runs each.
+std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& options) {
+  std::map<const CLI::App*, Subcommand> runs;
+  const auto add = [&](const char* name, const char* help, Subcommand run,
+                       const std::function<void(CLI::App&)>& addOwn) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    runs[&command] = run;
+    addOwn(command);
+    if (run == report || run == exportProfile)
+      command
+          .add_option("PROFILE", options.profiles,
+                      "Several are summed; - is standard input (default: perf.data)")
+          ->type_name("");
+    else
+      addRepeatable(command, "--profile", options.profiles, "FILE",
+                    "The profile; several are summed (default: perf.data)");
+    if (run != exportProfile) addOutputOptions(command, options);
+    addSampleOptions(command, options);
+    addSearchOptions(command, options);
+  };
+  const auto addTarget = [&](CLI::App& command, const char* name, const char* help) {
+    command.add_option(name, options.target, help)->required()->type_name("");
+  };
+
+  add("report", "List the hottest lines and functions", report,
+      [&](CLI::App& command) { addBaselineOptions(command, options); });
+  add("annotate", "Print a source file with its counts", annotate, [&](CLI::App& command) {
+    addTarget(command, "FILE", "A source file, or the end of its path");
+    command
+        .add_option("-C,--context", options.context, "Print only this many lines around those with samples")
+        ->type_name("N");
+    addBaselineOptions(command, options);
+  });
+  add("callers", "List the callers and callees of a function or a line", callers, [&](CLI::App& command) {
+    addTarget(command, "TARGET", "FUNCTION or FILE:LINE");
+    command.add_option("--depth", options.depth, "How many levels to list (default: 1)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 16).description(""));
+  });
+  add("resolve", "Turn addresses into functions and source lines", resolve, [&](CLI::App& command) {
+    command
+        .add_option("ADDRESS", options.addresses,
+                    "A number, symbol+0x1a, libfoo.so+0x1234 or a line of a stack trace; "
+                    "by default one on each line of standard input")
+        ->type_name("");
+  });
+  add("probes", "List the lines where a probe can be placed", probes, [&](CLI::App& command) {
+    addTarget(command, "TARGET", "FUNCTION, FILE or FILE:LINE");
+    command.add_flag("-V,--variables", options.variables, "List each site, with its variables");
+    command.add_flag("--commands", options.commands, "Print the commands that place each line's probes");
+  });
+  add("export", "Write the profile with its lines resolved, as pprof or folded stacks", exportProfile,
+      [&](CLI::App& command) {
+        command.add_option("-o,--output", options.output, "Where to write (default: standard output)")
+            ->type_name("FILE");
+        command
+            .add_option(
+                "--format", options.format,
+                "By default folded for standard output, .folded, .collapsed and .txt, and otherwise pprof")
+            ->type_name("pprof|folded")
+            ->check(CLI::IsMember({"pprof", "folded"}).description(""));
+      });
+  return runs;
+}
+
+int serveStandardStreams() {
+  // Whatever a library prints must not reach the client.
+  const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  std::signal(SIGPIPE, SIG_IGN);
+  return lsp::serve(STDIN_FILENO, output.get());
+}
+
+[[noreturn]] void runAndExit(Subcommand run, const Options& options) {
+  Context context(options);
+  const int status = run(context);
+  if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));
+  std::_Exit(status);
+}
+
+}  // namespace
+
+int runCommandLine(int count, char** arguments) try {
+  Options options;
+  CLI::App app("heatline puts a CPU profile onto the source code, in the terminal and in the editor.",
+               "heatline");
+  app.set_version_flag("--version", fmt::format("heatline {}", version), "Print the version and exit");
+  app.get_formatter()->column_width(32);
+  app.footer("Record with `perf record -g ./program`, then run `heatline report`.");
+  app.require_subcommand(0, 1);
+  const std::map<const CLI::App*, Subcommand> runs = addSubcommands(app, options);
+  app.add_subcommand("serve", "Be an editor's language server")
+      ->add_flag("--stdio")
+      ->description("Use standard input and output, as it always does");
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    fmt::print(stderr, "heatline: {}\nSee `heatline {}--help`.\n", printable(error.what()),
+               app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name() + " ");
+    return 2;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  }
+  const auto run = runs.find(app.get_subcommands().front());
+  if (run == runs.end()) return serveStandardStreams();
+  runAndExit(run->second, options);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "heatline: {}\n", printable(error.what()));
+  return 1;
+}
+
+}  // namespace heatline::cli

@@ -1,0 +1,129 @@
+#include "server/cli/context.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "resolver/core/error.h"
+#include "server/workspace/labels.h"
+#include "server/workspace/plain_text.h"
+#include "server/workspace/summary.h"
+
+namespace heatline::cli {
+namespace {
+
+std::filesystem::path existingPath(const std::string& typed, const char* option) {
+  if (std::error_code ignored; !typed.empty() && !std::filesystem::exists(typed, ignored))
+    throw Error("{} {}: no such file or folder", option, typed);
+  return typed.empty() ? std::filesystem::path() : std::filesystem::absolute(typed).lexically_normal();
+}
+
+Whereabouts whereaboutsOf(const Options& options) {
+  Whereabouts whereabouts{{.sysroot = existingPath(options.sysroot, "--sysroot"),
+                           .kallsyms = existingPath(options.kallsyms, "--kallsyms"),
+                           .workspace = {realPath(".")},
+                           .download = options.debuginfod}};
+  for (const std::string& path : options.binaries)
+    whereabouts.search.binaries.push_back(existingPath(path, "--binary"));
+  for (const std::string& path : options.debugDirs)
+    whereabouts.search.debugDirs.push_back(existingPath(path, "--debug-dir"));
+  for (const std::string& pair : options.sourceMap)
+    whereabouts.sourceMap[pair.substr(0, pair.find('='))] =
+        existingPath(pair.substr(pair.find('=') + 1), "--source-map");
+  return whereabouts;
+}
+
+}  // namespace
+
+Context::Context(const Options& options)
+    : options(options),
+      terminal(options.color),
+      selection{.profiles = {options.profiles.begin(), options.profiles.end()},
+                .baseline = options.baseline,
+                .event = options.event,
+                .filter = {{options.pid, options.tid, options.command, options.through},
+                           timeRangeOf(options.from, options.to)},
+                .whereabouts = whereaboutsOf(options)},
+      look{.compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
+      resolver(options.threads) {}
+
+Job Context::job() {
+  return {{}, [this](std::string_view step, std::optional<double> done) { progress.update(step, done); }};
+}
+
+Environment Context::environment() {
+  Environment environment = environmentFor(selection.whereabouts, job());
+  if (options.verbosity > 0)
+    environment.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
+  return environment;
+}
+
+Scene Context::load() {
+  if (selection.profiles.empty() && !profileIdentity("perf.data"))
+    throw Error("there is no perf.data here; record one with `perf record -g ./program`, or name a profile");
+  if (selection.profiles.empty()) selection.profiles = {"perf.data"};
+  Reload request{selection};
+  shown_ = reload(request, {}, resolver, history, job());
+  progress.erase();
+  if (options.verbosity > 0)
+    fmt::print(stderr, "{}", searchLogOf(shown_.snapshot->recording(), options.verbosity > 1));
+  return {*shown_.snapshot, sources, look};
+}
+
+const Snapshot* Context::loadIfAny() {
+  if (!options.profiles.empty()) return &load().snapshot;
+  if (!options.binaries.empty() || !profileIdentity("perf.data")) return nullptr;
+  try {
+    return &load().snapshot;
+  } catch (const Error& error) {
+    progress.erase();
+    fmt::print(stderr, "heatline: going on without a profile: {}\n", printable(error.what()));
+    return nullptr;
+  }
+}
+
+std::string Context::sourcePath(const std::string& typed) const {
+  if (identityOf(typed)) return realPath(typed);
+  std::vector<std::string> matches;
+  for (const auto& [path, file] : shown_.snapshot->files)
+    if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
+  if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
+  if (matches.size() > 1) throw Error("{} could be {}; name one of them", typed, fmt::join(matches, " or "));
+  if (!shown_.snapshot->file(matches.front())->source->found)
+    throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", matches.front());
+  return matches.front();
+}
+
+void Context::printHeader(const Scene& scene) const {
+  const Snapshot& snapshot = scene.snapshot;
+  std::vector<std::string> paths, others;
+  for (const std::filesystem::path& path : snapshot.recording().paths)
+    paths.push_back(pathLabel(path, roots()));
+  const auto& events = snapshot.recording().profile.events;
+  for (const EventId id : events.ids())
+    if (id != snapshot.heat.event && snapshot.eventTotals[id]) others.push_back(printable(events[id].name));
+  terminal.line({{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
+                 {fmt::format(" · {} · {}", scene.weightLabel(snapshot.heat.all), summaryOf(snapshot))}});
+  if (!others.empty())
+    terminal.line(
+        {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});
+}
+
+void Context::printClosing(const Snapshot& snapshot) const {
+  terminal.problems(snapshot.problems);
+  terminal.line();
+  terminal.line({{coverageOf(snapshot)}});
+}
+
+std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {
+  const size_t colon = text.rfind(':');
+  uint32_t line = 0;
+  if (colon == text.npos || colon == 0) return {text, std::nullopt};
+  const auto [end, error] = std::from_chars(text.data() + colon + 1, text.data() + text.size(), line);
+  if (error != std::errc() || end != text.data() + text.size()) return {text, std::nullopt};
+  return {text.substr(0, colon), line};
+}
+
+void printJson(const protocol::Json& json) { fmt::print("{}\n", protocol::serialised(json)); }
+
+}  // namespace heatline::cli

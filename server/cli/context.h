@@ -1,0 +1,60 @@
+#pragma once
+
+#include "protocol/json.h"
+#include "server/cli/options.h"
+#include "server/cli/terminal.h"
+#include "server/workspace/reload.h"
+#include "server/workspace/scene.h"
+
+namespace heatline::cli {
+
+/// What a subcommand works with. The current folder is the workspace.
+class Context {
+public:
+  /// Throws Error for a path that names nothing.
+  explicit Context(const Options& options);
+
+  const Options& options;
+  const Terminal terminal;
+  Selection selection;
+  Look look;
+  SourceHistory history;
+  Sources sources{history};
+  Resolver resolver;
+  ProgressLine progress;
+
+  const std::vector<std::filesystem::path>& roots() const { return selection.whereabouts.search.workspace; }
+  Job job();
+  Environment environment();
+
+  /// Loads the profiles that were named, or ./perf.data.
+  Scene load();
+  /// For a subcommand that can do without: null unless a profile was named or, when no binary was named
+  /// either, ./perf.data is there.
+  const Snapshot* loadIfAny();
+
+  /// A file here, or the end of the path of exactly one of the profile's files. Throws Error.
+  std::string sourcePath(const std::string& typed) const;
+
+  /// The first line of a text output, and the last ones: the problems, and how much reached source lines.
+  void printHeader(const Scene& scene) const;
+  void printClosing(const Snapshot& snapshot) const;
+
+private:
+  Shown shown_;
+};
+
+/// "app.cpp:12" as its two parts; any other text has no line.
+std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text);
+
+void printJson(const protocol::Json& json);
+
+/// Each returns the exit status, and has a file of its own.
+int report(Context& context);
+int annotate(Context& context);
+int resolve(Context& context);
+int probes(Context& context);
+int callers(Context& context);
+int exportProfile(Context& context);
+
+}  // namespace heatline::cli

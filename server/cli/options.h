@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace heatline::cli {
+
+/// The command line, as it was typed. Each subcommand has some of these.
+struct Options {
+  std::vector<std::string> profiles;
+  /// The file, function or line that the subcommand is about; or its addresses.
+  std::string target;
+  std::vector<std::string> addresses;
+
+  std::string event, baseline;
+  std::optional<int32_t> pid, tid;
+  std::string command, through;
+  std::optional<double> from, to;
+
+  std::vector<std::string> binaries, debugDirs, sourceMap;
+  std::string sysroot, kallsyms;
+  bool debuginfod = false;
+
+  bool json = false;
+  size_t limit = 10;
+  std::string color = "auto", compareBy = "weight";
+  bool showStale = false;
+  int verbosity = 0;
+  unsigned threads = 0;
+
+  std::optional<uint32_t> context;
+  unsigned depth = 1;
+  bool variables = false, commands = false;
+  std::string output, format;
+};
+
+}  // namespace heatline::cli

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "server/cli/context.h"
+#include "server/wire/wire.h"
+#include "server/workspace/annotations.h"
+#include "server/workspace/labels.h"
+#include "server/workspace/lists.h"
+#include "server/workspace/plain_text.h"
+#include "server/workspace/summary.h"
+
+namespace heatline::cli {
+namespace {
+
+using Fit = Column::Fit;
+
+/// The cells that every ranking starts with. Bars are measured against its first row.
+std::vector<Cell> rankCells(const Scene& scene, const Item& item, const Item& first) {
+  const double part = shareOf(item.count, first.count);
+  const Style heat = heatStyle(heatLevel(part));
+  return {{item.figure, heat},
+          {bar(part), heat},
+          {numberLabel(item.count.samples)},
+          {percentLabel(scene.share(item.sums.total)), Style::Dim}};
+}
+
+void printLines(const Context& context, const Scene& scene, const std::vector<Item>& items, const char* sum) {
+  std::vector<std::vector<Cell>> rows;
+  for (const Item& item : items) {
+    std::vector<Cell>& row = rows.emplace_back(rankCells(scene, item, items.front()));
+    row.insert(row.end(), {{item.spot.label, Style::Place},
+                           {item.text, item.spot.code.empty() ? Style::Dim : Style::Plain}});
+  }
+  context.terminal.table(
+      {{sum}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
+}
+
+void printRankings(const Context& context, const Scene& scene) {
+  const size_t limit = context.options.limit;
+  const std::vector<Item> own = hotLines(scene, false, limit), all = hotLines(scene, true, limit);
+  const auto same = [](const Item& a, const Item& b) {
+    return a.spot.label == b.spot.label && a.count == b.count;
+  };
+  if (!std::ranges::equal(own, all, same)) {
+    context.terminal.heading("Your lines", "with what they spend in code from elsewhere");
+    printLines(context, scene, own, "spent");
+  }
+  if (!all.empty()) {
+    context.terminal.heading("Hottest lines");
+    printLines(context, scene, all, "self");
+  }
+
+  const std::vector<Item> functions = hotFunctions(scene, true, limit);
+  std::vector<std::vector<Cell>> rows;
+  for (const Item& item : functions) {
+    std::vector<Cell>& row = rows.emplace_back(rankCells(scene, item, functions.front()));
+    row.insert(row.end(), {{item.text}, {item.spot.label, Style::Place}});
+  }
+  if (rows.empty()) return;
+  context.terminal.heading("Hottest functions");
+  context.terminal.table(
+      {{"self"}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutStart}}, rows);
+}
+
+void printChanges(const Context& context, const Scene& scene) {
+  const Changes found = changes(scene, context.options.limit);
+  const auto print = [&](const char* title, const char* note, const std::vector<Item>& items, Style style) {
+    std::vector<std::vector<Cell>> rows;
+    rows.reserve(items.size());
+    for (const Item& item : items)
+      rows.push_back({{item.figure, style}, {item.spot.label, Style::Place}, {item.text}});
+    if (rows.empty()) return;
+    context.terminal.heading(title, note);
+    context.terminal.table({{}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
+  };
+  if (found.gains.empty() && found.losses.empty())
+    context.terminal.heading("No line has changed by more than noise.");
+  print("Gains", "", found.gains, Style::Good);
+  print("Losses", "", found.losses, Style::Bad);
+  print("In the baseline", "cost that has no line today", found.unmatched, Style::Plain);
+}
+
+void printThreads(const Context& context, const Snapshot& snapshot) {
+  std::vector<std::vector<Cell>> rows;
+  for (const FilterChoice& choice : filterChoices(snapshot))
+    if (choice.filter.tid && (context.options.limit == 0 || rows.size() < context.options.limit))
+      rows.push_back({{choice.label}, {choice.detail, Style::Dim}});
+  if (rows.size() < 2 || snapshot.filter != Filter()) return;
+  context.terminal.heading("Threads", "choose with --tid, --pid or --comm");
+  context.terminal.table({{"", Fit::CutEnd}, {}}, rows);
+}
+
+}  // namespace
+
+int report(Context& context) {
+  const Scene scene = context.load();
+  const Snapshot& snapshot = scene.snapshot;
+  if (context.options.json) {
+    printJson(wire::reportOf(snapshot, context.options.limit));
+    return 0;
+  }
+  context.printHeader(scene);
+  if (snapshot.baseline) printChanges(context, scene);
+  printRankings(context, scene);
+  printThreads(context, snapshot);
+  context.printClosing(snapshot);
+  return 0;
+}
+
+}  // namespace heatline::cli

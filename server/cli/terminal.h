@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "resolver/core/problem.h"
+
+namespace heatline::cli {
+
+enum class Style { Plain, Bold, Dim, Place, Good, Bad, Warning, Heat1, Heat2, Heat3, Heat4, Heat5 };
+
+/// Level 0 is plain.
+Style heatStyle(int level);
+
+/// Printable text in one style.
+struct Cell {
+  std::string text;
+  Style style = Style::Plain;
+};
+
+struct Column {
+  /// `Whole` is for the last column: it takes what room each row needs.
+  enum class Fit { Right, Left, CutStart, CutEnd, Whole };
+  /// A column without a title or content takes no room.
+  std::string title;
+  /// The two that cut give way when the terminal is narrow.
+  Fit fit = Fit::Right;
+};
+
+/// Standard output, with colours if it is a terminal and NO_COLOR is not set.
+class Terminal {
+public:
+  /// `color` is "auto", "always" or "never".
+  explicit Terminal(const std::string& color);
+
+  /// The cells one after another, and a newline.
+  void line(const std::vector<Cell>& cells = {}) const;
+  void table(const std::vector<Column>& columns, const std::vector<std::vector<Cell>>& rows) const;
+  void heading(const std::string& title, const std::string& note = "") const;
+  void problems(const std::vector<Problem>& problems) const;
+
+private:
+  bool colored_;
+  /// Nothing if the output is no terminal.
+  std::optional<size_t> width_;
+};
+
+/// A bar of up to `width` columns for a part from 0 to 1.
+std::string bar(double part, size_t width = 10);
+
+/// A line of source as it stands in a listing: printable, and with its tabs as spaces.
+std::string listedLine(std::string_view line);
+
+/// One line on standard error that follows a long job, if that is a terminal. Any thread may call it.
+class ProgressLine {
+public:
+  ~ProgressLine() { erase(); }
+  void update(std::string_view step, std::optional<double> done);
+  void erase();
+
+private:
+  using Clock = std::chrono::steady_clock;
+  std::mutex mutex_;
+  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(200);
+  bool isShown_ = false;
+};
+
+}  // namespace heatline::cli

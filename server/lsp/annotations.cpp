@@ -1,0 +1,111 @@
+#include "server/workspace/annotations.h"
+
+#include <nlohmann/json.hpp>
+
+#include "server/lsp/features.h"
+#include "server/wire/wire.h"
+
+namespace heatline::lsp {
+namespace {
+
+Annotations annotationsOf(Session& session, const std::string& uri) {
+  const auto scene = session.scene();
+  return scene ? annotate(*scene, session.pathOf(uri)) : Annotations();
+}
+
+Json annotationsJson(Session& session, const std::string& uri) {
+  const Document* document = session.document(uri);
+  Json json = wire::of(annotationsOf(session, uri), 0);
+  json["uri"] = uri;
+  json["version"] = document != nullptr ? Json(document->version) : Json();
+  return json;
+}
+
+/// The labels for a client that does not draw, each with the end of its line.
+std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, const std::string& uri,
+                                                           bool withFunctions) {
+  const Annotations annotations = annotationsOf(session, uri);
+  std::map<uint32_t, std::string> labels;
+  const auto add = [&](uint32_t line, const std::string& label) {
+    labels[line] += labels[line].empty() ? label : " · " + label;
+  };
+  if (!annotations.staleReason.empty()) add(1, "stale profile: " + annotations.staleReason);
+  for (const LineAnnotation& line : annotations.lines) add(line.line, line.label);
+  if (withFunctions)
+    for (const FunctionAnnotation& function : annotations.functions) add(function.line, function.label);
+
+  const std::string path = session.pathOf(uri);
+  TextPointer text = session.sources.openText(path);
+  if (!text && !labels.empty()) text = session.history.observe(path);
+  std::vector<std::pair<Json, std::string>> placed;
+  placed.reserve(labels.size());
+  for (const auto& [line, label] : labels)
+    placed.emplace_back(
+        Json{{"line", line - 1},
+             {"character", text ? lengthOf(text->line(line), session.capabilities.encoding) : 0}},
+        label);
+  return placed;
+}
+
+Json inlayHints(Session& session, const protocol::RangeParams& params) {
+  Json hints = Json::array();
+  for (const auto& [position, label] : labelsAtLineEnds(session, params.uri, false))
+    if (position["line"] >= params.range.start.line && position["line"] <= params.range.end.line)
+      hints.push_back({{"position", position}, {"label", label}, {"paddingLeft", true}});
+  return hints;
+}
+
+Json codeLenses(Session& session, const std::string& uri) {
+  Json lenses = Json::array();
+  for (const FunctionAnnotation& function : annotationsOf(session, uri).functions) {
+    const Json start{{"line", function.line - 1}, {"character", 0}};
+    lenses.push_back({{"range", {{"start", start}, {"end", start}}},
+                      {"command", {{"title", function.label}, {"command", "heatline.problems"}}}});
+  }
+  return lenses;
+}
+
+void publishDiagnostics(Session& session, const Document& document) {
+  constexpr int hintSeverity = 4;
+  Json diagnostics = Json::array();
+  if (session.look.diagnostics)
+    for (const auto& [position, label] : labelsAtLineEnds(session, document.uri, true))
+      diagnostics.push_back({{"range", {{"start", position}, {"end", position}}},
+                             {"severity", hintSeverity},
+                             {"source", "heatline"},
+                             {"message", label}});
+  session.client.notify("textDocument/publishDiagnostics",
+                        {{"uri", document.uri}, {"version", document.version}, {"diagnostics", diagnostics}});
+}
+
+}  // namespace
+
+void addAnnotations(Session& session) {
+  using namespace protocol;
+  Endpoint& client = session.client;
+  client.onRequest<DocumentParams>("heatline/annotations", [&](const DocumentParams& params) {
+    return annotationsJson(session, params.uri);
+  });
+  client.onRequest<RangeParams>("textDocument/inlayHint", [&](const RangeParams& params) {
+    // With diagnostics on, the counts would stand twice.
+    return session.look.diagnostics ? Json::array() : inlayHints(session, params);
+  });
+  client.onRequest<DocumentParams>(
+      "textDocument/codeLens", [&](const DocumentParams& params) { return codeLenses(session, params.uri); });
+
+  session.documentListeners.emplace_back(
+      [&, diagnosed = std::set<std::string>()](const Document& document) mutable {
+        if (session.capabilities.draws)
+          return client.notify("heatline/publishAnnotations", annotationsJson(session, document.uri));
+        if (session.look.diagnostics) diagnosed.insert(document.uri);
+        if (session.look.diagnostics || diagnosed.erase(document.uri) > 0)
+          publishDiagnostics(session, document);
+      });
+  session.viewListeners.emplace_back([&, told = 0]() mutable {
+    if (session.capabilities.draws || std::exchange(told, session.revision) == session.revision) return;
+    if (session.capabilities.hintRefresh) client.request("workspace/inlayHint/refresh", nullptr);
+    if (session.capabilities.lensRefresh) client.request("workspace/codeLens/refresh", nullptr);
+  });
+}
+
+}  // namespace heatline::lsp

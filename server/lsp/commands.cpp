@@ -1,0 +1,124 @@
+#include <nlohmann/json.hpp>
+
+#include "resolver/core/error.h"
+#include "server/lsp/features.h"
+
+namespace heatline::lsp {
+namespace {
+
+/// The commands for editors without a plugin. `argument` is all that was typed after the name.
+class Commands {
+public:
+  using Argument = const std::optional<std::string>&;
+  using Command = void (Commands::*)(Argument);
+
+  static const std::map<std::string, Command>& all() {
+    static const std::map<std::string, Command> commands{{"heatline.load", &Commands::load},
+                                                         {"heatline.toggle", &Commands::toggle},
+                                                         {"heatline.cycleMetric", &Commands::cycleMetric},
+                                                         {"heatline.nextHotLine", &Commands::step<false>},
+                                                         {"heatline.previousHotLine", &Commands::step<true>},
+                                                         {"heatline.goToAddress", &Commands::goToAddress},
+                                                         {"heatline.compare", &Commands::compare},
+                                                         {"heatline.stopComparing", &Commands::endComparison},
+                                                         {"heatline.problems", &Commands::problems},
+                                                         {"heatline.copy", &Commands::copy}};
+    return commands;
+  }
+
+  explicit Commands(Session& session) : session_(session) {}
+
+private:
+  void load(Argument path) {
+    // A failure is shown as that of any load is.
+    session_.loader.load(path ? std::vector{expandedPath(*path, session_.loader.selection())}
+                              : std::vector<std::filesystem::path>(),
+                         [](const std::exception_ptr&) {});
+  }
+
+  void toggle(Argument) {
+    session_.look.enabled = !session_.look.enabled;
+    session_.viewChanged();
+  }
+
+  void cycleMetric(Argument) {
+    session_.look.metric = static_cast<Metric>((static_cast<int>(session_.look.metric) + 1) % 3);
+    session_.viewChanged();
+    session_.show(Session::Level::Info,
+                  "heatline shows " + viewOf(session_.choices())["metric"].get<std::string>());
+  }
+
+  /// A command is not told where the cursor is, so the tour goes on from its own last stop.
+  template <bool Backwards>
+  void step(Argument) {
+    const auto item =
+        nextHotLine(session_.requireScene(), lastStop_.path, lastStop_.line.value_or(0), Backwards);
+    if (!item) throw Error("no hot line is in a source file here");
+    open(lastStop_ = item->spot);
+  }
+
+  void goToAddress(Argument address) {
+    if (!address) throw Error("heatline.goToAddress needs an address");
+    const auto openFirst = [this](const std::vector<AddressMeaning>& meanings, const Snapshot*) {
+      for (const AddressMeaning& meaning : meanings)
+        for (const AddressMeaning::Frame& frame : meaning.frames)
+          if (const Spot spot = spotOf(frame, session_); spot.line) return open(spot);
+      throw Error("{}", meanings.front().problem ? meanings.front().problem->message()
+                                                 : "its source is not here, or has changed");
+    };
+    lookUpAddress(session_, *address, std::nullopt, {}, openFirst, session_.showingErrors());
+  }
+
+  void compare(Argument path) { startComparing(session_, path, session_.showingErrors()); }
+
+  void endComparison(Argument) { stopComparing(session_, session_.showingErrors()); }
+
+  void problems(Argument) {
+    std::string text = statusSummary(session_) + ".";
+    for (const Problem& problem : currentProblems(session_)) text += " " + problem.message();
+    session_.show(Session::Level::Info, text);
+  }
+
+  void copy(Argument text) { session_.show(Session::Level::Info, text.value_or("")); }
+
+  void open(const Spot& spot) {
+    const Json start{{"line", *spot.line - 1}, {"character", 0}};
+    session_.client.request("window/showDocument", {{"uri", session_.uriOf(spot.path)},
+                                                    {"takeFocus", true},
+                                                    {"selection", {{"start", start}, {"end", start}}}});
+  }
+
+  Session& session_;
+  Spot lastStop_;
+};
+
+}  // namespace
+
+std::vector<std::string> commandNames() {
+  std::vector<std::string> names;
+  for (const auto& [name, command] : Commands::all()) names.push_back(name);
+  return names;
+}
+
+void addCommands(Session& session) {
+  session.client.onRequest<protocol::CommandParams>(
+      "workspace/executeCommand",
+      [&session, commands = std::make_shared<Commands>(session)](const protocol::CommandParams& params) {
+        const auto command = Commands::all().find(params.command);
+        if (command == Commands::all().end())
+          throw protocol::RpcError(protocol::ErrorCode::InvalidParams,
+                                   "there is no command " + params.command);
+        std::optional<std::string> argument;
+        for (const std::string& word : params.arguments) argument = argument ? *argument + " " + word : word;
+        try {
+          std::invoke(command->second, *commands, argument);
+        } catch (const Error&) {
+          // Helix shows a message, and only logs an error.
+          session.showingErrors()(std::current_exception());
+          throw;
+        }
+        return Json();
+      });
+}
+
+}  // namespace heatline::lsp

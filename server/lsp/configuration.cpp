@@ -1,0 +1,174 @@
+#include "server/lsp/configuration.h"
+
+#include <cstdlib>
+#include <functional>
+#include <nlohmann/json.hpp>
+
+namespace heatline::lsp {
+namespace {
+
+using protocol::Fields;
+
+const std::vector<const char*> metricNames{"total", "withInlined", "self"},
+    relativeNames{"profile", "function"}, comparisonNames{"weight", "share"};
+
+struct Setting {
+  const char* name;
+  /// Whether heatline/setView takes it too.
+  bool inView;
+  std::function<void(const Fields&, Choices&)> read;
+  std::function<void(const Choices& before, const Choices& after, Choices& current)> takeChange;
+};
+
+/// `place` picks the setting's member, and `value` reads it.
+template <class Place, class Value>
+Setting setting(const char* name, bool inView, Place place, Value value) {
+  return {name, inView,
+          [=](const Fields& fields, Choices& choices) { place(choices) = value(fields, choices.selection); },
+          [=](const Choices& before, const Choices& after, Choices& current) {
+            if (place(before) != place(after)) place(current) = place(after);
+          }};
+}
+
+const std::vector<Setting>& allSettings() {
+  const auto flag = [](const Fields& fields, const Selection&) { return fields.flag(); };
+  const auto path = [](const Fields& fields, const Selection& selection) {
+    return expandedPath(fields.text(), selection);
+  };
+  const auto paths = [](const Fields& fields, const Selection& selection) {
+    std::vector<std::filesystem::path> all;
+    for (const std::string& text : fields.texts()) all.push_back(expandedPath(text, selection));
+    return all;
+  };
+  const auto isSecondOf = [](const std::vector<const char*>& names) {
+    return [&names](const Fields& fields, const Selection&) { return fields.choice(names) == 1; };
+  };
+  static const std::vector<Setting> settings{
+      setting(
+          "profile", false, [](auto& in) -> auto& { return in.selection.profiles; },
+          [=](const Fields& fields, const Selection& selection) {
+            return std::vector{path(fields, selection)};
+          }),
+      setting(
+          "baseline", false, [](auto& in) -> auto& { return in.selection.baseline; }, path),
+      setting(
+          "binaries", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.binaries; },
+          paths),
+      setting(
+          "sysroot", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.sysroot; }, path),
+      setting(
+          "debugDirs", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.debugDirs; },
+          paths),
+      setting(
+          "sourceMap", false, [](auto& in) -> auto& { return in.selection.whereabouts.sourceMap; },
+          [=](const Fields& fields, const Selection& selection) {
+            SourceMap map;
+            for (const auto& [from, to] : fields.members()) map[from] = path(to, selection);
+            return map;
+          }),
+      setting(
+          "kallsyms", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.kallsyms; },
+          path),
+      setting(
+          "debuginfod", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.download; },
+          flag),
+      setting(
+          "event", true, [](auto& in) -> auto& { return in.selection.event; },
+          [](const Fields& fields, const Selection&) { return fields.text(); }),
+      setting(
+          "metric", true, [](auto& in) -> auto& { return in.look.metric; },
+          [](const Fields& fields, const Selection&) {
+            return static_cast<Metric>(fields.choice(metricNames));
+          }),
+      setting(
+          "relativeTo", true, [](auto& in) -> auto& { return in.look.relativeToFunction; },
+          isSecondOf(relativeNames)),
+      setting(
+          "compareBy", true, [](auto& in) -> auto& { return in.look.compareShares; },
+          isSecondOf(comparisonNames)),
+      setting(
+          "minPercent", true, [](auto& in) -> auto& { return in.look.minPercent; },
+          [](const Fields& fields, const Selection&) {
+            if (fields.number() < 0 || fields.number() > 100) fields.refuse("from 0 to 100");
+            return fields.number();
+          }),
+      setting(
+          "showStale", true, [](auto& in) -> auto& { return in.look.showStale; }, flag),
+      setting(
+          "diagnostics", false, [](auto& in) -> auto& { return in.look.diagnostics; }, flag),
+  };
+  return settings;
+}
+
+Filter filterIn(const Fields& fields) {
+  Filter filter{{fields["pid"].optional(&Fields::integer), fields["tid"].optional(&Fields::integer),
+                 fields["command"].optional(&Fields::text).value_or(""),
+                 fields["function"].optional(&Fields::text).value_or("")}};
+  filter.time = timeRangeOf(fields["from"].optional(&Fields::number), fields["to"].optional(&Fields::number));
+  return filter;
+}
+
+}  // namespace
+
+std::vector<std::string> readSettings(const Fields& settings, Choices& choices) {
+  std::vector<std::string> complaints;
+  for (const Setting& setting : allSettings()) {
+    try {
+      if (const Fields value = settings.find({setting.name}); !value.isBlank()) setting.read(value, choices);
+    } catch (const protocol::RpcError& error) {
+      const std::string_view what = error.what();
+      complaints.push_back("The setting heatline." + std::string(what.substr(what.find(setting.name))) + ".");
+    }
+  }
+  return complaints;
+}
+
+void takeChanges(const Choices& before, const Choices& after, Choices& current) {
+  for (const Setting& setting : allSettings()) setting.takeChange(before, after, current);
+  if (before.selection.baseline != after.selection.baseline) current.selection.baselineIsPrevious = false;
+}
+
+void readView(const Fields& view, Choices& choices) {
+  for (const Setting& setting : allSettings())
+    if (setting.inView && !view[setting.name].isNull()) setting.read(view[setting.name], choices);
+  choices.look.enabled = view["enabled"].optional(&Fields::flag).value_or(choices.look.enabled);
+  choices.look.probes = view["probes"].optional(&Fields::flag).value_or(choices.look.probes);
+  if (!view["filter"].isNull()) choices.selection.filter = filterIn(view["filter"]);
+}
+
+protocol::Json filterOf(const Filter& filter) {
+  const auto& [samples, time] = filter;
+  protocol::Json json = protocol::Json::object();
+  if (samples.pid) json["pid"] = *samples.pid;
+  if (samples.tid) json["tid"] = *samples.tid;
+  if (!samples.command.empty()) json["command"] = samples.command;
+  if (!samples.function.empty()) json["function"] = samples.function;
+  if (time) json["from"] = static_cast<double>(time->from) / 1e9;
+  if (time && time->to != UINT64_MAX) json["to"] = static_cast<double>(time->to) / 1e9;
+  return json;
+}
+
+protocol::Json viewOf(const Choices& choices) {
+  const Look& look = choices.look;
+  return {{"enabled", look.enabled},
+          {"probes", look.probes},
+          {"event", choices.selection.event},
+          {"metric", metricNames[static_cast<size_t>(look.metric)]},
+          {"relativeTo", relativeNames[look.relativeToFunction ? 1 : 0]},
+          {"compareBy", comparisonNames[look.compareShares ? 1 : 0]},
+          {"minPercent", look.minPercent},
+          {"showStale", look.showStale},
+          {"filter", filterOf(choices.selection.filter)}};
+}
+
+std::filesystem::path expandedPath(const std::string& text, const Selection& selection) {
+  const std::filesystem::path& root = selection.whereabouts.search.workspace.front();
+  constexpr std::string_view variable = "${workspaceFolder}";
+  std::filesystem::path path = root / text;
+  if (text.starts_with(variable)) path = root.native() + text.substr(variable.size());
+  if (const char* home = std::getenv("HOME"); home != nullptr && text.starts_with("~/"))
+    path = home + text.substr(1);
+  return path.lexically_normal();
+}
+
+}  // namespace heatline::lsp

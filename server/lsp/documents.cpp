@@ -1,0 +1,74 @@
+#include <nlohmann/json.hpp>
+
+#include "protocol/uri.h"
+#include "server/lsp/features.h"
+
+namespace heatline::lsp {
+namespace {
+
+void edit(Session& session, Document& document, const protocol::EditParams& params) {
+  const TextPointer before = session.sources.openText(document.path);
+  std::string text = before ? before->bytes() : "";
+  for (const protocol::TextChange& change : params.changes)
+    applyChange(text, change, session.capabilities.encoding);
+  session.sources.setOpenText(document.path, std::move(text));
+  document.version = params.version;
+  session.documentChanged(document);
+}
+
+/// A build reads the disk and not the editor, so each version on disk may turn out to be the compiled one.
+void watchDisk(Session& session, const std::shared_ptr<bool>& isLooking) {
+  if (std::exchange(*isLooking, true)) return;
+  std::vector<std::string> paths;
+  paths.reserve(session.documents.size());
+  for (const auto& [key, document] : session.documents) paths.push_back(document.path);
+  session.watcher.submit(
+      [&history = session.history, paths, snapshot = session.loader.snapshot()](const std::stop_token&) {
+        for (const std::string& path : paths) history.observe(path);
+        // And the sampled files that are not open, for those who edit them elsewhere.
+        constexpr int sampledFileLimit = 500;
+        int left = snapshot ? sampledFileLimit : 0;
+        for (uint32_t index = 0; left > 0 && index < snapshot->frames().files.size(); ++index)
+          if (const SourceFile& file = snapshot->frames().files[FileId{index}];
+              file.own && history.observe(file.path))
+            --left;
+        return true;
+      },
+      [isLooking](bool) { *isLooking = false; },
+      [isLooking](const std::exception_ptr&) { *isLooking = false; });
+}
+
+}  // namespace
+
+void addDocuments(Session& session) {
+  using namespace protocol;
+  Endpoint& client = session.client;
+  client.onNotification<EditParams>("textDocument/didOpen", [&](const EditParams& params) {
+    const auto named = pathOfUri(params.uri);
+    if (!named) return;
+    const std::string path = realPath(*named);
+    // One file under two names has one text here, so the later name takes over.
+    std::erase_if(session.documents, [&](const auto& entry) { return entry.second.path == path; });
+    session.history.observe(path);
+    edit(session, session.documents[*named] = {params.uri, path}, params);
+  });
+  client.onNotification<EditParams>("textDocument/didChange", [&](const EditParams& params) {
+    if (const auto open = session.documents.find(pathOfUri(params.uri).value_or(""));
+        open != session.documents.end())
+      edit(session, open->second, params);
+  });
+  client.onNotification<DocumentParams>("textDocument/didSave", [&](const DocumentParams& params) {
+    if (const Document* document = session.document(params.uri)) session.history.observe(document->path);
+  });
+  client.onNotification<DocumentParams>("textDocument/didClose", [&](const DocumentParams& params) {
+    const auto closed = session.documents.extract(pathOfUri(params.uri).value_or(""));
+    if (!closed) return;
+    session.sources.close(closed.mapped().path);
+    if (session.look.diagnostics)
+      client.notify("textDocument/publishDiagnostics", {{"uri", params.uri}, {"diagnostics", Json::array()}});
+  });
+  session.loop.every(std::chrono::milliseconds(400),
+                     [&, isLooking = std::make_shared<bool>()] { watchDisk(session, isLooking); });
+}
+
+}  // namespace heatline::lsp

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "server/lsp/session.h"
+
+/// Each adds one feature's handlers and listeners to a session, and has a file of its own.
+namespace heatline::lsp {
+
+void addLifecycle(Session& session, std::function<void(int)> exit);
+void addDocuments(Session& session);
+void addProfiles(Session& session);
+void addAnnotations(Session& session);
+void addHover(Session& session);
+void addLists(Session& session);
+void addFlameGraph(Session& session);
+void addAddresses(Session& session);
+void addProbes(Session& session);
+void addCommands(Session& session);
+
+/// For the capabilities of a client that does not draw.
+std::vector<std::string> commandNames();
+
+/// The line for a status bar.
+std::string statusSummary(const Session& session);
+std::vector<Problem> currentProblems(const Session& session);
+
+/// Starts a comparison with `path` or, without one, with the previous run; and ends it.
+void startComparing(Session& session, const std::optional<std::string>& path, Loader::Done done);
+void stopComparing(Session& session, Loader::Done done);
+
+/// Looks up a pasted address on the worker. `done` gets the snapshot that it was looked up in, or null.
+void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,
+                   const std::stop_token& cancel,
+                   std::function<void(const std::vector<AddressMeaning>&, const Snapshot*)> done,
+                   const Loader::Done& failed);
+Spot spotOf(const AddressMeaning::Frame& frame, Session& session);
+
+}  // namespace heatline::lsp

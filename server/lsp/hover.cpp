@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "server/lsp/features.h"
+#include "server/workspace/details.h"
+#include "server/workspace/plain_text.h"
+
+namespace heatline::lsp {
+namespace {
+
+std::string hoverText(const Details& details, bool markdown) {
+  const auto prose = [&](const std::string& text) { return markdown ? markdownText(text) : text; };
+  const auto code = [&](const std::string& text) { return markdown ? markdownCode(text) : text; };
+  std::string text;
+  for (const auto& [title, entries] : details.sections) {
+    text += fmt::format("{0}{1}{2}{1}\n", text.empty() ? "" : "\n", markdown ? "**" : "", prose(title));
+    for (const auto& [figure, name, place, note] : entries) {
+      text += "- " + prose(figure);
+      if (!name.empty()) text += " " + code(name);
+      if (!place.empty()) text += " in " + code(place);
+      if (!note.empty()) text += " " + prose(note);
+      text += "\n";
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+void addHover(Session& session) {
+  session.client.onRequest<protocol::PositionParams>(
+      "textDocument/hover", [&](const protocol::PositionParams& params) -> Json {
+        const auto scene = session.scene();
+        const auto details =
+            scene ? detailsAt(*scene, session.pathOf(params.uri), params.position.line + 1) : std::nullopt;
+        if (!details) return nullptr;
+        const bool markdown = session.capabilities.markdown;
+        return {{"contents",
+                 {{"kind", markdown ? "markdown" : "plaintext"}, {"value", hoverText(*details, markdown)}}}};
+      });
+}
+
+}  // namespace heatline::lsp

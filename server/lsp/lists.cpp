@@ -1,0 +1,63 @@
+#include <nlohmann/json.hpp>
+
+#include "server/lsp/features.h"
+#include "server/workspace/subject.h"
+
+namespace heatline::lsp {
+namespace {
+
+Json optionalItemJson(const std::optional<Item>& item, const Session& session) {
+  return item ? itemJson(*item, session) : Json();
+}
+
+Json callsJson(Session& session, const protocol::CallsParams& params, Direction direction) {
+  constexpr size_t callLimit = 200;
+  const Scene scene = session.requireScene();
+  const Subject subject = params.function.empty()
+                              ? subjectAt(scene, session.pathOf(params.uri), *params.line + 1)
+                              : subjectCalled(scene, params.function);
+  const FunctionId hottest = *std::ranges::max_element(
+      subject.functions, {}, [&](FunctionId id) { return scene.snapshot.heat.functions[id].total.weight; });
+  return {{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + subject.title},
+          {"function", scene.snapshot.frames().keyOf(hottest)},
+          {"items", itemsJson(callItems(scene, subject, direction, params.path, callLimit), session)}};
+}
+
+}  // namespace
+
+void addLists(Session& session) {
+  using namespace protocol;
+  Endpoint& client = session.client;
+  for (const auto& [method, list] :
+       {std::pair{"heatline/hotLines", &hotLines}, {"heatline/hotFunctions", &hotFunctions}})
+    client.onRequest<ListParams>(method, [&, list = list](const ListParams& params) {
+      const auto scene = session.scene();
+      return Json{
+          {"items",
+           itemsJson(scene ? list(*scene, params.everything, params.limit) : std::vector<Item>(), session)}};
+    });
+  client.onRequest<NextHotLineParams>("heatline/nextHotLine", [&](const NextHotLineParams& params) {
+    const uint32_t line = params.line ? *params.line + 1 : 0;
+    return optionalItemJson(
+        nextHotLine(session.requireScene(), session.pathOf(params.uri), line, params.backwards), session);
+  });
+  client.onRequest<CallsParams>("heatline/callers", [&](const CallsParams& params) {
+    return callsJson(session, params, Direction::Callers);
+  });
+  client.onRequest<CallsParams>("heatline/callees", [&](const CallsParams& params) {
+    return callsJson(session, params, Direction::Callees);
+  });
+  client.onRequest<PositionParams>("heatline/hottestCallee", [&](const PositionParams& params) {
+    return optionalItemJson(
+        hottestCallee(session.requireScene(), session.pathOf(params.uri), params.position.line + 1), session);
+  });
+  client.onRequest<ListParams>("heatline/changes", [&](const ListParams& params) {
+    const auto scene = session.scene();
+    const Changes found = scene ? changes(*scene, params.limit) : Changes();
+    return Json{{"gains", itemsJson(found.gains, session)},
+                {"losses", itemsJson(found.losses, session)},
+                {"unmatched", itemsJson(found.unmatched, session)}};
+  });
+}
+
+}  // namespace heatline::lsp

@@ -1,0 +1,185 @@
+#include <nlohmann/json.hpp>
+
+#include "resolver/core/error.h"
+#include "server/lsp/features.h"
+#include "server/wire/wire.h"
+#include "server/workspace/placed_probes.h"
+#include "server/workspace/plain_text.h"
+#include "server/workspace/probe_commands.h"
+
+namespace heatline::lsp {
+namespace {
+
+using Probes = std::vector<BinaryProbes>;
+
+void findProbes(Session& session, const ProbeQuery& query, const std::stop_token& cancel,
+                std::function<void(Probes)> done, const Loader::Done& failed) {
+  session.runJob(
+      "Finding probes", cancel,
+      [&resolver = session.resolver, query, whereabouts = session.loader.selection().whereabouts,
+       snapshot = session.loader.snapshot()](const Job& job) {
+        return resolver.probes(query, snapshot ? &snapshot->recording() : nullptr,
+                               environmentFor(whereabouts, job));
+      },
+      std::move(done), failed);
+}
+
+ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint32_t> line,
+                   bool wholeFunction) {
+  ProbeQuery query{.file = session.pathOf(uri), .wholeFunction = wholeFunction};
+  if (query.file.empty()) throw Error("{} is not a file on this machine", uri);
+  if (line)
+    query.line = compiledLineOf(session.sources.openText(query.file), *line + 1, wholeFunction,
+                                session.history, session.look.showStale);
+  return query;
+}
+
+Json probeLinesJson(const std::vector<PlacedProbes>& lines, Session& session, bool withDetails) {
+  Json rows = Json::array();
+  for (const PlacedProbes& line : lines) {
+    Json& row = rows.emplace_back(
+        Json{{"uri", session.uriOf(line.path)}, {"line", line.line - 1}, {"label", line.label()}});
+    for (const auto& [binary, probe] : line.builds) wire::addProbes(row, *binary, *probe, withDetails);
+  }
+  return rows;
+}
+
+/// Says why lines that were found cannot be shown.
+[[noreturn]] void refuseUnplaced(const Probes& probes, Session& session) {
+  const SourceFile& file = probes.front().files[probes.front().lines.front().file];
+  if (!file.found)
+    throw Error("its source file {} is not on this machine; name its folder with the sourceMap setting",
+                file.path);
+  const std::string& reason = session.sources.placementOf(file, session.look.showStale).staleReason;
+  throw Error("{} Build again.",
+              reason.empty() ? "All of these lines have changed since the build." : reason);
+}
+
+Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line) {
+  Json actions = Json::array();
+  for (const PlacedProbes& placed : lines) {
+    if (placed.line != line + 1) continue;
+    for (const auto& [binary, probe] : placed.builds)
+      for (const ProbeCommand& command : probeCommands(*binary, *probe)) {
+        const std::string where = placed.builds.size() > 1 ? " in " + printable(binary->path) : "";
+        const std::string title = "Copy " + command.label + " for this line" + where;
+        actions.push_back(
+            {{"title", title},
+             {"command", {{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}}}});
+      }
+  }
+  return actions;
+}
+
+/// Keeps the open documents' probe marks in step with their text and their binaries, while probes are on.
+class ProbeMarks : public std::enable_shared_from_this<ProbeMarks> {
+public:
+  explicit ProbeMarks(Session& session) : session_(session) {}
+
+  void update(const Document& document) {
+    if (!session_.look.probes) {
+      if (files_.erase(document.path) > 0) publish(document, {});
+      return;
+    }
+    const auto [entry, isNew] = files_.try_emplace(document.path);
+    if (isNew || entry->second.revision != session_.revision) return search(document);
+    if (entry->second.probes) publish(document, *entry->second.probes);
+  }
+
+  /// A rebuild moves the sites, and may be the first binary that has any.
+  void checkBinaries() {
+    std::erase_if(files_, [&](const auto& entry) { return !session_.sources.openText(entry.first); });
+    for (const auto& [key, document] : session_.documents)
+      if (const auto file = files_.find(document.path); file != files_.end() && file->second.probes)
+        if (std::ranges::any_of(file->second.binaries, [](const auto& binary) {
+              const auto now = identityOf(binary.first);
+              return now && now != binary.second &&
+                     std::chrono::system_clock::now() - now->modified > std::chrono::milliseconds(500);
+            }))
+          search(document);
+  }
+
+  const Probes* known(const std::string& path) const {
+    const auto file = files_.find(path);
+    return file != files_.end() && file->second.probes ? &*file->second.probes : nullptr;
+  }
+
+private:
+  struct File {
+    int revision = 0;
+    /// Nothing while they are being looked for.
+    std::optional<Probes> probes;
+    std::map<std::string, std::optional<FileIdentity>> binaries;
+  };
+
+  void search(const Document& document) {
+    files_[document.path].revision = session_.revision;
+    files_[document.path].probes.reset();
+    const auto found = [self = shared_from_this(), uri = document.uri](Probes probes) {
+      self->onFound(uri, std::move(probes));
+    };
+    // A file that no binary has code from simply gets no marks.
+    findProbes(session_, {.file = document.path, .withVariables = false}, {}, found,
+               [found](const std::exception_ptr&) { found({}); });
+  }
+
+  void onFound(const std::string& uri, Probes probes) {
+    const Document* document = session_.document(uri);
+    const auto file = document != nullptr ? files_.find(document->path) : files_.end();
+    if (file == files_.end()) return;
+    for (const BinaryProbes& binary : probes) file->second.binaries[binary.path];
+    for (auto& [path, identity] : file->second.binaries) identity = identityOf(path);
+    publish(*document, *(file->second.probes = std::move(probes)));
+  }
+
+  void publish(const Document& document, const Probes& probes) {
+    const Json lines = probeLinesJson(placeProbes(probes, session_.sources, session_.look), session_, false);
+    session_.client.notify("heatline/publishProbes",
+                           {{"uri", document.uri}, {"version", document.version}, {"lines", lines}});
+  }
+
+  Session& session_;
+  std::map<std::string, File> files_;
+};
+
+}  // namespace
+
+void addProbes(Session& session) {
+  using namespace protocol;
+  session.client.onSlowRequest<ProbesParams>(
+      "heatline/probes", [&](const ProbesParams& params, const Reply& reply) {
+        const auto answer = [&session, reply](const Probes& probes) {
+          const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.look);
+          if (lines.empty()) refuseUnplaced(probes, session);
+          reply({{"lines", probeLinesJson(lines, session, true)}});
+        };
+        findProbes(session,
+                   params.function.empty() ? queryAt(session, params.uri, params.line, true)
+                                           : ProbeQuery{params.function},
+                   reply.stop(), answer, Session::failing(reply));
+      });
+
+  const auto marks = std::make_shared<ProbeMarks>(session);
+  session.documentListeners.emplace_back([&session, marks](const Document& document) {
+    if (session.capabilities.draws) marks->update(document);
+  });
+  session.loop.every(std::chrono::seconds(1), [marks = marks.get()] { marks->checkBinaries(); });
+
+  session.client.onSlowRequest<CodeActionParams>(
+      "textDocument/codeAction", [&session, marks](const CodeActionParams& params, const Reply& reply) {
+        const uint32_t line = params.range.start.line;
+        const auto answer = [&session, reply, line](const Probes& probes) {
+          reply(codeActionsFor(placeProbes(probes, session.sources, session.look), line));
+        };
+        const std::string path = session.pathOf(params.uri);
+        if (const Probes* known = params.wantsKinds ? nullptr : marks->known(path)) return answer(*known);
+        // Editors ask by themselves at every move of the cursor, which is no reason to read a binary.
+        if (params.isAutomatic || params.wantsKinds || path.empty()) return reply(Json::array());
+        ProbeQuery query = queryAt(session, params.uri, line, false);
+        query.withVariables = false;
+        findProbes(session, query, reply.stop(), answer,
+                   [reply](const std::exception_ptr&) { reply(Json::array()); });
+      });
+}
+
+}  // namespace heatline::lsp

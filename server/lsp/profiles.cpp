@@ -1,0 +1,188 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "resolver/core/error.h"
+#include "server/lsp/features.h"
+#include "server/wire/wire.h"
+#include "server/workspace/labels.h"
+#include "server/workspace/plain_text.h"
+#include "server/workspace/profile_files.h"
+#include "server/workspace/summary.h"
+
+namespace heatline::lsp {
+namespace {
+
+Json statusOf(const Session& session) {
+  const Snapshot* snapshot = session.loader.snapshot().get();
+  Choices choices = session.choices();
+  if (snapshot != nullptr) choices.selection.event = snapshot->event().name;
+  constexpr std::array states{"empty", "waiting", "loading", "ready", "failed"};
+  Json status{{"state", states[static_cast<size_t>(session.loader.state())]},
+              {"summary", statusSummary(session)},
+              {"revision", session.revision},
+              {"events", snapshot != nullptr ? wire::eventsOf(*snapshot) : Json::array()},
+              {"view", viewOf(choices)},
+              {"problems", wire::of(currentProblems(session))}};
+  const auto& profiles = snapshot != nullptr ? snapshot->recording().paths : session.loader.profiles();
+  if (!profiles.empty()) status["profile"] = profiles.front().native();
+  if (snapshot != nullptr && snapshot->baseline)
+    status["baseline"] = snapshot->baseline->run->recording->paths.front().native();
+  return status;
+}
+
+/// A client without a status item hears only of what leaves it with little or nothing to show.
+void tellOfTrouble(Session& session) {
+  const std::vector<Problem> problems = currentProblems(session);
+  const Snapshot* snapshot = session.loader.snapshot().get();
+  const Loader::State state = session.loader.state();
+  if (state == Loader::State::Failed)
+    session.show(Session::Level::Error, "heatline: " + problems.front().message());
+  else if (state == Loader::State::Ready && !problems.empty() &&
+           shareOf(snapshot->heat.onLines, snapshot->heat.all) < 0.5)
+    session.show(Session::Level::Warning, "heatline: " + problems.front().message());
+}
+
+Loader::Done replyingWithStatus(Session& session, const Reply& reply) {
+  return [&session, reply](const std::exception_ptr& error) {
+    error ? Session::failing(reply)(error) : reply(statusOf(session));
+  };
+}
+
+void load(Session& session, const protocol::LoadParams& params, const Reply& reply) {
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(params.paths.size());
+  for (const std::string& path : params.paths)
+    paths.push_back(expandedPath(path, session.loader.selection()));
+  const auto cancelling = std::make_shared<std::stop_callback<std::function<void()>>>(
+      reply.stop(), [&session] { session.loop.post([&session] { session.loader.cancel(); }); });
+  session.loader.load(paths, [&session, reply, cancelling](const std::exception_ptr& error) {
+    if (error || !session.loader.snapshot())
+      return Session::failing(reply)(error ? error : std::make_exception_ptr(Cancelled()));
+    reply(wire::overviewOf(*session.loader.snapshot()));
+  });
+}
+
+std::string ageLabel(FileTime time) {
+  const auto minutes =
+      std::chrono::duration_cast<std::chrono::minutes>(std::chrono::system_clock::now() - time).count();
+  if (minutes < 1) return "just now";
+  return minutes < 120    ? fmt::format("{} min ago", minutes)
+         : minutes < 2880 ? fmt::format("{} h ago", minutes / 60)
+                          : fmt::format("{} days ago", minutes / 1440);
+}
+
+void listProfiles(Session& session, const Reply& reply) {
+  const std::vector<std::filesystem::path> roots = session.loader.selection().whereabouts.search.workspace;
+  session.watcher.submit(
+      [roots](const std::stop_token& stop) { return likelyProfiles(roots, stop); },
+      [roots, reply](const auto& profiles) {
+        Json items = Json::array();
+        for (const auto& [path, identity] : std::span(profiles).first(std::min<size_t>(profiles.size(), 200)))
+          items.push_back({{"path", path.native()},
+                           {"label", pathLabel(path, roots)},
+                           {"detail", weightLabel(static_cast<double>(identity.size), "bytes") + " · " +
+                                          ageLabel(identity.modified)}});
+        reply({{"items", items}});
+      },
+      Session::failing(reply));
+}
+
+Json recordCommand(Session& session, const std::string& command) {
+  // The watched profile is written over only if it is perf's own.
+  const auto& watched = session.loader.profiles();
+  const std::filesystem::path root = session.loader.selection().whereabouts.search.workspace.front();
+  const std::filesystem::path output =
+      watched.size() == 1 && watched.front().filename() == "perf.data" ? watched.front() : root / "perf.data";
+  if (!session.loader.selection().profiles.empty()) session.loader.await(output);
+  Json result{{"commandLine", recordCommandLine(command, output)}, {"cwd", root.native()}};
+  if (const auto refusal = whyPerfIsRefused()) result["refusal"] = *refusal;
+  return result;
+}
+
+}  // namespace
+
+std::string statusSummary(const Session& session) {
+  const Loader& loader = session.loader;
+  const std::string name =
+      loader.profiles().empty() ? "" : printable(loader.profiles().front().filename().native());
+  const std::string shown = loader.snapshot() ? summaryOf(*loader.snapshot()) : "";
+  switch (loader.state()) {
+  case Loader::State::Waiting: return "waiting for " + name + " to be finished";
+  case Loader::State::Loading: return "loading " + name;
+  case Loader::State::Failed: return shown.empty() ? "loading failed" : shown + " · loading failed";
+  default: return shown.empty() ? "no profile" : shown;
+  }
+}
+
+std::vector<Problem> currentProblems(const Session& session) {
+  std::vector<Problem> problems =
+      session.loader.snapshot() ? session.loader.snapshot()->problems : std::vector<Problem>();
+  if (session.loader.failure()) problems.insert(problems.begin(), *session.loader.failure());
+  return problems;
+}
+
+void startComparing(Session& session, const std::optional<std::string>& path, Loader::Done done) {
+  if (session.loader.state() != Loader::State::Loading) session.requireScene();
+  Choices choices = session.choices();
+  choices.selection.baseline = path ? expandedPath(*path, choices.selection) : "";
+  choices.selection.baselineIsPrevious = !path;
+  session.loader.select(choices.selection, std::move(done));
+}
+
+void stopComparing(Session& session, Loader::Done done) {
+  Choices choices = session.choices();
+  choices.selection.baseline.clear();
+  choices.selection.baselineIsPrevious = false;
+  session.choose(choices, std::move(done));
+}
+
+void addProfiles(Session& session) {
+  using namespace protocol;
+  Endpoint& client = session.client;
+  client.onSlowRequest<LoadParams>(
+      "heatline/load", [&](const LoadParams& params, const Reply& reply) { load(session, params, reply); });
+  client.onRequest<NoParams>("heatline/clear", [&](NoParams) {
+    session.loader.clear();
+    return Json();
+  });
+  client.onSlowRequest<NoParams>("heatline/profiles",
+                                 [&](NoParams, const Reply& reply) { listProfiles(session, reply); });
+  client.onSlowRequest<Fields>("heatline/setView", [&](const Fields& view, const Reply& reply) {
+    Choices choices = session.choices();
+    readView(view, choices);
+    session.choose(choices, replyingWithStatus(session, reply));
+  });
+  client.onRequest<NoParams>("heatline/filters", [&](NoParams) {
+    Json items = Json::array();
+    for (const FilterChoice& choice : filterChoices(session.requireScene().snapshot))
+      items.push_back(
+          {{"label", choice.label}, {"detail", choice.detail}, {"filter", filterOf({choice.filter})}});
+    return Json{{"items", items}};
+  });
+  client.onSlowRequest<CompareParams>(
+      "heatline/compare", [&](const CompareParams& params, const Reply& reply) {
+        startComparing(session, params.path, replyingWithStatus(session, reply));
+      });
+  client.onSlowRequest<NoParams>("heatline/stopComparing", [&](NoParams, const Reply& reply) {
+    stopComparing(session, replyingWithStatus(session, reply));
+  });
+  client.onRequest<RecordParams>("heatline/recordCommand", [&](const RecordParams& params) {
+    return recordCommand(session, params.command);
+  });
+
+  session.viewListeners.emplace_back([&, told = Json()]() mutable {
+    Json status = statusOf(session);
+    if (status == told) return;
+    if (session.capabilities.draws)
+      client.notify("heatline/status", status);
+    else if (status["state"] != told["state"])
+      tellOfTrouble(session);
+    told = std::move(status);
+  });
+  session.loop.every(std::chrono::milliseconds(200), [&] {
+    if (client.isRunning()) session.loader.poll();
+  });
+}
+
+}  // namespace heatline::lsp

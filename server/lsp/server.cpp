@@ -1,0 +1,32 @@
+#include "server/lsp/server.h"
+
+#include "server/lsp/connection.h"
+#include "server/lsp/features.h"
+#include "server/workspace/plain_text.h"
+
+namespace heatline::lsp {
+
+int serve(int input, int output) {
+  Loop loop;
+  int status = 1;
+  const auto exit = [&](int code) {
+    status = code;
+    loop.stop();
+  };
+  std::optional<Connection> connection;
+  protocol::Endpoint client([&](std::string_view body) { connection->send(body); }, exit, printable);
+  // Some editors close the stream after shutdown, and send no exit.
+  connection.emplace(
+      input, output, loop, [&](const protocol::Frame& frame) { client.receive(frame); },
+      [&] { client.receive({protocol::Frame::Kind::Body, R"({"method": "exit"})"}); });
+
+  Session session(loop, client);
+  addLifecycle(session, exit);
+  for (const auto add : {addDocuments, addProfiles, addAnnotations, addHover, addLists, addFlameGraph,
+                         addAddresses, addProbes, addCommands})
+    add(session);
+  loop.run();
+  return status;
+}
+
+}  // namespace heatline::lsp

@@ -1,0 +1,138 @@
+#include "server/lsp/session.h"
+
+#include <nlohmann/json.hpp>
+
+#include "protocol/uri.h"
+#include "resolver/core/error.h"
+#include "server/wire/wire.h"
+#include "server/workspace/plain_text.h"
+
+namespace heatline::lsp {
+
+Session::Session(Loop& loop, protocol::Endpoint& client) : loop(loop), client(client) {}
+
+void Session::viewChanged() {
+  isViewChanged_ = true;
+  const std::shared_ptr<const Snapshot>& snapshot = loader.snapshot();
+  if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) || toldLook_ != look) {
+    toldSnapshot_ = snapshot;
+    toldOfSnapshot_ = snapshot != nullptr;
+    toldLook_ = look;
+    ++revision;
+    for (const auto& [key, document] : documents) changedDocuments_.insert(document.uri);
+  }
+  flushSoon();
+}
+
+void Session::documentChanged(const Document& document) {
+  changedDocuments_.insert(document.uri);
+  flushSoon();
+}
+
+void Session::flushSoon() {
+  if (std::exchange(isFlushPosted_, true)) return;
+  loop.post([this] {
+    isFlushPosted_ = false;
+    if (!client.isRunning()) return;
+    if (std::exchange(isViewChanged_, false))
+      for (const auto& listener : viewListeners) listener();
+    for (const std::string& uri : std::exchange(changedDocuments_, {}))
+      for (const auto& listener : documentListeners)
+        if (const Document* open = document(uri)) listener(*open);
+  });
+}
+
+const Document* Session::document(const std::string& uri) const {
+  const auto found = documents.find(protocol::pathOfUri(uri).value_or(""));
+  return found != documents.end() ? &found->second : nullptr;
+}
+
+std::string Session::pathOf(const std::string& uri) const {
+  if (const Document* open = document(uri)) return open->path;
+  const auto path = protocol::pathOfUri(uri);
+  return path ? realPath(*path).native() : "";
+}
+
+std::string Session::uriOf(const std::string& path) const {
+  for (const auto& [key, document] : documents)
+    if (document.path == path) return document.uri;
+  const std::vector<std::filesystem::path>& roots = loader.selection().whereabouts.search.workspace;
+  for (size_t index = 0; index < folders.size() && index < roots.size(); ++index)
+    if (isWithin(path, roots[index]))
+      return protocol::uriOfPath(
+          (folders[index] / std::filesystem::path(path).lexically_relative(roots[index])).native());
+  return protocol::uriOfPath(path);
+}
+
+void Session::choose(const Choices& choices, Loader::Done done) {
+  look = choices.look;
+  viewChanged();
+  if (choices.selection != loader.selection())
+    loader.select(choices.selection, std::move(done));
+  else if (done)
+    done(nullptr);
+}
+
+std::optional<Scene> Session::scene() {
+  return loader.snapshot() ? std::optional<Scene>({*loader.snapshot(), sources, look}) : std::nullopt;
+}
+
+Scene Session::requireScene() {
+  if (!loader.snapshot()) throw Error("no profile is loaded; record one with `perf record -g`");
+  return *scene();
+}
+
+void Session::show(Level level, const std::string& message) {
+  // VS Code reads [text](target) in a message as a link, which may run a command.
+  std::string text = printable(message);
+  for (size_t at = 0; (at = text.find("](", at)) != text.npos;) text.insert(++at, 1, ' ');
+  client.notify("window/showMessage", {{"type", static_cast<int>(level)}, {"message", text}});
+}
+
+Loader::Done Session::failing(const Reply& reply) {
+  return [reply](const std::exception_ptr& error) {
+    try {
+      if (error) std::rethrow_exception(error);
+    } catch (const Cancelled&) {
+      reply.fail(protocol::ErrorCode::RequestCancelled, "cancelled");
+    } catch (const std::exception& cause) {
+      reply.fail(protocol::ErrorCode::RequestFailed, cause.what());
+    }
+  };
+}
+
+Loader::Done Session::showingErrors() {
+  return [this](const std::exception_ptr& error) {
+    try {
+      if (error) std::rethrow_exception(error);
+    } catch (const Cancelled&) {
+      return;
+    } catch (const std::exception& cause) {
+      show(Level::Error, std::string("heatline: ") + cause.what());
+    }
+  };
+}
+
+void addSpot(Json& json, const Spot& spot, const Session& session) {
+  if (!spot.path.empty()) json["uri"] = session.uriOf(spot.path);
+  if (spot.line) json["line"] = *spot.line - 1;
+}
+
+Json itemJson(const Item& item, const Session& session) {
+  Json json{{"label", item.figure + "  " + item.text},
+            {"detail", item.spot.label},
+            {"count", wire::of(item.count)},
+            {"share", item.share}};
+  addSpot(json, item.spot, session);
+  if (!item.function.empty()) json["function"] = item.function;
+  if (item.inlined) json["inlined"] = true;
+  return json;
+}
+
+Json itemsJson(const std::vector<Item>& items, const Session& session) {
+  Json json = Json::array();
+  for (const Item& item : items) json.push_back(itemJson(item, session));
+  return json;
+}
+
+}  // namespace heatline::lsp

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "protocol/endpoint.h"
+#include "server/lsp/configuration.h"
+#include "server/lsp/loader.h"
+#include "server/workspace/lists.h"
+
+namespace heatline::lsp {
+
+using protocol::Json;
+using protocol::Reply;
+
+struct Document {
+  /// As the client spells it.
+  std::string uri;
+  /// Its real path, under which Sources has its text.
+  std::string path;
+  int32_t version = 0;
+};
+
+/// What the handlers share. It belongs to the loop, but for `resolver`, which is the worker's, and `history`.
+class Session {
+public:
+  Session(Loop& loop, protocol::Endpoint& client);
+
+  Loop& loop;
+  protocol::Endpoint& client;
+  protocol::ClientCapabilities capabilities;
+  Look look;
+  /// By the path in their URI.
+  std::map<std::string, Document> documents;
+  SourceHistory history;
+  Sources sources{history};
+  Resolver resolver;
+  ProgressReports progress{client, loop};
+  /// Rises whenever lists and counts may have changed.
+  int revision = 0;
+
+  /// Called once for a burst of changes: the first after any change of snapshot, state or look, and the
+  /// second for each document that such a change or an edit concerns.
+  std::vector<std::function<void()>> viewListeners;
+  std::vector<std::function<void(const Document&)>> documentListeners;
+  void viewChanged();
+  void documentChanged(const Document& document);
+
+  /// Null if it is not open.
+  const Document* document(const std::string& uri) const;
+  /// The real path of any file: URI; empty for another kind.
+  std::string pathOf(const std::string& uri) const;
+  /// The client's own spelling where it has one, so that no second tab opens.
+  std::string uriOf(const std::string& path) const;
+  /// The folders as the client named them.
+  std::vector<std::string> folders;
+
+  Choices choices() const { return {loader.selection(), look}; }
+  /// `done` is as for Loader::select.
+  void choose(const Choices& choices, Loader::Done done = {});
+
+  std::optional<Scene> scene();
+  /// Throws Error if no profile is loaded.
+  Scene requireScene();
+
+  enum class Level { Error = 1, Warning = 2, Info = 3 };
+  void show(Level level, const std::string& message);
+
+  /// Runs `work(Job)` on the worker with progress, and then `done(result)` on the loop.
+  template <class Work, class Done>
+  void runJob(const std::string& title, const std::stop_token& cancel, Work work, Done done,
+              const Loader::Done& failed) {
+    const ProgressReports::Handle handle = progress.open(title);
+    // The link lasts as long as the callbacks that hold it.
+    const auto link = std::make_shared<std::optional<std::stop_callback<std::function<void()>>>>();
+    std::stop_source stop =
+        worker.submit([work = std::move(work), report = handle.report](
+                          const std::stop_token& token) { return work(Job{token, report}); },
+                      [this, done = std::move(done), token = handle.token, link](auto result) {
+                        progress.close(token);
+                        done(std::move(result));
+                      },
+                      [this, failed, token = handle.token](const std::exception_ptr& error) {
+                        progress.close(token);
+                        failed(error);
+                      });
+    const std::function<void()> requestStop = [stop]() mutable { stop.request_stop(); };
+    link->emplace(cancel, requestStop);
+    progress.onCancel(handle.token, requestStop);
+  }
+
+  /// Each answers an error, and otherwise nothing.
+  static Loader::Done failing(const Reply& reply);
+  Loader::Done showingErrors();
+
+  // Last, so that their threads end before what they use.
+  Worker worker{loop}, watcher{loop};
+  Loader loader{worker, watcher, progress, resolver, history, [this] { viewChanged(); }};
+
+private:
+  void flushSoon();
+
+  bool isFlushPosted_ = false, isViewChanged_ = false;
+  std::set<std::string> changedDocuments_;
+  /// What the documents were last told of.
+  std::weak_ptr<const Snapshot> toldSnapshot_;
+  bool toldOfSnapshot_ = false;
+  Look toldLook_;
+};
+
+/// A place as `uri` and `line`, added to `json`.
+void addSpot(Json& json, const Spot& spot, const Session& session);
+Json itemJson(const Item& item, const Session& session);
+Json itemsJson(const std::vector<Item>& items, const Session& session);
+
+}  // namespace heatline::lsp

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "resolver/resolver.h"
+#include "server/workspace/settings.h"
+#include "server/workspace/sources.h"
+
+namespace heatline {
+
+/// A probe-able line of today's text, in each binary that has it.
+struct PlacedProbes {
+  std::string path;
+  /// From 1.
+  uint32_t line = 0;
+  std::vector<std::pair<const BinaryProbes*, const ProbeLine*>> builds;
+
+  /// "entry" or "2 statements, inline call", with the function.
+  std::string label() const;
+};
+
+/// By path and line. Left out are lines that were edited since their build, and files that are stale or not
+/// here.
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
+                                      const Look& look);
+
+/// For ProbeQuery::line: the compiled number of `today`'s line or, with `orAbove`, of the nearest above it
+/// that has one. Any thread may call the result.
+std::function<std::optional<uint32_t>(const SourceFile&)> compiledLineOf(TextPointer today, uint32_t line,
+                                                                         bool orAbove, SourceHistory& history,
+                                                                         bool showStale);
+
+/// "entry" or "2 statements, inline call".
+std::string siteKindsLabel(const std::vector<const ProbeSite*>& sites);
+
+}  // namespace heatline

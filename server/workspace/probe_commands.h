@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "resolver/resolver.h"
+
+namespace heatline {
+
+struct ProbeCommand {
+  /// "perf", "bpftrace" or "tracefs".
+  std::string tool;
+  std::string label;
+  /// One line for a shell.
+  std::string text;
+};
+
+/// Commands that put a probe on all sites of a line. They name offsets, so that no tool has to read DWARF.
+std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line);
+
+}  // namespace heatline

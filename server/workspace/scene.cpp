@@ -1,0 +1,37 @@
+#include "server/workspace/scene.h"
+
+#include <fmt/core.h>
+
+#include "server/workspace/labels.h"
+#include "server/workspace/plain_text.h"
+
+namespace heatline {
+
+Spot spotOf(const SourceFile& file, uint32_t number, Sources& sources, const Look& look,
+            std::span<const std::filesystem::path> roots) {
+  const Placement& placement = sources.placementOf(file, look.showStale);
+  Spot spot{placement.today ? file.path : "", placement.lines.after(number)};
+  spot.label = fmt::format("{}:{}", pathLabel(file.path, roots), spot.line.value_or(number));
+  if (placement.today && !spot.line) spot.label += " (changed)";
+  if (placement.compiled && !placement.withheld) spot.code = codeLabel(placement.compiled->line(number));
+  return spot;
+}
+
+Spot Scene::spotOf(LineId line) const {
+  const Frames& frames = snapshot.frames();
+  return line != noId<LineId> ? spotOf(frames.files[frames.lines[line].file], frames.lines[line].number)
+                              : Spot();
+}
+
+Spot Scene::spotOf(FunctionId id) const {
+  const Function& function = snapshot.frames().functions[id];
+  if (function.definition != noId<LineId>) return spotOf(function.definition);
+  const std::filesystem::path object = snapshot.recording().profile.objects[function.object].path;
+  return {.label = function.isPlaceholder ? "" : printable(object.filename().native())};
+}
+
+std::string Scene::weightLabel(const Count& count) const {
+  return heatline::weightLabel(static_cast<double>(count.weight), snapshot.event().unit);
+}
+
+}  // namespace heatline

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "server/workspace/snapshot.h"
+#include "server/workspace/sources.h"
+
+namespace heatline {
+
+/// A place in today's text. Lines count from 1.
+struct Spot {
+  /// Empty if the source is not here.
+  std::string path;
+  /// Nothing if the line has changed since the build.
+  std::optional<uint32_t> line;
+  /// Such as "src/app.cpp:12".
+  std::string label;
+  /// The line as it was compiled, without indentation; empty if unknown.
+  std::string code;
+};
+
+/// `number` is a compiled line's.
+Spot spotOf(const SourceFile& file, uint32_t number, Sources& sources, const Look& look,
+            std::span<const std::filesystem::path> roots);
+
+/// What every view is made from.
+struct Scene {
+  const Snapshot& snapshot;
+  Sources& sources;
+  const Look& look;
+
+  Spot spotOf(const SourceFile& file, uint32_t number) const {
+    return heatline::spotOf(file, number, sources, look, snapshot.roots());
+  }
+  /// Empty for no line.
+  Spot spotOf(LineId line) const;
+  /// Its definition or, without one, its object's name as the label.
+  Spot spotOf(FunctionId function) const;
+
+  double share(const Count& count) const { return shareOf(count, snapshot.heat.all); }
+  std::string weightLabel(const Count& count) const;
+};
+
+}  // namespace heatline
