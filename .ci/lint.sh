@@ -1,0 +1,86 @@
+# shellcheck shell=bash disable=SC2154 # The package lists are in packages.sh.
+# Formatters, linters and type checkers, one function for each language.
+
+# on PATTERN... -- COMMAND...: runs the command on the project's files that match.
+on() {
+  local patterns=()
+  while [[ $1 != -- ]]; do
+    patterns+=("$1")
+    shift
+  done
+  shift
+  git ls-files -z --cached --others --exclude-standard -- "${patterns[@]}" | xargs -0 -r "$@"
+}
+
+# The fixtures' layout is part of what they test, and the example's is part of its recording.
+on_cpp() { on '*.cpp' '*.h' ':!tests/fixtures' ':!docs' -- "$@"; }
+on_shell() { on dev '*/run' '*.sh' -- "$@"; }
+on_python() { on '*.py' -- "$@"; }
+
+lint_cpp() { on_cpp clang-format-19 --dry-run --Werror; }
+
+# A unity unit parses the headers once for a whole folder. Configuring is enough to write the units.
+lint_tidy() {
+  configure build/tidy -DCMAKE_CXX_COMPILER=clang++-19 -DHEATLINE_FUZZ=ON
+  sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/tidy/compile_commands.json | grep -v /tests/fixtures/ | sort -u |
+    xargs -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+      clang-tidy-19 -p build/tidy --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
+}
+
+lint_shell() {
+  on_shell shellcheck --external-sources
+  on_shell shfmt --indent 2 --diff
+}
+
+lint_lua() {
+  on '*.lua' -- luacheck --quiet --config editors/nvim/.luacheckrc
+  if ! has lua-language-server || ! has nvim; then
+    skip "Lua's type check" "it needs lua-language-server and nvim"
+    return
+  fi
+  VIMRUNTIME=$(nvim --clean --headless -i NONE -c 'lua io.write(vim.env.VIMRUNTIME)' -c quit) \
+    lua-language-server --check editors/nvim --checklevel Warning \
+    --logpath "$PWD/build/luals" --metapath "$PWD/build/luals"
+}
+
+lint_typescript() {
+  if ! has_node; then
+    skip "the extension's lint" "it needs Node.js 20 or later, with npm"
+    return
+  fi
+  install_node_modules
+  npm --prefix editors/vscode run --silent lint
+}
+
+lint_python() {
+  on_python black --quiet --line-length 110 --check --diff
+  on_python flake8 --max-line-length 110 --extend-ignore E203
+  on_python mypy --strict --cache-dir build/mypy
+}
+
+lint() {
+  (($# > 0)) || set -- cpp shell python lua typescript tidy
+  local part
+  for part; do
+    declare -F "lint_$part" >/dev/null || die "there is no lint called $part"
+  done
+  need "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
+  for part; do
+    say "Checking $part"
+    "lint_$part"
+  done
+}
+
+format() {
+  need "${lint_packages[@]}"
+  on_cpp clang-format-19 -i
+  on_shell shfmt --indent 2 --write
+  on_python black --quiet --line-length 110
+  if ! has_node; then
+    skip "prettier" "it needs Node.js 20 or later, with npm"
+    return
+  fi
+  install_node_modules
+  editors/vscode/node_modules/.bin/prettier --config editors/vscode/.prettierrc --log-level warn \
+    --write editors/vscode tests/editors/vscode
+}

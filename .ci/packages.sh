@@ -1,0 +1,46 @@
+# shellcheck shell=bash disable=SC2034 # The lists are for the scripts that source this one.
+# The Debian 12 packages that each job needs, and their installation.
+
+build_packages=(
+  g++ cmake ninja-build pkg-config libdw-dev libelf-dev libfmt-dev nlohmann-json3-dev libasio-dev
+  libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libprotozero-dev libcli11-dev libiberty-dev
+  libdtl-dev robin-map-dev libmd-dev
+)
+test_packages=(doctest-dev binutils clang-19 lld-19 llvm-19 dwz xz-utils)
+# Without one of these, the tests that use it are skipped.
+optional_test_packages=(
+  gfortran rustc golang-go debuginfod linux-perf
+  gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  chromium clangd-19 tmux
+)
+sanitizer_packages=(clang-19 llvm-19 libclang-rt-19-dev)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt lua-check black flake8 mypy)
+bench_packages=(python3 linux-perf llvm-19 elfutils)
+packaging_packages=(dpkg-dev file)
+
+is_debian() { grep -qsx 'ID=debian' /etc/os-release; }
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+
+apt_get() {
+  local sudo=()
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Dpkg::Use-Pty=0 "$@" >/dev/null
+}
+
+# need PACKAGE...: installs those that are missing. Where it cannot tell, it names them and goes on.
+need() {
+  if ! is_debian; then
+    say "This needs the following packages, by their Debian names: $*"
+    return
+  fi
+  local package missing=()
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || has sudo || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+  say "Installing ${missing[*]}"
+  apt_get update
+  apt_get install -y --no-install-recommends "${missing[@]}"
+}
