@@ -1,0 +1,78 @@
+-- From a line to what calls it and what it calls.
+local arguments = require('heatline.commands.arguments')
+local places = require('heatline.places')
+local ui = require('heatline.ui')
+
+---@type table<string, heatline.Command>
+local M = {}
+
+---Offers one level of the call tree. A row without source cannot be visited, so choosing it offers
+---the next level, which is how one gets through a library.
+---@param server heatline.Server
+---@param direction 'callers'|'callees'
+---@param subject table
+---@param path string[]
+local function pick(server, direction, subject, path)
+  local params = vim.tbl_extend('error', subject, { path = path })
+  server:request('heatline/' .. direction, params, function(result)
+    if #result.items == 0 then
+      ui.say(result.title .. ': none in the profile')
+      return
+    end
+    ui.choose(result.title, result.items, function(item)
+      if not item.uri and item['function'] then
+        pick(server, direction, subject, vim.list_extend(vim.deepcopy(path), { item['function'] }))
+      else
+        places.go(server, item)
+      end
+    end)
+  end)
+end
+
+for _, direction in ipairs({ 'callers', 'callees' }) do
+  M[direction] = {
+    complete = arguments.anything,
+    run = function(call)
+      local named = call.text ~= '' and { ['function'] = call.text }
+      local subject = named or places.need_cursor(call.server)
+      if subject then
+        pick(call.server, direction, subject, {})
+      end
+    end,
+  }
+end
+
+M.follow = {
+  run = function(call)
+    local cursor = places.need_cursor(call.server)
+    if not cursor then
+      return
+    end
+    call.server:request('heatline/hottestCallee', cursor, function(item)
+      if item then
+        places.go(call.server, item)
+      else
+        ui.say('the path ends here: this line calls nothing that was sampled')
+      end
+    end)
+  end,
+}
+
+M.hover = {
+  run = function(call)
+    local cursor = places.need_cursor(call.server)
+    if not cursor then
+      return
+    end
+    call.server:request('textDocument/hover', cursor, function(hover)
+      if not hover then
+        ui.say('this line has no samples')
+      elseif vim.deep_equal(cursor, places.cursor(call.server)) then
+        local lines = vim.lsp.util.convert_input_to_markdown_lines(hover.contents)
+        vim.lsp.util.open_floating_preview(lines, 'markdown', { focus_id = 'heatline' })
+      end
+    end)
+  end,
+}
+
+return M

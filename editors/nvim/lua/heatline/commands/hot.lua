@@ -1,0 +1,55 @@
+-- The hottest lines and functions.
+local lists = require('heatline.lists')
+local places = require('heatline.places')
+local ui = require('heatline.ui')
+
+---@type table<string, heatline.Command>
+local M = {}
+
+---@param what 'lines'|'functions'
+---@param method string
+---@return heatline.Command
+local function ranking(what, method)
+  return {
+    choices = { 'everything' },
+    run = function(call)
+      local everything = #call.words > 0
+      local hint = ('no samples in your own code; try `:Heatline %s everything`'):format(what)
+      lists.show(call.server, {
+        title = ('Hot %s%s'):format(what, everything and ', everything' or ''),
+        method = method,
+        params = { everything = everything },
+        empty = (everything or #call.status.events == 0) and 'no samples to list' or hint,
+        live = function(status)
+          return #status.events > 0
+        end,
+      })
+    end,
+  }
+end
+
+M.lines = ranking('lines', 'heatline/hotLines')
+M.functions = ranking('functions', 'heatline/hotFunctions')
+
+---@param backwards boolean
+---@return heatline.Command
+local function step(backwards)
+  return {
+    run = function(call)
+      local from = places.cursor(call.server) or {}
+      local params = vim.tbl_extend('error', from, { backwards = backwards })
+      call.server:request('heatline/nextHotLine', params, function(item)
+        if item then
+          places.go(call.server, item)
+        else
+          ui.say('there are no hot lines')
+        end
+      end)
+    end,
+  }
+end
+
+M.next = step(false)
+M.prev = step(true)
+
+return M

@@ -1,0 +1,88 @@
+---@meta
+-- The parts of docs/protocol.md that the plugin reads. Lines count from 0.
+
+---@class heatline.Problem
+---@field code string
+---@field message string
+---@field cause string
+---@field remedy string
+---@field share? number
+
+---@class heatline.Filter
+---@field pid? integer
+---@field tid? integer
+---@field command? string
+---@field from? number
+---@field to? number
+---@field function? string
+
+---@class heatline.View
+---@field enabled boolean
+---@field probes boolean
+---@field event string
+---@field metric 'total'|'withInlined'|'self'
+---@field relativeTo 'profile'|'function'
+---@field compareBy 'weight'|'share'
+---@field minPercent number
+---@field showStale boolean
+---@field filter heatline.Filter
+
+---@class heatline.Event
+---@field name string
+---@field samples integer
+
+---@class heatline.Status
+---@field state 'empty'|'waiting'|'loading'|'ready'|'failed'
+---@field summary string
+---@field revision integer
+---@field profile? string
+---@field baseline? string
+---@field events heatline.Event[]
+---@field view heatline.View
+---@field problems heatline.Problem[]
+
+---A row of a picker.
+---@class heatline.Choice
+---@field label string
+---@field detail? string
+
+---A row that may lead to a source line.
+---@class heatline.Item: heatline.Choice
+---@field uri? string
+---@field line? integer
+---@field function? string
+
+---@class heatline.Label
+---@field line integer
+---@field label string
+
+---@class heatline.Line: heatline.Label
+---@field heat integer
+---@field change? 'better'|'worse'|'same'
+
+---@class heatline.Published
+---@field uri string
+---@field version integer
+
+---@class heatline.Annotations: heatline.Published
+---@field stale boolean
+---@field staleReason? string
+---@field lines heatline.Line[]
+---@field functions heatline.Label[]
+
+---@class heatline.ProbeCommand
+---@field tool 'perf'|'bpftrace'|'tracefs'
+---@field label string
+---@field text string
+
+---@class heatline.ProbeLine: heatline.Item
+---@field line integer
+---@field sites { kind: 'entry'|'statement'|'inline-call' }[]
+---@field commands heatline.ProbeCommand[]
+
+---@class heatline.Probes: heatline.Published
+---@field lines heatline.ProbeLine[]
+
+---@class heatline.Candidate: heatline.Choice
+---@field frames heatline.Item[]
+---@field message? string Why it has no frames
