@@ -6,16 +6,6 @@
 namespace heatline::dwarf {
 namespace {
 
-/// A split unit's line table and compilation folder are its skeleton's.
-Dwarf_Die rootWithLines(Dwarf_CU* unit) {
-  uint8_t type = 0;
-  Dwarf_Die root{};
-  dwarf_cu_info(unit, nullptr, &type, &root, nullptr, nullptr, nullptr, nullptr);
-  if (type == DW_UT_split_compile)
-    dwarf_cu_info(unit, nullptr, nullptr, nullptr, &root, nullptr, nullptr, nullptr);
-  return root;
-}
-
 bool namesAreWhole(Dwarf_CU* unit) {
   Dwarf_Die root = rootOf(unit);
   switch (dwarf_srclang(&root)) {
@@ -76,6 +66,20 @@ struct Declaration {
 Reader::Reader(const DebugSections& sections, const DebugSections* alt, SourcePool& pool)
     : main_(sections), pool_(pool) {
   if (alt != nullptr) dwarf_setalt(main_.get(), alt_.emplace(*alt).get());
+}
+
+std::optional<Dwarf_Die> Reader::splitRootOf(Dwarf_CU* skeleton) {
+  Dwarf_Die split{};
+  dwarf_cu_info(skeleton, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+  if (split.cu == nullptr) return std::nullopt;
+  skeletons_[split.cu] = skeleton;
+  return split;
+}
+
+/// A split unit's line table and compilation folder are its skeleton's.
+Dwarf_Die Reader::rootWithLines(Dwarf_CU* unit) const {
+  const auto skeleton = skeletons_.find(unit);
+  return rootOf(skeleton != skeletons_.end() ? skeleton->second : unit);
 }
 
 std::optional<LineProgram> Reader::linesOf(Dwarf_CU* unit) const {

@@ -22,6 +22,9 @@ public:
 
   Dwarf* dwarf() const { return main_.get(); }
 
+  /// Nothing if its .dwo file is missing.
+  std::optional<Dwarf_Die> splitRootOf(Dwarf_CU* skeleton);
+
   /// Nothing if the unit has no line table. Throws Error if it has a damaged one.
   std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
   const std::vector<FileEntry>& filesOf(Dwarf_CU* unit) { return tableOf(unit).entries; }
@@ -49,6 +52,7 @@ private:
     uint64_t begin, end;
   };
 
+  Dwarf_Die rootWithLines(Dwarf_CU* unit) const;
   FileTable& tableOf(Dwarf_CU* unit);
   const SourceFunction* describe(Dwarf_Die die);
   const std::vector<Nest>& nestsIn(Dwarf_Die& parent);
@@ -58,6 +62,8 @@ private:
   Handle main_;
   SourcePool& pool_;
   std::unordered_map<Dwarf_CU*, FileTable> tables_;
+  /// libdw has no way back from a split unit.
+  std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_;
   // Keyed by where the entry's bytes are, since offsets repeat between the main, dwz and .dwo files.
   tsl::robin_map<const void*, const SourceFunction*, WordHash> functions_;
   std::unordered_map<const void*, std::vector<Nest>> nests_;

@@ -40,9 +40,7 @@ std::optional<Dwarf_Die> Unit::fullRoot(Reader& reader) const {
   paths.push_back(packagePathOf(image_));
   for (const std::filesystem::path& path : paths)
     if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return std::nullopt;
-  Dwarf_Die split{};
-  dwarf_cu_info(die->cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-  return split.cu != nullptr ? std::optional(split) : std::nullopt;
+  return reader.splitRootOf(die->cu);
 }
 
 Unit::MissingSplit Unit::missingSplit(Dwarf_Die skeleton) const {
