@@ -67,7 +67,7 @@ private:
 struct Bindings {
   Table<ObjectId, std::shared_ptr<const Binding>> objects;
   Table<ObjectId, std::vector<Mapping>> mappings;
-  std::unique_ptr<Kallsyms> kallsyms;
+  std::shared_ptr<const Kallsyms> kallsyms;
 };
 
 }  // namespace heatline

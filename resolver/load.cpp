@@ -42,8 +42,8 @@ public:
     if (profile.events.empty()) profile.events.add({"none", "count"});
 
     environment_.job.report("reading debug information", readingPart);
-    resolveAll();
     tasks_.add([&](unsigned) { recording_->tree = StackTree(profile.stacks); });
+    resolveAll();
     tasks_.wait();
     for (const auto& binding : bindings_->objects)
       if (binding && binding->binary()) binding->binary()->checkIntact();
@@ -83,8 +83,20 @@ private:
     return binding.get([&] {
       auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
       if (made->binary()) made->binary()->inflateAhead(tasks_);
+      if (isKernel && !made->binary())
+        tasks_.add([list = kallsymsOf(machine, object.buildId)](unsigned) { list->nameAt({}); });
       return made;
     });
+  }
+
+  std::shared_ptr<const Kallsyms> kallsymsOf(const Machine& machine, const BuildId& kernel) {
+    const std::lock_guard lock(boundMutex_);
+    std::shared_ptr<const Kallsyms>& list = kallsyms_[{kernel, machine.kernelSymbolAddress}];
+    if (!list)
+      list = std::make_shared<const Kallsyms>(
+          Kallsyms::Kernel{kernel, machine.release, machine.kernelSymbol, machine.kernelSymbolAddress},
+          environment_.search);
+    return list;
   }
 
   const Description* descriptionOf(LocationId location) const {
@@ -106,11 +118,8 @@ private:
     bindings_->mappings = Table<ObjectId, std::vector<Mapping>>(profile.objects.size());
     for (const Mapping& mapping : profile.mappings) bindings_->mappings[mapping.object].push_back(mapping);
     const auto kernel = std::ranges::find(profile.objects, Object::Kind::Kernel, &Object::kind);
-    bindings_->kallsyms = std::make_unique<Kallsyms>(
-        Kallsyms::Kernel{kernel != profile.objects.end() ? kernel->buildId : BuildId(),
-                         profile.machine.release, profile.machine.kernelSymbol,
-                         profile.machine.kernelSymbolAddress},
-        environment_.search);
+    bindings_->kallsyms =
+        kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
 
     std::vector<std::pair<size_t, ObjectId>> bySize;
     for (const ObjectId id : profile.objects.ids()) {
@@ -194,6 +203,7 @@ private:
   std::optional<FileTime> recorded_;
   std::mutex boundMutex_;
   std::map<std::pair<Object, RuntimeAddress>, Lazy<std::shared_ptr<const Binding>>> bound_;
+  std::map<std::pair<BuildId, RuntimeAddress>, std::shared_ptr<const Kallsyms>> kallsyms_;
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
   Table<LocationId, Resolution> resolutions_;

@@ -37,9 +37,9 @@ public:
     return value;
   }
 
-  uint64_t unsignedLeb() { return leb<false>(); }
+  [[gnu::always_inline]] uint64_t unsignedLeb() { return leb<false>(); }
   /// As two's complement.
-  uint64_t signedLeb() { return leb<true>(); }
+  [[gnu::always_inline]] uint64_t signedLeb() { return leb<true>(); }
 
   std::string_view string() {
     const std::string_view text = bytes(rest_.find('\0'));
@@ -48,10 +48,12 @@ public:
   }
 
 private:
-  [[noreturn]] static void cutShort() { throw Error("a line table is cut short"); }
+  [[noreturn, gnu::noinline]] static void cutShort() {
+    throw Error("a line table ends in the middle of a value");
+  }
 
   template <bool Signed>
-  uint64_t leb() {
+  [[gnu::always_inline]] uint64_t leb() {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64;) {
       const uint8_t next = byte();
@@ -60,7 +62,7 @@ private:
       if (next < 0x80)
         return Signed && (next & 0x40) != 0 && shift < 64 ? value | ~uint64_t{0} << shift : value;
     }
-    throw Error("a line table has an overlong number");
+    cutShort();
   }
 
   std::string_view rest_;

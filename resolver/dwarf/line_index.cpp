@@ -4,27 +4,31 @@ namespace heatline::dwarf {
 
 LineIndex::LineIndex(const LineProgram& program, const std::function<bool(uint64_t)>& isCode)
     : program_(program) {
-  constexpr size_t rowsPerRun = 96;
+  constexpr size_t rowsPerRun = 48;
   std::vector<RangeIndex<Run>::Entry> runs;
   uint32_t sequence = 0;
-  bool live = false;
+  bool live = false, ended = true;
   size_t rows = 0;
-  LineRow previous{.endsSequence = true};
-  for (auto position = program.start(); program.advance(position); previous = position.row) {
-    const LineRow& row = position.row;
-    const bool startsSequence = previous.endsSequence || row.address < previous.address;
-    if (startsSequence) {
-      ++sequence;
-      live = isCode(row.address);
-    }
-    if (!live) continue;
-    if (!startsSequence) runs.back().range.high = row.address;
+  uint64_t previous = 0;
+  const auto endRun = [&](uint64_t address) {
+    if (live) runs.back().range.high = address;
+  };
+  program.scan(LineProgram::start(), [&](const LineProgram::Position& position) {
+    const uint64_t address = position.row.address;
+    const bool startsSequence = ended || address < previous;
     // The last row at an address wins, so rows of one address stay in one run.
-    if (startsSequence || (++rows >= rowsPerRun && row.address > previous.address && !row.endsSequence)) {
-      runs.push_back({{row.address, row.address}, {position, sequence}});
+    if (startsSequence || (++rows >= rowsPerRun && address > previous && !position.row.endsSequence))
+        [[unlikely]] {
+      endRun(startsSequence ? previous : address);
+      if (startsSequence) live = isCode(address);
+      if (live) runs.push_back({{address, address}, {position, sequence += startsSequence ? 1 : 0}});
       rows = 0;
     }
-  }
+    previous = address;
+    ended = position.row.endsSequence;
+    return true;
+  });
+  endRun(previous);
   runs.shrink_to_fit();
   runs_ = RangeIndex<Run>(std::move(runs));
 }
@@ -32,10 +36,12 @@ LineIndex::LineIndex(const LineProgram& program, const std::function<bool(uint64
 std::vector<LineIndex::Match> LineIndex::at(uint64_t address) const {
   std::vector<Match> matches;
   runs_.forEachAt(address, [&](const auto& run) {
-    LineProgram::Position position = run.value.first;
-    LineRow row = position.row;
-    while (program_.advance(position) && position.row.address <= address && !position.row.endsSequence)
-      row = position.row;
+    LineRow row = run.value.first.row;
+    program_.scan(run.value.first, [&](const LineProgram::Position& next) {
+      if (next.row.address > address || next.row.address < row.address || next.row.endsSequence) return false;
+      row = next.row;
+      return true;
+    });
     matches.push_back({row, run.value.sequence});
   });
   std::ranges::sort(matches, {}, &Match::sequence);
@@ -45,11 +51,13 @@ std::vector<LineIndex::Match> LineIndex::at(uint64_t address) const {
 std::vector<LineIndex::Match> LineIndex::startingIn(AddressRange range) const {
   std::vector<Match> matches;
   runs_.forEachIn(range, [&](const auto& run) {
-    LineProgram::Position position = run.value.first;
-    do {
-      if (position.row.address >= range.low) matches.push_back({position.row, run.value.sequence});
-    } while (program_.advance(position) && position.row.address < std::min(range.high, run.range.high) &&
-             !position.row.endsSequence);
+    const auto take = [&](const LineProgram::Position& next) {
+      if (!run.range.contains(next.row.address) || next.row.address >= range.high || next.row.endsSequence)
+        return false;
+      if (next.row.address >= range.low) matches.push_back({next.row, run.value.sequence});
+      return true;
+    };
+    if (take(run.value.first)) program_.scan(run.value.first, take);
   });
   return matches;
 }

@@ -1,9 +1,5 @@
 #include "resolver/dwarf/line_program.h"
 
-#include <dwarf.h>
-
-#include "resolver/dwarf/cursor.h"
-
 namespace heatline::dwarf {
 namespace {
 
@@ -100,6 +96,7 @@ LineProgram::LineProgram(const LineSections& sections, uint64_t offset) : sectio
   firstSpecial_ = header.byte();
   if (lineRange_ == 0 || firstSpecial_ == 0 || program_.size() > UINT32_MAX)
     throw Error("a line table's header is damaged");
+  perLineRange_ = 65'536 / lineRange_ + 1;
   operandCounts_ = header.bytes(firstSpecial_ - 1);
   tables_ = header.rest();
 }
@@ -117,48 +114,6 @@ std::vector<FileEntry> LineProgram::files() const {
     files.push_back({entry.folder < folders.size() ? folders[entry.folder].name : "", entry.name, entry.md5,
                      entry.folder == 0});
   return files;
-}
-
-bool LineProgram::advance(Position& position) const {
-  LineRow row = position.row.endsSequence ? LineRow{.isStatement = startsAsStatement_} : position.row;
-  Cursor cursor(program_.substr(position.offset), sections_.bigEndian);
-  const auto emit = [&] {
-    position = {row, static_cast<uint32_t>(program_.size() - cursor.rest().size())};
-    return true;
-  };
-  const auto stepAddress = [&](uint64_t instructions) { row.address += instructions * instructionSize_; };
-
-  while (!cursor.atEnd()) {
-    const uint8_t opcode = cursor.byte();
-    if (opcode >= firstSpecial_) {
-      const auto special = static_cast<uint8_t>(opcode - firstSpecial_);
-      stepAddress(special / lineRange_);
-      row.line += lineBase_ + special % lineRange_;
-      return emit();
-    }
-    switch (opcode) {
-    case DW_LNS_copy: return emit();
-    case DW_LNS_advance_pc: stepAddress(cursor.unsignedLeb()); break;
-    case DW_LNS_advance_line: row.line += cursor.signedLeb(); break;
-    case DW_LNS_set_file: row.file = cursor.unsignedLeb(); break;
-    case DW_LNS_set_column: row.column = cursor.unsignedLeb(); break;
-    case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
-    case DW_LNS_const_add_pc: stepAddress((255 - firstSpecial_) / lineRange_); break;
-    case DW_LNS_fixed_advance_pc: row.address += cursor.fixed(2); break;
-    case 0: {
-      Cursor operands(cursor.bytes(cursor.unsignedLeb()), sections_.bigEndian);
-      const uint8_t extended = operands.atEnd() ? 0 : operands.byte();
-      if (extended == DW_LNE_set_address) row.address = operands.fixed(operands.rest().size());
-      if (extended != DW_LNE_end_sequence) break;
-      row.endsSequence = true;
-      return emit();
-    }
-    default:
-      for (auto left = static_cast<uint8_t>(operandCounts_[opcode - 1]); left > 0; --left)
-        cursor.unsignedLeb();
-    }
-  }
-  return false;
 }
 
 }  // namespace heatline::dwarf

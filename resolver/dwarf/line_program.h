@@ -1,9 +1,13 @@
 #pragma once
 
+#include <dwarf.h>
+
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "resolver/dwarf/cursor.h"
 
 /// libdw merges a unit's sequences into one array, where the rows of discarded code fall among live ones. It
 /// also decodes all rows to list the files, keeps them, and hides the files' checksums. So this is our own.
@@ -47,17 +51,68 @@ public:
   /// By the index that rows and attributes use. Before DWARF 5, entry 0 is empty.
   std::vector<FileEntry> files() const;
 
-  Position start() const { return {{.endsSequence = true}, 0}; }
-  /// Moves to the next row; false at the end.
-  bool advance(Position& position) const;
+  static Position start() { return {{.endsSequence = true}, 0}; }
+  /// Calls `visit(position)` with each row after `from`, until it returns false.
+  template <class Visit>
+  void scan(const Position& from, Visit visit) const;
 
 private:
   LineSections sections_;
   uint16_t version_ = 0;
   uint8_t offsetSize_ = 4, instructionSize_ = 1, lineRange_ = 1, firstSpecial_ = 1;
   int lineBase_ = 0;
+  /// Multiplying a byte by this and dropping 16 bits divides it by `lineRange_`, several times quicker.
+  uint32_t perLineRange_ = 0;
   bool startsAsStatement_ = true;
   std::string_view operandCounts_, tables_, program_;
 };
+
+// A large program has tens of millions of rows, so this is inlined into its few callers.
+template <class Visit>
+void LineProgram::scan(const Position& from, Visit visit) const {
+  const LineRow fresh{.isStatement = startsAsStatement_};
+  LineRow row = from.row.endsSequence ? fresh : from.row;
+  Cursor cursor(program_.substr(from.offset), sections_.bigEndian);
+  const auto emit = [&] {
+    return visit(Position{row, static_cast<uint32_t>(program_.size() - cursor.rest().size())});
+  };
+  const auto stepAddress = [&](uint64_t instructions) { row.address += instructions * instructionSize_; };
+
+  while (!cursor.atEnd()) {
+    const uint8_t opcode = cursor.byte();
+    if (opcode >= firstSpecial_) {
+      const uint32_t special = opcode - firstSpecial_, instructions = special * perLineRange_ >> 16;
+      stepAddress(instructions);
+      row.line += lineBase_ + (special - instructions * lineRange_);
+      if (!emit()) return;
+      continue;
+    }
+    switch (opcode) {
+    case DW_LNS_copy:
+      if (!emit()) return;
+      break;
+    case DW_LNS_advance_pc: stepAddress(cursor.unsignedLeb()); break;
+    case DW_LNS_advance_line: row.line += cursor.signedLeb(); break;
+    case DW_LNS_set_file: row.file = cursor.unsignedLeb(); break;
+    case DW_LNS_set_column: row.column = cursor.unsignedLeb(); break;
+    case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
+    case DW_LNS_const_add_pc: stepAddress((255 - firstSpecial_) * perLineRange_ >> 16); break;
+    case DW_LNS_fixed_advance_pc: row.address += cursor.fixed(2); break;
+    case 0: {
+      Cursor operands(cursor.bytes(cursor.unsignedLeb()), sections_.bigEndian);
+      const uint8_t extended = operands.atEnd() ? 0 : operands.byte();
+      if (extended == DW_LNE_set_address) row.address = operands.fixed(operands.rest().size());
+      if (extended != DW_LNE_end_sequence) break;
+      row.endsSequence = true;
+      if (!emit()) return;
+      row = fresh;
+      break;
+    }
+    default:
+      for (auto left = static_cast<uint8_t>(operandCounts_[opcode - 1]); left > 0; --left)
+        cursor.unsignedLeb();
+    }
+  }
+}
 
 }  // namespace heatline::dwarf

@@ -122,12 +122,17 @@ Chain Unit::at(uint64_t address, Reader& reader) const {
     frame = {nullptr, reader.file(skeleton->cu, match->row.file), match->row.line, match->row.column};
   if (function) {
     const std::lock_guard lock(treesMutex_);
+    chain.frames.reserve(4);
     const InlineTree& tree = trees_.try_emplace(body->value, *function).first->second;
     for (uint32_t scope = tree.innermostAt(address); scope != 0; scope = tree.scopes()[scope].parent) {
-      const auto call = dieAt(*full, tree.scopes()[scope].offset);
-      if (!call) break;
-      frame.function = reader.functionOf(*call);
-      chain.frames.push_back(std::exchange(frame, reader.callSiteOf(*call)));
+      const auto [known, isNew] = calls_.try_emplace(tree.scopes()[scope].offset);
+      SourceFrame& call = known.value();
+      if (const auto die = isNew ? dieAt(*full, known->first) : std::nullopt) {
+        call = reader.callSiteOf(*die);
+        call.function = reader.functionOf(*die);
+      }
+      frame.function = call.function;
+      chain.frames.push_back(std::exchange(frame, call));
     }
   }
   frame.function = outermost;

@@ -62,6 +62,8 @@ private:
   Lazy<RangeIndex<uint64_t>> functions_, nestedFunctions_;
   mutable std::mutex treesMutex_;
   mutable std::unordered_map<uint64_t, InlineTree> trees_;
+  /// By their offsets: the callee of each inlined call that was asked for, and the place of the call.
+  mutable tsl::robin_map<uint64_t, SourceFrame, WordHash> calls_;
 };
 
 }  // namespace heatline::dwarf

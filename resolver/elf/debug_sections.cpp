@@ -114,7 +114,13 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
   for (const Entry& entry : entries_)
     if (entry.need == Need::Lines && entry.memory) wanted.push_back(&entry);
   std::ranges::sort(wanted, std::greater(), [](const Entry* entry) { return entry->plain.size(); });
-  for (const Entry* entry : wanted) tasks.add([this, entry](unsigned) { inflated(*entry); });
+  for (const Entry* entry : wanted) {
+    tasks.add([this, entry](unsigned) { inflated(*entry); });
+    // Everything waits for the largest section, so a second thread takes its page faults.
+    if (entry == wanted.front() && entry->plain.size() <= 16 * entry->packed.size())
+      tasks.add(
+          [entry](unsigned) { madvise(entry->memory.get(), entry->plain.size(), MADV_POPULATE_WRITE); });
+  }
 }
 
 void DebugSections::inflate(Need need) const {
