@@ -62,7 +62,6 @@ void ElfImage::readTables() {
   machine_ = header.e_machine;
   is64Bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
   isBigEndian_ = header.e_ident[EI_DATA] == ELFDATA2MSB;
-  isRelocatable_ = header.e_type == ET_REL;
   const auto fits = [&](uint64_t offset, uint64_t length) {
     return offset <= size && length <= size - offset;
   };
@@ -89,6 +88,8 @@ void ElfImage::readTables() {
                          entry.sh_addr, entry.sh_size, entry.sh_addralign, entry.sh_entsize,
                          inFile && whole ? bytes_.substr(entry.sh_offset, entry.sh_size) : ""});
   }
+  // dwz calls its common file relocatable too, and gives it nothing to relocate by.
+  isRelocatable_ = header.e_type == ET_REL && hasSymbolTable();
   if (isRelocatable_) layOutModule(sections_);
   for (size_t index = 0; index < sections_.size(); ++index)
     if (sections_[index].isCode() && sections_[index].size > 0) code_.push_back(index);
