@@ -50,8 +50,7 @@ function frameChoices(candidates: Candidate[]): Choices<AddressFrame> {
 }
 
 async function reportNoSource(address: string, candidates: Candidate[]): Promise<void> {
-  const found = candidates.map(({ label }) => label).join('; ');
-  const message = `${address} has no source line here${found ? `: ${found}` : '.'}`;
+  const message = candidates[0]?.message ?? `The source of ${address} is not on this machine.`;
   if (await vscode.window.showWarningMessage(plain(message), 'Explain')) {
     await vscode.commands.executeCommand('heatline.explainAddress', address);
   }

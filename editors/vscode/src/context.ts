@@ -21,7 +21,7 @@ export class Context {
       try {
         await run(...parameters);
       } catch (error) {
-        if (!wasSuperseded(error)) void vscode.window.showErrorMessage(plain(messageOf(error)));
+        if (!wasSuperseded(error)) void vscode.window.showErrorMessage(plain(`Heatline: ${messageOf(error)}`));
       }
     };
     this.own(vscode.commands.registerCommand(`heatline.${name}`, guarded));

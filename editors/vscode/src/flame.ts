@@ -59,8 +59,11 @@ function openPanel({ server, extension }: Context): vscode.WebviewPanel {
   const { webview } = panel;
   let inverted = false;
   let newest = 0;
+  let overdue = false;
   const draw = async (): Promise<void> => {
     const turn = ++newest;
+    overdue = !panel.visible;
+    if (overdue) return;
     const drawing = await drawingOf(server, inverted);
     if (drawing && turn === newest) await webview.postMessage(drawing);
   };
@@ -69,7 +72,8 @@ function openPanel({ server, extension }: Context): vscode.WebviewPanel {
     inverted = message.inverted;
     return draw();
   };
-  const listeners = vscode.Disposable.from(webview.onDidReceiveMessage(receive), server.onRevision(draw));
+  const listeners = vscode.Disposable.from(webview.onDidReceiveMessage(receive), server.onOutdated(draw));
+  panel.onDidChangeViewState(() => overdue && draw());
   panel.onDidDispose(() => {
     newest++;
     listeners.dispose();

@@ -3,8 +3,23 @@ import type { Context } from './context';
 import { colour, createMark, keepPainted, textOf } from './marks';
 import type { AnnotatedLine, Annotations } from './protocol';
 
-const heatLevels = [1, 2, 3, 4, 5];
 const firstHotLevel = 3;
+
+/** Each tint, with the colour of its mark in the overview ruler. */
+const rulerColours = {
+  heat1: 'warmRulerForeground',
+  heat2: 'warmRulerForeground',
+  heat3: 'hotRulerForeground',
+  heat4: 'hotRulerForeground',
+  heat5: 'hotRulerForeground',
+  better: 'betterForeground',
+  worse: 'worseForeground',
+};
+
+/** In a comparison only changes are tinted, or a hot line that got better would look worse. */
+function tintOf({ change, heat }: AnnotatedLine): string {
+  return change ?? `heat${heat}`;
+}
 
 function labelColour({ change, heat }: AnnotatedLine, stale: boolean): string {
   if (stale) return 'staleForeground';
@@ -14,11 +29,11 @@ function labelColour({ change, heat }: AnnotatedLine, stale: boolean): string {
 
 /** Draws the counts: a tint and a ruler mark for the heat, and labels after the text, which therefore never moves. */
 export function activateHeat(context: Context): void {
-  const tints = heatLevels.map((heat) => ({
-    heat,
+  const tints = Object.entries(rulerColours).map(([tint, rulerColour]) => ({
+    tint,
     mark: createMark(context, {
-      backgroundColor: colour(`heat${heat}Background`),
-      overviewRulerColor: colour(heat >= firstHotLevel ? 'hotRulerForeground' : 'warmRulerForeground'),
+      backgroundColor: colour(`${tint}Background`),
+      overviewRulerColor: colour(rulerColour),
       overviewRulerLane: vscode.OverviewRulerLane.Center,
     }),
   }));
@@ -30,8 +45,8 @@ export function activateHeat(context: Context): void {
   keepPainted(context, context.server.onAnnotations, (editor, annotations?: Annotations) => {
     const { lines = [], functions = [], stale = false } = annotations ?? {};
     const rangeOf = ({ line }: { line: number }): vscode.Range => textOf(editor.document, line);
-    for (const { heat, mark } of tints) {
-      editor.setDecorations(mark, lines.filter((line) => line.heat === heat).map(rangeOf));
+    for (const { tint, mark } of tints) {
+      editor.setDecorations(mark, lines.filter((line) => tintOf(line) === tint).map(rangeOf));
     }
     editor.setDecorations(
       functionLabel,

@@ -15,7 +15,7 @@ async function reportFailure(reason: string): Promise<void> {
   await vscode.commands.executeCommand(command, ...parameters);
 }
 
-/** Starts the server, keeps its settings current, and says so when it cannot run. */
+/** Starts the server, keeps it informed, and says so when it cannot run. */
 export function activateLifecycle(context: Context): void {
   const { server } = context;
   context.own(server.log);
@@ -35,5 +35,10 @@ export function activateLifecycle(context: Context): void {
     }),
   );
   context.own(vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()));
+  context.own(
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (document.uri.scheme === 'file' && contentChanges.length > 0) server.noteEdit();
+    }),
+  );
   void server.restart();
 }

@@ -5,7 +5,7 @@ import type { ProbeLine, Probes, Subject } from './protocol';
 import type { Row } from './rows';
 import type { Server } from './server';
 import { requireCursor, showSource, subjectOf } from './source';
-import { inform, pick } from './text';
+import { type Choice, inform, pick } from './text';
 
 async function copy(text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
@@ -23,6 +23,12 @@ async function askForFunction(): Promise<Subject | undefined> {
   return name ? { function: name } : undefined;
 }
 
+async function choiceOf(value: ProbeLine): Promise<Choice<ProbeLine>> {
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(value.uri));
+  const code = document.getText(textOf(document, value.line));
+  return { value, label: `${value.line + 1}: ${code}`, description: value.label };
+}
+
 async function listProbes(server: Server, subject: Subject | undefined): Promise<void> {
   if (!subject) return;
   const { lines } = await server.request('heatline/probes', subject);
@@ -30,10 +36,7 @@ async function listProbes(server: Server, subject: Subject | undefined): Promise
     inform('There are no probe-able lines here.');
     return;
   }
-  const line = await pick(
-    'Go to a probe-able line and copy its command',
-    lines.map((value) => ({ value, label: value.label })),
-  );
+  const line = await pick('Go to a probe-able line and copy its command', await Promise.all(lines.map(choiceOf)));
   if (!line) return;
   await showSource(line);
   await copyCommandOf(line);

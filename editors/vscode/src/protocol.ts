@@ -92,6 +92,8 @@ export interface AddressFrame extends Place {
 export interface Candidate {
   label: string;
   frames: AddressFrame[];
+  /** Why it has no source line. */
+  message?: string;
 }
 
 export interface Flame extends Place {

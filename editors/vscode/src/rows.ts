@@ -13,8 +13,8 @@ export class Row extends vscode.TreeItem {
 export function rowOf(item: Item): Row {
   const row = new Row(item.label);
   row.item = item;
-  row.description = item.detail;
-  row.tooltip = `${item.label}\n${item.detail}`;
+  row.description = item.inlined ? `inlined, ${item.detail}` : item.detail;
+  row.tooltip = `${item.label}\n${row.description}`;
   row.contextValue = item.function === undefined ? undefined : 'function';
   row.command = { title: 'Go to Source', command: 'heatline.showSource', arguments: [item] };
   return row;
@@ -32,7 +32,7 @@ export class RowView implements vscode.TreeDataProvider<Row> {
     private readonly topRows: () => Promise<Row[]>,
   ) {
     this.tree = context.own(vscode.window.createTreeView(`heatline.${name}`, { treeDataProvider: this }));
-    context.own(context.server.onRevision(this.refresh.bind(this)));
+    context.own(context.server.onOutdated(this.refresh.bind(this)));
   }
 
   refresh(): void {

@@ -6,6 +6,8 @@ import type { Annotations, Probes, Requests, Status } from './protocol';
 import { serverSettings } from './settings';
 import { messageOf } from './text';
 
+const typingPauseMilliseconds = 400;
+
 /** The connection to the server. It outlives restarts, so each feature subscribes once. */
 export class Server {
   /** Absent while no server runs. */
@@ -17,16 +19,17 @@ export class Server {
   private client: lsp.LanguageClient | undefined;
   /** Starts and stops run one after the other, and requests wait for them. */
   private settled = Promise.resolve();
+  private typingPause: NodeJS.Timeout | undefined;
 
   private readonly statusChanged = new vscode.EventEmitter<void>();
-  private readonly revised = new vscode.EventEmitter<void>();
+  private readonly outdated = new vscode.EventEmitter<void>();
   private readonly failed = new vscode.EventEmitter<string>();
   private readonly annotated = new vscode.EventEmitter<Annotations>();
   private readonly probed = new vscode.EventEmitter<Probes>();
 
   readonly onStatus = this.statusChanged.event;
-  /** Lists are out of date. */
-  readonly onRevision = this.revised.event;
+  /** Earlier answers no longer hold: the profile or the view has changed, or an edit has moved lines. */
+  readonly onOutdated = this.outdated.event;
   readonly onFailure = this.failed.event;
   readonly onAnnotations = this.annotated.event;
   readonly onProbes = this.probed.event;
@@ -50,6 +53,13 @@ export class Server {
     await this.settled;
     const settings = { heatline: serverSettings() };
     await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
+  }
+
+  noteEdit(): void {
+    clearTimeout(this.typingPause);
+    this.typingPause = setTimeout(() => {
+      this.outdated.fire();
+    }, typingPauseMilliseconds);
   }
 
   restart(): Promise<void> {
@@ -108,7 +118,7 @@ export class Server {
     const revised = status?.revision !== this.status?.revision;
     this.status = status;
     this.statusChanged.fire();
-    if (revised) this.revised.fire();
+    if (revised) this.outdated.fire();
   }
 }
 

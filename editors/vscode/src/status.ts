@@ -23,10 +23,12 @@ function draw(item: vscode.StatusBarItem, { status, failure }: Server): void {
     return;
   }
   const { state, summary, view, problems, profile, baseline } = status;
-  const warnings = problems.length > 0 ? ` $(warning) ${problems.length}` : '';
-  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'}) ${plain(summary)}${warnings}`;
+  // The count comes first because VS Code cuts a long item off.
+  const warnings = problems.length > 0 ? ` $(warning) ${problems.length} ·` : '';
+  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(summary)}`;
   item.tooltip = [
-    profile ? `Heatline: ${profile}` : 'Heatline',
+    `Heatline: ${summary}`,
+    ...(profile ? [profile] : []),
     ...(baseline ? [`Compared with ${baseline}`] : []),
     ...problems.map((problem) => problem.cause),
   ].join('\n');

@@ -3,6 +3,7 @@ declare module 'd3-flame-graph' {
   export interface Frame<Data> {
     data: Data;
     parent: Frame<Data> | null;
+    children?: Frame<Data>[];
     highlight?: boolean;
   }
 
@@ -21,6 +22,8 @@ declare module 'd3-flame-graph' {
     setSearchHandler(show: (found: Frame<Data>[]) => void): this;
     onClick(clicked: (frame: Frame<Data>) => void): this;
     search(term: string): void;
+    findById(id: number): Frame<Data>;
+    zoomTo(frame: Frame<Data>): void;
     resetZoom(): void;
     update(): void;
     destroy(): void;

@@ -23,6 +23,8 @@ const search = element('search', HTMLInputElement);
 const invert = element('invert', HTMLElement);
 const hint = 'Click a frame to zoom in and see its source.';
 let chart: Chart<Flame> | undefined;
+/** The names from below the root to the frame that is zoomed into, which outlast a new drawing. */
+let zoomed: string[] = [];
 
 function blend(name: string, amount: number, base: string): string {
   const themed = (colour: string): string => `var(--vscode-heatline-flame${colour}Background)`;
@@ -70,10 +72,23 @@ function createChart(root: Flame, inverted: boolean): Chart<Flame> {
     .setSearchMatch((frame, term) => term !== '' && frame.data.name.toLowerCase().includes(term.toLowerCase()))
     .setSearchHandler((found) => {
       showMatches(found, root.value);
-    })
-    .onClick(({ data: { uri, line } }) => {
-      if (uri !== undefined) extension.postMessage({ kind: 'open', place: { uri, line } });
     });
+}
+
+function namesDownTo({ data, parent }: Frame<Flame>): string[] {
+  return parent ? [...namesDownTo(parent), data.name] : [];
+}
+
+/** The frame that the names lead to, or as far as they lead. */
+function frameAt(frame: Frame<Flame>, [name, ...rest]: string[]): Frame<Flame> {
+  const child = frame.children?.find(({ data }) => data.name === name);
+  return child ? frameAt(child, rest) : frame;
+}
+
+function onZoom(frame: Frame<Flame>): void {
+  zoomed = namesDownTo(frame);
+  const { uri, line } = frame.data;
+  if (uri !== undefined) extension.postMessage({ kind: 'open', place: { uri, line } });
 }
 
 function show(message: ToPage): void {
@@ -86,6 +101,9 @@ function show(message: ToPage): void {
   document.body.classList.toggle('inverted', message.inverted);
   chart = createChart(message.graph.root, message.inverted);
   select(graph).datum(message.graph.root).call(chart);
+  if (zoomed.length > 0) chart.zoomTo(frameAt(chart.findById(0), zoomed));
+  // Only now, because the chart reports every zoom as a click.
+  chart.onClick(onZoom);
   if (search.value !== '') chart.search(search.value);
 }
 
@@ -100,6 +118,7 @@ element('reset', HTMLElement).addEventListener('click', () => chart?.resetZoom()
 invert.addEventListener('click', () => {
   const inverted = invert.ariaPressed !== 'true';
   invert.ariaPressed = String(inverted);
+  zoomed = [];
   extension.postMessage({ kind: 'draw', inverted });
 });
 window.addEventListener('resize', () => chart?.width(graph.clientWidth).update());
