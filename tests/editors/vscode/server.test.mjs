@@ -1,0 +1,62 @@
+// Which server runs, and what the user is told when none can.
+
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { firstRun, share } from './project.mjs';
+import { writeJson } from './tools.mjs';
+
+export default function ({ test, workbench, project, codeServer }) {
+  function writeProgram(file, text) {
+    fs.writeFileSync(file, text, { mode: 0o755 });
+    return file;
+  }
+
+  test('takes settings from the workspace, but not the program to run', async () => {
+    project.record(firstRun);
+    const intruder = writeProgram(path.join(project.folder, 'intruder'), '#!/bin/sh\ntouch "$0.ran"\n');
+    writeJson(path.join(project.folder, '.vscode/settings.json'), {
+      'heatline.serverPath': intruder,
+      heatline: { serverPath: intruder, minPercent: 20 },
+    });
+    await workbench.expectLabels({ mix: share(50), hash: /^$/ });
+    await workbench.run('Heatline: Clear Profile');
+    await workbench.expectLabels({ mix: /^$/ });
+    await workbench.run('Heatline: Restart Server');
+    await workbench.expectLabels({ mix: share(50), hash: /^$/ });
+    assert.equal(fs.existsSync(`${intruder}.ran`), false);
+  });
+
+  test('says that the server is missing, and takes its counts away', async () => {
+    codeServer.setMachineSettings({ 'heatline.serverPath': '/no/such/heatline' });
+    await workbench.expectLiteral(workbench.toasts, 'The heatline server was not found at /no/such/heatline.');
+    await workbench.expectTexts(workbench.statusItem, [/not running/]);
+    await workbench.expectLabels({ mix: /^$/ });
+  });
+
+  test('refuses a server of another protocol', async () => {
+    const renumbered = `#!${process.execPath}
+      const stdio = ['inherit', 'pipe', 'inherit'];
+      const server = require('child_process').spawn(${JSON.stringify(process.env.HEATLINE)}, ['serve'], { stdio });
+      server.stdout.on('data', (text) => process.stdout.write(String(text).replace('"protocol":1', '"protocol":9')));`;
+    const program = writeProgram(path.join(codeServer.scratch, 'renumbered'), renumbered);
+    codeServer.setMachineSettings({ 'heatline.serverPath': program });
+    await workbench.expectLiteral(workbench.toasts, 'speaks protocol 9, and this extension speaks 1');
+    await workbench.expectLabels({ mix: /^$/ });
+  });
+
+  test('marks a file that changed while no server was looking', async () => {
+    fs.appendFileSync(project.source, '// @appended\n');
+    const tomorrow = new Date(Date.now() + 24 * 3600 * 1000);
+    fs.utimesSync(project.source, tomorrow, tomorrow);
+    await workbench.expectLabels({ appended: /^$/ });
+    codeServer.setMachineSettings({ 'heatline.serverPath': process.env.HEATLINE });
+    await workbench.expectTexts(workbench.staleItem, [/Stale counts hidden/]);
+    assert.match((await workbench.lines())[0].label, /^Stale profile: /);
+    await workbench.expectLabels({ mix: /^$/ });
+
+    await workbench.staleItem.click();
+    await workbench.expectLabels({ mix: share(50) });
+    assert.equal((await workbench.line('mix')).labelColour, await workbench.colour('staleForeground'));
+  });
+}

@@ -1,0 +1,201 @@
+// VS Code in the browser, as a user sees and operates it. All knowledge of its document structure is here.
+
+import assert from 'node:assert/strict';
+import { eventually, findProgram, patience, requirePackage } from './tools.mjs';
+
+const offline = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
+
+/** Text as it looks: without the word joiners that keep names from being markup, and with ordinary spaces. */
+const visible = (text) => text.replaceAll('\u2060', '').replace(/\s+/g, ' ').trim();
+
+/** Runs in the browser. */
+function readLines(editor) {
+  const marks = '[class*="TextEditorDecorationType"]';
+  const top = (element) => Math.round(element.getBoundingClientRect().top);
+  const beside = (line, selector) => [...editor.querySelectorAll(selector)].filter((it) => top(it) === top(line));
+  return [...editor.querySelectorAll('.view-line')].map((line) => {
+    const labels = [...line.querySelectorAll(marks)].map((mark) => getComputedStyle(mark, '::after'));
+    const backgrounds = beside(line, `.view-overlays ${marks}`).map((mark) => getComputedStyle(mark).backgroundColor);
+    const start = [...line.firstChild.children].find((span) => span.textContent !== '');
+    return {
+      number: Number(beside(line, '.line-numbers')[0]?.textContent),
+      text: line.textContent,
+      left: start?.getBoundingClientRect().left,
+      top: top(line),
+      label: labels.flatMap(({ content }) => (content === 'none' ? [] : [content.slice(1, -1)])).join(' '),
+      labelColour: labels.at(-1)?.color,
+      tint: backgrounds.find((colour) => colour !== 'rgba(0, 0, 0, 0)'),
+      current: beside(line, '.active-line-number').length > 0,
+      gutterMark: beside(line, `.glyph-margin-widgets ${marks}`).length > 0,
+    };
+  });
+}
+
+export class Workbench {
+  async open(address, folder, file, viewport = { width: 1400, height: 900 }) {
+    const executablePath = findProgram('chromium');
+    this.browser = await requirePackage('playwright-core').chromium.launch({ executablePath, args: offline });
+    this.page = await this.browser.newPage({ viewport, permissions: ['clipboard-read', 'clipboard-write'] });
+    this.page.setDefaultTimeout(patience);
+    const payload = encodeURIComponent(JSON.stringify([['openFile', `vscode-remote://${address}${file}`]]));
+    await this.page.goto(`http://${address}/?folder=${folder}&payload=${payload}`, { timeout: 4 * patience });
+    await this.statusItem.waitFor({ timeout: 4 * patience });
+  }
+
+  get statusItem() {
+    return this.page.locator('[id="heatline.heatline.status"]');
+  }
+
+  get staleItem() {
+    return this.page.locator('[id="heatline.heatline.stale"]');
+  }
+
+  get terminal() {
+    return this.page.locator('.terminal-wrapper.active .xterm-rows');
+  }
+
+  get editor() {
+    return this.page.locator('.editor-instance .monaco-editor').first();
+  }
+
+  get picks() {
+    return this.page.locator('.quick-input-list .monaco-list-row:visible');
+  }
+
+  get toasts() {
+    return this.page.locator('.notification-toast .notification-list-item-message');
+  }
+
+  get hover() {
+    return this.editor.locator('.monaco-hover:visible');
+  }
+
+  get webview() {
+    return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+  }
+
+  /** The first, and so the widest, box of the flame graph whose name has this in it. */
+  flameFrame(name) {
+    return this.webview.locator(`g[name*="${name}"] > rect`).first();
+  }
+
+  pane(title) {
+    return this.page.locator('.sidebar .pane', { has: this.page.locator('.pane-header .title', { hasText: title }) });
+  }
+
+  /** The rows of a side view, from the top. */
+  rows(title) {
+    return this.pane(title).getByRole('treeitem');
+  }
+
+  /** Waits until the elements' texts match the patterns, one each. */
+  async expectTexts(locator, patterns) {
+    await eventually(async () => {
+      const texts = (await locator.allTextContents()).map(visible);
+      assert.equal(texts.length, patterns.length, `${patterns.join(', ')} against ${JSON.stringify(texts)}`);
+      patterns.forEach((pattern, index) => assert.match(texts[index], pattern));
+    });
+  }
+
+  /** Waits until one of the elements shows a text, to the letter. */
+  async expectLiteral(locator, text) {
+    await eventually(async () => {
+      const texts = (await locator.allTextContents()).map(visible);
+      assert.ok(
+        texts.some((shown) => shown.includes(text)),
+        `${text} is not in ${JSON.stringify(texts)}`,
+      );
+    });
+  }
+
+  async lines() {
+    const lines = await this.editor.evaluate(readLines);
+    return lines.map((line) => ({ ...line, text: visible(line.text) })).sort((a, b) => a.top - b.top);
+  }
+
+  async line(marker) {
+    const line = (await this.lines()).find(({ text }) => text.endsWith(`@${marker}`));
+    assert.ok(line, `@${marker} is not on the screen`);
+    return line;
+  }
+
+  /** Waits until each marker's line has a label that matches. */
+  async expectLabels(patterns) {
+    await eventually(async () => {
+      for (const [marker, pattern] of Object.entries(patterns)) {
+        const { label } = await this.line(marker);
+        assert.match(label, pattern, `@${marker} has "${label}", not ${pattern}`);
+      }
+    });
+  }
+
+  async expectCursor(marker) {
+    await eventually(async () => assert.ok((await this.line(marker)).current, `the cursor is not at @${marker}`));
+  }
+
+  /** Puts the cursor at the start of a marker's line. */
+  async moveTo(marker) {
+    const { left, top } = await eventually(() => this.line(marker));
+    await this.page.mouse.click(left + 1, top + 8);
+    await this.expectCursor(marker);
+  }
+
+  /** Answers the prompt that has, or will have, these words. */
+  async answer(prompt, text) {
+    const widget = this.page.locator('.quick-input-widget:visible', { hasText: prompt });
+    await widget.locator('.quick-input-box input').fill(text);
+    await this.page.keyboard.press('Enter');
+  }
+
+  async choose(row) {
+    await this.picks.filter({ hasText: row }).first().click();
+  }
+
+  async run(title) {
+    await this.page.keyboard.press('F1');
+    await this.page.locator('.quick-input-box input:visible').fill(`>${title}`);
+    await this.choose(title);
+  }
+
+  /** The menu ignores clicks until the mouse has moved over it. */
+  async chooseCodeAction(title) {
+    const box = await this.page.locator('.action-widget .monaco-list-row', { hasText: title }).first().boundingBox();
+    await this.page.mouse.move(box.x + 30, box.y + box.height / 2, { steps: 2 });
+    await this.page.mouse.click(box.x + 40, box.y + box.height / 2);
+  }
+
+  /** Follows the link at the start of the terminal's row that has this text alone. */
+  async followTerminalLink(text) {
+    const box = await this.terminal.getByText(text, { exact: true }).last().boundingBox();
+    await this.page.mouse.move(box.x + 20, box.y + box.height / 2, { steps: 2 });
+    await this.page.getByText('Go to the source of this address').waitFor();
+    await this.page.keyboard.down('Control');
+    await this.page.mouse.click(box.x + 20, box.y + box.height / 2);
+    await this.page.keyboard.up('Control');
+  }
+
+  async closeTab(title) {
+    await this.page.getByRole('tab', { name: title }).click({ button: 'middle' });
+  }
+
+  clipboard() {
+    return this.page.evaluate(() => navigator.clipboard.readText());
+  }
+
+  /** The value of one of the extension's theme colours. */
+  colour(name) {
+    return this.editor.evaluate((editor, name) => {
+      const sample = editor.appendChild(editor.ownerDocument.createElement('span'));
+      sample.style.color = `var(--vscode-heatline-${name})`;
+      const { color } = getComputedStyle(sample);
+      sample.remove();
+      return color;
+    }, name);
+  }
+}
