@@ -7,13 +7,24 @@ namespace {
 
 constexpr int jsonDepthLimit = 100;
 
+/// The parser's callback could tell, but takes quadratic time on an array of objects.
+bool isNestedTooDeeply(std::string_view body) {
+  int depth = 0;
+  bool inString = false;
+  for (size_t at = 0; at < body.size() && depth <= jsonDepthLimit; ++at) {
+    const char letter = body[at];
+    if (letter == '\\') ++at;
+    if (letter == '"') inString = !inString;
+    if (!inString && (letter == '[' || letter == '{')) ++depth;
+    if (!inString && (letter == ']' || letter == '}')) --depth;
+  }
+  return depth > jsonDepthLimit;
+}
+
 Json parseMessage(const std::string& body) {
-  const auto limitDepth = [](int depth, Json::parse_event_t, const Json&) {
-    if (depth > jsonDepthLimit) throw RpcError(ErrorCode::InvalidRequest, "a message is nested too deeply");
-    return true;
-  };
+  if (isNestedTooDeeply(body)) throw RpcError(ErrorCode::InvalidRequest, "a message is nested too deeply");
   try {
-    return Json::parse(body, limitDepth);
+    return Json::parse(body);
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();
     throw RpcError(ErrorCode::ParseError, std::string(what.substr(what.find(' ') + 1, 200)));
@@ -90,10 +101,7 @@ void Endpoint::dispatch(const Json& message) {
     if (asked && asked.mapped() && message.contains("result")) asked.mapped()(message["result"]);
   } catch (const std::exception& error) {
     // Neither a notification nor a response can be answered.
-    constexpr int errorType = 1;
-    if (phase_ != Phase::New)
-      notify("window/logMessage",
-             {{"type", errorType}, {"message", serialised(method) + ": " + error.what()}});
+    logError(serialised(method) + ": " + error.what());
   }
 }
 
@@ -138,6 +146,11 @@ void Endpoint::sendError(const Json& id, ErrorCode code, const std::string& mess
   send_(serialised({{"jsonrpc", "2.0"},
                     {"id", id},
                     {"error", {{"code", static_cast<int>(code)}, {"message", clean_(message)}}}}));
+}
+
+void Endpoint::logError(const std::string& message) {
+  constexpr int errorType = 1;
+  if (phase_ != Phase::New) notify("window/logMessage", {{"type", errorType}, {"message", clean_(message)}});
 }
 
 void Endpoint::notify(const std::string& method, const Json& params) {

@@ -61,6 +61,9 @@ public:
   /// `then` gets the result, and is not called after an error.
   void request(const std::string& method, const Json& params, std::function<void(const Json&)> then = {});
 
+  /// For an error that no request can be answered with.
+  void logError(const std::string& message);
+
   /// Whether it is between initialize and shutdown.
   bool isRunning() const { return phase_ == Phase::Running; }
 

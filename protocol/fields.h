@@ -18,6 +18,7 @@ public:
   Fields operator[](const char* name) const;
   /// The same, but a value that is no object is taken as null: for reading capabilities.
   Fields find(std::initializer_list<const char*> names) const;
+  const Json& json() const { return *value_; }
   bool isNull() const;
   /// Null, or an empty string.
   bool isBlank() const;

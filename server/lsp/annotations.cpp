@@ -10,7 +10,7 @@ namespace {
 
 Annotations annotationsOf(Session& session, const std::string& uri) {
   const auto scene = session.scene();
-  return scene ? annotate(*scene, session.pathOf(uri)) : Annotations();
+  return scene ? annotate(*scene, session.turnTo(uri)) : Annotations();
 }
 
 Json annotationsJson(Session& session, const std::string& uri) {
@@ -34,7 +34,7 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
   if (withFunctions)
     for (const FunctionAnnotation& function : annotations.functions) add(function.line, function.label);
 
-  const std::string path = session.pathOf(uri);
+  const std::string path = session.turnTo(uri);
   TextPointer text = session.sources.openText(path);
   if (!text && !labels.empty()) text = session.history.observe(path);
   std::vector<std::pair<Json, std::string>> placed;
@@ -49,6 +49,8 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
 
 Json inlayHints(Session& session, const protocol::RangeParams& params) {
   Json hints = Json::array();
+  // The counts would stand twice.
+  if (session.look.diagnostics) return hints;
   for (const auto& [position, label] : labelsAtLineEnds(session, params.uri, false))
     if (position["line"] >= params.range.start.line && position["line"] <= params.range.end.line)
       hints.push_back({{"position", position}, {"label", label}, {"paddingLeft", true}});
@@ -86,10 +88,12 @@ void addAnnotations(Session& session) {
   client.onRequest<DocumentParams>("heatline/annotations", [&](const DocumentParams& params) {
     return annotationsJson(session, params.uri);
   });
-  client.onRequest<RangeParams>("textDocument/inlayHint", [&](const RangeParams& params) {
-    // With diagnostics on, the counts would stand twice.
-    return session.look.diagnostics ? Json::array() : inlayHints(session, params);
-  });
+  client.onSlowRequest<RangeParams>(
+      "textDocument/inlayHint", [&](const RangeParams& params, const Reply& reply) {
+        const auto answer = [&session, params, reply] { reply(inlayHints(session, params)); };
+        // A client that cannot be told to ask again, such as Helix, would keep an empty answer.
+        session.capabilities.hintRefresh ? answer() : session.afterFirstLoad(answer);
+      });
   client.onRequest<DocumentParams>(
       "textDocument/codeLens", [&](const DocumentParams& params) { return codeLenses(session, params.uri); });
 

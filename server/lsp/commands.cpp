@@ -33,7 +33,7 @@ private:
     // A failure is shown as that of any load is.
     session_.loader.load(path ? std::vector{expandedPath(*path, session_.loader.selection())}
                               : std::vector<std::filesystem::path>(),
-                         [](const std::exception_ptr&) {});
+                         {}, [](const std::exception_ptr&) {});
   }
 
   void toggle(Argument) {
@@ -44,8 +44,7 @@ private:
   void cycleMetric(Argument) {
     session_.look.metric = static_cast<Metric>((static_cast<int>(session_.look.metric) + 1) % 3);
     session_.viewChanged();
-    session_.show(Session::Level::Info,
-                  "heatline shows " + viewOf(session_.choices())["metric"].get<std::string>());
+    session_.show(Session::Level::Info, std::string("heatline shows ") + labelOf(session_.look.metric));
   }
 
   /// A command is not told where the cursor is, so the tour goes on from its own last stop.
@@ -69,9 +68,9 @@ private:
     lookUpAddress(session_, *address, std::nullopt, {}, openFirst, session_.showingErrors());
   }
 
-  void compare(Argument path) { startComparing(session_, path, session_.showingErrors()); }
+  void compare(Argument path) { startComparing(session_, path, {}, session_.showingErrors()); }
 
-  void endComparison(Argument) { stopComparing(session_, session_.showingErrors()); }
+  void endComparison(Argument) { stopComparing(session_, {}, session_.showingErrors()); }
 
   void problems(Argument) {
     std::string text = statusSummary(session_) + ".";

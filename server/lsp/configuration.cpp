@@ -4,6 +4,8 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
+#include "resolver/core/error.h"
+
 namespace heatline::lsp {
 namespace {
 
@@ -37,7 +39,8 @@ const std::vector<Setting>& allSettings() {
   };
   const auto paths = [](const Fields& fields, const Selection& selection) {
     std::vector<std::filesystem::path> all;
-    for (const std::string& text : fields.texts()) all.push_back(expandedPath(text, selection));
+    for (const std::string& text : fields.texts())
+      if (!text.empty()) all.push_back(expandedPath(text, selection));
     return all;
   };
   const auto isSecondOf = [](const std::vector<const char*>& names) {
@@ -104,7 +107,12 @@ Filter filterIn(const Fields& fields) {
   Filter filter{{fields["pid"].optional(&Fields::integer), fields["tid"].optional(&Fields::integer),
                  fields["command"].optional(&Fields::text).value_or(""),
                  fields["function"].optional(&Fields::text).value_or("")}};
-  filter.time = timeRangeOf(fields["from"].optional(&Fields::number), fields["to"].optional(&Fields::number));
+  try {
+    filter.time =
+        timeRangeOf(fields["from"].optional(&Fields::number), fields["to"].optional(&Fields::number));
+  } catch (const Error& error) {
+    throw protocol::RpcError(protocol::ErrorCode::InvalidParams, error.what());
+  }
   return filter;
 }
 
@@ -114,7 +122,10 @@ std::vector<std::string> readSettings(const Fields& settings, Choices& choices) 
   std::vector<std::string> complaints;
   for (const Setting& setting : allSettings()) {
     try {
-      if (const Fields value = settings.find({setting.name}); !value.isBlank()) setting.read(value, choices);
+      if (const Fields value = settings.find({setting.name}); !value.isBlank())
+        setting.read(value, choices);
+      else if (settings.json().contains(setting.name))
+        setting.takeChange(choices, Choices(), choices);
     } catch (const protocol::RpcError& error) {
       const std::string_view what = error.what();
       complaints.push_back("The setting heatline." + std::string(what.substr(what.find(setting.name))) + ".");

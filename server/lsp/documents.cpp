@@ -7,11 +7,11 @@ namespace heatline::lsp {
 namespace {
 
 void edit(Session& session, Document& document, const protocol::EditParams& params) {
-  const TextPointer before = session.sources.openText(document.path);
-  std::string text = before ? before->bytes() : "";
+  std::string text = document.text ? document.text->bytes() : "";
   for (const protocol::TextChange& change : params.changes)
     applyChange(text, change, session.capabilities.encoding);
-  session.sources.setOpenText(document.path, std::move(text));
+  document.text = std::make_shared<const SourceText>(std::move(text));
+  session.sources.setOpenText(document.path, document.text);
   document.version = params.version;
   session.documentChanged(document);
 }
@@ -47,8 +47,6 @@ void addDocuments(Session& session) {
     const auto named = pathOfUri(params.uri);
     if (!named) return;
     const std::string path = realPath(*named);
-    // One file under two names has one text here, so the later name takes over.
-    std::erase_if(session.documents, [&](const auto& entry) { return entry.second.path == path; });
     session.history.observe(path);
     edit(session, session.documents[*named] = {params.uri, path}, params);
   });
@@ -64,7 +62,9 @@ void addDocuments(Session& session) {
     const auto closed = session.documents.extract(pathOfUri(params.uri).value_or(""));
     if (!closed) return;
     session.sources.close(closed.mapped().path);
-    if (session.look.diagnostics)
+    for (const auto& [key, other] : session.documents)
+      if (other.path == closed.mapped().path) session.turnTo(other.uri);
+    if (session.look.diagnostics && !session.capabilities.draws)
       client.notify("textDocument/publishDiagnostics", {{"uri", params.uri}, {"diagnostics", Json::array()}});
   });
   session.loop.every(std::chrono::milliseconds(400),

@@ -24,8 +24,9 @@ std::string statusSummary(const Session& session);
 std::vector<Problem> currentProblems(const Session& session);
 
 /// Starts a comparison with `path` or, without one, with the previous run; and ends it.
-void startComparing(Session& session, const std::optional<std::string>& path, Loader::Done done);
-void stopComparing(Session& session, Loader::Done done);
+void startComparing(Session& session, const std::optional<std::string>& path, const std::stop_token& cancel,
+                    Loader::Done done);
+void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done);
 
 /// Looks up a pasted address on the worker. `done` gets the snapshot that it was looked up in, or null.
 void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,

@@ -33,7 +33,7 @@ void addHover(Session& session) {
       "textDocument/hover", [&](const protocol::PositionParams& params) -> Json {
         const auto scene = session.scene();
         const auto details =
-            scene ? detailsAt(*scene, session.pathOf(params.uri), params.position.line + 1) : std::nullopt;
+            scene ? detailsAt(*scene, session.turnTo(params.uri), params.position.line + 1) : std::nullopt;
         if (!details) return nullptr;
         const bool markdown = session.capabilities.markdown;
         return {{"contents",

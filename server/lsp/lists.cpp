@@ -14,7 +14,7 @@ Json callsJson(Session& session, const protocol::CallsParams& params, Direction 
   constexpr size_t callLimit = 200;
   const Scene scene = session.requireScene();
   const Subject subject = params.function.empty()
-                              ? subjectAt(scene, session.pathOf(params.uri), *params.line + 1)
+                              ? subjectAt(scene, session.turnTo(params.uri), *params.line + 1)
                               : subjectCalled(scene, params.function);
   const FunctionId hottest = *std::ranges::max_element(
       subject.functions, {}, [&](FunctionId id) { return scene.snapshot.heat.functions[id].total.weight; });
@@ -39,7 +39,7 @@ void addLists(Session& session) {
   client.onRequest<NextHotLineParams>("heatline/nextHotLine", [&](const NextHotLineParams& params) {
     const uint32_t line = params.line ? *params.line + 1 : 0;
     return optionalItemJson(
-        nextHotLine(session.requireScene(), session.pathOf(params.uri), line, params.backwards), session);
+        nextHotLine(session.requireScene(), session.turnTo(params.uri), line, params.backwards), session);
   });
   client.onRequest<CallsParams>("heatline/callers", [&](const CallsParams& params) {
     return callsJson(session, params, Direction::Callers);
@@ -49,7 +49,7 @@ void addLists(Session& session) {
   });
   client.onRequest<PositionParams>("heatline/hottestCallee", [&](const PositionParams& params) {
     return optionalItemJson(
-        hottestCallee(session.requireScene(), session.pathOf(params.uri), params.position.line + 1), session);
+        hottestCallee(session.requireScene(), session.turnTo(params.uri), params.position.line + 1), session);
   });
   client.onRequest<ListParams>("heatline/changes", [&](const ListParams& params) {
     const auto scene = session.scene();

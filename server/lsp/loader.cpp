@@ -6,6 +6,18 @@
 #include "server/workspace/profile_files.h"
 
 namespace heatline::lsp {
+namespace {
+
+/// Reading a pipe or a device could hold up the worker for ever.
+void refuseStreams(const Selection& selection) {
+  std::vector<std::filesystem::path> paths = selection.profiles;
+  paths.push_back(selection.baseline);
+  for (const std::filesystem::path& path : paths)
+    if (std::error_code ignored; is_other(path, ignored))
+      throw Error("{} is not a regular file; save the profile to one", path.string());
+}
+
+}  // namespace
 
 Loader::Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
                SourceHistory& history, std::function<void()> onChange)
@@ -16,118 +28,62 @@ Loader::Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resol
       history_(history),
       onChange_(std::move(onChange)) {}
 
+const std::vector<std::filesystem::path>& Loader::coming() const {
+  const auto load = std::ranges::find_if(requests_, &Request::isLoad);
+  return load != requests_.end() ? load->profiles : profiles();
+}
+
 Loader::State Loader::state() const {
-  if (running_ && reread_) return State::Loading;
+  if (!hasLooked_ || news_ || hasLoadRequest()) return State::Loading;
   if (isWaiting_) return State::Waiting;
   if (failure_) return State::Failed;
   return shown_.snapshot ? State::Ready : State::Empty;
 }
 
-void Loader::select(Selection selection, Done done) {
-  const bool isOtherProfile = selection.profiles != wanted_.profiles;
-  const bool strict = static_cast<bool>(done);
-  wanted_ = std::move(selection);
-  if (done) waiters_.push_back(std::move(done));
-  if (!isOtherProfile && (shown_.snapshot || running_)) return start(strict);
-  // The next look at the disk loads it, once it is there and whole.
-  stopLoading();
-  if (isOtherProfile || failure_) tried_ = {};
-  accepted_ = wanted_;
-  settle(nullptr);
+void Loader::configure(const Selection& selection) {
+  if (selection == selection_) return;
+  const Selection before = std::exchange(selection_, selection);
+  const bool isOtherProfile = selection.profiles != before.profiles;
+  interrupt();
+  isBehind_ = true;
+  // The new settings may be the remedy.
+  if (failure_) tried_ = {};
+  if (isOtherProfile || selection.whereabouts.search.workspace != before.whereabouts.search.workspace) {
+    found_.clear();
+    news_.reset();
+    failure_.reset();
+    hasLooked_ = false;
+  }
+  if (isOtherProfile) cancelRequests(&Request::isLoad);
   poll();
+  advance();
 }
 
-void Loader::load(std::vector<std::filesystem::path> paths, Done done) {
-  if (!paths.empty() && paths != profiles()) {
-    for (const Done& superseded : std::exchange(waiters_, {}))
-      superseded(std::make_exception_ptr(Cancelled()));
-    wanted_.filter = {};
-  }
-  if (!paths.empty()) wanted_.profiles = std::move(paths);
-  if (profiles().empty())
-    throw Error("there is no perf.data in the workspace; record one with `perf record -g`");
-  waiters_.push_back(std::move(done));
-  reread_ = true;
-  start(false);
+void Loader::request(Edit edit, Insisted insisted, std::stop_token cancel, Done done) {
+  requests_.push_back({std::move(edit), insisted, std::move(cancel), std::move(done)});
+  advance();
 }
 
-void Loader::await(const std::filesystem::path& profile) {
-  if (profiles() == std::vector{profile}) return;
-  accepted_.profiles = wanted_.profiles = {profile};
-  tried_ = look({profile});
-}
-
-void Loader::stopLoading() {
-  ++turn_;
-  if (running_) running_->request_stop();
-  running_.reset();
-  progress_.close(progressToken_);
-}
-
-void Loader::start(bool strict) {
-  stopLoading();
-  Reload request{wanted_, reread_, strict};
-  // Until a new profile has been read, a change of view is for the one that is shown.
-  request.selection.profiles = reread_ || !shown_.snapshot ? profiles() : shown_.snapshot->recording().paths;
-  if (reread_) {
-    tried_ = look(profiles());
-    isWaiting_ = false;
-  }
-  const ProgressReports::Handle progress =
-      progress_.open("Loading " + request.selection.profiles.front().filename().string());
-  progressToken_ = progress.token;
-  progress_.onCancel(progress.token, [this] { cancel(); });
-
-  running_ = worker_.submit(
-      [request, shown = shown_, report = progress.report, &resolver = resolver_,
-       &history = history_](const std::stop_token& stop) {
-        Reload taken = request;
-        Shown result = reload(taken, shown, resolver, history, {stop, report});
-        return std::pair(std::move(result), taken.selection.filter);
-      },
-      [this, turn = turn_](std::pair<Shown, Filter> result) {
-        if (turn == turn_) {
-          std::swap(shown_, result.first);
-          wanted_.filter = result.second;
-          accepted_ = wanted_;
-          if (reread_) failure_.reset();
-          stopLoading();
-          settle(nullptr);
-        }
-        worker_.discard(std::make_shared<Shown>(std::move(result.first)));
-      },
-      [this, turn = turn_](const std::exception_ptr& error) {
-        if (turn == turn_) fail(error);
-      });
-  if (reread_) onChange_();
+void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token cancel, Done done) {
+  const bool isChoice = !paths.empty();
+  if (!isChoice) paths = coming();
+  if (paths.empty()) throw Error("there is no perf.data in the workspace; record one with `perf record -g`");
+  const bool isOther = paths != profiles();
+  const auto edit = [paths, isChoice, isOther](Selection& selection) {
+    if (isOther) selection.filter = {};
+    if (isOther || isChoice) selection.profiles = paths;
+  };
+  if (running_ && !running_->isRequested) interrupt();
+  cancelRequests([&](const Request& earlier) { return earlier.isLoad() && earlier.profiles != paths; });
+  requests_.push_back({edit, Insisted::nothing(), std::move(cancel), std::move(done), std::move(paths)});
+  advance();
 }
 
 void Loader::cancel() {
-  if (running_) fail(std::make_exception_ptr(Cancelled()));
-}
-
-void Loader::fail(const std::exception_ptr& error) {
-  stopLoading();
-  bool goesBack = !waiters_.empty();
-  try {
-    std::rethrow_exception(error);
-  } catch (const Cancelled&) {
-    goesBack = true;
-  } catch (const std::exception& cause) {
-    if (reread_ || !goesBack) failure_ = failureProblem(cause.what());
-  }
-  if (goesBack) wanted_ = accepted_;
-  // What was tried is another file than the one that is watched again, which needs no new load.
-  if (tried_.profiles != profiles())
-    tried_ = shown_.snapshot ? Sighting{shown_.snapshot->recording().paths, shown_.snapshot->run->identities}
-                             : Sighting();
-  settle(error);
-}
-
-void Loader::settle(const std::exception_ptr& error) {
-  reread_ = false;
+  interrupt();
+  if (news_) tried_ = *std::exchange(news_, std::nullopt);
+  cancelRequests([](const Request&) { return true; });
   onChange_();
-  for (const Done& done : std::exchange(waiters_, {})) done(error);
 }
 
 void Loader::clear() {
@@ -135,8 +91,131 @@ void Loader::clear() {
   worker_.discard(std::make_shared<Shown>(
       std::exchange(shown_, {nullptr, shown_.snapshot ? shown_.snapshot->run : shown_.previous})));
   failure_.reset();
-  wanted_.filter = accepted_.filter = {};
+  selection_.filter = {};
   onChange_();
+}
+
+void Loader::await(const std::filesystem::path& profile) {
+  if (profiles() == std::vector{profile}) return;
+  selection_.profiles = {profile};
+  tried_ = look({profile});
+}
+
+bool Loader::hasLoadRequest() const { return std::ranges::any_of(requests_, &Request::isLoad); }
+
+void Loader::cancelRequests(const std::function<bool(const Request&)>& which) {
+  if (running_ && running_->isRequested && which(requests_.front())) interrupt();
+  std::vector<Done> cancelled;
+  for (Request& request : std::exchange(requests_, {}))
+    if (which(request))
+      cancelled.push_back(std::move(request.done));
+    else
+      requests_.push_back(std::move(request));
+  for (const Done& done : cancelled) done(std::make_exception_ptr(Cancelled()));
+}
+
+void Loader::advance() {
+  onChange_();
+  while (!running_) {
+    cancelRequests([](const Request& request) { return request.cancel.stop_requested(); });
+    // A request is about the profile that is on its way, unless a load makes that one needless.
+    if (!hasLoadRequest()) {
+      if (!hasLooked_) return;
+      if (news_ || (isBehind_ && shown_.snapshot)) return start(nullptr);
+    }
+    if (requests_.empty()) return;
+    if (requests_.front().isLoad() || shown_.snapshot) return start(&requests_.front());
+
+    const Request request = std::move(requests_.front());
+    requests_.pop_front();
+    if (!request.insisted.baseline) request.edit(selection_);
+    request.done(request.insisted.baseline ? std::make_exception_ptr(noProfileError()) : nullptr);
+  }
+}
+
+void Loader::start(const Request* request) {
+  running_ = std::make_unique<Running>(request != nullptr);
+  running_->reads = request == nullptr  ? news_
+                    : request->isLoad() ? std::optional(look(request->profiles))
+                                        : std::nullopt;
+  Reload wish{selection_, running_->reads.has_value(),
+              request != nullptr ? request->insisted : Insisted::nothing()};
+  if (request != nullptr) request->edit(wish.selection);
+  // Until a new profile has been read, a change of view is for the one that is shown.
+  wish.selection.profiles = running_->reads ? running_->reads->profiles : shown_.snapshot->recording().paths;
+
+  const ProgressReports::Handle progress =
+      progress_.open("Loading " + wish.selection.profiles.front().filename().string());
+  running_->progress = progress.token;
+  running_->stop = worker_.submit(
+      [wish, shown = shown_, report = progress.report, &resolver = resolver_,
+       &history = history_](const std::stop_token& stop) {
+        refuseStreams(wish.selection);
+        Reload taken = wish;
+        Shown result = reload(taken, shown, resolver, history, {stop, report});
+        return std::pair(std::move(result), taken.selection.filter);
+      },
+      [this, turn = turn_](std::pair<Shown, Filter> result) {
+        if (turn == turn_ && running_->stop.stop_requested())
+          fail(std::make_exception_ptr(Cancelled()));
+        else if (turn == turn_)
+          succeed(result.first, result.second);
+        worker_.discard(std::make_shared<Shown>(std::move(result.first)));
+      },
+      [this, turn = turn_](const std::exception_ptr& error) {
+        if (turn == turn_) fail(error);
+      });
+  const std::function<void()> requestStop = [stop = running_->stop]() mutable { stop.request_stop(); };
+  progress_.onCancel(progress.token, requestStop);
+  if (request != nullptr) running_->cancelling.emplace(request->cancel, requestStop);
+}
+
+void Loader::interrupt() {
+  ++turn_;
+  if (!running_) return;
+  running_->stop.request_stop();
+  progress_.close(running_->progress);
+  running_.reset();
+}
+
+void Loader::succeed(Shown& shown, const Filter& filter) {
+  std::swap(shown_, shown);
+  if (running_->isRequested) requests_.front().edit(selection_);
+  selection_.filter = filter;
+  isBehind_ = false;
+  if (running_->reads) {
+    running_->reads->identities = shown_.snapshot->run->identities;
+    failure_.reset();
+    news_.reset();
+    hasLooked_ = true;
+    isWaiting_ = false;
+  }
+  finish(nullptr);
+}
+
+void Loader::fail(const std::exception_ptr& error) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the user's wish is no failure
+  } catch (const std::exception& cause) {
+    if (running_->reads || !running_->isRequested) failure_ = failureProblem(cause.what());
+  }
+  if (!running_->isRequested) isBehind_ = false;
+  finish(error);
+}
+
+void Loader::finish(const std::exception_ptr& error) {
+  const bool readWatched = running_->reads && running_->reads->profiles == profiles();
+  if (readWatched) tried_ = *running_->reads;
+  if (readWatched || !running_->isRequested) news_.reset();
+  Done done;
+  if (running_->isRequested) {
+    done = std::move(requests_.front().done);
+    requests_.pop_front();
+  }
+  interrupt();
+  advance();
+  if (done) done(error);
 }
 
 Loader::Sighting Loader::look(std::vector<std::filesystem::path> profiles) {
@@ -147,36 +226,48 @@ Loader::Sighting Loader::look(std::vector<std::filesystem::path> profiles) {
 }
 
 void Loader::poll() {
-  if (std::exchange(isPolling_, true)) return;
+  if (hasLoadRequest() || std::exchange(isPolling_, true)) return;
   watcher_.submit(
-      [named = wanted_.profiles, roots = wanted_.whereabouts.search.workspace,
-       tried = tried_](const std::stop_token&) {
+      [named = selection_.profiles, roots = selection_.whereabouts.search.workspace,
+       known = news_.value_or(tried_)](const std::stop_token&) {
         std::vector<std::filesystem::path> paths = named;
         if (const auto found = named.empty() ? newestPerfData(roots) : ""; !found.empty()) paths = {found};
         const Sighting sighting = look(paths);
-        return std::pair(sighting, sighting != tried && std::ranges::any_of(paths, isBeingWritten));
+        return std::pair(sighting, sighting != known && std::ranges::any_of(paths, isBeingWritten));
       },
-      [this, turn = turn_](const std::pair<Sighting, bool>& result) {
+      [this, turn = turn_, named = selection_.profiles](const std::pair<Sighting, bool>& result) {
         isPolling_ = false;
-        if (turn == turn_) onSighting(result.first, result.second);
+        if (turn != turn_ || named != selection_.profiles || hasLoadRequest()) return poll();
+        onSighting(result.first, result.second);
       },
       [this](const std::exception_ptr&) { isPolling_ = false; });
 }
 
+/// perf renames the old file before it makes the new one, and a deleted profile stays on show.
+bool Loader::isGone(const Sighting& sighting) const {
+  if (sighting.profiles.empty()) return true;
+  if (sighting.profiles == tried_.profiles)
+    return std::ranges::count(sighting.identities, std::optional<FileIdentity>()) > 0;
+  // Then an older one in another folder is the newest, and yet no news.
+  const auto timeOf = [](const Sighting& seen) {
+    return seen.identities.front().value_or(FileIdentity()).modified;
+  };
+  return selection_.profiles.empty() && !found_.empty() && tried_.profiles == found_ &&
+         timeOf(sighting) < timeOf(tried_);
+}
+
 void Loader::onSighting(const Sighting& sighting, bool isBeingWritten) {
-  // perf renames the old file before it makes the new one, and a deleted profile stays on show.
-  const bool isGone = sighting.profiles.empty() ||
-                      (shown_.snapshot && sighting.profiles == tried_.profiles &&
-                       std::ranges::count(sighting.identities, std::optional<FileIdentity>()) > 0);
-  const bool isNews =
-      !isGone && sighting != tried_ && (wanted_.profiles.empty() || wanted_.profiles == sighting.profiles);
-  if (isNews && wanted_.profiles.empty()) found_ = sighting.profiles;
+  const bool isThere = !isGone(sighting);
+  const bool isNews = isThere && sighting != news_.value_or(tried_);
+  if (isThere && selection_.profiles.empty()) found_ = sighting.profiles;
+  if (hasLooked_ && isNews == isWaiting_ && isNews == isBeingWritten) return;
+  hasLooked_ = true;
+  isWaiting_ = isNews && isBeingWritten;
   if (isNews && !isBeingWritten) {
-    reread_ = true;
-    start(false);
-  } else if (std::exchange(isWaiting_, isNews) != isNews) {
-    onChange_();
+    news_ = sighting;
+    if (running_ && !running_->isRequested) interrupt();
   }
+  advance();
 }
 
 }  // namespace heatline::lsp

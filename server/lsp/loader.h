@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -9,34 +10,40 @@
 
 namespace heatline::lsp {
 
-/// Keeps the snapshot in step with the selection and with the profile on disk. The latest wish wins, and the
-/// old snapshot serves until a new one is ready. It belongs to the loop.
+/// Keeps the snapshot in step with the selection and with the profile on disk. The old snapshot serves until
+/// a new one is ready. Requests are taken one at a time, so each is granted or refused on its own; only a
+/// load supersedes another. It belongs to the loop.
 class Loader {
 public:
   enum class State { Empty, Waiting, Loading, Ready, Failed };
-  /// Gets null, or why the selection was not taken.
+  /// Gets null, or why the request was not granted.
   using Done = std::function<void(std::exception_ptr)>;
+  using Edit = std::function<void(Selection&)>;
 
   Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
          SourceHistory& history, std::function<void()> onChange);
 
-  /// The latest that was wished for. Without profiles, the workspace's perf.data is meant.
-  const Selection& selection() const { return wanted_; }
+  /// Without the requests that still wait. If it has no profiles, the workspace's perf.data is meant.
+  const Selection& selection() const { return selection_; }
   /// The files that are watched.
   const std::vector<std::filesystem::path>& profiles() const {
-    return wanted_.profiles.empty() ? found_ : wanted_.profiles;
+    return selection_.profiles.empty() ? found_ : selection_.profiles;
   }
+  /// The files that are being read, or about to be; otherwise those that are watched.
+  const std::vector<std::filesystem::path>& coming() const;
   /// Null if nothing is shown.
   const std::shared_ptr<const Snapshot>& snapshot() const { return shown_.snapshot; }
   State state() const;
   /// Why the last load failed.
   const std::optional<Problem>& failure() const { return failure_; }
 
-  /// With `done`, a selection that cannot be had is refused and the one before stays.
-  void select(Selection selection, Done done = {});
+  /// For settings, which hold at once. What cannot be had of them becomes a problem.
+  void configure(const Selection& selection);
+  /// Changes nothing if it is cancelled, or if an insisted part cannot be had.
+  void request(Edit edit, Insisted insisted, std::stop_token cancel, Done done);
   /// Reads the profiles even if they are the ones shown. Without any, reads those again.
-  void load(std::vector<std::filesystem::path> profiles, Done done);
-  /// Goes back to what is shown, if a load is running.
+  void load(std::vector<std::filesystem::path> profiles, std::stop_token cancel, Done done);
+  /// Ends all loads and requests.
   void cancel();
   /// Shows nothing until the profile is written again or loaded.
   void clear();
@@ -51,13 +58,39 @@ private:
     std::vector<std::optional<FileIdentity>> identities;
     bool operator==(const Sighting&) const = default;
   };
-  static Sighting look(std::vector<std::filesystem::path> profiles);
+  struct Request {
+    Edit edit;
+    Insisted insisted;
+    std::stop_token cancel;
+    Done done;
+    /// What a load reads.
+    std::vector<std::filesystem::path> profiles;
+    bool isLoad() const { return !profiles.empty(); }
+  };
+  struct Running {
+    /// For the first request, and otherwise for `news_` or the settings.
+    bool isRequested;
+    /// The files as they were at the start, if they are read anew.
+    std::optional<Sighting> reads;
+    std::string progress;
+    std::stop_source stop{std::nostopstate};
+    std::optional<std::stop_callback<std::function<void()>>> cancelling;
+  };
 
-  void start(bool strict);
-  void stopLoading();
-  void fail(const std::exception_ptr& error);
-  void settle(const std::exception_ptr& error);
+  static Sighting look(std::vector<std::filesystem::path> profiles);
   void onSighting(const Sighting& sighting, bool isBeingWritten);
+  bool isGone(const Sighting& sighting) const;
+
+  bool hasLoadRequest() const;
+  void cancelRequests(const std::function<bool(const Request&)>& which);
+  /// Starts whatever is next, unless something is running.
+  void advance();
+  void start(const Request* request);
+  /// What was running stays due.
+  void interrupt();
+  void succeed(Shown& shown, const Filter& filter);
+  void fail(const std::exception_ptr& error);
+  void finish(const std::exception_ptr& error);
 
   Worker &worker_, &watcher_;
   ProgressReports& progress_;
@@ -65,18 +98,21 @@ private:
   SourceHistory& history_;
   std::function<void()> onChange_;
 
-  Selection wanted_, accepted_;
+  Selection selection_;
   std::vector<std::filesystem::path> found_;
   Shown shown_;
   std::optional<Problem> failure_;
-  /// The files as they were when they were last read, or tried.
+  /// The watched files as they were when they were last read, or tried.
   Sighting tried_;
-  bool reread_ = false, isWaiting_ = false, isPolling_ = false;
-  /// Counts the starts, so that a superseded result is known when it comes.
+  /// The same, when they have changed since and are whole.
+  std::optional<Sighting> news_;
+  /// Whether the settings have changed since the snapshot was taken.
+  bool isBehind_ = false;
+  bool hasLooked_ = false, isWaiting_ = false, isPolling_ = false;
+  std::deque<Request> requests_;
+  std::unique_ptr<Running> running_;
+  /// Counts the interruptions, so that a superseded result is known when it comes.
   uint64_t turn_ = 0;
-  std::optional<std::stop_source> running_;
-  std::string progressToken_;
-  std::vector<Done> waiters_;
 };
 
 }  // namespace heatline::lsp

@@ -23,8 +23,8 @@ struct Loop::State {
       timer.expires_after(period);
       timer.async_wait([this](const std::error_code& cancelled) {
         if (cancelled) return;
-        task();
         wait();
+        task();
       });
     }
   };
@@ -37,9 +37,15 @@ Loop::Loop() : state_(std::make_unique<State>()) {}
 
 Loop::~Loop() = default;
 
-void Loop::run() {
+void Loop::run(const std::function<void(const std::exception&)>& onError) {
   const auto keepRunning = asio::make_work_guard(state_->context);
-  state_->context.run();
+  while (!state_->context.stopped()) {
+    try {
+      state_->context.run();
+    } catch (const std::exception& error) {
+      onError(error);
+    }
+  }
 }
 
 void Loop::stop() { state_->context.stop(); }

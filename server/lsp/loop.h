@@ -17,8 +17,8 @@ public:
   Loop();
   ~Loop();
 
-  /// Until stop().
-  void run();
+  /// Until stop(). A task that throws costs only itself.
+  void run(const std::function<void(const std::exception&)>& onError);
   void stop();
   /// Any thread may call it.
   void post(std::function<void()> task);

@@ -3,6 +3,7 @@
 #include "resolver/core/error.h"
 #include "server/lsp/features.h"
 #include "server/wire/wire.h"
+#include "server/workspace/builds.h"
 #include "server/workspace/placed_probes.h"
 #include "server/workspace/plain_text.h"
 #include "server/workspace/probe_commands.h"
@@ -26,7 +27,7 @@ void findProbes(Session& session, const ProbeQuery& query, const std::stop_token
 
 ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint32_t> line,
                    bool wholeFunction) {
-  ProbeQuery query{.file = session.pathOf(uri), .wholeFunction = wholeFunction};
+  ProbeQuery query{.file = session.turnTo(uri), .wholeFunction = wholeFunction};
   if (query.file.empty()) throw Error("{} is not a file on this machine", uri);
   if (line)
     query.line = compiledLineOf(session.sources.openText(query.file), *line + 1, wholeFunction,
@@ -55,14 +56,14 @@ Json probeLinesJson(const std::vector<PlacedProbes>& lines, Session& session, bo
               reason.empty() ? "All of these lines have changed since the build." : reason);
 }
 
-Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line) {
+Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line, const std::string& verb) {
   Json actions = Json::array();
   for (const PlacedProbes& placed : lines) {
     if (placed.line != line + 1) continue;
     for (const auto& [binary, probe] : placed.builds)
       for (const ProbeCommand& command : probeCommands(*binary, *probe)) {
         const std::string where = placed.builds.size() > 1 ? " in " + printable(binary->path) : "";
-        const std::string title = "Copy " + command.label + " for this line" + where;
+        const std::string title = verb + " " + command.label + " for this line" + where;
         actions.push_back(
             {{"title", title},
              {"command", {{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}}}});
@@ -78,43 +79,64 @@ public:
 
   void update(const Document& document) {
     if (!session_.look.probes) {
-      if (files_.erase(document.path) > 0) publish(document, {});
+      if (files_.erase(document.uri) > 0) publish(document, {});
       return;
     }
-    const auto [entry, isNew] = files_.try_emplace(document.path);
+    const auto [entry, isNew] = files_.try_emplace(document.uri);
     if (isNew || entry->second.revision != session_.revision) return search(document);
     if (entry->second.probes) publish(document, *entry->second.probes);
   }
 
-  /// A rebuild moves the sites, and may be the first binary that has any.
+  /// A rebuild moves the sites, and may make the first binary that has any.
   void checkBinaries() {
-    std::erase_if(files_, [&](const auto& entry) { return !session_.sources.openText(entry.first); });
-    for (const auto& [key, document] : session_.documents)
-      if (const auto file = files_.find(document.path); file != files_.end() && file->second.probes)
-        if (std::ranges::any_of(file->second.binaries, [](const auto& binary) {
-              const auto now = identityOf(binary.first);
-              return now && now != binary.second &&
-                     std::chrono::system_clock::now() - now->modified > std::chrono::milliseconds(500);
-            }))
-          search(document);
+    std::erase_if(files_, [&](const auto& entry) { return session_.document(entry.first) == nullptr; });
+    if (files_.empty() || isChecking_) return;
+    const SearchPaths& search = session_.loader.selection().whereabouts.search;
+    std::vector<std::filesystem::path> binaries = search.binaries, roots;
+    for (const auto& [uri, file] : files_) {
+      if (!file.probes) continue;
+      for (const BinaryProbes& binary : *file.probes) binaries.emplace_back(binary.path);
+      if (file.probes->empty() && Clock::now() >= nextWalk_) roots = search.workspace;
+    }
+    isChecking_ = true;
+    session_.watcher.submit(
+        [binaries, roots](const std::stop_token& stop) { return lastBuildTime(binaries, roots, stop); },
+        [this, walks = !roots.empty(), start = Clock::now()](FileTime built) {
+          isChecking_ = false;
+          // However large the workspace, walking it takes a twentieth of the time at most.
+          if (walks) nextWalk_ = start + 20 * (Clock::now() - start);
+          onBuildTime(built);
+        },
+        [this](const std::exception_ptr&) { isChecking_ = false; });
   }
 
-  const Probes* known(const std::string& path) const {
-    const auto file = files_.find(path);
+  const Probes* known(const std::string& uri) const {
+    const auto file = files_.find(uri);
     return file != files_.end() && file->second.probes ? &*file->second.probes : nullptr;
   }
 
 private:
+  using Clock = std::chrono::steady_clock;
   struct File {
     int revision = 0;
+    /// The probes are of the binaries as they were then, or later.
+    FileTime searched;
     /// Nothing while they are being looked for.
     std::optional<Probes> probes;
-    std::map<std::string, std::optional<FileIdentity>> binaries;
   };
 
+  void onBuildTime(FileTime built) {
+    // The linker may still be writing.
+    if (std::chrono::system_clock::now() - built < std::chrono::milliseconds(500)) return;
+    for (const auto& [uri, file] : files_)
+      if (const Document* document = session_.document(uri); document && file.probes && built > file.searched)
+        search(*document);
+  }
+
   void search(const Document& document) {
-    files_[document.path].revision = session_.revision;
-    files_[document.path].probes.reset();
+    // The clock of files runs up to a tick behind.
+    files_[document.uri] = {session_.revision,
+                            std::chrono::system_clock::now() - std::chrono::milliseconds(10)};
     const auto found = [self = shared_from_this(), uri = document.uri](Probes probes) {
       self->onFound(uri, std::move(probes));
     };
@@ -125,21 +147,22 @@ private:
 
   void onFound(const std::string& uri, Probes probes) {
     const Document* document = session_.document(uri);
-    const auto file = document != nullptr ? files_.find(document->path) : files_.end();
-    if (file == files_.end()) return;
-    for (const BinaryProbes& binary : probes) file->second.binaries[binary.path];
-    for (auto& [path, identity] : file->second.binaries) identity = identityOf(path);
-    publish(*document, *(file->second.probes = std::move(probes)));
+    if (const auto file = files_.find(uri); document != nullptr && file != files_.end())
+      publish(*document, *(file->second.probes = std::move(probes)));
   }
 
   void publish(const Document& document, const Probes& probes) {
+    session_.turnTo(document.uri);
     const Json lines = probeLinesJson(placeProbes(probes, session_.sources, session_.look), session_, false);
     session_.client.notify("heatline/publishProbes",
                            {{"uri", document.uri}, {"version", document.version}, {"lines", lines}});
   }
 
   Session& session_;
+  /// By URI.
   std::map<std::string, File> files_;
+  bool isChecking_ = false;
+  Clock::time_point nextWalk_;
 };
 
 }  // namespace
@@ -168,11 +191,14 @@ void addProbes(Session& session) {
   session.client.onSlowRequest<CodeActionParams>(
       "textDocument/codeAction", [&session, marks](const CodeActionParams& params, const Reply& reply) {
         const uint32_t line = params.range.start.line;
-        const auto answer = [&session, reply, line](const Probes& probes) {
-          reply(codeActionsFor(placeProbes(probes, session.sources, session.look), line));
+        const auto answer = [&session, reply, line, uri = params.uri](const Probes& probes) {
+          session.turnTo(uri);
+          reply(codeActionsFor(placeProbes(probes, session.sources, session.look), line,
+                               session.capabilities.draws ? "Copy" : "Show"));
         };
-        const std::string path = session.pathOf(params.uri);
-        if (const Probes* known = params.wantsKinds ? nullptr : marks->known(path)) return answer(*known);
+        const std::string path = session.turnTo(params.uri);
+        if (const Probes* known = params.wantsKinds ? nullptr : marks->known(params.uri))
+          return answer(*known);
         // Editors ask by themselves at every move of the cursor, which is no reason to read a binary.
         if (params.isAutomatic || params.wantsKinds || path.empty()) return reply(Json::array());
         ProbeQuery query = queryAt(session, params.uri, line, false);

@@ -54,13 +54,27 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   paths.reserve(params.paths.size());
   for (const std::string& path : params.paths)
     paths.push_back(expandedPath(path, session.loader.selection()));
-  const auto cancelling = std::make_shared<std::stop_callback<std::function<void()>>>(
-      reply.stop(), [&session] { session.loop.post([&session] { session.loader.cancel(); }); });
-  session.loader.load(paths, [&session, reply, cancelling](const std::exception_ptr& error) {
-    if (error || !session.loader.snapshot())
-      return Session::failing(reply)(error ? error : std::make_exception_ptr(Cancelled()));
-    reply(wire::overviewOf(*session.loader.snapshot()));
+  session.loader.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
+    error ? Session::failing(reply)(error) : reply(wire::overviewOf(*session.loader.snapshot()));
   });
+}
+
+void setView(Session& session, const protocol::Fields& fields, const Reply& reply) {
+  // It is read now for its errors, and again when its turn has come.
+  const auto changed = [view = fields.json()](Choices choices) {
+    readView({view, "params"}, choices);
+    return choices;
+  };
+  changed(session.choices());
+  const auto done = [&session, changed, reply](const std::exception_ptr& error) {
+    if (!error) session.look = changed(session.choices()).look;
+    session.viewChanged();
+    replyingWithStatus(session, reply)(error);
+  };
+  const Insisted insisted{!fields["event"].isNull(), !fields["filter"].isNull(), false};
+  if (!insisted.event && !insisted.filter) return done(nullptr);
+  session.loader.request([changed](Selection& selection) { selection = changed({selection}).selection; },
+                         insisted, reply.stop(), done);
 }
 
 std::string ageLabel(FileTime time) {
@@ -105,11 +119,11 @@ Json recordCommand(Session& session, const std::string& command) {
 std::string statusSummary(const Session& session) {
   const Loader& loader = session.loader;
   const std::string name =
-      loader.profiles().empty() ? "" : printable(loader.profiles().front().filename().native());
+      loader.coming().empty() ? "" : printable(loader.coming().front().filename().native());
   const std::string shown = loader.snapshot() ? summaryOf(*loader.snapshot()) : "";
   switch (loader.state()) {
   case Loader::State::Waiting: return "waiting for " + name + " to be finished";
-  case Loader::State::Loading: return "loading " + name;
+  case Loader::State::Loading: return name.empty() ? "looking for a profile" : "loading " + name;
   case Loader::State::Failed: return shown.empty() ? "loading failed" : shown + " · loading failed";
   default: return shown.empty() ? "no profile" : shown;
   }
@@ -122,19 +136,21 @@ std::vector<Problem> currentProblems(const Session& session) {
   return problems;
 }
 
-void startComparing(Session& session, const std::optional<std::string>& path, Loader::Done done) {
-  if (session.loader.state() != Loader::State::Loading) session.requireScene();
-  Choices choices = session.choices();
-  choices.selection.baseline = path ? expandedPath(*path, choices.selection) : "";
-  choices.selection.baselineIsPrevious = !path;
-  session.loader.select(choices.selection, std::move(done));
+void startComparing(Session& session, const std::optional<std::string>& path, const std::stop_token& cancel,
+                    Loader::Done done) {
+  const auto edit = [path](Selection& selection) {
+    selection.baseline = path ? expandedPath(*path, selection) : "";
+    selection.baselineIsPrevious = !path;
+  };
+  session.loader.request(edit, {.event = false, .filter = false}, cancel, std::move(done));
 }
 
-void stopComparing(Session& session, Loader::Done done) {
-  Choices choices = session.choices();
-  choices.selection.baseline.clear();
-  choices.selection.baselineIsPrevious = false;
-  session.choose(choices, std::move(done));
+void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done) {
+  const auto edit = [](Selection& selection) {
+    selection.baseline.clear();
+    selection.baselineIsPrevious = false;
+  };
+  session.loader.request(edit, Insisted::nothing(), cancel, std::move(done));
 }
 
 void addProfiles(Session& session) {
@@ -148,11 +164,8 @@ void addProfiles(Session& session) {
   });
   client.onSlowRequest<NoParams>("heatline/profiles",
                                  [&](NoParams, const Reply& reply) { listProfiles(session, reply); });
-  client.onSlowRequest<Fields>("heatline/setView", [&](const Fields& view, const Reply& reply) {
-    Choices choices = session.choices();
-    readView(view, choices);
-    session.choose(choices, replyingWithStatus(session, reply));
-  });
+  client.onSlowRequest<Fields>(
+      "heatline/setView", [&](const Fields& view, const Reply& reply) { setView(session, view, reply); });
   client.onRequest<NoParams>("heatline/filters", [&](NoParams) {
     Json items = Json::array();
     for (const FilterChoice& choice : filterChoices(session.requireScene().snapshot))
@@ -162,10 +175,10 @@ void addProfiles(Session& session) {
   });
   client.onSlowRequest<CompareParams>(
       "heatline/compare", [&](const CompareParams& params, const Reply& reply) {
-        startComparing(session, params.path, replyingWithStatus(session, reply));
+        startComparing(session, params.path, reply.stop(), replyingWithStatus(session, reply));
       });
   client.onSlowRequest<NoParams>("heatline/stopComparing", [&](NoParams, const Reply& reply) {
-    stopComparing(session, replyingWithStatus(session, reply));
+    stopComparing(session, reply.stop(), replyingWithStatus(session, reply));
   });
   client.onRequest<RecordParams>("heatline/recordCommand", [&](const RecordParams& params) {
     return recordCommand(session, params.command);

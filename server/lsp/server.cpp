@@ -25,7 +25,7 @@ int serve(int input, int output) {
   for (const auto add : {addDocuments, addProfiles, addAnnotations, addHover, addLists, addFlameGraph,
                          addAddresses, addProbes, addCommands})
     add(session);
-  loop.run();
+  loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;
 }
 

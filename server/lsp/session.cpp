@@ -14,7 +14,9 @@ Session::Session(Loop& loop, protocol::Endpoint& client) : loop(loop), client(cl
 void Session::viewChanged() {
   isViewChanged_ = true;
   const std::shared_ptr<const Snapshot>& snapshot = loader.snapshot();
-  if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) || toldLook_ != look) {
+  if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) || toldLook_ != look ||
+      toldWhereabouts_ != loader.selection().whereabouts) {
+    toldWhereabouts_ = loader.selection().whereabouts;
     toldSnapshot_ = snapshot;
     toldOfSnapshot_ = snapshot != nullptr;
     toldLook_ = look;
@@ -34,6 +36,8 @@ void Session::flushSoon() {
   loop.post([this] {
     isFlushPosted_ = false;
     if (!client.isRunning()) return;
+    if (!awaitsFirstLoad())
+      for (const auto& task : std::exchange(afterFirstLoad_, {})) task();
     if (std::exchange(isViewChanged_, false))
       for (const auto& listener : viewListeners) listener();
     for (const std::string& uri : std::exchange(changedDocuments_, {}))
@@ -47,15 +51,18 @@ const Document* Session::document(const std::string& uri) const {
   return found != documents.end() ? &found->second : nullptr;
 }
 
-std::string Session::pathOf(const std::string& uri) const {
-  if (const Document* open = document(uri)) return open->path;
+std::string Session::turnTo(const std::string& uri) {
+  if (const Document* open = document(uri)) {
+    sources.setOpenText(open->path, open->text);
+    return open->path;
+  }
   const auto path = protocol::pathOfUri(uri);
   return path ? realPath(*path).native() : "";
 }
 
 std::string Session::uriOf(const std::string& path) const {
   for (const auto& [key, document] : documents)
-    if (document.path == path) return document.uri;
+    if (document.path == path && document.text == sources.openText(path)) return document.uri;
   const std::vector<std::filesystem::path>& roots = loader.selection().whereabouts.search.workspace;
   for (size_t index = 0; index < folders.size() && index < roots.size(); ++index)
     if (isWithin(path, roots[index]))
@@ -64,13 +71,14 @@ std::string Session::uriOf(const std::string& path) const {
   return protocol::uriOfPath(path);
 }
 
-void Session::choose(const Choices& choices, Loader::Done done) {
+void Session::choose(const Choices& choices) {
   look = choices.look;
+  loader.configure(choices.selection);
   viewChanged();
-  if (choices.selection != loader.selection())
-    loader.select(choices.selection, std::move(done));
-  else if (done)
-    done(nullptr);
+}
+
+void Session::afterFirstLoad(std::function<void()> task) {
+  awaitsFirstLoad() ? afterFirstLoad_.push_back(std::move(task)) : task();
 }
 
 std::optional<Scene> Session::scene() {
@@ -78,7 +86,7 @@ std::optional<Scene> Session::scene() {
 }
 
 Scene Session::requireScene() {
-  if (!loader.snapshot()) throw Error("no profile is loaded; record one with `perf record -g`");
+  if (!loader.snapshot()) throw noProfileError();
   return *scene();
 }
 

@@ -19,9 +19,10 @@ using protocol::Reply;
 struct Document {
   /// As the client spells it.
   std::string uri;
-  /// Its real path, under which Sources has its text.
+  /// Its real path. Through links, one file can be open as several documents.
   std::string path;
   int32_t version = 0;
+  TextPointer text;
 };
 
 /// What the handlers share. It belongs to the loop, but for `resolver`, which is the worker's, and `history`.
@@ -51,17 +52,20 @@ public:
 
   /// Null if it is not open.
   const Document* document(const std::string& uri) const;
-  /// The real path of any file: URI; empty for another kind.
-  std::string pathOf(const std::string& uri) const;
+  /// The real path of any file: URI; empty for another kind. From now on, lines of that file are placed on
+  /// this document's text.
+  std::string turnTo(const std::string& uri);
   /// The client's own spelling where it has one, so that no second tab opens.
   std::string uriOf(const std::string& path) const;
   /// The folders as the client named them.
   std::vector<std::string> folders;
 
   Choices choices() const { return {loader.selection(), look}; }
-  /// `done` is as for Loader::select.
-  void choose(const Choices& choices, Loader::Done done = {});
+  /// For settings; see Loader::configure.
+  void choose(const Choices& choices);
 
+  /// At once, unless nothing is shown and a profile is on its way.
+  void afterFirstLoad(std::function<void()> task);
   std::optional<Scene> scene();
   /// Throws Error if no profile is loaded.
   Scene requireScene();
@@ -102,13 +106,16 @@ public:
 
 private:
   void flushSoon();
+  bool awaitsFirstLoad() const { return !loader.snapshot() && loader.state() == Loader::State::Loading; }
 
   bool isFlushPosted_ = false, isViewChanged_ = false;
   std::set<std::string> changedDocuments_;
+  std::vector<std::function<void()>> afterFirstLoad_;
   /// What the documents were last told of.
   std::weak_ptr<const Snapshot> toldSnapshot_;
   bool toldOfSnapshot_ = false;
   Look toldLook_;
+  Whereabouts toldWhereabouts_;
 };
 
 /// A place as `uri` and `line`, added to `json`.

@@ -88,7 +88,25 @@ private:
       if (only) return std::nullopt;
       only = {&file, entry->second.number + line.number - start.number};
     }
-    return only;
+    return only && !runsOver(*only, line, start) ? only : std::nullopt;
+  }
+
+  /// Whether the function has become so short that the distance leads into the next one.
+  bool runsOver(const Match& match, const Line& line, const Line& start) const {
+    const auto wasNested = [&](const std::string& symbol) {
+      return std::ranges::any_of(old_.functions, [&](const Function& old) {
+        if (old.definition == noId<LineId>) return false;
+        const Line& place = old_.lines[old.definition];
+        return place.file == line.file && place.number > start.number && place.number <= line.number &&
+               old.symbol == symbol;
+      });
+    };
+    const Frames& frames = now_.frames();
+    return std::ranges::any_of(now_.file(match.file->path)->functions, [&](FunctionId id) {
+      const uint32_t number = frames.lines[frames.functions[id].definition].number;
+      return number <= match.number && match.number - number < line.number - start.number &&
+             !wasNested(frames.functions[id].symbol);
+    });
   }
 
   const Snapshot& now_;

@@ -15,10 +15,9 @@ constexpr size_t entriesPerSection = 5;
 
 Details::Section sumsSection(const Scene& scene, std::string title, const Sums& sums, const Sums* baseline) {
   Details::Section section{std::move(title)};
-  for (const auto& [name, metric] :
-       {std::pair{"total", Metric::Total}, {"with inlined", Metric::WithInlined}, {"self", Metric::Self}}) {
+  for (const Metric metric : {Metric::Total, Metric::WithInlined, Metric::Self}) {
     const Count& count = sumOf(sums, metric);
-    std::string note = fmt::format("{}: {}, {} sample{}", name, scene.weightLabel(count),
+    std::string note = fmt::format("{}: {}, {} sample{}", labelOf(metric), scene.weightLabel(count),
                                    numberLabel(count.samples), count.samples == 1 ? "" : "s");
     if (baseline != nullptr) {
       const Change change = scene.snapshot.changeOf(sumOf(*baseline, metric), count, scene.look);

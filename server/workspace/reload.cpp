@@ -2,8 +2,6 @@
 
 #include <cctype>
 
-#include "resolver/core/error.h"
-
 namespace heatline {
 namespace {
 
@@ -42,24 +40,26 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
           ? current
           : loadRun(resolver, history, selection.profiles, selection.filter.time, selection.whereabouts, job);
   const bool isNewRun = current && current->identities != run->identities;
-  const std::shared_ptr<const Run> previous = isNewRun ? current : shown.previous;
+  std::shared_ptr<const Run> previous = isNewRun ? current : shown.previous;
+  // It was cleared, and is loaded again.
+  if (previous && previous->identities == run->identities) previous.reset();
   SampleFilter& filter = selection.filter.samples;
   if (isNewRun) filter.pid = filter.tid = std::nullopt;
 
   std::vector<Problem> problems;
-  const auto attempt = [&](auto part) {
+  const auto attempt = [&](bool insisted, auto part) {
     try {
       part();
     } catch (const Error& error) {
-      if (request.strict) throw;
+      if (insisted) throw;
       problems.push_back(failureProblem(error.what()));
     }
   };
   std::string event;
-  attempt([&] {
+  attempt(request.insisted.event, [&] {
     event = run->recording->profile.events[chooseEvent(run->recording->profile, selection.event)].name;
   });
-  attempt([&] {
+  attempt(request.insisted.filter, [&] {
     if (!filter.function.empty() && functionsCalled(run->recording->frames, filter.function).empty())
       throw Error("no sample has {} on its stack", filter.function.starts_with('#')
                                                        ? "the filter's function"
@@ -68,12 +68,14 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   throwIfStopped(job.stop);
   Snapshot snapshot = takeSnapshot(run, event, selection.filter, history);
   if (selection.baselineIsPrevious || !selection.baseline.empty())
-    attempt([&] {
+    attempt(request.insisted.baseline, [&] {
       compareWith(snapshot, baselineFor(selection, shown, previous, resolver, history, job), history);
     });
   snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
   return {std::make_shared<const Snapshot>(std::move(snapshot)), previous};
 }
+
+Error noProfileError() { return Error("no profile is loaded; record one with `perf record -g`"); }
 
 Problem failureProblem(const std::string& message) {
   const auto sentence = [](std::string text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "resolver/core/error.h"
 #include "server/workspace/snapshot.h"
 
 namespace heatline {
@@ -10,18 +11,25 @@ struct Shown {
   std::shared_ptr<const Run> previous;
 };
 
+/// The parts of a selection that somebody asked for just now, and wants an Error for if they cannot be had.
+/// Any other, as after a new recording, is left out and a problem says so.
+struct Insisted {
+  bool event = true, filter = true, baseline = true;
+  static Insisted nothing() { return {false, false, false}; }
+};
+
 struct Reload {
   Selection selection;
   /// Whether the profiles are read again even if what is shown would do.
   bool reread = false;
-  /// Whether somebody asked for just this, and wants an Error if part of it cannot be had. Otherwise, as
-  /// after a new recording, that part is left out and a problem says so.
-  bool strict = true;
+  Insisted insisted;
 };
 
 /// Gets from `shown` to the selection, reading only what it must. Takes out of the selection the process and
 /// thread ids that a new recording has made void.
 Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHistory& history, const Job& job);
+
+Error noProfileError();
 
 /// An Error's message as a problem.
 Problem failureProblem(const std::string& message);

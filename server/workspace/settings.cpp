@@ -24,4 +24,8 @@ const Count& sumOf(const Sums& sums, Metric metric) {
   return metric == Metric::Total ? sums.total : metric == Metric::WithInlined ? sums.withInlined : sums.self;
 }
 
+const char* labelOf(Metric metric) {
+  return metric == Metric::Total ? "total" : metric == Metric::WithInlined ? "with inlined" : "self";
+}
+
 }  // namespace heatline

@@ -59,5 +59,7 @@ struct Look {
 };
 
 const Count& sumOf(const Sums& sums, Metric metric);
+/// "total", "with inlined" or "self".
+const char* labelOf(Metric metric);
 
 }  // namespace heatline

@@ -22,22 +22,18 @@ TextPointer SourceHistory::observeInto(Versions& versions, const std::string& pa
   const auto identity = identityOf(path);
   if (!identity) return nullptr;
   if (!versions.empty() && versions.back().identity == *identity) {
-    versions.back().until = now;
+    versions.back().until = std::max(versions.back().until, now);
     return versions.back().text;
   }
   auto bytes = readWholeFile(path, sourceSizeLimit);
-  if (!bytes) return nullptr;
+  // A file that is moved into place brings an older time with it. So does a whole tree that is copied, which
+  // is why the first version is taken at its word.
+  const FileTime since = versions.empty() ? identity->modified : statusChangeTime(path).value_or(now);
+  if (!bytes || identityOf(path) != identity) return nullptr;
 
-  Version version{*identity, identity->modified, now};
-  if (!versions.empty()) {
-    Version& last = versions.back();
-    // A file that is moved into place brings an older time with it.
-    version.since = std::max(version.since, last.until);
-    // Between two looks this close, no third version can have been both written and compiled.
-    if (now - last.until < std::chrono::milliseconds(700)) last.until = version.since;
-    if (last.text->bytes() == *bytes) version.text = last.text;
-  }
-  if (!version.text) version.text = std::make_shared<const SourceText>(std::move(*bytes));
+  const bool isSameText = !versions.empty() && versions.back().text->bytes() == *bytes;
+  Version version{*identity, since, now,
+                  isSameText ? versions.back().text : std::make_shared<const SourceText>(std::move(*bytes))};
   const size_t kept = std::clamp<size_t>(historyBytesLimit / (identity->size + 1), 4, historyLengthLimit);
   if (versions.size() >= kept)
     if (const auto unused =
@@ -47,14 +43,19 @@ TextPointer SourceHistory::observeInto(Versions& versions, const std::string& pa
   return versions.emplace_back(std::move(version)).text;
 }
 
-TextPointer SourceHistory::textFor(const Versions& versions, const Build& build) {
-  for (auto version = versions.rbegin(); version != versions.rend(); ++version) {
-    // The last version is on disk now, so it also serves a binary whose clock runs ahead.
-    const bool wasThere = !build.time || (version->since <= *build.time &&
-                                          (version == versions.rbegin() || *build.time <= version->until));
-    if (build.md5.empty() ? wasThere : version->text->md5() == build.md5) return version->text;
+TextPointer SourceHistory::textFor(Versions& versions, const Build& build) {
+  if (!build.md5.empty()) {
+    const auto same =
+        std::ranges::find(versions, build.md5, [](const Version& version) { return version.text->md5(); });
+    return same != versions.end() ? same->text : nullptr;
   }
-  return nullptr;
+  if (!build.time) return versions.back().text;
+  for (const Version& version : versions)
+    if (version.since <= *build.time && *build.time <= version.until) return version.text;
+  // A binary whose clock runs ahead gets what is on disk now, and keeps that through later edits.
+  if (*build.time < std::max(versions.back().since, versions.back().until)) return nullptr;
+  versions.back().until = *build.time;
+  return versions.back().text;
 }
 
 CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {

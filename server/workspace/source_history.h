@@ -31,14 +31,14 @@ public:
 private:
   struct Version {
     FileIdentity identity;
-    /// It is known to have been on disk for this time.
+    /// It is known to have been on disk for this time. Between two versions, anything may have been.
     FileTime since, until;
     TextPointer text;
   };
   using Versions = std::deque<Version>;
 
   static TextPointer observeInto(Versions& versions, const std::string& path);
-  static TextPointer textFor(const Versions& versions, const Build& build);
+  static TextPointer textFor(Versions& versions, const Build& build);
 
   std::mutex mutex_;
   std::unordered_map<std::string, Versions> files_;

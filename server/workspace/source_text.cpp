@@ -59,4 +59,20 @@ std::string_view SourceText::line(uint32_t number) const {
   return number >= 1 && number <= texts.size() ? texts[number - 1] : "";
 }
 
+std::optional<size_t> SourceText::indentation(uint32_t number) const {
+  const size_t blanks = line(number).find_first_not_of(" \t");
+  return blanks != std::string_view::npos ? std::optional(blanks) : std::nullopt;
+}
+
+bool SourceText::isInBlock(uint32_t start, uint32_t number) const {
+  for (uint32_t next = start + 1; next <= number; ++next) {
+    const auto blanks = indentation(next);
+    if (!blanks || blanks > indentation(start)) continue;
+    const std::string_view text = line(next).substr(*blanks);
+    const bool staysOpen = std::string_view("{)#").find(text.front()) != text.npos || text.ends_with(':');
+    if (!staysOpen) return next == number && text.front() == '}';
+  }
+  return start <= number;
+}
+
 }  // namespace heatline

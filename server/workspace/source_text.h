@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,10 @@ public:
   size_t lineCount() const { return lines().texts.size(); }
   /// From 1, in UTF-8 and without its ending. Empty past the end.
   std::string_view line(uint32_t number) const;
+  /// The blanks before a line's text; nothing for a blank line.
+  std::optional<size_t> indentation(uint32_t number) const;
+  /// Whether line `number` belongs to the block that starts on line `start`, as far as indentation tells.
+  bool isInBlock(uint32_t start, uint32_t number) const;
   /// For each line from the first, a number that tells its text apart, whatever blanks are around it.
   const std::vector<uint64_t>& fingerprints() const { return lines().fingerprints; }
 

@@ -2,10 +2,6 @@
 
 namespace heatline {
 
-void Sources::setOpenText(const std::string& path, std::string text) {
-  open_[path] = std::make_shared<const SourceText>(std::move(text));
-}
-
 void Sources::close(const std::string& path) {
   open_.erase(path);
   placements_.erase(path);

@@ -26,7 +26,7 @@ class Sources {
 public:
   explicit Sources(SourceHistory& history) : history_(history) {}
 
-  void setOpenText(const std::string& path, std::string text);
+  void setOpenText(const std::string& path, TextPointer text) { open_[path] = std::move(text); }
   void close(const std::string& path);
   /// Null unless it is open.
   TextPointer openText(const std::string& path) const;

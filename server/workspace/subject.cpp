@@ -42,6 +42,8 @@ struct Cursor {
   uint32_t number;
   /// Null unless today's line itself has samples.
   const LineRow* row;
+  /// May be null.
+  TextPointer compiled;
 };
 
 Cursor cursorAt(const Scene& scene, const std::string& path, uint32_t line) {
@@ -53,14 +55,14 @@ Cursor cursorAt(const Scene& scene, const std::string& path, uint32_t line) {
   line = std::min<size_t>(line, placement.today ? placement.today->lineCount() : 0);
   while (line > 0 && !placement.lines.before(line)) --line;
   return {file, placement.lines.before(line).value_or(0),
-          row != nullptr && row->id != noId<LineId> ? row : nullptr};
+          row != nullptr && row->id != noId<LineId> ? row : nullptr, placement.compiled};
 }
 
 }  // namespace
 
 Subject subjectAt(const Scene& scene, const std::string& path, uint32_t line) {
   const Frames& frames = scene.snapshot.frames();
-  const auto [file, number, row] = cursorAt(scene, path, line);
+  const auto [file, number, row, compiled] = cursorAt(scene, path, line);
   const auto startOf = [&](FunctionId id) {
     const LineId definition = frames.functions[id].definition;
     return definition != noId<LineId> ? frames.lines[definition].number : 0;
@@ -73,9 +75,12 @@ Subject subjectAt(const Scene& scene, const std::string& path, uint32_t line) {
   for (const LineRow& other : file->lines)
     if (other.function != noId<FunctionId> && other.number >= number && startOf(other.function) <= number)
       start = std::max(start, startOf(other.function));
+  // Below a function's last sample, only the text tells how far it goes.
+  for (const FunctionId id : file->functions)
+    if (startOf(id) > start && compiled && compiled->isInBlock(startOf(id), number)) start = startOf(id);
   std::vector<FunctionId> functions = file->functions;
   std::erase_if(functions, [&](FunctionId id) { return startOf(id) != start; });
-  if (functions.empty()) throw Error("no sample is on line {} or further down in its function", line);
+  if (functions.empty()) throw Error("no sample is on line {} or in a function around it", line);
   return subjectOfFunctions(scene, std::move(functions));
 }
 
