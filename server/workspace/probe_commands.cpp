@@ -32,32 +32,49 @@ std::string perfEvent(const std::string& event, const ProbeLine& line, const Pro
   return index == 0 ? "heatline:" + event : fmt::format("heatline:{}_{}", event, index);
 }
 
-std::vector<ProbeCommand> labelled(std::string perf, const std::string& bpftrace, std::string tracefs) {
-  return {{"perf", "perf probe command", std::move(perf)},
-          {"bpftrace", "bpftrace one-liner", bpftrace},
-          {"tracefs", "tracefs line", std::move(tracefs)}};
+ProbeCommand perfCommand(const std::string& target, const ProbeLine& line, const std::string& event,
+                         std::string (*place)(const ProbeSite&)) {
+  const std::string probes = forEachSite(line, " ", [&](const ProbeSite& site) {
+    return "-a " + shellQuoted(perfEvent(event, line, site) + "=" + place(site));
+  });
+  return {"perf", "perf probe command", fmt::format("perf probe {}{}", target, probes)};
 }
+
+template <class Place>
+ProbeCommand bpftraceCommand(const ProbeLine& line, const std::string& event, Place place) {
+  // Built without a disassembler, as Debian's is, it cannot tell that an address starts an instruction.
+  const bool isInside =
+      std::ranges::any_of(line.sites, [](const ProbeSite& site) { return site.symbolOffset != 0; });
+  return {"bpftrace", "bpftrace one-liner",
+          fmt::format(
+              "bpftrace {}-e {}", isInside ? "--unsafe " : "",
+              shellQuoted(fmt::format("{} {{ @{} = count(); }}", forEachSite(line, ", ", place), event)))};
+}
+
+template <class Place>
+ProbeCommand tracefsCommand(const char* file, const ProbeLine& line, const std::string& event, Place place) {
+  const std::string definitions = forEachSite(line, " ", [&](const ProbeSite& site) {
+    return shellQuoted(fmt::format("p:heatline/{} {}", event, place(site)));
+  });
+  return {"tracefs", fmt::format("{} line", file),
+          fmt::format("printf '%s\\n' {} >> /sys/kernel/tracing/{}", definitions, file)};
+}
+
+std::string symbolAndOffset(const ProbeSite& site) {
+  return fmt::format("{}+{}", site.symbol, site.symbolOffset);
+}
+
+std::string hexOffset(const ProbeSite& site) { return fmt::format("{:#x}", raw(site.offset)); }
 
 std::vector<ProbeCommand> kernelCommands(const BinaryProbes& binary, const ProbeLine& line,
                                          const std::string& event) {
   const std::string module = binary.module.empty() ? "" : binary.module + ":";
-  const auto place = [](const ProbeSite& site) {
-    return fmt::format("{}+{}", site.symbol, site.symbolOffset);
-  };
-  return labelled(
-      fmt::format("perf probe {}{}", binary.module.empty() ? "" : "-m " + shellQuoted(binary.module) + " ",
-                  forEachSite(line, " ",
-                              [&](const ProbeSite& site) {
-                                return "-a " + shellQuoted(perfEvent(event, line, site) + "=" + place(site));
-                              })),
-      "bpftrace -e " +
-          shellQuoted(forEachSite(line, ", ",
-                                  [&](const ProbeSite& site) { return "kprobe:" + module + place(site); }) +
-                      " { @" + event + " = count(); }"),
-      fmt::format("printf '%s\\n' {} >> /sys/kernel/tracing/kprobe_events",
-                  forEachSite(line, " ", [&](const ProbeSite& site) {
-                    return shellQuoted(fmt::format("p:heatline/{} {}{}", event, module, place(site)));
-                  })));
+  return {perfCommand(module.empty() ? "" : fmt::format("-m {} ", shellQuoted(binary.module)), line, event,
+                      symbolAndOffset),
+          bpftraceCommand(line, event,
+                          [&](const ProbeSite& site) { return "kprobe:" + module + symbolAndOffset(site); }),
+          tracefsCommand("kprobe_events", line, event,
+                         [&](const ProbeSite& site) { return module + symbolAndOffset(site); })};
 }
 
 std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const ProbeLine& line,
@@ -69,28 +86,20 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
            std::string_view("/._-").find(letter) != std::string_view::npos;
   });
   const std::string path = isPlain ? binary.path : "/proc/self/fd/9";
-  const std::string opening = isPlain ? "" : " 9<" + shellQuoted(binary.path);
-  return labelled(fmt::format("perf probe -x {} {}{}", path,
-                              forEachSite(line, " ",
-                                          [&](const ProbeSite& site) {
-                                            return fmt::format("-a {}={:#x}", perfEvent(event, line, site),
-                                                               raw(site.offset));
-                                          }),
-                              opening),
-                  // Alone of the three, bpftrace takes an address and finds the offset itself.
-                  fmt::format("bpftrace -e '{} {{ @{} = count(); }}'{}",
-                              forEachSite(line, ", ",
-                                          [&](const ProbeSite& site) {
-                                            return fmt::format("uprobe:{}:{:#x}", path, raw(site.address));
-                                          }),
-                              event, opening),
-                  fmt::format("printf '%s\\n' {} >> /sys/kernel/tracing/uprobe_events{}",
-                              forEachSite(line, " ",
-                                          [&](const ProbeSite& site) {
-                                            return fmt::format("'p:heatline/{} {}:{:#x}'", event, path,
-                                                               raw(site.offset));
-                                          }),
-                              opening));
+  // Alone of the three, bpftrace takes an address and finds the offset itself.
+  ProbeCommand bpftrace = bpftraceCommand(line, event, [&](const ProbeSite& site) {
+    return fmt::format("uprobe:{}:{:#x}", path, raw(site.address));
+  });
+  ProbeCommand tracefs = tracefsCommand("uprobe_events", line, event,
+                                        [&](const ProbeSite& site) { return path + ":" + hexOffset(site); });
+  if (!isPlain)
+    for (ProbeCommand* command : {&bpftrace, &tracefs}) command->text += " 9<" + shellQuoted(binary.path);
+
+  // perf hands the kernel the real path, whatever it is given. To the kernel, the byte 0xa0 is a blank too.
+  if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
+    return {{"perf", "probe for perf, which cannot name this path itself", tracefs.text}, bpftrace, tracefs};
+  return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,
+          tracefs};
 }
 
 }  // namespace
