@@ -176,15 +176,20 @@ private:
     for (auto above = inFile.upper_bound(line); above != inFile.begin();) {
       const std::vector<uint32_t>& scopes = (--above)->second;
       const SourceFunction* function = copies_[scopes.front()].function;
-      if (function->isLocal && scopes.front() != 0 && line > localEnds_[function]) continue;
-      // Of that definition's copies, the one that starts here, or else the one that is running.
-      for (const uint32_t scope : scopes)
-        if (copies_[scope].entry == address) return scope;
+      const bool isInner = function->isLocal && scopes.front() != 0;
+      if (isInner && line > localEnds_[function]) continue;
+      // Of that definition's copies, the one that starts here, or else the one that is running. A lambda's
+      // first line is also a line of the function around it, which has it up to where the lambda starts.
+      const bool isShared = isInner && line == function->line;
+      const auto starting =
+          std::ranges::find(scopes, address, [&](uint32_t scope) { return copies_[scope].entry; });
+      if (starting != scopes.end() && isShared) continue;
+      if (starting != scopes.end()) return *starting;
       for (uint32_t scope = innermost;; scope = tree_.scopes()[scope].parent) {
         if (std::ranges::binary_search(scopes, scope)) return scope;
         if (scope == 0) break;
       }
-      if (!function->isLocal || line > function->line)
+      if (!isShared)
         return *std::ranges::min_element(scopes, {},
                                          [&](uint32_t scope) { return address - copies_[scope].entry; });
     }

@@ -133,6 +133,13 @@ const SourceFunction* Reader::functionOf(Dwarf_Die die) {
 const SourceFunction* Reader::describe(Dwarf_Die die) {
   Declaration declaration(die);
   if (declaration.name.empty() && declaration.linkageName.empty()) return nullptr;
+  // gcc says where a lambda is written only on its closure type.
+  if (!declaration.file && declaration.name.starts_with("operator()"))
+    if (const auto closure = scopesAround(declaration.last).innermostClass) {
+      const Declaration written(*closure);
+      declaration.file = written.file;
+      declaration.line = written.line;
+    }
   SourceFunction function{.name = std::string(declaration.name),
                           .line = static_cast<uint32_t>(declaration.line)};
   // The index belongs to the unit that holds the attribute, which LTO and dwz make another than the entry's.
@@ -197,6 +204,7 @@ Reader::Scopes Reader::scopesAround(Dwarf_Die die) {
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
       scopes.prefix.append(name.empty() ? "(anonymous namespace)" : name).append("::");
     } else if (isClassTag(tag)) {
+      scopes.innermostClass = parent;
       scopes.prefix.append(!name.empty() ? name : mayBeLambda ? "{lambda}" : "{unnamed}").append("::");
     }
   }

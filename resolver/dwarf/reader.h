@@ -39,6 +39,7 @@ public:
     /// Such as "demo::Tree::".
     std::string prefix;
     bool inFunction = false;
+    std::optional<Dwarf_Die> innermostClass;
   };
   Scopes scopesAround(Dwarf_Die die);
 

@@ -116,7 +116,16 @@ std::string parameterListOf(Dwarf_Die function, Reader& reader) {
   // A clone's own parameters may be fewer, or in another order.
   if (Dwarf_Attribute origin; dwarf_attr(&function, DW_AT_abstract_origin, &origin) != nullptr)
     dwarf_formref_die(&origin, &function);
-  return TypeSpeller(reader).parameters(function);
+  std::string list = TypeSpeller(reader).parameters(function);
+  // As a demangler spells them, and people too.
+  for (const auto& [asGcc, usual] :
+       {std::pair<std::string_view, std::string_view>{"long long unsigned int", "unsigned long long"},
+        {"long unsigned int", "unsigned long"},
+        {"short unsigned int", "unsigned short"},
+        {"long int", "long"},
+        {"short int", "short"}})
+    for (size_t at = 0; (at = list.find(asGcc, at)) != list.npos;) list.replace(at, asGcc.size(), usual);
+  return list;
 }
 
 }  // namespace heatline::dwarf
