@@ -15,6 +15,7 @@ option(BUILD_TESTING "Build the tests" ON)
 option(CMAKE_UNITY_BUILD "Compile each folder as one unit, which is three times quicker from cold" ON)
 option(HEATLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(HEATLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+option(HEATLINE_FUZZ "Build the fuzzers, which need clang and HEATLINE_SANITIZE=address,undefined" OFF)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

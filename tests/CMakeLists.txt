@@ -25,3 +25,7 @@ heatline_test(profile_tests resolver/core resolver/profile resolver/profile/perf
 add_executable(make_recording tools/make_recording.cpp)
 target_link_libraries(make_recording PRIVATE heatline_test_support)
 set_target_properties(make_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+if(HEATLINE_FUZZ)
+  add_subdirectory(fuzz)
+endif()
