@@ -14,32 +14,28 @@ on() {
 
 # The fixtures' layout is part of what they test, and the example's is part of its recording.
 on_cpp() { on '*.cpp' '*.h' ':!tests/fixtures' ':!docs' -- "$@"; }
-on_shell() { on dev '*/run' '*.sh' -- "$@"; }
 on_python() { on '*.py' -- "$@"; }
 
 lint_cpp() { on_cpp clang-format-19 --dry-run --Werror; }
 
 # A unity unit parses the headers once for a whole folder. Configuring is enough to write the units.
 lint_tidy() {
-  configure build/tidy -DCMAKE_CXX_COMPILER=clang++-19 -DHEATLINE_FUZZ=ON
+  configure build/tidy -DCMAKE_CXX_COMPILER=clang++-19 -DHEATLINE_SANITIZE=address -DHEATLINE_FUZZ=ON
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/tidy/compile_commands.json | grep -v /tests/fixtures/ | sort -u |
     xargs -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
       clang-tidy-19 -p build/tidy --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 }
 
-lint_shell() {
-  on_shell shellcheck --external-sources
-  on_shell shfmt --indent 2 --diff
-}
+lint_shell() { on dev '*/run' '*.sh' docs/example/demo docs/example/record -- shellcheck --external-sources; }
 
 lint_lua() {
-  on '*.lua' -- luacheck --quiet --config editors/nvim/.luacheckrc
+  on '*.lua' -- luacheck --quiet
   if ! has lua-language-server || ! has nvim; then
     skip "Lua's type check" "it needs lua-language-server and nvim"
     return
   fi
   VIMRUNTIME=$(nvim --clean --headless -i NONE -c 'lua io.write(vim.env.VIMRUNTIME)' -c quit) \
-    lua-language-server --check editors/nvim --checklevel Warning \
+    lua-language-server --check . --checklevel Warning \
     --logpath "$PWD/build/luals" --metapath "$PWD/build/luals"
 }
 
@@ -74,7 +70,6 @@ lint() {
 format() {
   need "${lint_packages[@]}"
   on_cpp clang-format-19 -i
-  on_shell shfmt --indent 2 --write
   on_python black --quiet --line-length 110
   if ! has_node; then
     skip "prettier" "it needs Node.js 20 or later, with npm"

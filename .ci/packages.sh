@@ -11,12 +11,12 @@ test_packages=(doctest-dev binutils clang-19 lld-19 llvm-19 dwz xz-utils)
 optional_test_packages=(
   gfortran rustc golang-go debuginfod linux-perf
   gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-  chromium clangd-19 tmux
+  chromium clangd-19 tmux zsh fish groff-base
 )
 sanitizer_packages=(clang-19 llvm-19 libclang-rt-19-dev)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck shfmt lua-check black flake8 mypy)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck lua-check black flake8 mypy)
 bench_packages=(python3 linux-perf llvm-19 elfutils)
-packaging_packages=(dpkg-dev file)
+packaging_packages=(dpkg-dev file git libbz2-dev)
 
 is_debian() { grep -qsx 'ID=debian' /etc/os-release; }
 

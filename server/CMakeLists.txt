@@ -12,3 +12,5 @@ target_include_directories(heatline_server PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(heatline main.cpp)
 target_link_libraries(heatline PRIVATE heatline_server)
+
+add_subdirectory(packaging)

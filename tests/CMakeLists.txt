@@ -29,3 +29,5 @@ set_target_properties(make_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 if(HEATLINE_FUZZ)
   add_subdirectory(fuzz)
 endif()
+
+include(scripts.cmake)

@@ -9,6 +9,7 @@
 
 #include "resolver/core/error.h"
 #include "server/cli/context.h"
+#include "server/cli/manual.h"
 #include "server/lsp/server.h"
 #include "server/version.h"
 #include "server/workspace/plain_text.h"
@@ -148,6 +149,18 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
   return runs;
 }
 
+void addGenerateOption(CLI::App& app) {
+  static const std::map<std::string, std::string (*)(const CLI::App&)> writers{
+      {"man", manPage}, {"bash", bashCompletion}, {"zsh", zshCompletion}, {"fish", fishCompletion}};
+  const auto generate = [&app](const std::string& kind) {
+    fmt::print("{}", writers.at(kind)(app));
+    throw CLI::Success();
+  };
+  app.add_option_function<std::string>("--generate", generate, "Print the man page or a shell's completions")
+      ->type_name("man|bash|zsh|fish")
+      ->check(CLI::IsMember(&writers).description(""));
+}
+
 int serveStandardStreams() {
   // Whatever a library prints must not reach the client.
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
@@ -170,6 +183,7 @@ int runCommandLine(int count, char** arguments) try {
   CLI::App app("heatline puts a CPU profile onto the source code, in the terminal and in the editor.",
                "heatline");
   app.set_version_flag("--version", fmt::format("heatline {}", version), "Print the version and exit");
+  addGenerateOption(app);
   app.get_formatter()->column_width(32);
   app.footer("Record with `perf record -g ./program`, then run `heatline report`.");
   app.require_subcommand(0, 1);

@@ -1,0 +1,18 @@
+# Tests that are scripts around the built program. Each exits with 77 when it lacks a tool.
+function(heatline_script_test name labels script)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT HEATLINE=$<TARGET_FILE:heatline> LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+heatline_script_test(example_shipped scripts example/run shipped)
+heatline_script_test(example_recorded "scripts;kernel" example/run recorded)
+
+foreach(part version man bash zsh fish neovim)
+  heatline_script_test(installed_${part} scripts packaging/run ${part})
+endforeach()
+
+heatline_script_test(neovim editors editors/nvim/run)
+heatline_script_test(vscode editors editors/vscode/run)
+# A browser, an editor and two language servers leave no room for another test.
+set_tests_properties(vscode PROPERTIES PROCESSORS 2)
