@@ -1,0 +1,189 @@
+"""What a person in an editor waits for."""
+
+import functools
+import itertools
+import json
+import math
+import os
+import random
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from client import Client, Json
+from generated import FUNCTIONS, LINES_EACH, Program, write_recording
+from peers import perf_report, symbolizer_cost
+from programs import HEATLINE, Failure, cost_of, output_of
+from tables import Result, duration, ratio_result, time_result
+from workloads import HOTSPOT, HOTSPOT_AGAIN, UNWOUND, Setup, jdk
+
+Exchanges = dict[str, Callable[[], object]]
+
+ONE_FRAME = 0.016
+# HotSpot's debug data names its sources relative to the folder of its build.
+HOTSPOT_SOURCES = "make/hotspot"
+
+
+def reload(setup: Setup, folder: Path) -> Iterator[Result]:
+    earlier, new = setup.recording(HOTSPOT_AGAIN), setup.recording(HOTSPOT)
+    ours, perfs = [], []
+    for _ in range(setup.runs):
+        with Client(folder) as client:
+            client.load(earlier)
+            client.wait_for_rest()
+            ours.append(client.seconds_for(lambda: client.load(new)))
+        perfs.append(cost_of(perf_report(new, "sym")).seconds)
+    what = "A new HotSpot recording in a running server, against perf report by symbol"
+    yield ratio_result(what, statistics.median(ours), statistics.median(perfs), 0.7)
+
+
+def start(_: Setup, folder: Path) -> Iterator[Result]:
+    times = []
+    for _run in range(20):
+        with Client(folder) as client:
+            times.append(client.seconds_to_start)
+    yield time_result("From starting the server to its answer to initialize", statistics.median(times), 0.020)
+
+
+def slowest_cancellation(recording: Path, folder: Path) -> float:
+    """The answer comes at once, so this is the time until the work has stopped as well."""
+    with Client(folder) as client:
+        whole = client.seconds_for(lambda: client.load(recording))
+    times = []
+    for part in (0.1, 0.3, 0.5, 0.7, 0.85):
+        with Client(folder) as client:
+            load = client.start_load(recording)
+            time.sleep(part * whole)
+            client.notify("$/cancelRequest", {"id": load})
+            seconds = client.wait_for_rest()
+            if "error" in client.answer(load):
+                times.append(seconds)
+    if not times:
+        raise Failure(f"each load of {recording} had ended before it was cancelled")
+    return max(times)
+
+
+def cancel(setup: Setup, folder: Path) -> Iterator[Result]:
+    what = "From cancelling a load to an idle server, at the worst of five moments"
+    yield time_result(f"{what}: {UNWOUND.title}", slowest_cancellation(setup.recording(UNWOUND), folder), 0.2)
+    seconds = slowest_cancellation(setup.recording(HOTSPOT), folder)
+    yield Result(f"{what}: {HOTSPOT.title}, where a long inflation may have to end", duration(seconds))
+
+
+@functools.cache
+def hot_spots(recording: Path) -> Any:
+    """The lines and functions of HotSpot itself that have the most samples."""
+    report = json.loads(output_of(HEATLINE, "report", "--json", "--limit", "100", recording))
+    return {
+        kind: [row for row in report[kind] if row.get("file", "").startswith(HOTSPOT_SOURCES + "/")]
+        for kind in ("lines", "functions")
+    }
+
+
+def stand_in_sources(recording: Path, folder: Path) -> Json:
+    """Debian installs no sources for HotSpot. Writes stand-ins, and gives the settings to find them."""
+    for row in itertools.chain(*hot_spots(recording).values()):
+        path = folder / row["file"]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(f"statement({line});\n" for line in range(10_000)))
+        older_than_the_build = (1e9, 1e9)
+        os.utime(path, older_than_the_build)
+    return {"sourceMap": {HOTSPOT_SOURCES: str(folder / HOTSPOT_SOURCES)}}
+
+
+def queries(client: Client, places: list[tuple[Path, int]]) -> Exchanges:
+    positions = [
+        {"textDocument": {"uri": p.as_uri()}, "position": {"line": n, "character": 0}} for p, n in places
+    ]
+    turns = itertools.cycle(positions)
+    exchanges: Exchanges = {
+        "hover": lambda: client.request("textDocument/hover", next(turns)),
+        "hot lines": lambda: client.request("heatline/hotLines", {"everything": True})["items"],
+        "hot functions": lambda: client.request("heatline/hotFunctions", {"everything": True})["items"],
+    }
+    return exchanges
+
+
+def percentiles(
+    title: str, client: Client, exchanges: Exchanges, shown: Path, loaded: Path
+) -> Iterator[Result]:
+    """Times each exchange with `shown` on show: at rest, and during loads of `loaded`."""
+    wanted = 200
+    idle: dict[str, list[float]] = {name: [] for name in exchanges}
+    busy: dict[str, list[float]] = {name: [] for name in exchanges}
+
+    def take_turn(times: dict[str, list[float]]) -> None:
+        for name, exchange in exchanges.items():
+            time.sleep(0.002)
+            times[name].append(client.seconds_for(exchange))
+
+    for name, exchange in exchanges.items():
+        if not exchange():
+            raise Failure(f"{title}: {name} came back empty")
+    for _ in range(wanted):
+        take_turn(idle)
+    while len(busy["hover"]) < wanted:
+        load = client.start_load(loaded)
+        while not client.is_answered(load):
+            take_turn(busy)
+        client.result(load)
+        if loaded != shown:
+            client.load(shown)
+    for name in exchanges:
+        for state, times in (("idle", idle[name]), ("during a load", busy[name])):
+            seconds = sorted(times)[math.ceil(0.99 * len(times)) - 1]
+            yield time_result(f"{title}: {name}, {state}, 99th percentile", seconds, ONE_FRAME)
+
+
+def latency(setup: Setup, folder: Path) -> Iterator[Result]:
+    hotspot = setup.recording(HOTSPOT)
+    program = Program(folder)
+    recording = write_recording(folder / "run.data", [program.build()])
+    chance = random.Random(1)
+    with Client(folder) as client:
+        client.load(recording)
+        marks = client.open(program.large)["lines"]
+        # Edits below the hovered lines leave those where they are.
+        middle = FUNCTIONS * LINES_EACH // 2
+        exchanges = queries(
+            client, [(program.large, mark["line"]) for mark in marks if mark["line"] < middle]
+        )
+        exchanges["annotations after an edit"] = lambda: client.insert(
+            program.large, middle + chance.randrange(middle), chance.choice(("x", "  x += 1;\n"))
+        )["lines"]
+        title = f"10,000 lines with {len(marks)} marks"
+        yield from percentiles(title, client, exchanges, recording, hotspot)
+
+    with Client(folder, stand_in_sources(hotspot, folder)) as client:
+        client.load(hotspot)
+        places = [(folder / row["file"], row["line"] - 1) for row in hot_spots(hotspot)["lines"]]
+        for path in {path for path, _ in places}:
+            client.open(path)
+        yield from percentiles("HotSpot", client, queries(client, places), hotspot, hotspot)
+
+
+def probes(setup: Setup, folder: Path) -> Iterator[Result]:
+    recording, library = setup.recording(HOTSPOT), jdk() / "lib/server/libjvm.so"
+    rows = hot_spots(recording)["functions"]
+    first, *further = list(dict.fromkeys(row["name"] for row in rows))[:11]
+    ours, theirs = [], []
+    for _ in range(setup.runs):
+        ours.append(cost_of([HEATLINE, "probes", "--json", "--binary", library, first]).seconds)
+        theirs.append(symbolizer_cost(HOTSPOT, recording).seconds)
+    baseline = statistics.median(theirs)
+    against = "against llvm-symbolizer on the HotSpot recording"
+    yield ratio_result(
+        f"Probes of libjvm.so's hottest function, cold, {against}", statistics.median(ours), baseline, 1
+    )
+
+    with Client(folder, stand_in_sources(recording, folder) | {"binaries": [str(library)]}) as client:
+        client.request("heatline/probes", {"function": first})
+        times = {
+            name: client.seconds_for(lambda: client.request("heatline/probes", {"function": name}))
+            for name in further
+        }
+    what, slowest = f"Probes of the next {len(times)} in a running server", max(times, key=times.__getitem__)
+    yield ratio_result(f"{what}: the median", statistics.median(times.values()), baseline, 0.05)
+    yield ratio_result(f"{what}: the slowest, `{slowest}`", times[slowest], baseline, 0.05)

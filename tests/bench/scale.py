@@ -1,0 +1,72 @@
+"""Many samples, many binaries and many reloads."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from client import Client
+from generated import STACKS, Program, write_recording
+from programs import HEATLINE, Failure, cost_of, median_cost, output_of
+from tables import Result, duration, memory, ratio_result
+from workloads import Setup
+
+GIBIBYTE = 1024
+
+
+def samples_on_lines(report: Any) -> int:
+    return sum(row["samples"] - sum(row["unresolved"].values()) for row in report["objects"])
+
+
+def require_all_on_lines(report: Any, samples: int) -> None:
+    if samples_on_lines(report) != samples:
+        raise Failure(f"{samples_on_lines(report)} of {samples} samples reach a line: {report['problems']}")
+
+
+def samples(setup: Setup, folder: Path) -> Iterator[Result]:
+    binary = Program(folder).build()
+    costs = []
+    for count in (1_000_000, 10_000_000):
+        recording = write_recording(folder / "many.data", [binary], count)
+        require_all_on_lines(json.loads(output_of(HEATLINE, "report", "--json", recording)), count)
+        costs.append(median_cost([cost_of([HEATLINE, "report", recording]) for _ in range(setup.runs)]))
+    few, many = costs
+    what = "10 million samples against 1 million"
+    yield ratio_result(f"{what}: time", many.seconds, few.seconds, 11)
+    yield ratio_result(f"{what}: memory", many.mebibytes, few.mebibytes, 1.5, in_memory=True)
+    yield Result(
+        "10 million samples: memory", memory(many.mebibytes), "under 1 GiB", many.mebibytes < GIBIBYTE
+    )
+
+
+def binaries(setup: Setup, folder: Path) -> Iterator[Result]:
+    binary = Program(folder).build()
+    copies = [binary.copy(folder / f"copy{index}") for index in range(200)]
+    recording = write_recording(folder / "many.data", copies)
+    command: list[str | Path] = ["prlimit", "--nofile=256", HEATLINE, "report", recording]
+    resolved = samples_on_lines(json.loads(output_of(*command, "--json", "--limit", "0")))
+    cost = median_cost([cost_of(command) for _ in range(setup.runs)])
+    measured = f"{resolved / STACKS:.0%} of samples on lines in {duration(cost.seconds)}"
+    yield Result("200 binaries with a limit of 256 descriptors", measured, "100%", resolved == STACKS)
+    yield Result("200 binaries: memory", memory(cost.mebibytes), "under 1 GiB", cost.mebibytes < GIBIBYTE)
+
+
+def cycles(_: Setup, folder: Path) -> Iterator[Result]:
+    program = Program(folder)
+    mebibytes, descriptors = {}, {}
+    with Client(folder) as client:
+        client.open(program.large)
+        client.open(program.small)
+        for cycle in range(1, 201):
+            edit = f"// Edit {cycle}\n"
+            client.insert(program.small, 0, edit)
+            program.small.write_text(edit + program.small.read_text())
+            require_all_on_lines(client.load(write_recording(folder / "run.data", [program.build()])), STACKS)
+            if cycle in (10, 100, 200):
+                client.wait_for_rest()
+                mebibytes[cycle], descriptors[cycle] = client.mebibytes(), client.descriptors()
+    what = "After 10, 100 and 200 cycles of edit, build and reload"
+    measured = ", ".join(f"{size:.1f}" for size in mebibytes.values()) + " MiB"
+    yield Result(f"{what}: memory", measured, "level, within 10%", mebibytes[200] <= 1.1 * mebibytes[10])
+    measured = ", ".join(map(str, descriptors.values()))
+    yield Result(f"{what}: descriptors", measured, "level", descriptors[200] <= descriptors[10])
