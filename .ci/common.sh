@@ -25,6 +25,23 @@ skip() {
   say "Skipping $1: $2"
 }
 
+failures=()
+
+# attempt NAME COMMAND...: notes a failure and goes on, so that one run shows them all. As the condition of
+# an `if`, a function would not stop at its first error.
+attempt() {
+  set +e
+  (
+    set -e
+    "${@:2}"
+  )
+  local status=$?
+  set -e
+  ((status == 0)) || failures+=("$1")
+}
+
+report_failures() { ((${#failures[@]} == 0)) || die "failed:$(printf ' [%s]' "${failures[@]}")"; }
+
 has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; }
 
 install_node_modules() {

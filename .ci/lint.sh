@@ -13,7 +13,7 @@ on() {
 }
 
 # The fixtures' layout is part of what they test, and the example's is part of its recording.
-on_cpp() { on '*.cpp' '*.h' ':!tests/fixtures' ':!docs' -- "$@"; }
+on_cpp() { on '*.cpp' '*.h' ':!*/fixture*/*' ':!docs' -- "$@"; }
 on_python() { on '*.py' -- "$@"; }
 
 lint_cpp() { on_cpp clang-format-19 --dry-run --Werror; }
@@ -63,8 +63,9 @@ lint() {
   need "${build_packages[@]}" "${test_packages[@]}" "${sanitizer_packages[@]}" "${lint_packages[@]}"
   for part; do
     say "Checking $part"
-    "lint_$part"
+    attempt "$part" "lint_$part"
   done
+  report_failures
 }
 
 format() {

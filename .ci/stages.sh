@@ -15,6 +15,9 @@ stage() {
   times+=("$(printf '%5d s  %s' $((SECONDS - began)) "$name")")
 }
 
+# check NAME COMMAND...: a stage that no later one depends on.
+check() { stage "$1" attempt "$@"; }
+
 # start NAME COMMAND...: in a process group of its own, so that a failure elsewhere can end all of it.
 start() {
   background_name=$1
@@ -40,7 +43,7 @@ finish() { stage "wait for: $background_name" await_background; }
 close_stages() {
   if [[ -n $background_id ]]; then kill -- "-$background_id" 2>/dev/null || true; fi
   rm -f "$background_log"
-  say "Time of each stage that passed"
+  say "Time of each stage"
   printf '%s\n' "${times[@]}"
   printf '%5d s  in all\n' $SECONDS
 }
