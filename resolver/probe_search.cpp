@@ -154,10 +154,17 @@ private:
     const auto isWanted = [&](const dwarf::Site& site) {
       return wanted.contains(site.owner) && (site.owner->file == nullptr || site.owner->file == site.file);
     };
+    std::set<const dwarf::SourceFile*> files;
+    for (const dwarf::SourceFunction* function : wanted) files.insert(function->file);
+    // With line tables alone, DWARF does not say which file a function is in.
+    const dwarf::SiteFinder::FileChoice isInWantedFile =
+        [&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
+          return any || files.contains(file);
+        };
     std::vector<std::vector<dwarf::Site>> byBody(bodies.size());
     for (size_t index = 0; const dwarf::Body& body : bodies)
       tasks_.add([&, body, &sites = byBody[index++]](unsigned thread) {
-        sites = dwarf::SiteFinder(*binary.dwarf(), binary.symbols(), thread).inBody(body);
+        sites = dwarf::SiteFinder(*binary.dwarf(), binary.symbols(), thread).inBody(body, isInWantedFile);
         dwarf::keepAddressesOf(sites, isWanted);
       });
     tasks_.wait();

@@ -3,26 +3,18 @@
 namespace heatline::dwarf {
 namespace {
 
-template <class T>
-void sortAndKeepOneOfEach(std::vector<T>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
-
 using Copies = std::vector<std::pair<const SourceFunction*, uint64_t>>;
 
 Copies copiesIn(const Unit& unit, Reader& reader, const ElfImage& image) {
   Copies copies;
   const auto root = unit.fullRoot(reader);
   if (!root) return copies;
-  for (const uint64_t offset : bodiesIn(*root, image)) {
-    auto add = [&](const Dwarf_Die& die, uint32_t) {
-      if (const SourceFunction* function = reader.functionOf(die)) copies.emplace_back(function, offset);
-      return 0U;
-    };
-    if (const auto body = dieAt(*root, offset)) forEachInlinedCall(*body, add(*body, 0), add);
-  }
-  sortAndKeepOneOfEach(copies);
+  tsl::robin_map<const void*, uint64_t, WordHash> lastBodyOf;
+  indexFunctions(*root, Reach::Functions, image, [&](Dwarf_Die& die, uint64_t body) {
+    const SourceFunction* function = reader.functionOf(die);
+    if (function != nullptr && std::exchange(lastBodyOf[function], body) != body)
+      copies.emplace_back(function, body);
+  });
   copies.shrink_to_fit();
   return copies;
 }
@@ -33,7 +25,8 @@ std::vector<uint64_t> bodiesIn(Dwarf_Die fullRoot, const ElfImage& image) {
   const RangeIndex<uint64_t> index = indexFunctions(fullRoot, Reach::Functions, image);
   std::vector<uint64_t> offsets;
   for (const auto& entry : index.entries()) offsets.push_back(entry.value);
-  sortAndKeepOneOfEach(offsets);
+  std::ranges::sort(offsets);
+  offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
   return offsets;
 }
 

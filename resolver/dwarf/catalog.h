@@ -15,7 +15,8 @@ struct Body {
   auto operator<=>(const Body&) const = default;
 };
 
-/// For each function of a binary, the bodies that hold a copy of it, whole or inlined.
+/// For each function of a binary, the bodies that hold a copy of it, whole or inlined. One may
+/// be listed twice.
 using Catalog = std::unordered_map<const SourceFunction*, std::vector<Body>>;
 
 /// Walks all functions of all units, which takes about as long as inflating them twice.

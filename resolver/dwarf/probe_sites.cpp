@@ -40,11 +40,24 @@ public:
     }
   }
 
-  std::vector<Site> run() && {
+  std::vector<Site> run(const SiteFinder::FileChoice& isWanted) && {
     if (ranges_.empty()) return {};
     addEntry();
-    for (uint32_t scope = 1; scope < copies_.size(); ++scope) addInlinedCall(scope);
-    addStatements();
+    const std::vector<LineRow> rows = ownRows();
+    for (uint32_t scope = 0; scope < copies_.size(); ++scope) {
+      Copy& copy = copies_[scope];
+      const bool isDefinedThere = copy.function != nullptr && isWanted(copy.function->file);
+      if (isDefinedThere && copy.function->file != nullptr)
+        definitions_[copy.function->file][copy.function->line].push_back(scope);
+      const auto callFile = isDefinedThere ? std::nullopt : numberOf(copy.die, DW_AT_call_file);
+      if (isDefinedThere || (callFile && isWanted(reader_.file(copy.die.cu, *callFile))))
+        addInlinedCall(scope);
+    }
+    findEndsOfLocalFunctions(rows);
+    std::vector<const LineRow*> others;
+    for (const LineRow& row : rows)
+      if (row.isStatement) isWanted(fileOf(row)) ? addStatement(row) : others.push_back(&row);
+    addSharingLines(others);
     return std::move(sites_);
   }
 
@@ -53,6 +66,7 @@ private:
     Dwarf_Die die;
     const SourceFunction* function;
     uint64_t entry = 0;
+    bool isAdded = false;
   };
 
   bool isLive(uint64_t address) const {
@@ -102,12 +116,14 @@ private:
   /// gcc's entry_pc is often outside the call's own ranges, and a call may have only empty ones.
   void addInlinedCall(uint32_t scope) {
     Copy& copy = copies_[scope];
+    if (scope == 0 || std::exchange(copy.isAdded, true)) return;
     std::optional<uint64_t> entry = addressIn(copy.die, DW_AT_entry_pc), firstEmpty;
     if (entry && !isLive(*entry)) entry.reset();
-    forEachRange(copy.die, [&](const AddressRange& range) {
-      std::optional<uint64_t>& first = range.low < range.high ? entry : firstEmpty;
-      if (!first && isLive(range.low)) first = range.low;
-    });
+    if (!entry)
+      forEachRange(copy.die, [&](const AddressRange& range) {
+        std::optional<uint64_t>& first = range.low < range.high ? entry : firstEmpty;
+        if (!first && isLive(range.low)) first = range.low;
+      });
     if (!entry && !firstEmpty) return;
     copy.entry = afterGlobalEntry(entry ? *entry : *firstEmpty);
 
@@ -127,40 +143,54 @@ private:
     return address >= globalEntry_ && address < entry_ ? entry_ : address;
   }
 
-  const SourceFile* fileOf(const LineRow& row) const { return reader_.file(skeleton_, row.file); }
+  const SourceFile* fileOf(const LineRow& row) {
+    if (row.file != lastFile_.first) lastFile_ = {row.file, reader_.file(skeleton_, row.file)};
+    return lastFile_.second;
+  }
 
-  void addStatements() {
+  std::vector<LineRow> ownRows() const {
     const LineIndex* lines = unit_.lines(reader_);
-    if (lines == nullptr) return;
     std::vector<LineRow> rows;
+    if (lines == nullptr) return rows;
     for (const AddressRange& range : ranges_) {
       const auto own = unit_.rowAt(range.low, copies_[0].function, globalEntry_, reader_);
       const bool folded = own && lines->at(range.low).size() > 1;
       for (const LineIndex::Match& match : lines->startingIn(range))
         if (!folded || match.sequence == own->sequence) rows.push_back(match.row);
     }
-    for (uint32_t scope = 0; scope < copies_.size(); ++scope)
-      if (const SourceFunction* function = copies_[scope].function;
-          function != nullptr && function->file != nullptr)
-        definitions_[function->file][function->line].push_back(scope);
-    findEndsOfLocalFunctions(rows);
+    return rows;
+  }
 
-    for (const LineRow& row : rows) {
-      if (!row.isStatement) continue;
-      const SourceFile* file = fileOf(row);
-      const uint32_t scope = copyOwning(file, row.line, row.address);
-      const SourceFunction* owner = copies_[scope].function;
-      const bool entersPart =
-          isSplitOff_ && row.address == entry_ && owner != nullptr && row.line == owner->line;
-      if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, file, row.line, scope);
-    }
+  void addStatement(const LineRow& row) {
+    const uint32_t scope = copyOwning(fileOf(row), row.line, row.address);
+    const SourceFunction* owner = copies_[scope].function;
+    const bool entersPart =
+        isSplitOff_ && row.address == entry_ && owner != nullptr && row.line == owner->line;
+    if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope);
+  }
+
+  /// Adds what other files have at the addresses found so far.
+  void addSharingLines(const std::vector<const LineRow*>& statements) {
+    std::set<uint64_t> addresses;
+    for (const Site& site : sites_) addresses.insert(site.address);
+    for (const uint64_t address : addresses)
+      for (uint32_t scope = tree_.innermostAt(address); scope != 0; scope = tree_.scopes()[scope].parent)
+        addInlinedCall(scope);
+    for (const LineRow* row : statements)
+      if (const uint64_t address = afterGlobalEntry(row->address);
+          addresses.contains(address) && fileOf(*row) != nullptr && row->line != 0)
+        sites_.push_back({address, SiteKind::Statement, fileOf(*row), row->line});
   }
 
   /// DWARF does not say where a function's text ends. For one written inside another it matters, so take
   /// the last line that is in force in its code.
   void findEndsOfLocalFunctions(const std::vector<LineRow>& rows) {
+    if (std::ranges::none_of(
+            copies_, [](const Copy& copy) { return copy.function != nullptr && copy.function->isLocal; }))
+      return;
     for (size_t index = 0; index < rows.size(); ++index) {
       const LineRow& row = rows[index];
+      if (!definitions_.contains(fileOf(row))) continue;
       if (index + 1 < rows.size() && rows[index + 1].address == row.address) continue;
       const SourceFunction* function = copies_[tree_.innermostAt(row.address)].function;
       if (function != nullptr && function->isLocal && function->file == fileOf(row))
@@ -207,6 +237,8 @@ private:
   std::vector<Copy> copies_;
   uint64_t globalEntry_ = 0, entry_ = 0;
   bool isSplitOff_ = false;
+  /// Rows come in runs of one file.
+  std::pair<uint64_t, const SourceFile*> lastFile_{UINT64_MAX, nullptr};
   /// The copies of each definition, by its file and first line.
   std::map<const SourceFile*, std::map<uint32_t, std::vector<uint32_t>>> definitions_;
   std::map<const SourceFunction*, uint32_t> localEnds_;
@@ -226,11 +258,11 @@ void keepAddressesOf(std::vector<Site>& sites, const std::function<bool(const Si
   std::erase_if(sites, [&](const Site& site) { return !addresses.contains(site.address); });
 }
 
-std::vector<Site> SiteFinder::inBody(Body body) const {
+std::vector<Site> SiteFinder::inBody(Body body, const FileChoice& isWanted) const {
   const auto root = info_.units()[body.unit].fullRoot(reader_);
   auto die = root ? dieAt(*root, body.offset) : std::nullopt;
   if (!die) return {};
-  return BodyWalk(info_, symbols_, reader_, body, *die).run();
+  return BodyWalk(info_, symbols_, reader_, body, *die).run(isWanted);
 }
 
 std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const {
@@ -245,7 +277,8 @@ std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const 
   std::set<uint64_t> inBodies;
   if (const auto root = unit.fullRoot(reader_))
     for (const uint64_t offset : bodiesIn(*root, info_.image())) {
-      std::vector<Site> found = inBody({index, offset});
+      std::vector<Site> found =
+          inBody({index, offset}, [&](const SourceFile* file) { return isCalled(file, name); });
       keepAddressesOf(found, inFile);
       for (const Site& site : found) inBodies.insert(site.address);
       sites.insert(sites.end(), found.begin(), found.end());

@@ -29,8 +29,12 @@ public:
   SiteFinder(const DebugInfo& info, const SymbolTable& symbols, unsigned thread)
       : info_(info), symbols_(symbols), reader_(info.reader(thread)) {}
 
-  /// All sites in one body, those of the functions inlined into it too.
-  std::vector<Site> inBody(Body body) const;
+  /// It may be given null.
+  using FileChoice = std::function<bool(const SourceFile*)>;
+
+  /// One body's sites in the chosen files, those of the functions inlined into it too. Among them are the
+  /// other files' sites at their addresses, which may lack an owner, and perhaps a few more.
+  std::vector<Site> inBody(Body body, const FileChoice& isWanted) const;
 
   /// All sites of a unit at the addresses where it has one in a file called `name`.
   std::vector<Site> inUnit(size_t unit, std::string_view name) const;

@@ -6,26 +6,51 @@ namespace {
 struct FunctionSearch {
   const ElfImage& image;
   Reach reach;
+  const CopyVisitor& visit;
   std::vector<RangeIndex<uint64_t>::Entry> found;
 
-  void enter(Dwarf_Die scope, bool enterClasses, int depth) {
+  /// Its offset, or 0 if it has no live code.
+  uint64_t add(Dwarf_Die& function) {
+    // Asking the abbreviation is much cheaper than reading the attributes.
+    if (dwarf_hasattr(&function, DW_AT_low_pc) == 0 && dwarf_hasattr(&function, DW_AT_ranges) == 0) return 0;
+    uint64_t offset = 0;
+    for (const AddressRange& range : liveRangesOf(function, image))
+      found.push_back({range, offset = dwarf_dieoffset(&function)});
+    return offset;
+  }
+
+  void enter(Dwarf_Die scope, bool enterClasses, uint64_t body, int depth) {
     if (depth == nestingLimit) return;
     forEachChild(scope, [&](Dwarf_Die& child) {
       const int tag = dwarf_tag(&child);
       if (tag == DW_TAG_subprogram) {
-        // Asking the abbreviation is much cheaper than reading the attributes.
-        if (dwarf_hasattr(&child, DW_AT_low_pc) != 0 || dwarf_hasattr(&child, DW_AT_ranges) != 0)
-          for (const AddressRange& range : liveRangesOf(child, image))
-            found.push_back({range, dwarf_dieoffset(&child)});
-        if (reach != Reach::Namespaces) enter(child, true, depth + 1);
+        const uint64_t offset = add(child);
+        if (visit && offset != 0) visit(child, offset);
+        if (reach != Reach::Namespaces) enter(child, true, offset, depth + 1);
+      } else if (tag == DW_TAG_inlined_subroutine) {
+        if (visit && body != 0) visit(child, body);
+        if (visit || reach == Reach::Everything) enter(child, enterClasses, body, depth + 1);
       } else if (tag == DW_TAG_namespace || tag == DW_TAG_module || isBlockTag(tag) ||
-                 (isClassTag(tag) && enterClasses) ||
-                 (tag == DW_TAG_inlined_subroutine && reach == Reach::Everything)) {
-        enter(child, enterClasses, depth + 1);
+                 (isClassTag(tag) && enterClasses)) {
+        enter(child, enterClasses, body, depth + 1);
       }
     });
   }
 };
+
+/// Calls `visit(die, parent)` with each inlined call in `scope`, outer ones first. It returns the number
+/// that the calls inside that one get as `parent`.
+template <class Visit>
+void forEachInlinedCall(Dwarf_Die scope, uint32_t parent, Visit& visit, int depth = 0) {
+  if (depth == nestingLimit) return;
+  forEachChild(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    if (tag == DW_TAG_inlined_subroutine)
+      forEachInlinedCall(child, visit(child, parent), visit, depth + 1);
+    else if (isBlockTag(tag))
+      forEachInlinedCall(child, parent, visit, depth + 1);
+  });
+}
 
 }  // namespace
 
@@ -37,11 +62,11 @@ std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image) {
   return ranges;
 }
 
-RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image) {
-  FunctionSearch search{image, reach};
-  search.enter(
-      root, reach == Reach::Everything || (reach == Reach::Functions && dwarf_srclang(&root) == DW_LANG_Rust),
-      0);
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image,
+                                    const CopyVisitor& visit) {
+  FunctionSearch search{image, reach, visit};
+  const bool hasMethodsInTypes = reach == Reach::Functions && dwarf_srclang(&root) == DW_LANG_Rust;
+  search.enter(root, reach == Reach::Everything || hasMethodsInTypes, 0, 0);
   return RangeIndex<uint64_t>(std::move(search.found));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,22 +21,12 @@ enum class Reach {
 /// The live ranges of `die`: those that start in code. A linker points discarded ones at 0, 1 or -1.
 std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image);
 
-/// The offsets of the functions with live code, by address.
-RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image);
+/// Told of a function with live code or of a call that is inlined in one, and of that function's offset.
+using CopyVisitor = std::function<void(Dwarf_Die&, uint64_t body)>;
 
-/// Calls `visit(die, parent)` with each inlined call in `scope`, outer ones first. It returns the number
-/// that the calls inside that one get as `parent`.
-template <class Visit>
-void forEachInlinedCall(Dwarf_Die scope, uint32_t parent, Visit& visit, int depth = 0) {
-  if (depth == nestingLimit) return;
-  forEachChild(scope, [&](Dwarf_Die& child) {
-    const int tag = dwarf_tag(&child);
-    if (tag == DW_TAG_inlined_subroutine)
-      forEachInlinedCall(child, visit(child, parent), visit, depth + 1);
-    else if (isBlockTag(tag))
-      forEachInlinedCall(child, parent, visit, depth + 1);
-  });
-}
+/// The offsets of the functions with live code, by address. `visit` needs a reach into functions.
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image,
+                                    const CopyVisitor& visit = {});
 
 /// One function's inlined calls. Scope 0 is the function itself.
 class InlineTree {
