@@ -96,13 +96,16 @@ private:
   }
 
   FunctionId symbolFunction(std::string_view symbol, ObjectId object) {
-    if (!symbol.empty()) return intern(symbol, noId<LineId>, object, false);
-    std::string& name = placeholders_[object];
-    if (name.empty()) {
-      name = std::filesystem::path(recording_.profile.objects[object].path).filename();
-      if (!name.starts_with('[')) name = fmt::format("[{}]", name.empty() ? "unknown" : name);
+    // A symbol's name stays at one address, which is quicker to look up than its text.
+    if (!symbol.empty()) {
+      const auto [entry, isNew] = sourceFunctions_.try_emplace(symbol.data());
+      return isNew ? entry.value() = intern(symbol, noId<LineId>, object, false) : entry->second;
     }
-    return intern(name, noId<LineId>, object, true);
+    auto& [name, id] = placeholders_[object];
+    if (!name.empty()) return id;
+    name = std::filesystem::path(recording_.profile.objects[object].path).filename();
+    if (!name.starts_with('[')) name = fmt::format("[{}]", name.empty() ? "unknown" : name);
+    return id = intern(name, noId<LineId>, object, true);
   }
 
   using FunctionKey = std::pair<std::string_view, uint64_t>;
@@ -118,7 +121,7 @@ private:
   tsl::robin_map<uint64_t, LineId, WordHash> lines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
-  Table<ObjectId, std::string> placeholders_{recording_.objects.size()};
+  Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{recording_.objects.size()};
 };
 
 }  // namespace
@@ -126,6 +129,10 @@ private:
 void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
                 std::optional<FileTime> recorded, const Environment& environment) {
   FramesBuilder builder(recording);
+  size_t frameCount = 0;
+  for (const Resolution& resolution : resolutions)
+    frameCount += std::max<size_t>(resolution.frames.size(), 1);
+  recording.frames.all.reserve(frameCount);
   builder.placeFiles(resolutions, recorded, environment);
   for (const LocationId location : resolutions.ids())
     builder.add(resolutions[location], recording.profile.locations[location].object);

@@ -42,7 +42,7 @@ public:
     if (profile.events.empty()) profile.events.add({"none", "count"});
 
     environment_.job.report("reading debug information", readingPart);
-    tasks_.add([&](unsigned) { recording_->tree = StackTree(profile.stacks); });
+    tasks_.add([&](unsigned) { recording_->tree = StackTree(profile); });
     resolveAll();
     tasks_.wait();
     for (const auto& binding : bindings_->objects)

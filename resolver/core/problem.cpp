@@ -34,6 +34,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::FewSamples: return "few-samples";
   case Reason::StacksCutShort: return "stacks-cut-short";
   case Reason::BrokenStacks: return "broken-stacks";
+  case Reason::UnlikeBaseline: return "unlike-baseline";
   case Reason::LoadFailed: return "load-failed";
   }
   return {};

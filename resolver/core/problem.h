@@ -40,6 +40,7 @@ enum class Reason : uint8_t {
   FewSamples,
   StacksCutShort,
   BrokenStacks,
+  UnlikeBaseline,
   LoadFailed,
 };
 

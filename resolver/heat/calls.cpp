@@ -4,9 +4,8 @@
 
 namespace heatline {
 
-std::vector<Call> callsOf(const Recording& recording, const Heat& heat,
-                          const std::function<bool(const Frame&)>& wanted, Direction direction,
-                          std::span<const std::string> path) {
+std::vector<Call> callsOf(const Recording& recording, const Heat& heat, const FrameChoice& wanted,
+                          Direction direction, std::span<const std::string> path) {
   const StackWalk walk(recording, heat);
   StackWalk::Steps steps = walk.next(walk.wherever(wanted), direction);
   for (const std::string& key : path) {

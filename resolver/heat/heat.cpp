@@ -90,19 +90,12 @@ void sumInstructions(const Recording& recording, Heat& heat) {
 
 void sumStacks(const Recording& recording, Heat& heat) {
   const Frames& frames = recording.frames;
-  Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
-  for (const LocationId location : frames.chains.ids())
-    for (const Frame& frame : frames.at(location))
-      if (ownFrameAt[location] == nullptr && frames.isOwn(frame.line)) ownFrameAt[location] = &frame;
-
   Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
   const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
-  std::vector<const Frame*> ownFrames(nodes.size());
+  const std::vector<const Frame*> ownFrames = innermostOwnFrames(recording);
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     const auto [location, caller, end] = nodes[index];
-    const Frame*& ownFrame = ownFrames[index] = ownFrameAt[location];
-    if (ownFrame == nullptr && caller != StackTree::none) ownFrame = ownFrames[caller];
-    if (ownFrame != nullptr && heat.ending[index]) {
+    if (const Frame* ownFrame = ownFrames[index]; ownFrame != nullptr && heat.ending[index]) {
       own.add(*ownFrame, heat.ending[index], index, index + 1);
       heat.own += heat.ending[index];
     }
@@ -141,6 +134,20 @@ Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter
   sumInstructions(recording, heat);
   sumStacks(recording, heat);
   return heat;
+}
+
+std::vector<const Frame*> innermostOwnFrames(const Recording& recording) {
+  const Frames& frames = recording.frames;
+  Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
+  for (const LocationId location : frames.chains.ids())
+    for (const Frame& frame : frames.at(location))
+      if (ownFrameAt[location] == nullptr && frames.isOwn(frame.line)) ownFrameAt[location] = &frame;
+  std::vector<const Frame*> ownFrames;
+  ownFrames.reserve(recording.tree.nodes.size());
+  for (const auto& [location, caller, end] : recording.tree.nodes)
+    ownFrames.push_back(ownFrameAt[location] == nullptr && caller != StackTree::none ? ownFrames[caller]
+                                                                                     : ownFrameAt[location]);
+  return ownFrames;
 }
 
 Table<EventId, Count> eventTotals(const Profile& profile) {

@@ -63,6 +63,9 @@ void forEachTally(const Recording& recording, EventId event, const SampleFilter&
 
 Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter);
 
+/// By StackTree node: the frame that its samples are charged to, or null.
+std::vector<const Frame*> innermostOwnFrames(const Recording& recording);
+
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);
 

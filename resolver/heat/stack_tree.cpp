@@ -1,8 +1,15 @@
 #include "resolver/heat/stack_tree.h"
 
+#include <numeric>
+
 namespace heatline {
 
-StackTree::StackTree(const Table<StackId, StackNode>& stacks) : nodes(stacks.size()), nodeOf(stacks.size()) {
+StackTree::StackTree(const Profile& profile)
+    : nodes(profile.stacks.size()),
+      nodeOf(profile.stacks.size()),
+      byLocation_(nodes.size()),
+      ends_(profile.locations.size() + 2) {
+  const Table<StackId, StackNode>& stacks = profile.stacks;
   // A caller has a smaller id than its callees, so sizes flow up in one pass and places down in another.
   Table<StackId, uint32_t> size(stacks.size(), 1);
   for (auto index = static_cast<uint32_t>(stacks.size()); index-- > 0;)
@@ -20,6 +27,11 @@ StackTree::StackTree(const Table<StackId, StackNode>& stacks) : nodes(stacks.siz
     nextFree[id] = node + 1;
     nodes[node] = {location, isRoot ? none : nodeOf[caller], free};
   }
+
+  for (const Node& node : nodes) ++ends_[indexOf(node.location) + 2];
+  std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+  for (uint32_t node = 0; node < nodes.size(); ++node)
+    byLocation_[ends_[indexOf(nodes[node].location) + 1]++] = node;
 }
 
 }  // namespace heatline

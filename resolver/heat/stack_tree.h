@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "resolver/profile/profile.h"
@@ -19,10 +20,18 @@ struct StackTree {
   };
 
   StackTree() = default;
-  explicit StackTree(const Table<StackId, StackNode>& stacks);
+  explicit StackTree(const Profile& profile);
+
+  /// In order.
+  std::span<const uint32_t> nodesAt(LocationId location) const {
+    return std::span(byLocation_).first(ends_[indexOf(location) + 1]).subspan(ends_[indexOf(location)]);
+  }
 
   std::vector<Node> nodes;
   Table<StackId, uint32_t> nodeOf;
+
+private:
+  std::vector<uint32_t> byLocation_, ends_;
 };
 
 }  // namespace heatline

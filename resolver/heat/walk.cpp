@@ -22,18 +22,22 @@ std::vector<StackWalk::Steps> groupSteps(const StackWalk::Steps& steps, Key key)
 
 }  // namespace
 
-StackWalk::Steps StackWalk::wherever(const std::function<bool(const Frame&)>& wanted) const {
+StackWalk::Steps StackWalk::wherever(const FrameChoice& wanted) const {
   const Frames& frames = recording_.frames;
-  std::vector<bool> holdsOne;
-  for (const LocationId location : frames.chains.ids())
-    holdsOne.push_back(std::ranges::any_of(frames.at(location), std::cref(wanted)));
+  std::vector<uint8_t> isWanted(frames.functions.size());
+  if (wanted.line == noId<LineId>)
+    for (const FunctionId function : wanted.functions) isWanted[indexOf(function)] = 1;
   Steps steps;
-  const std::vector<StackTree::Node>& nodes = recording_.tree.nodes;
-  for (uint32_t node = 0; node < nodes.size(); ++node) {
-    if (!holdsOne[indexOf(nodes[node].location)] || !heat_.passing[node]) continue;
-    for (uint32_t depth = 0; depth < framesOf(node).size(); ++depth)
-      if (wanted(framesOf(node)[depth])) steps.push_back({node, depth, node});
+  for (uint32_t index = 0; index < frames.all.size(); ++index) {
+    const Frame& frame = frames.all[index];
+    if (wanted.line != noId<LineId> ? frame.line != wanted.line : isWanted[indexOf(frame.function)] == 0)
+      continue;
+    const auto chain = std::ranges::upper_bound(frames.chains, index, {}, &Frames::Chain::first) - 1;
+    for (const uint32_t node :
+         recording_.tree.nodesAt(LocationId{static_cast<uint32_t>(chain - frames.chains.begin())}))
+      if (heat_.passing[node]) steps.push_back({node, index - chain->first, node});
   }
+  std::ranges::sort(steps, {}, &Step::node);
   return steps;
 }
 

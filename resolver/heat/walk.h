@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <span>
 #include <vector>
 
 #include "resolver/heat/heat.h"
@@ -8,6 +8,12 @@
 namespace heatline {
 
 enum class Direction { Callers, Callees };
+
+/// The frames on a line or, without one, those of some functions.
+struct FrameChoice {
+  LineId line = noId<LineId>;
+  std::span<const FunctionId> functions;
+};
 
 /// Moves sets of frames along their stacks, inlined frames and real ones alike.
 class StackWalk {
@@ -26,7 +32,7 @@ public:
   /// Whether the frame was inlined into its caller.
   bool isInlined(const Step& step) const { return step.depth + 1 < framesOf(step.node).size(); }
 
-  Steps wherever(const std::function<bool(const Frame&)>& wanted) const;
+  Steps wherever(const FrameChoice& wanted) const;
   Steps outermost() const;
   Steps innermost() const;
   Steps next(const Steps& steps, Direction direction) const;

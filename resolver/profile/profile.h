@@ -31,6 +31,8 @@ struct Event {
   std::string name;
   /// What a weight counts: "nanoseconds", "bytes", "count" or a pprof's own word.
   std::string unit;
+  /// How its stacks were taken, such as "frame-pointer stacks"; empty where the format does not say.
+  std::string_view stacks;
 };
 
 /// A thread under one command name: exec and renaming start another. Ids are 0 where the format has none.

@@ -148,17 +148,24 @@ void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, Source
   // Each sample goes to the frame that the list of changes ranks it by.
   std::map<FunctionId, Count> lost;
   const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
-  std::vector<const Frame*> ownFrames(nodes.size());
+  const std::vector<const Frame*> ownFrames = innermostOwnFrames(recording);
   for (size_t node = 0; node < nodes.size(); ++node) {
-    const std::span<const Frame> chain = old.at(nodes[node].location);
-    const auto own = std::ranges::find_if(chain, [&](const Frame& frame) { return old.isOwn(frame.line); });
-    ownFrames[node] = own != chain.end()                      ? &*own
-                      : nodes[node].caller != StackTree::none ? ownFrames[nodes[node].caller]
-                                                              : nullptr;
-    const Frame& frame = snapshot.heat.own && ownFrames[node] != nullptr ? *ownFrames[node] : chain.front();
+    const Frame& frame = snapshot.heat.own && ownFrames[node] != nullptr
+                             ? *ownFrames[node]
+                             : old.at(nodes[node].location).front();
     if (heat.ending[node] && (frame.line == noId<LineId> || !matched[indexOf(frame.line)]))
       lost[frame.function] += heat.ending[node];
   }
+  const std::string_view stacks = snapshot.event().stacks,
+                         oldStacks = recording.profile.events[heat.event].stacks;
+  if (!stacks.empty() && !oldStacks.empty() && stacks != oldStacks)
+    snapshot.problems.insert(
+        snapshot.problems.begin(),
+        {Reason::UnlikeBaseline,
+         fmt::format(
+             "The profile has {} and the baseline has {}, so a line that calls may seem to have changed.",
+             stacks, oldStacks),
+         "Record both with the same flags."});
   snapshot.baseline = {std::move(baseline), std::move(heat), {lost.begin(), lost.end()}};
   std::ranges::stable_sort(snapshot.baseline->unmatched, std::greater(),
                            [](const auto& entry) { return entry.second.weight; });

@@ -55,16 +55,16 @@ void addLineSections(const Scene& scene, LineId line, Details& details) {
   const Frames& frames = recording.frames;
   const StackWalk walk(recording, scene.snapshot.heat);
   std::map<FunctionId, Count> instances;
-  for (const StackWalk::Steps& steps :
-       walk.byFunction(walk.wherever([&](const Frame& frame) { return frame.line == line; })))
+  const StackWalk::Steps onLine = walk.wherever({line});
+  for (const StackWalk::Steps& steps : walk.byFunction(onLine))
     instances[walk.frameAt(steps.front()).function] = walk.samplesThrough(steps);
   details.sections.push_back(instancesSection(scene, instances));
 
   std::map<LocationId, Count> addresses;
-  for (const LocationId id : frames.chains.ids())
-    if (const Count& count = scene.snapshot.heat.locations[id];
-        count && frames.chains[id].address && std::ranges::count(frames.at(id), line, &Frame::line) > 0)
-      addresses[id] = count;
+  for (const StackWalk::Step& step : onLine)
+    if (const LocationId id = recording.tree.nodes[step.node].location;
+        scene.snapshot.heat.locations[id] && frames.chains[id].address)
+      addresses[id] = scene.snapshot.heat.locations[id];
   details.sections.push_back(countsSection(scene, "Hottest addresses", addresses, [&](LocationId id) {
     const std::filesystem::path object =
         recording.profile.objects[recording.profile.locations[id].object].path;

@@ -22,11 +22,8 @@ Subject subjectOfFunctions(const Scene& scene, std::vector<FunctionId> functions
 
 std::vector<Call> callsOfSubject(const Scene& scene, const Subject& subject, Direction direction,
                                  std::span<const std::string> path) {
-  const auto wanted = [&](const Frame& frame) {
-    return subject.line != noId<LineId> ? frame.line == subject.line
-                                        : std::ranges::binary_search(subject.functions, frame.function);
-  };
-  return callsOf(scene.snapshot.recording(), scene.snapshot.heat, wanted, direction, path);
+  return callsOf(scene.snapshot.recording(), scene.snapshot.heat, {subject.line, subject.functions},
+                 direction, path);
 }
 
 Item callItem(const Scene& scene, const Call& call, LineId line) {

@@ -40,6 +40,8 @@ Attr parseAttr(std::string_view bytes, std::endian order);
 /// The name that perf gives an event when the recording has none, such as "cycles:uH".
 std::string defaultName(const Attr& attr);
 std::string_view unitOf(const Attr& attr);
+/// For Event::stacks.
+std::string_view stacksOf(const Attr& attr);
 /// Such an event counts nothing. It carries the records about maps and threads.
 bool isDummy(const Attr& attr);
 

@@ -1,6 +1,7 @@
 #include "resolver/profile/perf/locator.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "resolver/core/error.h"
 #include "resolver/profile/limits.h"
@@ -135,8 +136,9 @@ LocationId Locator::findInKernel(uint64_t address) {
 void Locator::report(int32_t pid, const Map& map) {
   const Mapping mapping{pid, RuntimeAddress{map.start}, map.end - map.start, images_[map.image].id,
                         map.position};
-  if (mapping == lastReported_ || mapping.object == noId<ObjectId> || mapping.size == 0) return;
-  lastReported_ = mapping;
+  if (mapping.object == noId<ObjectId> || mapping.size == 0 ||
+      std::exchange(images_[map.image].lastReported, mapping) == mapping)
+    return;
   if (mappings_.size() < limits::perfReportedMappings) mappings_.insert(mapping);
 }
 

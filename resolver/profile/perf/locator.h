@@ -39,13 +39,14 @@ private:
   struct Image {
     const Object* object;
     ObjectId id = noId<ObjectId>;
+    Mapping lastReported;
   };
   struct CacheEntry {
     uint64_t address = 0;
     uint32_t version = 0;
     LocationId location{};
   };
-  static constexpr size_t cacheSize = 1 << 14;
+  static constexpr size_t cacheSize = 1 << 16;
 
   template <class Find>
   LocationId cached(uint32_t version, uint64_t address, Find find) {
@@ -74,7 +75,6 @@ private:
   uint32_t kernelVersion_ = UINT32_MAX;
   std::vector<CacheEntry> cache_{cacheSize};
   std::set<Mapping> mappings_;
-  Mapping lastReported_;
 };
 
 }  // namespace heatline::perf

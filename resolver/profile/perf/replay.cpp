@@ -168,7 +168,8 @@ void Replay::addEvents() {
   Table<EventId, EventId> renumbered(attrs.size());
   for (const EventId event : attrs.ids())
     if (sampled[indexOf(event)] || !isDummy(attrs[event]))
-      renumbered[event] = builder_.addEvent({names[event], std::string(unitOf(attrs[event]))});
+      renumbered[event] =
+          builder_.addEvent({names[event], std::string(unitOf(attrs[event])), stacksOf(attrs[event])});
   for (Tally& tally : tallies) tally.event = renumbered[tally.event];
 }
 
