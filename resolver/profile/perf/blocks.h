@@ -10,8 +10,8 @@ namespace heatline::perf {
 /// Memory that records are read into, and stay in while they wait for their turn: no record is copied but
 /// the one that straddles a block's end.
 struct Block {
-  /// Twice the largest record, and small enough to be still in the processor's cache when it is decoded.
-  static constexpr size_t size = 128 << 10;
+  /// Four times the largest record, and small enough to be still in the processor's cache when it is decoded.
+  static constexpr size_t size = 256 << 10;
 
   uint32_t users = 0;
   char bytes[size];

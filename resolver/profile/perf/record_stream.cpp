@@ -7,6 +7,7 @@
 
 #include "resolver/core/error.h"
 #include "resolver/profile/perf/limits.h"
+#include "resolver/profile/perf/read_ahead.h"
 
 namespace heatline::perf {
 
@@ -96,7 +97,21 @@ std::span<char> RecordStream::makeRoom(Window& window) {
   return std::span(window.block->bytes).subspan(window.end);
 }
 
+void RecordStream::readAhead() {
+  ahead_ = std::make_unique<ReadAhead>(*source_.input, offset_, source_.end, pool_);
+}
+
 bool RecordStream::readMore() {
+  if (ahead_) {
+    throwIfStopped(stop_);
+    const auto [block, got] = ahead_->next();
+    const std::string_view carried = plain_.unread();
+    carried.copy(block->bytes + ReadAhead::lead - carried.size(), carried.size());
+    if (plain_.block) pool_.release(plain_.block);
+    plain_ = {block, ReadAhead::lead - carried.size(), ReadAhead::lead + got};
+    offset_ += got;
+    return got > 0;
+  }
   std::span<char> room = makeRoom(plain_);
   room = room.first(std::min<uint64_t>(room.size(), source_.end - offset_));
   const size_t got = source_.input->size() ? source_.input->readAt(offset_, room) : source_.input->read(room);

@@ -25,6 +25,9 @@ public:
   RecordStream(const RecordSource& source, BlockPool& pool, Health& health, std::stop_token stop);
   ~RecordStream();
 
+  /// For a large file, before the first record.
+  void readAhead();
+
   /// False at the end, and where the rest cannot be read; Health then says why. The record is valid until
   /// the next call, or for as long as the caller is among the users of its block().
   bool next(Record& record);
@@ -60,6 +63,7 @@ private:
   Window inflated_;
   Block* current_ = nullptr;
   std::unique_ptr<Inflater> inflater_;
+  std::unique_ptr<class ReadAhead> ahead_;
 };
 
 }  // namespace heatline::perf

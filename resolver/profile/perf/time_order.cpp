@@ -11,9 +11,9 @@ namespace heatline::perf {
 namespace {
 
 /// Streams are read in steps of this many bytes of records.
-constexpr uint64_t stepSize = Block::size;
+constexpr uint64_t stepSize = 128 << 10;
 /// With this much waiting, a stream that has shown no round is taken to have none.
-constexpr size_t patience = 4 << 20;
+constexpr size_t patience = 8 << 20;
 
 uint64_t sizeOf(const Record& record) { return recordHeaderSize + record.body.bytes.size(); }
 
@@ -50,6 +50,7 @@ public:
       const uint64_t end = std::min(source.end, source.input->size().value_or(0));
       totalBytes_ += end - std::min(end, source.begin);
     }
+    if (sources.size() == 1 && totalBytes_ > patience / 2) lanes.front().stream.readAhead();
     const auto furthestBehind = [&] { return std::ranges::min_element(lanes, {}, &Lane::horizon); };
     while (!lanes.empty()) {
       // A folder's first file tells what was running already, so it is read to its end first.
