@@ -80,8 +80,9 @@ private:
     if (frame.kind != Frame::Kind::Body) return true;
     constexpr int depthLimit = 100;
     int deepest = 0;
-    const auto noteDepth = [&](int depth, Json::parse_event_t, const Json&) {
-      deepest = std::max(deepest, depth);
+    const auto noteDepth = [&](int depth, Json::parse_event_t event, const Json&) {
+      if (event == Json::parse_event_t::object_start || event == Json::parse_event_t::array_start)
+        deepest = std::max(deepest, depth + 1);
       return true;
     };
     const Json message = Json::parse(frame.text, noteDepth, false);
