@@ -14,6 +14,7 @@ endforeach()
 
 find_package(ZLIB REQUIRED)
 add_executable(write_seeds write_seeds.cpp)
+target_include_directories(write_seeds SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(write_seeds PRIVATE heatline_test_support heatline_protocol ZLIB::ZLIB)
 add_test(NAME fuzz_seeds COMMAND write_seeds seeds)
 set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP fuzz_seeds LABELS fuzz)

@@ -5,9 +5,11 @@
 
 #include <fstream>
 #include <iostream>
+#include <protozero/pbf_builder.hpp>
 #include <sstream>
 
 #include "protocol/framing.h"
+#include "resolver/profile/pprof/fields.h"
 #include "resolver/profile/read.h"
 #include "resolver/profile/write.h"
 #include "tests/support/perf_writer.h"
@@ -126,12 +128,30 @@ std::string gunzipped(std::string packed) {
   return bytes;
 }
 
-Seeds pprof() {
+/// Exports have no addresses. Appended to one, these rows take the place of its first mapping and location.
+std::string rowsWithAddresses() {
+  using namespace heatline::pprof;
+  std::string mapping, location, rows;
+  for (const auto& [field, value] : {std::pair{MappingField::Id, 1},
+                                     {MappingField::Start, 0x10},
+                                     {MappingField::Limit, 0x70},
+                                     {MappingField::FileOffset, 0x20},
+                                     {MappingField::File, 1}})
+    protozero::pbf_builder<MappingField>(mapping).add_int32(field, value);
+  for (const auto& [field, value] :
+       {std::pair{LocationField::Id, 1}, {LocationField::Mapping, 1}, {LocationField::Address, 0x30}})
+    protozero::pbf_builder<LocationField>(location).add_int32(field, value);
+  protozero::pbf_builder<ProfileField>(rows).add_message(ProfileField::Mapping, mapping);
+  protozero::pbf_builder<ProfileField>(rows).add_message(ProfileField::Location, location);
+  return rows;
+}
+
+Seeds pprofs() {
   Seeds seeds;
   for (const Profile& profile : profilesToExport()) {
     std::ostringstream out;
     writePprof(profile, out);
-    seeds.insert(seeds.end(), {out.str(), gunzipped(out.str())});
+    seeds.insert(seeds.end(), {out.str(), gunzipped(out.str()), gunzipped(out.str()) + rowsWithAddresses()});
   }
   return seeds;
 }
@@ -183,7 +203,7 @@ Seeds conversations() {
 
 void writeSeeds(const std::filesystem::path& root) {
   const std::pair<const char*, Seeds> fuzzers[] = {
-      {"perf_data", perfData()},     {"pprof", pprof()},   {"gperftools", gperftools()},
+      {"perf_data", perfData()},     {"pprof", pprofs()},  {"gperftools", gperftools()},
       {"perf_script", perfScript()}, {"folded", folded()}, {"protocol", conversations()}};
   for (const auto& [name, seeds] : fuzzers) {
     std::filesystem::remove_all(root / name);
