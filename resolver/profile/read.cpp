@@ -26,9 +26,10 @@ Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
   const std::string_view head = text::peekHead(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
-  // An export without samples has nothing else to tell it by.
-  const bool isExport = head.starts_with(text::exportMark) && opening.empty();
-  if (const auto layout = text::scriptLayout(opening)) return text::readScript(stream, *layout, options);
+  // An export needs no guessing, and may have no samples, or names that look like another format.
+  const bool isExport = head.starts_with(fmt::format("{}event=", text::exportMark));
+  if (const auto layout = isExport ? std::nullopt : text::scriptLayout(opening))
+    return text::readScript(stream, *layout, options);
   if (const auto layout = isExport ? text::FoldedLayout::CountLast : text::foldedLayout(opening)) {
     refuseTimeRange(options, Format::Folded);
     return text::readFolded(stream, *layout);

@@ -52,6 +52,14 @@ TEST_CASE("folded: perf report puts the count first, in either order of frames")
   CHECK(mentions(refusalOf("# Children  Self\n 75.00%  75.00%  [.] run\n3 main;run\n"), "--no-children"));
 }
 
+TEST_CASE("folded: an export is one whatever its functions are called") {
+  const std::string comment = "# heatline event=cpu unit=count numbers=samples period=2\n";
+  for (const std::string name : {"123", "on PERF_RECORD_MMAP", "app 7 1.5: cycles:", "7 dwarfs"})
+    CHECK(stacksOf(readBytes(comment + name + " 5\n")) == name + " = 5/10\n");
+  CHECK(readBytes("# heatline itself\napp 7 1.000000: cycles:\n\t 10 a (/app)\n").format ==
+        Format::PerfScript);
+}
+
 TEST_CASE("text: the first line that cannot be read is named") {
   const Profile folded = readBytes("a;b 1\n\na;c\na;d 1.5\na;b 2\n");
   CHECK(stacksOf(folded) == "b < a = 3/3\n");
