@@ -9,6 +9,7 @@
 #include "resolver/core/error.h"
 #include "resolver/core/name_pattern.h"
 #include "resolver/elf/places.h"
+#include "resolver/function_sites.h"
 #include "resolver/probe_lines.h"
 #include "resolver/sources.h"
 
@@ -128,52 +129,7 @@ private:
   }
 
   void inFunctions(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
-    // Without a mangled name, a function's parameters are known only once its entry has been read.
-    const NamePattern pattern(query_.function), byName(query_.function.substr(0, query_.function.rfind('(')));
-    const bool hasParameters = query_.function.ends_with(')') && !query_.function.ends_with("operator()");
-    std::set<const dwarf::SourceFunction*> wanted;
-    std::set<dwarf::Body> bodies;
-    for (const auto& [function, holders] : binary.catalog(tasks_)) {
-      const NamePattern& used = hasParameters && !isMangled(function->symbol) ? byName : pattern;
-      if (!used.mayMatch(function->symbol, function->name) || !used.matches(function->symbol)) continue;
-      wanted.insert(function);
-      bodies.insert(holders.begin(), holders.end());
-    }
-    // Its symbol may be the only place that has the name: an alias, or a clone's or static function's
-    // mangling.
-    for (const Symbol& symbol : binary.symbols().all()) {
-      if (!wanted.empty() || symbol.name != query_.function) continue;
-      const Resolution resolution = binary.resolve(ElfAddress{symbol.address}, 0);
-      const auto entry = binary.catalog(tasks_).find(
-          resolution.frames.empty() ? nullptr : resolution.frames.back().function);
-      if (entry == binary.catalog(tasks_).end()) continue;
-      wanted.insert(entry->first);
-      bodies.insert(entry->second.begin(), entry->second.end());
-    }
-
-    const auto isWanted = [&](const dwarf::Site& site) {
-      return wanted.contains(site.owner) && (site.owner->file == nullptr || site.owner->file == site.file);
-    };
-    std::set<const dwarf::SourceFile*> files;
-    for (const dwarf::SourceFunction* function : wanted) files.insert(function->file);
-    // With line tables alone, DWARF does not say which file a function is in.
-    const dwarf::SiteFinder::FileChoice isInWantedFile =
-        [&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
-          return any || files.contains(file);
-        };
-    std::vector<std::vector<dwarf::Site>> byBody(bodies.size());
-    for (size_t index = 0; const dwarf::Body& body : bodies)
-      tasks_.add([&, body, &sites = byBody[index++]](unsigned thread) {
-        sites = dwarf::SiteFinder(*binary.dwarf(), binary.symbols(), thread).inBody(body, isInWantedFile);
-        dwarf::keepAddressesOf(sites, isWanted);
-      });
-    tasks_.wait();
-    std::vector<dwarf::Site> all;
-    for (const std::vector<dwarf::Site>& sites : byBody) all.insert(all.end(), sites.begin(), sites.end());
-    std::vector<const dwarf::Site*> own;
-    for (const dwarf::Site& site : all)
-      if (isWanted(site) && (!hasParameters || pattern.matches(signatureOf(site, binary))))
-        own.push_back(&site);
+    const auto [all, own] = sitesOfFunctions(query_.function, binary, tasks_);
     result.lines = probeLinesOf(withFiles(own, binary, found, result), all, binary, query_.withVariables);
     noteMissingSplitFiles(binary, found, result);
   }

@@ -134,8 +134,12 @@ private:
         call.line == copy.function->line)
       return;
     add(copy.entry, SiteKind::InlineCall, call.file, call.line, caller);
-    if (copy.function != nullptr)
+    if (copy.function != nullptr && copy.function->file != nullptr)
       add(copy.entry, SiteKind::InlineCall, copy.function->file, copy.function->line, scope);
+    else if (const auto first = unit_.rowAt(copy.entry, nullptr, 0, reader_);
+             first && tree_.innermostAt(copy.entry) == scope)
+      add(copy.entry, SiteKind::InlineCall, fileOf(first->row), first->row.line,
+          scope);  // Go declares no place
   }
 
   /// On PPC64 ELFv2 only calls from other modules run the code before the local entry.

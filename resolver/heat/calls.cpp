@@ -9,11 +9,11 @@ std::vector<Call> callsOf(const Recording& recording, const Heat& heat, const Fr
   const StackWalk walk(recording, heat);
   StackWalk::Steps steps = walk.next(walk.wherever(wanted), direction);
   for (const std::string& key : path) {
-    const std::vector<FunctionId> through = functionsCalled(recording.frames, key);
-    std::erase_if(steps, [&](const auto& step) {
-      return !std::ranges::binary_search(through, walk.frameAt(step).function);
-    });
-    steps = walk.next(steps, direction);
+    StackWalk::Steps through;
+    for (const StackWalk::Steps& group : walk.byFunction(steps))
+      if (recording.frames.keyOf(walk.frameAt(group.front()).function) == key)
+        through.insert(through.end(), group.begin(), group.end());
+    steps = walk.next(through, direction);
   }
 
   std::vector<Call> calls;
