@@ -19,12 +19,12 @@ on_python() { on '*.py' -- "$@"; }
 lint_cpp() { on_cpp clang-format-19 --dry-run --Werror; }
 
 # Most of clang-tidy's time goes to the system's headers, so each target is checked as one unit, which
-# configuring alone writes. The fixtures and the fuzzers' few lines of entry points are left out.
+# configuring alone writes. Fixtures are left out, and so are units that are little more than a library's main().
 lint_tidy() {
   configure build/tidy -DCMAKE_CXX_COMPILER=clang++-19 -DHEATLINE_SANITIZE=address -DHEATLINE_FUZZ=ON \
     -DHEATLINE_UNITY_MODE=BATCH -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
   sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build/tidy/compile_commands.json | sort -u |
-    grep -vE '/tests/(.*/)?(fixtures?|programs)/|/CMakeFiles/fuzz_' |
+    grep -vE '/tests/(.*/)?(fixtures?|programs)/|/CMakeFiles/(fuzz_|heatline_portable)|/support/main' |
     xargs -d '\n' -n 1 -P "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
       clang-tidy-19 -p build/tidy --config-file=.clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 }

@@ -6,16 +6,16 @@ build_packages=(
   libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libprotozero-dev libcli11-dev libiberty-dev
   libdtl-dev robin-map-dev libmd-dev
 )
-test_packages=(doctest-dev binutils clang-19 lld-19 llvm-19 dwz xz-utils)
+test_packages=(doctest-dev binutils elfutils clang-19 lld-19 llvm-19 dwz xz-utils zstd)
 # Without one of these, the tests that use it are skipped.
 optional_test_packages=(
-  gfortran rustc golang-go debuginfod linux-perf
-  gcc-powerpc64-linux-gnu libc6-dev-ppc64-cross gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  gfortran rustc golang-go debuginfod linux-perf gcc-powerpc64-linux-gnu
   chromium clangd-19 tmux zsh fish groff-base
 )
 sanitizer_packages=(clang-19 llvm-19 libclang-rt-19-dev)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck lua-check black flake8 mypy)
-bench_packages=(python3 linux-perf llvm-19 elfutils)
+# The benchmark names the debug packages of its workloads itself: they are large, and not every section needs them.
+bench_packages=(python3 time linux-perf llvm-19 elfutils)
 packaging_packages=(dpkg-dev file git libbz2-dev)
 
 is_debian() { grep -qsx 'ID=debian' /etc/os-release; }

@@ -25,7 +25,8 @@ std::string withoutLastTemplateArguments(const std::string& name) {
   size_t depth = 0;
   for (size_t at = name.size(); at-- > 0 && (depth > 0 || name[at] == '>');) {
     if (name[at] == '>') ++depth;
-    if (name[at] == '<' && --depth == 0) return name.substr(0, at);
+    if (name[at] == '<') --depth;
+    if (depth == 0) return name.substr(0, at);
   }
   return name;
 }
