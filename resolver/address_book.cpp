@@ -13,6 +13,24 @@ namespace {
 /// People count a module's addresses from 0, as addr2line does.
 uint64_t addressBaseOf(const Binary& binary) { return binary.debug().isRelocatable() ? moduleBase : 0; }
 
+bool looksLikeFile(const std::string& name) {
+  return name.find('/') != name.npos || name.find(".so") != name.npos;
+}
+
+bool meansKernel(const std::filesystem::path& name) {
+  return name.native().starts_with("[kernel") || name.filename().native().starts_with("vmlinux");
+}
+
+/// Whether other tools may print `name` for this object.
+bool goesByName(const Object& object, const std::filesystem::path& name) {
+  switch (object.kind) {
+  case Object::Kind::Kernel: return meansKernel(name);
+  case Object::Kind::Module: return places::moduleName(name) == places::moduleName(object.path);
+  case Object::Kind::Jit: return name.filename() == fmt::format("perf-{}.map", object.pid);
+  default: return name.filename() == std::filesystem::path(object.path).filename();
+  }
+}
+
 }  // namespace
 
 AddressBook::AddressBook(const std::vector<std::filesystem::path>& binaries, const Recording* recording,
@@ -31,14 +49,17 @@ AddressBook::AddressBook(const std::vector<std::filesystem::path>& binaries, con
 
 AddressBook::Candidate AddressBook::open(const std::filesystem::path& path) {
   if (const auto known = opened_.find(path); known != opened_.end()) return known->second;
-  const FoundBinary found = finder_.open(path);
+  return opened_[path] = candidateOf(finder_.open(path));
+}
+
+AddressBook::Candidate AddressBook::candidateOf(const FoundBinary& found) {
   if (environment_.onFileTried) std::ranges::for_each(found.log, environment_.onFileTried);
   const std::shared_ptr<const Binary> binary = library_.binaryOf(found);
   library_.keep(binary);
   Tasks tasks(library_.threads(), environment_.job.stop);
   binary->inflateAhead(tasks);
   tasks.wait();
-  return opened_[path] = {found.runtime->path(), binary, found.isSystem, found.runtime->identity().modified};
+  return {found.runtime->path(), binary, found.isSystem, found.runtime->identity().modified};
 }
 
 AddressBook::Candidate AddressBook::candidateOf(const Binding& binding) {
@@ -46,76 +67,104 @@ AddressBook::Candidate AddressBook::candidateOf(const Binding& binding) {
 }
 
 /// All that are known if `name` is empty.
-std::vector<AddressBook::Candidate> AddressBook::candidatesCalled(const std::string& name) {
+std::vector<AddressBook::Candidate> AddressBook::candidatesCalled(const std::string& name,
+                                                                  const BuildId& id) {
   const std::filesystem::path wanted = name;
+  const auto isMeant = [&](const Candidate& candidate) {
+    const ElfImage& image = candidate.binary->runtime();
+    if (!id.empty()) return id.matches(image.buildId());
+    return name.empty() || wanted.filename() == std::filesystem::path(candidate.path).filename() ||
+           wanted.filename() == image.path().filename() || (meansKernel(wanted) && image.isKernel()) ||
+           (image.isRelocatable() && places::moduleName(wanted) == places::moduleName(candidate.path));
+  };
   for (const std::vector<Candidate>* known : {&given_, &recorded_}) {
-    std::vector<Candidate> found = *known;
-    std::erase_if(found, [&](const Candidate& candidate) {
-      const ElfImage& image = candidate.binary->runtime();
-      return !name.empty() && wanted.filename() != std::filesystem::path(candidate.path).filename() &&
-             wanted.filename() != image.path().filename() &&
-             !(name.starts_with("[kernel") && image.isKernel()) &&
-             !(image.isRelocatable() && places::moduleName(wanted) == places::moduleName(candidate.path));
-    });
+    std::vector<Candidate> found;
+    std::ranges::copy_if(*known, std::back_inserter(found), isMeant);
     if (!found.empty()) return found;
   }
-  // The profile's word stands: today's file at that path may be another build.
+  if (name.empty()) return {};
+
+  if (!id.empty()) {
+    const auto [entry, isNew] = builds_.try_emplace({name, id});
+    if (isNew) entry->second = finder_.find({.path = realPath(wanted), .buildId = id});
+    if (entry->second.runtime) return {candidateOf(entry->second)};
+    obstacle_ = entry->second.problems.front();
+    return {};
+  }
+  // The profile's word stands: today's file of that name may be another build.
   if (recording_ != nullptr)
     for (const auto& binding : recording_->bindings->objects)
-      if (binding && binding->object().path == name && !binding->found().problems.empty())
-        throw Error("{}", binding->found().problems.front().message());
-  if (!name.empty() && identityOf(wanted)) return {open(wanted)};
+      if (binding && goesByName(binding->object(), wanted)) {
+        if (!binding->found().problems.empty()) obstacle_ = binding->found().problems.front();
+        return {};
+      }
+  if (identityOf(wanted)) return {open(wanted)};
   return {};
 }
 
 std::vector<AddressMeaning> AddressBook::find(std::string_view text) {
   const PastedAddress pasted = parsePastedAddress(text);
-  const bool isLoneNumber =
-      pasted.number && pasted.name == text.substr(text.find_first_not_of(" \t"), pasted.name.size());
-  const bool namesFile =
-      pasted.name.find('/') != std::string::npos || pasted.name.find(".so") != std::string::npos;
-  Meanings meanings;
-  const auto orElse = [&](auto look) {
-    if (meanings.empty()) meanings = look();
-  };
-  const auto named = [&] {
-    if (!namesFile) orElse([&] { return bySymbol(pasted); });
-    if (!isLoneNumber) orElse([&] { return byElfAddress(pasted.offset, candidatesCalled(pasted.name)); });
-    if (namesFile) orElse([&] { return bySymbol(pasted); });
-  };
-
-  if (!pasted.name.empty() && !isLoneNumber) named();
-  if (pasted.number) {
-    if (given_.empty()) orElse([&] { return byRuntimeAddress(RuntimeAddress{*pasted.number}); });
-    // In a call chain, perf script prints file offsets.
-    if (!pasted.object.empty())
-      orElse([&] { return byFileOffset(FileOffset{*pasted.number}, candidatesCalled(pasted.object)); });
-    if (pasted.object.empty()) orElse([&] { return byElfAddress(*pasted.number, candidatesCalled("")); });
-    orElse([&] { return byRuntimeAddress(RuntimeAddress{*pasted.number}); });
-  }
-  if (isLoneNumber) named();  // "add" and "face" are names too
+  obstacle_.reset();
+  // NAME+OFFSET holds in any run, so it goes first. A lone "add" or "face" is a number before it is a name.
+  Meanings meanings = pasted.offset ? byName(pasted) : Meanings();
+  if (meanings.empty() && pasted.number) meanings = byNumber(pasted);
+  if (meanings.empty() && !pasted.offset) meanings = byName(pasted);
   if (!meanings.empty()) return meanings;
 
-  if (given_.empty() && recording_ == nullptr && !namesFile)
+  if (obstacle_)
+    return {{.object = pasted.object.empty() ? pasted.name : pasted.object,
+             .address = pasted.number.value_or(pasted.offset.value_or(0)),
+             .problem = obstacle_}};
+  if (given_.empty() && recording_ == nullptr && !looksLikeFile(pasted.name))
     throw Error("there is nothing to look {} up in; name a binary or a profile",
                 pasted.name.empty() ? text : pasted.name);
   if (!pasted.number)
-    throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.offset);
+    throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.symbolOffset);
   return {{.address = *pasted.number,
            .problem = Problem{Reason::Unmapped,
                               fmt::format("{:#x} is in no code that is known here.", *pasted.number),
                               "An address from another run needs its binary and offset, as in app+0x1234."}}};
 }
 
+AddressBook::Meanings AddressBook::byName(const PastedAddress& pasted) {
+  if (pasted.name.empty()) return {};
+  // Go's symbols hold slashes, and a program's name may have no sign of a file.
+  const bool symbolFirst = !looksLikeFile(pasted.name) && pasted.buildId.empty();
+  Meanings meanings = symbolFirst ? bySymbol(pasted) : Meanings();
+  if (meanings.empty() && pasted.offset && pasted.object.empty())
+    meanings = byElfAddress(*pasted.offset, candidatesCalled(pasted.name, pasted.buildId));
+  if (meanings.empty() && !symbolFirst) meanings = bySymbol(pasted);
+
+  // Loading moves code by whole pages, so the number beside a name tells namesakes apart.
+  const auto disagrees = [&](const AddressMeaning& meaning) {
+    return (meaning.address - *pasted.number) % 0x1000 != 0;
+  };
+  if (pasted.number && !std::ranges::all_of(meanings, disagrees)) std::erase_if(meanings, disagrees);
+  return meanings;
+}
+
+AddressBook::Meanings AddressBook::byNumber(const PastedAddress& pasted) {
+  const uint64_t number = *pasted.number;
+  // Beside a binary and its offset, the number is of some other run.
+  if (pasted.offset && pasted.object.empty() && looksLikeFile(pasted.name)) return {};
+  Meanings meanings = given_.empty() ? byRuntimeAddress(RuntimeAddress{number}, pasted.object) : Meanings();
+  // In a call chain, perf script prints file offsets.
+  if (meanings.empty())
+    meanings = pasted.object.empty() ? byElfAddress(number, candidatesCalled("", pasted.buildId))
+                                     : byFileOffset(FileOffset{number}, candidatesCalled(pasted.object));
+  if (meanings.empty() && !given_.empty()) meanings = byRuntimeAddress(RuntimeAddress{number}, pasted.object);
+  return meanings;
+}
+
 AddressBook::Meanings AddressBook::bySymbol(const PastedAddress& pasted) {
   const NamePattern pattern(pasted.name);
-  const std::vector<Candidate> candidates = candidatesCalled(pasted.object);
+  const std::vector<Candidate> candidates = candidatesCalled(pasted.object, pasted.buildId);
   Meanings meanings;
   for (const bool exactly : {true, false}) {
     for (const Candidate& candidate : candidates) {
       std::optional<uint64_t> last;
       for (const Symbol& symbol : candidate.binary->symbols().all()) {
-        if (symbol.address == last || pasted.offset >= symbol.end - symbol.address) continue;
+        if (symbol.address == last || pasted.symbolOffset >= symbol.end - symbol.address) continue;
         if (exactly
                 ? symbol.name != pasted.name
                 : !isMangled(symbol.name) ||
@@ -125,9 +174,9 @@ AddressBook::Meanings AddressBook::bySymbol(const PastedAddress& pasted) {
           continue;
         last = symbol.address;
         meanings.push_back(
-            inBinary(candidate, ElfAddress{symbol.address + pasted.offset},
+            inBinary(candidate, ElfAddress{symbol.address + pasted.symbolOffset},
                      {fmt::format("symbol {} of {} is at {:#x}; plus {:#x}", symbol.name, candidate.path,
-                                  symbol.address - addressBaseOf(*candidate.binary), pasted.offset)}));
+                                  symbol.address - addressBaseOf(*candidate.binary), pasted.symbolOffset)}));
       }
     }
     if (!meanings.empty()) break;
@@ -135,14 +184,18 @@ AddressBook::Meanings AddressBook::bySymbol(const PastedAddress& pasted) {
   return meanings;
 }
 
-AddressBook::Meanings AddressBook::byRuntimeAddress(RuntimeAddress address) {
+/// In any object if `objectName` is empty.
+AddressBook::Meanings AddressBook::byRuntimeAddress(RuntimeAddress address, const std::string& objectName) {
   if (recording_ == nullptr) return {};
   const Profile& profile = recording_->profile;
+  const auto isMeant = [&](ObjectId id) {
+    return recording_->bindings->objects[id] &&
+           (objectName.empty() || goesByName(profile.objects[id], objectName));
+  };
   Meanings meanings;
   std::map<std::pair<ObjectId, uint64_t>, size_t> seen;
   for (const Mapping& mapping : profile.mappings) {
-    if (raw(address) - raw(mapping.start) >= mapping.size || !recording_->bindings->objects[mapping.object])
-      continue;
+    if (raw(address) - raw(mapping.start) >= mapping.size || !isMeant(mapping.object)) continue;
     const Object& object = profile.objects[mapping.object];
     if (object.kind == Object::Kind::Kernel && raw(mapping.start) == 0) continue;  // old ones span everything
     const uint64_t position = raw(address) - raw(mapping.start) + mapping.position;
@@ -154,7 +207,7 @@ AddressBook::Meanings AddressBook::byRuntimeAddress(RuntimeAddress address) {
   // Init code and the entry trampolines lie outside the kernel's mapping.
   if (meanings.empty() && raw(address) >> 63 != 0)
     for (const ObjectId id : profile.objects.ids())
-      if (profile.objects[id].kind == Object::Kind::Kernel && recording_->bindings->objects[id])
+      if (profile.objects[id].kind == Object::Kind::Kernel && isMeant(id))
         meanings.push_back(
             inObject(id, raw(address), {fmt::format("runtime address: {:#x}, in the kernel", raw(address))}));
   return meanings;

@@ -28,11 +28,14 @@ private:
   using Meanings = std::vector<AddressMeaning>;
 
   Candidate open(const std::filesystem::path& path);
+  Candidate candidateOf(const FoundBinary& found);
   static Candidate candidateOf(const Binding& binding);
-  std::vector<Candidate> candidatesCalled(const std::string& name);
+  std::vector<Candidate> candidatesCalled(const std::string& name, const BuildId& id = {});
 
+  Meanings byName(const PastedAddress& pasted);
+  Meanings byNumber(const PastedAddress& pasted);
   Meanings bySymbol(const PastedAddress& pasted);
-  Meanings byRuntimeAddress(RuntimeAddress address);
+  Meanings byRuntimeAddress(RuntimeAddress address, const std::string& objectName);
   Meanings byElfAddress(uint64_t address, const std::vector<Candidate>& candidates);
   Meanings byFileOffset(FileOffset offset, const std::vector<Candidate>& candidates);
 
@@ -45,7 +48,10 @@ private:
   Library& library_;
   Finder finder_;
   std::vector<Candidate> given_, recorded_;
+  /// Why the binary that the current text names cannot be used.
+  std::optional<Problem> obstacle_;
   std::map<std::filesystem::path, Candidate> opened_;
+  std::map<std::pair<std::string, BuildId>, FoundBinary> builds_;
   std::map<const dwarf::SourceFile*, SourceFile> files_;
   /// The recording's locations, by their address.
   std::multimap<uint64_t, LocationId> locations_;

@@ -52,7 +52,7 @@ size_t startOfName(std::string_view text) {
 /// The address in words such as "#3 0x55d0c1 in main" or "app 12 [001] 5.5: 250000 cpu-clock: 55d0c1 main".
 std::optional<uint64_t> numberAmong(const std::vector<std::string_view>& words) {
   for (const std::string_view word : words) {
-    const std::string_view bare = withoutAny(word.substr(word.find('=') + 1), "[]<>(),:;");
+    const std::string_view bare = withoutAny(word.substr(word.starts_with("pc=") ? 3 : 0), "[]<>(),:;");
     if (bare.starts_with("0x") && wholeHexNumber(bare)) return wholeHexNumber(bare);
     if (word.starts_with("[<") && wholeHexNumber(bare))
       return wholeHexNumber(bare);  // an older kernel's oops
@@ -63,46 +63,72 @@ std::optional<uint64_t> numberAmong(const std::vector<std::string_view>& words) 
   return wholeHexNumber(first->starts_with("0010:") ? first->substr(5) : *first);
 }
 
-}  // namespace
+/// Takes "(BuildId: 1f2e)" from the end of `text`.
+BuildId takeBuildId(std::string_view& text) {
+  constexpr std::string_view label = "(BuildId:";
+  const size_t start = text.find(label);
+  if (start == text.npos) return {};
+  BuildId id = BuildId::fromHex(withoutAny(text.substr(start + label.size()), " )"));
+  text = withoutAny(text.substr(0, start), pastedBlanks);
+  return id;
+}
 
-PastedAddress parsePastedAddress(std::string_view text) {
-  const std::string_view whole = text = withoutAny(text, pastedBlanks);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  text = withoutAny(text.substr(0, text.find("(BuildId:")), pastedBlanks);
-  PastedAddress pasted;
+/// Takes perf script's "(/path)" or an oops's "[module]" from the end of `text`.
+std::string_view takeObject(std::string_view& text) {
+  const bool isModule = text.ends_with(']');
+  if (!isModule && !text.ends_with(')')) return {};
+  constexpr std::string_view deleted = " (deleted))";
+  const size_t end = text.size() - (text.ends_with(deleted) ? deleted.size() : 1);
+  const size_t bracket = text.substr(0, end).rfind(isModule ? " [" : " (");
+  if (bracket == text.npos) return {};
+  const std::string_view inside = text.substr(bracket + 2, end - bracket - 2);
+  if (inside.find("+0x") != inside.npos || inside.starts_with("0x") || inside.starts_with('<')) return {};
+  text = text.substr(0, bracket);
+  const bool isArguments = inside.find('=') != inside.npos && !inside.starts_with('/');  // gdb's
+  if (isArguments || inside == "inlined" || inside == "[unknown]") return {};
+  return isModule ? inside.substr(0, inside.find(' ')) : inside;
+}
 
-  // perf script ends in "(/path)" and an oops in "[module]".
-  const size_t bracket = text.rfind(text.ends_with(')') ? " (" : " [");
-  if (bracket != text.npos && (text.ends_with(')') || text.ends_with(']'))) {
-    const std::string_view inside = text.substr(bracket + 2, text.size() - bracket - 3);
-    if (inside.find("+0x") == inside.npos && !inside.starts_with("0x") && !inside.starts_with('<')) {
-      pasted.object = text.ends_with(']') ? inside.substr(0, inside.find(' ')) : inside;
-      text = text.substr(0, bracket);
-    }
-  }
-
+/// Takes the last NAME+OFFSET, and all that follows it, from `text`.
+void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
   const size_t plus = text.rfind('+');
   std::string_view distance = plus != text.npos ? withoutAny(text.substr(plus + 1), " ") : "";
   distance = distance.substr(0, distance.find_first_of("/) ]>"));
-  if (const auto offset = wholeHexNumber(distance)) {
-    pasted.offset = *offset;
-    // gdb alone writes decimal, as in <main+26>.
-    if (!distance.starts_with("0x") && text.find('>', plus) != text.npos)
-      std::from_chars(distance.data(), distance.data() + distance.size(), pasted.offset);
-    const std::string_view before = text.substr(0, text.substr(0, plus).find_last_not_of(' ') + 1);
-    const size_t start = startOfName(before);
-    pasted.name = before.substr(start);
-    if (pasted.name.starts_with("0010:")) pasted.name.erase(0, 5);
-    text = before.substr(0, start);
-    if (text.size() > 1 && text.ends_with('(') && !text.ends_with(" (")) {  // glibc's ./app(main+0x1a)
-      text.remove_suffix(1);
-      (pasted.name.empty() ? pasted.name : pasted.object) = pastedWords(text).back();
-    }
-  }
+  pasted.offset = wholeHexNumber(distance);
+  if (!pasted.offset) return;
+  pasted.symbolOffset = *pasted.offset;
+  if (distance.find_first_not_of("0123456789") == distance.npos)
+    std::from_chars(distance.data(), distance.data() + distance.size(), pasted.symbolOffset);
 
-  const std::vector<std::string_view> words = pastedWords(text);
-  pasted.number = numberAmong(words);
-  if (pasted.name.empty() && pasted.object.empty() && !text.starts_with("0x") && startOfName(text) == 0)
+  const std::string_view before = text.substr(0, text.substr(0, plus).find_last_not_of(' ') + 1);
+  const size_t start = startOfName(before);
+  pasted.name = before.substr(start);
+  if (pasted.name.starts_with("0010:")) pasted.name.erase(0, 5);  // the code segment, in an oops
+  text = before.substr(0, start);
+  // HotSpot's "C  [libfoo.so+0x1234]", whose C is no number.
+  if (pasted.name.starts_with('[') && !pasted.name.ends_with(']')) {
+    pasted.name.erase(0, 1);
+    text = {};
+  }
+  if (!text.ends_with('(') || text.ends_with(" (")) return;
+  // glibc's ./app(main+0x1a) and ./app(+0x1234)
+  text.remove_suffix(1);
+  if (const auto words = pastedWords(text); !words.empty())
+    (pasted.name.empty() ? pasted.name : pasted.object) = words.back();
+}
+
+}  // namespace
+
+PastedAddress parsePastedAddress(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  const std::string_view whole = text = withoutAny(text, pastedBlanks);
+  PastedAddress pasted;
+  pasted.buildId = takeBuildId(text);
+  pasted.object = takeObject(text);
+  takeNameAndOffset(text, pasted);
+
+  pasted.number = numberAmong(pastedWords(text));
+  if (!pasted.offset && pasted.object.empty() && !text.starts_with("0x") && startOfName(text) == 0)
     pasted.name = text;
   if (!pasted.number && pasted.name.empty())
     throw Error("there is no address in \"{}\"", whole.substr(0, 200));
