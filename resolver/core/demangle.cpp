@@ -3,20 +3,36 @@
 #define HAVE_DECL_BASENAME 1  // or libiberty.h declares one that clashes with glibc's
 #include <libiberty/demangle.h>
 
+#include <csetjmp>
 #include <optional>
 
 namespace heatline {
 namespace {
 
-std::optional<std::string> demangleWith(decltype(&rust_demangle_callback) demangler,
-                                        const std::string& symbol, int options) {
+struct Spelling {
   std::string text;
-  const auto append = [](const char* piece, size_t size, void* into) {
-    // A short symbol can refer back to itself until it spells gigabytes.
-    if (auto& whole = *static_cast<std::string*>(into); whole.size() < 65'536) whole.append(piece, size);
-  };
-  if (demangler(symbol.c_str(), options, append, &text) == 0) return std::nullopt;
-  return text;
+  std::jmp_buf giveUp;
+};
+
+/// A short symbol can refer back to itself until it spells terabytes, and libiberty has no way to be told to
+/// stop. Its callback demanglers work on the stack, so they may be left by a jump.
+void appendToSpelling(const char* piece, size_t size, void* into) {
+  auto& spelling = *static_cast<Spelling*>(into);
+  if (spelling.text.size() > 65'536) std::longjmp(spelling.giveUp, 1);
+  spelling.text.append(piece, size);
+}
+
+using Demangler = decltype(&rust_demangle_callback);
+
+bool spell(Demangler demangler, const char* symbol, int options, Spelling& spelling) {
+  if (setjmp(spelling.giveUp) != 0) return false;
+  return demangler(symbol, options, appendToSpelling, &spelling) != 0;
+}
+
+std::optional<std::string> demangleWith(Demangler demangler, const std::string& symbol, int options) {
+  Spelling spelling;
+  if (!spell(demangler, symbol.c_str(), options, spelling)) return std::nullopt;
+  return std::move(spelling.text);
 }
 
 std::string demangled(std::string_view symbol, int options) {
