@@ -67,7 +67,15 @@ std::optional<std::string> SourceLocator::named(const std::string& recorded) {
 
 /// The moves that would explain `path` by its longest ending that the workspace has.
 std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path, bool searchWorkspace) {
+  // Trying each ending under each root also reaches where the walk does not go, such as Bazel's links.
   std::vector<std::string> candidates;
+  for (const std::filesystem::path& root : roots_)
+    for (size_t start = 0, slash = 0; slash != path.npos; start = slash + 1) {
+      slash = path.find('/', start);
+      if (const std::string rest = path.substr(start);
+          !rest.starts_with('/') && !rest.starts_with("../") && exists(root / rest))
+        candidates.push_back(root / rest);
+    }
   if (searchWorkspace) {
     if (!workspace_) {
       workspace_.emplace();
@@ -76,14 +84,6 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
     }
     for (auto [entry, end] = workspace_->equal_range(path.substr(path.rfind('/') + 1)); entry != end; ++entry)
       candidates.push_back(entry->second);
-  } else {
-    for (const std::filesystem::path& root : roots_)
-      for (size_t start = 0, slash = 0; slash != path.npos; start = slash + 1) {
-        slash = path.find('/', start);
-        if (const std::string rest = path.substr(start);
-            !rest.starts_with('/') && !rest.starts_with("../") && exists(root / rest))
-          candidates.push_back(root / rest);
-      }
   }
 
   size_t longest = 1;
