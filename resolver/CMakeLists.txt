@@ -15,4 +15,4 @@ pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 
 heatline_library(heatline_resolver elf dwarf heat .)
 target_link_libraries(heatline_resolver PUBLIC heatline_profile
-  PRIVATE PkgConfig::elfutils PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::elfutils PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -27,6 +27,9 @@ void Binary::inflateAhead(Tasks& tasks) const {
 const Binary::OpenedDwarf& Binary::opened() const {
   return dwarf_.get([&]() -> OpenedDwarf {
     if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
+    // libdw follows references into such a file as if they pointed into this one.
+    if (debug_->section(".debug_sup") != nullptr)
+      return {nullptr, "a supplementary file (.debug_sup)", Reason::UnsupportedDwarf};
     try {
       return {
           std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr, threads_)};
@@ -43,9 +46,9 @@ const SymbolTable& Binary::symbols() const {
 }
 
 Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
-  const auto& [info, damage] = opened();
+  const auto& [info, damage, fault] = opened();
   dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
-  if (!damage.empty()) chain = {{}, Reason::BadBinary, damage};
+  if (!damage.empty()) chain = {{}, fault, damage};
   Resolution result{.frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail};
 
   // With -gline-tables-only a function has a plain name and no more, so its symbol says it better.
@@ -53,13 +56,13 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
   if (outermost == nullptr || outermost->file == nullptr)
     if (const Symbol* symbol = symbols().at(raw(address))) result.symbol = symbol->name;
 
-  const bool isDamaged = chain.fault == Reason::BadBinary;
-  if (!isDamaged) result.caveat = chain.fault;
+  const bool isUnreadable = chain.fault == Reason::BadBinary || chain.fault == Reason::UnsupportedDwarf;
+  if (!isUnreadable) result.caveat = chain.fault;
   if (!result.frames.empty() && result.frames.front().file != nullptr && result.frames.front().line != 0)
     return result;
   const Section* section = debug_->codeSectionAt(raw(address));
-  if (isDamaged)
-    result.reason = Reason::BadBinary;
+  if (isUnreadable)
+    result.reason = chain.fault;
   else if (info && (!result.frames.empty() || section == nullptr || isPltSection(*section)))
     result.reason = Reason::NoLine;
   else
@@ -103,6 +106,11 @@ Problem describe(Reason reason, std::string_view detail, const std::string& path
   case Reason::BadBinary:
     return {reason, fmt::format("The debug information of {} is damaged: {}.", path, detail),
             "Build or install it again."};
+  case Reason::UnsupportedDwarf:
+    return {reason,
+            fmt::format("The debug information of {} uses {}, which heatline cannot read.", path, detail),
+            "Run dwz without --dwarf-5, or name a debug file from before dwz with --binary (the binaries "
+            "setting)."};
   case Reason::DwoMissing:
     return {reason,
             fmt::format("{} was built with split DWARF, and {} is missing or of another build, so inlined "

@@ -51,6 +51,7 @@ private:
   struct OpenedDwarf {
     std::unique_ptr<dwarf::DebugInfo> info;
     std::string damage;
+    Reason fault = Reason::BadBinary;
   };
   const OpenedDwarf& opened() const;
 

@@ -38,6 +38,18 @@ std::optional<Segment> segmentFromMapping(const ElfImage& debug, std::span<const
   return std::nullopt;
 }
 
+const char* remedyForUnplaced(Object::Kind kind, const ElfImage& runtime) {
+  if (kind == Object::Kind::Kernel)
+    return "Those are BPF programs and other generated code, which --kallsyms (the kallsyms setting) can "
+           "name.";
+  if (kind == Object::Kind::Module)
+    return "They lie in or behind stubs that the kernel added; --kallsyms (the kallsyms setting) can name "
+           "them.";
+  return runtime.hasCode()
+             ? "If that is not the file that ran, name the right one with --binary (the binaries setting)."
+             : "That is a debug file alone; name the binary itself with --binary (the binaries setting).";
+}
+
 }  // namespace
 
 Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t position) {
@@ -58,9 +70,14 @@ Binding::Binding(const Machine& machine, const Object& object, std::optional<Fil
     : machine_(machine), object_(object), recorded_(recorded) {
   found_.isSystem = object.kind != Object::Kind::None;
   if (object.kind == Object::Kind::Jit)
-    jitMaps_ = places::rooted(fmt::format("/tmp/perf-{}.map", object.pid), finder.search());
+    for (const auto& path : places::rooted(fmt::format("/tmp/perf-{}.map", object.pid), finder.search())) {
+      if (identityOf(path)) jitMap_ = path;
+      found_.log.push_back(fmt::format("{}: {}", path.string(), jitMap_.empty() ? "no such file" : "taken"));
+      if (!jitMap_.empty()) break;
+    }
   if (const auto kind = binaryKindOf(object.kind))
-    found_ = finder.find({*kind, object.path, object.buildId, object.inode, machine.release, recorded});
+    found_ = finder.find(
+        {*kind, object.path, object.buildId, object.inode, machine.release, recorded, machine.architecture});
   binary_ = library.binaryOf(found_);
 }
 
@@ -132,7 +149,12 @@ std::optional<ElfAddress> Binding::placeInKernel(RuntimeAddress address, Steps* 
 
 std::optional<ElfAddress> Binding::placeInModule(uint64_t position, Steps* steps) const {
   const Section* section = binary_->debug().codeSectionAt(moduleBase + position);
-  if (section == nullptr || !isLastingModuleCode(*section)) return std::nullopt;
+  if (section == nullptr || !isLastingModuleCode(*section) ||
+      !hasCertainPlace(*section, binary_->debug().sections())) {
+    noteStep(steps, "no section of {} is known to lie {:#x} into the module",
+             binary_->debug().path().string(), position);
+    return std::nullopt;
+  }
   const uint64_t start = section->address - moduleBase;
   noteStep(steps, "section of {}: {} starts {:#x} into the module, so this is {}+{:#x}",
            binary_->debug().path().string(), section->name, start, section->name, position - start);
@@ -168,11 +190,8 @@ Resolution Binding::resolveWithoutBinary(std::optional<uint64_t> position, const
     result.symbol =
         kallsyms.nameAt(RuntimeAddress{*position + (object_.kind == Module ? raw(object_.start) : 0)});
   if (position && object_.kind == Jit) {
-    const SymbolTable& symbols = jitSymbols_.get([&] {
-      for (const std::filesystem::path& path : jitMaps_)
-        if (auto text = readWholeFile(path, size_t{1} << 30)) return parseJitMap(std::move(*text));
-      return SymbolTable();
-    });
+    const SymbolTable& symbols =
+        jitSymbols_.get([&] { return parseJitMap(readWholeFile(jitMap_, size_t{1} << 30).value_or("")); });
     if (const Symbol* symbol = symbols.at(*position)) result.symbol = symbol->name;
   }
 
@@ -198,13 +217,10 @@ Problem Binding::describeReason(Reason reason, std::string_view detail) const {
             "--perf-basic-prof)."};
   case Reason::Unmapped:
     if (binary_)
-      return {
-          reason,
-          fmt::format("Some addresses of {} are outside the code of {}.", object_.path,
-                      binary_->runtime().path().string()),
-          binary_->runtime().hasCode()
-              ? "In the kernel, those are BPF programs and other generated code."
-              : "That is a debug file alone; name the binary itself with --binary (the binaries setting)."};
+      return {reason,
+              fmt::format("Some addresses of {} have no known place in the code of {}.", object_.path,
+                          binary_->runtime().path().string()),
+              remedyForUnplaced(object_.kind, binary_->runtime())};
     return {
         reason, "Some addresses are in no mapping that the recording knows.",
         "Record the program from its start, and with a larger buffer (perf record -m) if records were lost."};

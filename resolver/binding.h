@@ -55,7 +55,7 @@ private:
   Machine machine_;
   Object object_;
   std::optional<FileTime> recorded_;
-  std::vector<std::filesystem::path> jitMaps_;
+  std::filesystem::path jitMap_;
   FoundBinary found_;
   std::shared_ptr<const Binary> binary_;
   Lazy<std::optional<uint64_t>> slide_;

@@ -47,6 +47,7 @@ public:
     tasks_.wait();
     for (const auto& binding : bindings_->objects)
       if (binding && binding->binary()) binding->binary()->checkIntact();
+    logKallsyms();
     for (const LocationId id : profile.locations.ids()) useDescription(id);
     fillFrames(*recording_, resolutions_, recorded_, environment_);
     return recording_;
@@ -97,6 +98,13 @@ private:
           Kallsyms::Kernel{kernel, machine.release, machine.kernelSymbol, machine.kernelSymbolAddress},
           environment_.search);
     return list;
+  }
+
+  void logKallsyms() {
+    for (const ObjectId id : bindings_->objects.ids())
+      if (const auto& binding = bindings_->objects[id];
+          binding && binding->object().kind == Object::Kind::Kernel && !binding->binary())
+        std::ranges::copy(bindings_->kallsyms->log(), std::back_inserter(recording_->objects[id].log));
   }
 
   const Description* descriptionOf(LocationId location) const {

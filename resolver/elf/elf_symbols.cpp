@@ -1,12 +1,11 @@
 #include "resolver/elf/elf_symbols.h"
 
 #include <gelf.h>
-#include <lzma.h>
 
-#include <array>
 #include <map>
 
 #include "resolver/core/error.h"
+#include "resolver/elf/unpack.h"
 
 namespace heatline {
 namespace {
@@ -57,10 +56,13 @@ void addSymbols(const ElfImage& image, uint32_t type, const ElfImage& runtime, S
   const auto section = std::ranges::find(image.sections(), type, &Section::type);
   const ElfHandle elf = image.newHandle();
   const SymbolSection table(image, elf.get(), section - image.sections().begin());
+  // Where descriptors cannot be followed, a label would claim the functions after it.
+  const bool lacksFunctions = image.section(".opd") != nullptr && !runtime.hasCode();
   GElf_Sym entry;
   for (size_t index = 0; table.read(index, entry); ++index) {
     const int kind = GELF_ST_TYPE(entry.st_info);
     if (kind != STT_FUNC && kind != STT_GNU_IFUNC && kind != STT_NOTYPE) continue;
+    if (lacksFunctions && entry.st_size == 0) continue;
     const auto address = codeAddressOf(entry, image, runtime);
     const Section* code = address ? image.codeSectionAt(*address) : nullptr;
     std::string_view name = table.nameOf(entry);
@@ -77,27 +79,12 @@ void addSymbols(const ElfImage& image, uint32_t type, const ElfImage& runtime, S
 }
 
 /// The small ELF file of symbols that some distributions keep, xz-compressed, in a stripped binary.
-ImagePointer miniDebugInfoOf(const ElfImage& image) {
+ImagePointer miniDebugInfoOf(const ElfImage& image) try {
   const Section* section = image.section(".gnu_debugdata");
-  constexpr size_t limit = size_t{256} << 20;
-  lzma_stream stream = LZMA_STREAM_INIT;
-  if (section == nullptr || lzma_stream_decoder(&stream, limit, 0) != LZMA_OK) return nullptr;
-  stream.next_in = reinterpret_cast<const uint8_t*>(section->bytes.data());
-  stream.avail_in = section->bytes.size();
-  std::string bytes;
-  lzma_ret status = LZMA_OK;
-  for (std::array<uint8_t, 65'536> chunk{}; status == LZMA_OK && bytes.size() < limit;) {
-    stream.next_out = chunk.data();
-    stream.avail_out = chunk.size();
-    status = lzma_code(&stream, LZMA_FINISH);
-    bytes.append(chunk.begin(), chunk.end() - stream.avail_out);
-  }
-  lzma_end(&stream);
-  try {
-    return status == LZMA_STREAM_END ? ElfImage::fromBytes(std::move(bytes), image.path()) : nullptr;
-  } catch (const Error&) {
-    return nullptr;
-  }
+  auto bytes = section != nullptr ? unpacked(section->bytes, size_t{256} << 20) : std::nullopt;
+  return bytes ? ElfImage::fromBytes(std::move(*bytes), image.path()) : nullptr;
+} catch (const Error&) {
+  return nullptr;
 }
 
 struct Import {
@@ -169,6 +156,20 @@ void addStubsByOrder(const ElfImage& image, Elf* elf, SymbolTable::Parts& parts)
   }
 }
 
+/// The header, and stubs without a name, are "[plt]". `parts` holds the named stubs, in order.
+void addUnnamedStubs(const Section& section, SymbolTable::Parts& parts) {
+  uint64_t next = section.address;
+  const auto fillUpTo = [&](uint64_t end) {
+    if (next < end) parts.symbols.push_back({"[plt]", next, end, true});
+  };
+  for (size_t index = 0, count = parts.symbols.size(); index < count; ++index)
+    if (const Symbol stub = parts.symbols[index]; section.contains(stub.address)) {
+      fillUpTo(stub.address);
+      next = stub.end;
+    }
+  fillUpTo(section.address + section.size);
+}
+
 }  // namespace
 
 bool isPltSection(const Section& section) {
@@ -177,6 +178,11 @@ bool isPltSection(const Section& section) {
 
 SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debug) {
   SymbolTable::Parts parts{.images = {runtime, debug}};
+  const ElfHandle elf = runtime->newHandle();
+  (runtime->machine() == EM_X86_64 ? addStubsByJump : addStubsByOrder)(*runtime, elf.get(), parts);
+  for (const Section& section : runtime->sections())
+    if (isPltSection(section)) addUnnamedStubs(section, parts);
+
   if (debug->hasSymbolTable() || runtime->hasSymbolTable()) {
     addSymbols(debug->hasSymbolTable() ? *debug : *runtime, SHT_SYMTAB, *runtime, parts);
   } else {
@@ -184,12 +190,6 @@ SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debu
       addSymbols(*parts.images.emplace_back(mini), SHT_SYMTAB, *runtime, parts);
     addSymbols(*runtime, SHT_DYNSYM, *runtime, parts);
   }
-
-  const ElfHandle elf = runtime->newHandle();
-  (runtime->machine() == EM_X86_64 ? addStubsByJump : addStubsByOrder)(*runtime, elf.get(), parts);
-  for (const Section& section : runtime->sections())
-    if (isPltSection(section))
-      parts.symbols.push_back({"[plt]", section.address, section.address + section.size, true});
   return SymbolTable(std::move(parts));
 }
 

@@ -53,6 +53,9 @@ public:
     found_.isSystem = isSystem();
     if (!found_.debug) found_.debug = found_.runtime;
     if (!found_.debug->hasDwarf()) findDebug();
+    if (!found_.debug->hasDwarf() && !cutShort_.empty())
+      found_.problems.push_back({Reason::BadBinary, fmt::format("{} is cut short.", cutShort_.string()),
+                                 "Copy or install it again."});
     findAlt();
     return std::move(found_);
   }
@@ -135,10 +138,10 @@ private:
     return given.filename() == std::filesystem::path(wanted_.path).filename();
   }
 
-  /// Without a build id, only times and the inode can tell that the file at the recorded path is another.
+  /// Without a build id, only the processor, times and the inode can tell that a file is another.
   std::string refuseIfReplaced(const ElfImage& image) {
-    if (wanted_.kind != Kind::Program || !wanted_.recorded || image.path() != realPath(wanted_.path))
-      return "";
+    if (!image.mayRunOn(wanted_.architecture)) return "is not for " + wanted_.architecture;
+    if (!wanted_.recorded || image.path() != realPath(wanted_.path)) return "";
     if (image.identity().modified > *wanted_.recorded) return changed_ = "was written after the recording";
     if (wanted_.inode != 0 && wanted_.inode != image.identity().inode &&
         statusChangeTime(image.path()) > wanted_.recorded)
@@ -152,9 +155,10 @@ private:
       const std::string refusal = refuseOtherBuild(image, id);
       return refusal.empty() && !image.hasCode() ? "holds no code" : refusal;
     };
-    const Check atItsPath = [&](const ElfImage& image) {
+    const Check atItsPath = [&](const ElfImage& image) -> std::string {
       if (id.empty())
         return image.hasCode() || wanted_.kind == Kind::Kernel ? refuseIfReplaced(image) : "holds no code";
+      if (image.buildId().empty() && image.isCutShort()) return unreadable_ = "it is cut short";
       if (!image.buildId().matches(id) && otherBuild_.empty()) otherBuild_ = image.path();
       return ofThisBuild(image);
     };
@@ -210,9 +214,7 @@ private:
     const ImagePointer image = firstOf(paths, [&](const ElfImage& candidate) -> std::string {
       if (std::string refusal = belongs(candidate); !refusal.empty() || candidate.hasDwarf()) return refusal;
       if (candidate.isCutShort()) {
-        found_.problems.push_back({Reason::BadBinary,
-                                   fmt::format("{} is cut short.", candidate.path().string()),
-                                   "Copy or install it again."});
+        cutShort_ = candidate.path();
         return "is cut short";
       }
       if (!candidate.hasSymbolTable() || (found_.debug && found_.debug->hasSymbolTable()))
@@ -257,6 +259,8 @@ private:
                  ? ""
                  : "its checksum is not the one in .gnu_debuglink";
     };
+    for (const std::filesystem::path& given : paths_.binaries)
+      if (given.filename() == name && tried_.erase(given) > 0 && takeDebug({given}, linked)) return true;
     return takeDebug(places::ofDebugLink(runtime.path(), name, paths_), linked) ||
            (wanted_.path.starts_with('/') &&
             takeDebug(places::ofDebugLink(wanted_.path, name, paths_), linked));
@@ -349,7 +353,7 @@ private:
   std::set<std::filesystem::path> tried_;
   bool given_ = false, downloadFailed_ = false;
   // What stood in the way, for the message.
-  std::filesystem::path otherBuild_;
+  std::filesystem::path otherBuild_, cutShort_;
   std::string changed_, unreadable_;
 };
 

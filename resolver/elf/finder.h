@@ -23,6 +23,8 @@ struct WantedBinary {
   std::string release;
   /// When the recording was last written.
   std::optional<FileTime> recorded;
+  /// The recorded machine's, or empty.
+  std::string architecture;
 };
 
 /// The files that make up one binary.

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <mutex>
@@ -9,9 +10,12 @@
 #include "resolver/core/error.h"
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/truncation_guard.h"
+#include "resolver/elf/unpack.h"
 
 namespace heatline {
 namespace {
+
+constexpr size_t unpackedModuleLimit = size_t{1} << 30;
 
 void prepareLibelf() {
   static std::once_flag once;
@@ -33,9 +37,14 @@ ImagePointer ElfImage::open(const std::filesystem::path& path) {
   std::shared_ptr<ElfImage> image(new ElfImage);
   image->path_ = path;
   image->identity_ = identityOf(file).value_or(FileIdentity{});
-  const bool compressedModule = path.stem().extension() == ".ko";
-  image->elf_.reset(compressedModule ? dwelf_elf_begin(file.get())
-                                     : elf_begin(file.get(), ELF_C_READ_MMAP, nullptr));
+  image->elf_.reset(elf_begin(file.get(), ELF_C_READ_MMAP, nullptr));
+  // libdw could unpack a module too, but without a limit, and zstd only in some builds.
+  if (size_t size = 0; path.stem().extension() == ".ko")
+    if (const char* packed = elf_rawfile(image->elf_.get(), &size))
+      if (auto module = unpacked({packed, size}, unpackedModuleLimit)) {
+        image->memory_ = std::move(*module);
+        image->elf_.reset(elf_memory(image->memory_.data(), image->memory_.size()));
+      }
   image->readTables();
   elf_cntl(image->elf_.get(), ELF_C_FDDONE);
   return image;
@@ -106,6 +115,22 @@ bool ElfImage::isKernel() const {
          std::ranges::any_of(segments_, [](const Segment& segment) { return segment.address >> 63 != 0; });
 }
 
+bool ElfImage::mayRunOn(std::string_view architecture) const {
+  struct Family {
+    std::string_view prefix;
+    uint16_t wide, narrow;
+  };
+  for (const auto& [prefix, wide, narrow] : {Family{"x86", EM_X86_64, EM_386},
+                                             {"i686", EM_X86_64, EM_386},
+                                             {"aarch64", EM_AARCH64, EM_ARM},
+                                             {"arm", EM_AARCH64, EM_ARM},
+                                             {"ppc", EM_PPC64, EM_PPC},
+                                             {"s390", EM_S390, EM_S390},
+                                             {"riscv", EM_RISCV, EM_RISCV}})
+    if (architecture.starts_with(prefix)) return machine_ == wide || machine_ == narrow;
+  return true;
+}
+
 bool ElfImage::isIntact() const {
   const auto now = memory_.empty() ? identityOf(path_) : std::nullopt;
   return !now || now->inode != identity_.inode || now->device != identity_.device || *now == identity_;
@@ -165,6 +190,12 @@ ElfHandle ElfImage::newHandle() const {
 }
 
 Descriptor ElfImage::reopen() const {
+  if (!memory_.empty()) {
+    Descriptor copy(memfd_create("image", MFD_CLOEXEC));
+    if (!copy || pwrite(copy.get(), memory_.data(), memory_.size(), 0) != std::ssize(memory_))
+      throw Error("there is no memory for a copy of it");
+    return copy;
+  }
   Descriptor file = openRegularFile(path_);
   if (identityOf(file) != identity_) throw Error("it changed while it was being read");
   return file;

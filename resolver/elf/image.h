@@ -61,6 +61,8 @@ public:
   /// A kernel module or object file. Its sections have the addresses that kernel_layout.h gives them.
   bool isRelocatable() const { return isRelocatable_; }
   bool isKernel() const;
+  /// `architecture` is uname's word. True for one that is unknown here.
+  bool mayRunOn(std::string_view architecture) const;
   /// Whether its headers point beyond its end.
   bool isCutShort() const { return isCutShort_; }
   /// False once the file has been written over in place. Replacing or deleting it does no harm.
@@ -83,7 +85,7 @@ public:
 
   /// libelf fills a handle in lazily and without locks, so each user takes its own.
   ElfHandle newHandle() const;
-  /// Throws Error if the path names another file by now.
+  /// A file with these bytes. Throws Error if the path names another file by now.
   Descriptor reopen() const;
 
 private:

@@ -10,25 +10,40 @@ Kallsyms::Kallsyms(Kernel kernel, const SearchPaths& search)
     : kernel_(std::move(kernel)), given_(search.kallsyms), sysroot_(search.sysroot) {}
 
 Kallsyms::List Kallsyms::read() const {
-  places::Paths paths{given_};
+  if (raw(kernel_.symbolAddress) == 0) return {};
+  places::Paths paths;
+  if (!given_.empty()) paths.push_back(given_);
   if (!sysroot_.empty() && sysroot_ != "/") paths.push_back(places::under(sysroot_, "/proc/kallsyms"));
   if (!kernel_.buildId.empty()) paths.push_back(places::kallsymsInPerfCache(kernel_.buildId));
-  if (isRunningKernel(kernel_.buildId, kernel_.release)) paths.emplace_back("/proc/kallsyms");
+  const bool isRunning = isRunningKernel(kernel_.buildId, kernel_.release);
+  if (isRunning) paths.emplace_back("/proc/kallsyms");
+
+  std::vector<std::string> log;
   for (const std::filesystem::path& path : paths) {
-    List list{parseKallsyms(readWholeFile(path, size_t{512} << 20).value_or(""))};
-    const Symbol* reference = list.symbols.named(kernel_.symbol);
+    std::optional<std::string> text = readWholeFile(path, size_t{512} << 20);
+    SymbolTable symbols = text ? parseKallsyms(std::move(*text)) : SymbolTable();
+    const Symbol* reference = symbols.named(kernel_.symbol);
+    log.push_back(path.string() + ": " +
+                  (reference != nullptr ? "taken for its names"
+                   : text               ? "gives no address for " + kernel_.symbol
+                                        : "no such file"));
     if (reference == nullptr) continue;
-    list.shift = reference->address - raw(kernel_.symbolAddress);
+    const uint64_t shift = reference->address - raw(kernel_.symbolAddress);
+    uint64_t end = 0;
     for (const char* name : {"_etext", "_einittext"})
-      if (const Symbol* end = list.symbols.named(name)) list.end = std::max(list.end, end->address);
-    return list;
+      if (const Symbol* marker = symbols.named(name)) end = std::max(end, marker->address);
+    return {std::move(symbols), shift, end, std::move(log)};
   }
-  return {};
+  if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
+  return {.log = std::move(log)};
+}
+
+const Kallsyms::List& Kallsyms::list() const {
+  return list_.get([&] { return read(); });
 }
 
 std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
-  if (raw(kernel_.symbolAddress) == 0) return {};
-  const List& list = list_.get([&] { return read(); });
+  const List& list = this->list();
   const uint64_t listed = raw(address) + list.shift;
   // In another boot the kernel has moved as a whole, but modules have been placed anew.
   if (list.shift != 0 && (address < kernel_.symbolAddress || listed >= list.end)) return {};

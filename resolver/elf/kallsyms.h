@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
@@ -26,6 +27,8 @@ public:
 
   /// Empty if unknown.
   std::string_view nameAt(RuntimeAddress address) const;
+  /// Each file tried, and what came of it.
+  const std::vector<std::string>& log() const { return list().log; }
 
 private:
   struct List {
@@ -34,7 +37,9 @@ private:
     uint64_t shift = 0;
     /// Where the kernel's own code ends, in the list's addresses.
     uint64_t end = 0;
+    std::vector<std::string> log;
   };
+  const List& list() const;
   List read() const;
 
   Kernel kernel_;

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+
 #include "resolver/elf/symbols.h"
 
 namespace heatline {
@@ -22,6 +24,12 @@ void layOutModule(std::vector<Section>& sections) {
   next += moduleBase;
   for (Section& section : sections)
     if ((section.flags & SHF_ALLOC) != 0 && !isLastingModuleCode(section)) place(section);
+}
+
+bool hasCertainPlace(const Section& section, const std::vector<Section>& sections) {
+  return std::none_of(sections.data(), &section, [](const Section& earlier) {
+    return earlier.name == ".plt" || earlier.name == ".stubs" || earlier.name == ".text.ftrace_trampoline";
+  });
 }
 
 std::optional<ElfAddress> throughEntryTrampoline(RuntimeAddress address, uint32_t cpus,

@@ -46,11 +46,14 @@ Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search
   if (id.empty()) return {};
   Paths caches = search.debugDirs, found;
   caches.push_back(perfCache());
-  for (const fs::path& cache : caches) {
-    // Before perf 4.8 the link was the file itself.
-    const fs::path link = buildIdLink(cache, id.hex());
-    found.push_back(identityOf(link) ? link : link / name);
-  }
+  std::string padded = id.hex();
+  padded.resize(40, '0');  // as perf named shorter ids before 5.11
+  for (const fs::path& cache : caches)
+    for (const std::string& hex : {id.hex(), padded}) {
+      // Before perf 4.8 the link was the file itself.
+      const fs::path link = buildIdLink(cache, hex);
+      found.push_back(identityOf(link) ? link : link / name);
+    }
   return found;
 }
 
