@@ -31,3 +31,6 @@ if(HEATLINE_FUZZ)
 endif()
 
 include(scripts.cmake)
+
+add_subdirectory(fixtures)
+add_subdirectory(resolver)

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "tests/support/binutils.h"
+#include "tests/support/programs.h"
+#include "tests/support/scratch.h"
+
+/// Tests that run the built program on the fixtures. A source line is written as its marker, "@leaf", and as
+/// "chain.c:12" where it has none.
+namespace heatline::test::resolving {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr uint64_t loadBias = 0x5555'5555'0000;
+/// What the instruction at SPOT(leaf) is in every build of chain.c.
+inline const std::string leafChain = "leaf @leaf < middle @middle < outer @outer";
+
+fs::path fixture(const std::string& name);
+fs::path fixtureSource(const std::string& name);
+
+/// The ELF address of the first SPOT(name).
+uint64_t spot(const fs::path& binary, const std::string& name);
+/// Each address in the first function whose symbol holds `part`.
+Words addressesIn(const fs::path& binary, const std::string& part);
+
+struct SectionHeader {
+  uint64_t address, offset, size;
+};
+SectionHeader sectionOf(const fs::path& binary, const std::string& name);
+
+std::string hex(uint64_t number);
+bool holds(const std::string& text, const std::string& part);
+/// Where a .build-id tree keeps the files of this build, without an ending.
+fs::path buildIdPath(const fs::path& binary);
+
+/// A recording without call stacks, and nothing in it yet.
+PerfWriter flatRecording();
+/// The same of a process that had `binary` at `path`, loaded at loadBias.
+PerfWriter processOf(const fs::path& binary, const fs::path& path);
+/// The same with three samples at SPOT(leaf).
+PerfWriter leafSamples(const fs::path& binary, const fs::path& path);
+
+/// One answer of `heatline resolve`.
+struct Answer {
+  /// "leaf @leaf < outer @outer", from the innermost frame.
+  std::string chain;
+  /// "chain.h:12" for each frame with a line, as Binutils gives them.
+  Words places;
+  std::string address, object, reason, message;
+  uint64_t samples = 0;
+  std::vector<int32_t> pids;
+  std::vector<Answer> candidates;
+};
+
+/// `heatline report`. Counts read "@leaf=3 @plain=1", sorted, without zeros.
+struct Report {
+  std::string self, total, functions, unresolved;
+  /// The codes but few-samples, which every recording here has.
+  std::string problems;
+  std::map<std::string, std::string> messages;
+  std::set<std::string> files;
+  std::string json, log;
+};
+
+/// A machine of its own: `home` is HOME and `work` the workspace.
+class Workbench : public Scratch {
+public:
+  Workbench();
+
+  std::map<std::string, std::string> environment;
+
+  Outcome heatline(const Words& arguments, const std::string& input = "") const;
+  /// Writes work/perf.data, which the others then read.
+  void record(const PerfWriter& recording) const;
+  Report report(const Words& options = {}) const;
+  Report report(const PerfWriter& recording, const Words& options = {}) const;
+  std::vector<Answer> resolveAll(const Words& texts, const Words& options = {}) const;
+  Answer resolve(const std::string& text, const Words& options = {}) const;
+  /// The chain in `binary` at the SPOT(name) of `original`, of which it is a copy.
+  std::string chainAt(const std::string& name, const fs::path& binary, const fs::path& original = {}) const;
+
+  /// Runs objcopy, and gives the path of its output.
+  fs::path objcopy(const Words& options, const fs::path& from, const fs::path& name) const;
+  fs::path stripped(const fs::path& from, const fs::path& name) const;
+  fs::path debugFile(const fs::path& from, const fs::path& name) const;
+};
+
+}  // namespace heatline::test::resolving
