@@ -44,7 +44,13 @@ struct Listener {
 class Debuginfod {
 public:
   Debuginfod(const fs::path& folder, const std::string& port) {
-    Words words{"env", "DEBUGINFOD_URLS=", "debuginfod", "--database=:memory:", "--port=" + port, "-F",
+    Words words{"env",
+                "DEBUGINFOD_URLS=",
+                "LD_LIBRARY_PATH=",
+                "debuginfod",
+                "--database=:memory:",
+                "--port=" + port,
+                "-F",
                 folder};
     std::vector<char*> arguments;
     for (std::string& word : words) arguments.push_back(word.data());

@@ -31,12 +31,14 @@ void checkForeignBinary(const std::string& name, const std::string& architecture
   bench.write("work/perf.data", recording.bytes({.order = order}));
   const Words options{"--sysroot", bench / "root"};
 
-  outputOf({"eu-strip", "-f", bench / "root/lib/app.so.debug", app});
+  // The tests also run on another libelf, and eu-strip works only with its own.
+  const Surroundings ownLibraries{.environment = {{"LD_LIBRARY_PATH", ""}}};
+  outputOf({"eu-strip", "-f", bench / "root/lib/app.so.debug", app}, ownLibraries);
   CHECK(bench.report(options).total == "@hidden=1 @leaf=3 @middle=3 @outer=3");
   CHECK(bench.chainAt("leaf", app, built) == leafChain);
 
   // Symbols alone: those of the debug file, then the dynamic ones.
-  outputOf({"eu-strip", "--strip-debug", "-o", bench / "root/lib/app.so.debug", built});
+  outputOf({"eu-strip", "--strip-debug", "-o", bench / "root/lib/app.so.debug", built}, ownLibraries);
   CHECK(bench.report(options).functions == "hidden=1 outer=3");
   fs::remove(bench / "root/lib/app.so.debug");
   CHECK(bench.report(options).functions == "[app.so]=1 outer=3");
