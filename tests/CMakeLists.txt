@@ -34,3 +34,8 @@ include(scripts.cmake)
 
 add_subdirectory(fixtures)
 add_subdirectory(resolver)
+
+heatline_test(heat_tests resolver/heat)
+target_link_libraries(heat_tests PRIVATE heatline_resolver)
+add_subdirectory(server/cli)
+add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh)

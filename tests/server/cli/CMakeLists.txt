@@ -1,0 +1,16 @@
+add_subdirectory(programs)
+
+add_executable(cli_tests)
+heatline_sources(cli_tests .)
+target_link_libraries(cli_tests PRIVATE heatline_test_support nlohmann_json::nlohmann_json)
+target_compile_definitions(cli_tests PRIVATE HEATLINE_PROGRAM="$<TARGET_FILE:heatline>"
+  LEDGER_BUILDS="${CMAKE_CURRENT_BINARY_DIR}/programs" PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+add_dependencies(cli_tests heatline ledgers)
+
+add_test(NAME cli COMMAND cli_tests --test-suite-exclude=clang)
+if(FIXTURE_CLANG AND FIXTURE_LLD)
+  add_test(NAME cli_clang COMMAND cli_tests --test-suite=clang)
+else()
+  add_test(NAME cli_clang COMMAND sh -c "exit 77")
+endif()
+set_tests_properties(cli cli_clang PROPERTIES LABELS resolver SKIP_RETURN_CODE 77)
