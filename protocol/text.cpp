@@ -17,8 +17,10 @@ size_t offsetOf(std::string_view text, Position position, Encoding encoding) {
   size_t at = 0;
   for (uint32_t line = 0; line < position.line && at < text.size(); ++at)
     if (endsLine(at) && !text.substr(at).starts_with("\r\n")) ++line;
-  for (uint32_t units = 0; at < text.size() && !endsLine(at); ++at)
-    if ((units += unitsOf(text[at], encoding)) > position.character) break;
+  for (uint32_t units = 0; at < text.size() && !endsLine(at); ++at) {
+    units += unitsOf(text[at], encoding);
+    if (units > position.character) break;
+  }
   return at;
 }
 

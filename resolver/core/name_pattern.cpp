@@ -23,7 +23,7 @@ std::string compacted(std::string name) {
 
 std::string withoutLastTemplateArguments(const std::string& name) {
   size_t depth = 0;
-  for (size_t at = name.size(); at-- > 0 && (depth > 0 || name[at] == '>');) {
+  for (size_t at = name.ends_with('>') ? name.size() : 0; at-- > 0;) {
     if (name[at] == '>') ++depth;
     if (name[at] == '<') --depth;
     if (depth == 0) return name.substr(0, at);

@@ -37,8 +37,8 @@ public:
   void forEachIn(AddressRange range, Visit visit) const {
     auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                       [&](const Entry& other) { return other.range.low < range.high; });
-    while (entry != entries_.begin() && (--entry)->reach > range.low)
-      if (entry->range.high > range.low) visit(*entry);
+    for (; entry != entries_.begin() && entry[-1].reach > range.low; --entry)
+      if (entry[-1].range.high > range.low) visit(entry[-1]);
   }
 
   template <class Visit>

@@ -169,7 +169,8 @@ private:
         if (!standsInByName(image, given)) return id.empty() ? "has another name" : ofThisBuild(image);
         return id.empty() ? "" : atItsPath(image);
       });
-      if ((given_ = runtime != nullptr)) break;
+      given_ = runtime != nullptr;
+      if (given_) break;
     }
     if (!runtime) runtime = firstOf(usualPlaces(), atItsPath);
     if (!runtime && wanted_.kind == Kind::Vdso && (!id.empty() || isRunningKernel(id, wanted_.release)))

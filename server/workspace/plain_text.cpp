@@ -83,7 +83,8 @@ std::string cutEnd(std::string_view text, size_t width) {
   std::string result;
   size_t used = 0;
   forEachLetter(text, [&](const Letter& letter, std::string_view bytes) {
-    if ((used += columnsOf(letter.code)) < width) result += bytes;
+    used += columnsOf(letter.code);
+    if (used < width) result += bytes;
   });
   return result + "…";
 }
