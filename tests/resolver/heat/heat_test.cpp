@@ -132,14 +132,15 @@ TEST_CASE("callers and callees count a sample once, also one step further along 
         for (const Call& call :
              callsOf(*summed.recording, summed.heat, {.functions = subject}, direction, path))
           found[summed.numberOf(call.function)] = call.count.samples;
-        CHECK(found == countedByHand(stacks, [&](std::vector<MadeFrame> frames) {
-                if (direction == Direction::Callers) std::ranges::reverse(frames);
-                std::set<int> next;
-                for (size_t at = 0; at + path.size() + 1 < frames.size(); ++at)
-                  if (frames[at].function == 1 && (path.empty() || frames[at + 1].function == 2))
-                    next.insert(frames[at + path.size() + 1].function);
-                return next;
-              }));
+        const SamplesBy expected = countedByHand(stacks, [&](std::vector<MadeFrame> frames) {
+          if (direction == Direction::Callers) std::ranges::reverse(frames);
+          std::set<int> next;
+          for (size_t at = 0; at + path.size() + 1 < frames.size(); ++at)
+            if (frames[at].function == 1 && (path.empty() || frames[at + 1].function == 2))
+              next.insert(frames[at + path.size() + 1].function);
+          return next;
+        });
+        CHECK(found == expected);
       }
   }
 }
