@@ -38,6 +38,7 @@ Loop::Loop() : state_(std::make_unique<State>()) {}
 Loop::~Loop() = default;
 
 void Loop::run(const std::function<void(const std::exception&)>& onError) {
+  state_->context.restart();
   const auto keepRunning = asio::make_work_guard(state_->context);
   while (!state_->context.stopped()) {
     try {

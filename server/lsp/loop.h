@@ -17,7 +17,7 @@ public:
   Loop();
   ~Loop();
 
-  /// Until stop(). A task that throws costs only itself.
+  /// Until stop(), after which it may run again. A task that throws costs only itself.
   void run(const std::function<void(const std::exception&)>& onError);
   void stop();
   /// Any thread may call it.

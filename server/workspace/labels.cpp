@@ -49,6 +49,8 @@ std::string differenceLabel(double weight, std::string_view unit) {
 
 std::string functionLabel(std::string_view symbol, size_t width) {
   std::string name = printable(readableName(symbol));
+  for (size_t tag = 0; (tag = name.find("[abi:", tag)) != name.npos && name.find(']', tag) != name.npos;)
+    name.erase(tag, name.find(']', tag) + 1 - tag);
   if (widthOf(name) > width) name = replaceTemplateArguments(name, "<…>");
   return cutStart(name, width);
 }

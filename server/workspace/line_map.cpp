@@ -3,17 +3,44 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <cctype>
 #include <dtl/dtl.hpp>
 
 namespace heatline {
 namespace {
 
+/// Whether the line, counted from 0, looks like the head of a function that is not inside another.
+bool startsFunction(const SourceText& text, uint32_t index) {
+  const std::string_view line = text.line(index + 1);
+  return !line.empty() && (std::isalpha(static_cast<uint8_t>(line.front())) != 0 || line.front() == '_') &&
+         line.find('(') != line.npos && !line.ends_with(';') && text.indentation(index).value_or(0) == 0;
+}
+
+/// The first such line from `from` on, or `end`.
+uint32_t nextFunction(const SourceText& text, uint32_t from, uint32_t end) {
+  while (from < end && !startsFunction(text, from)) ++from;
+  return from;
+}
+
+/// Whether the lines from `from` up to `to` go on with the function that the line before them is in.
+bool staysInFunction(const SourceText& text, uint32_t from, uint32_t to) {
+  if (text.indentation(from).value_or(0) == 0 && text.line(from) != "{" && !startsFunction(text, from - 1))
+    return false;
+  for (uint32_t index = from; index < to; ++index)
+    if (text.line(index + 1).starts_with('}') || startsFunction(text, index)) return false;
+  return true;
+}
+
 /// A patience diff. A shortest diff pairs any equal lines, and so moves a count to the twin of its line in
 /// another function. This one first pairs the lines that have no twin, and looks for the rest between them.
 class LinePairing {
 public:
-  LinePairing(const std::vector<uint64_t>& before, const std::vector<uint64_t>& after)
-      : before_(before), after_(after), partners_(before.size()) {}
+  LinePairing(const SourceText& before, const SourceText& after)
+      : oldText_(before),
+        text_(after),
+        before_(before.fingerprints()),
+        after_(after.fingerprints()),
+        partners_(before_.size()) {}
 
   std::vector<uint32_t> run() && {
     pairGap({0, static_cast<uint32_t>(before_.size()), 0, static_cast<uint32_t>(after_.size())}, 0);
@@ -36,18 +63,41 @@ private:
       return pairEnds(gap);
     constexpr int depthLimit = 16;
     const std::vector<Pair> anchors =
-        depth < depthLimit ? longestInOrder(withoutTwins(gap)) : std::vector<Pair>();
+        depth < depthLimit ? longestInOrder(withoutStrays(withoutTwins(gap), gap)) : std::vector<Pair>();
     if (anchors.empty()) {
       pairEnds(gap);
       return pairRepeatedLines(gap);
     }
     for (const auto& [old, now] : anchors) {
+      if (old < gap.old || now < gap.now) continue;
+      if (const auto rest = restOfFunctionLeft(gap, {old, now})) {
+        pairGap(*rest, depth + 1);
+        gap.old = rest->oldEnd;
+        gap.now = rest->nowEnd;
+        continue;
+      }
       pairGap({gap.old, old, gap.now, now}, depth + 1);
       pair(old, now);
       gap.old = old + 1;
       gap.now = now + 1;
     }
     pairGap(gap, depth + 1);
+  }
+
+  /// When a function is copied and then edited, the line that was changed has no twin, and would lead the
+  /// counts into the copy. So if an anchor lies in another function on one side only, this gives what is left
+  /// of the function that the gap starts in, to be paired on its own.
+  std::optional<Gap> restOfFunctionLeft(const Gap& gap, const Pair& anchor) const {
+    const auto [old, now] = anchor;
+    if (gap.old == 0 || gap.now == 0 || old - gap.old == now - gap.now) return std::nullopt;
+    if (oldText_.indentation(old + 1).value_or(0) == 0 || text_.indentation(now + 1).value_or(0) == 0)
+      return std::nullopt;
+    const bool hasLeft = staysInFunction(oldText_, gap.old, old) && nextFunction(text_, gap.now, now) < now;
+    const bool hasEntered =
+        staysInFunction(text_, gap.now, now) && nextFunction(oldText_, gap.old, old) < old;
+    if (!hasLeft && !hasEntered) return std::nullopt;
+    return Gap{gap.old, nextFunction(oldText_, gap.old, gap.oldEnd), gap.now,
+               nextFunction(text_, gap.now, gap.nowEnd)};
   }
 
   void pairEnds(Gap& gap) {
@@ -71,6 +121,20 @@ private:
       if (const Seen& line = seen[before_[old]]; line.old == 1 && line.now == 1)
         pairs.emplace_back(old, line.at);
     return pairs;
+  }
+
+  /// Leaves out the lines of a function that are now outside it, although its head is still there.
+  std::vector<Pair> withoutStrays(const std::vector<Pair>& pairs, const Gap& gap) const {
+    std::vector<Pair> kept;
+    Gap function{};
+    for (const auto& [old, now] : pairs) {
+      if (startsFunction(oldText_, old) && startsFunction(text_, now))
+        function = {old, nextFunction(oldText_, old + 1, gap.oldEnd), now,
+                    nextFunction(text_, now + 1, gap.nowEnd)};
+      const bool wasInside = old < function.oldEnd && oldText_.indentation(old + 1).value_or(0) > 0;
+      if (!wasInside || (function.now <= now && now < function.nowEnd)) kept.emplace_back(old, now);
+    }
+    return kept;
   }
 
   /// The most of `pairs` that rise on both sides.
@@ -104,6 +168,7 @@ private:
     }
   }
 
+  const SourceText &oldText_, &text_;
   const std::vector<uint64_t>&before_, &after_;
   std::vector<uint32_t> partners_;
 };
@@ -111,7 +176,7 @@ private:
 }  // namespace
 
 LineMap::LineMap(const SourceText& before, const SourceText& after)
-    : forward_(LinePairing(before.fingerprints(), after.fingerprints()).run()), backward_(after.lineCount()) {
+    : forward_(LinePairing(before, after).run()), backward_(after.lineCount()) {
   for (uint32_t line = 1; line <= forward_.size(); ++line)
     if (forward_[line - 1] != 0) backward_[forward_[line - 1] - 1] = line;
 }
