@@ -1,0 +1,201 @@
+#include "tests/server/lsp/project.h"
+
+#include <algorithm>
+
+#include "protocol/uri.h"
+#include "tests/support/programs.h"
+
+namespace heatline::test {
+
+const std::string outsideHeader = R"(static inline __attribute__((always_inline)) long scale(long x) {
+  return x * 31 + 7; /*@scale*/
+}
+)";
+
+const std::string Project::original = R"(#include "../outside/scale.h"
+volatile long sink; /*@global*/
+
+long leaf(long n) { /*@leaf*/
+  long sum = 0; /*@zero*/
+  for (long i = 0; i < n; i++) /*@loop*/
+    sum += i * i; /*@square*/ /* é🔥 */
+  sum += scale(n); /*@inlines*/
+  return sum; /*@leafReturn*/
+}
+
+long walk(long depth) { /*@walk*/
+  if (depth == 0) /*@test*/
+    return leaf(100); /*@callsLeaf*/
+  return walk(depth - 1) + 1; /*@recurses*/
+}
+
+void idle(void) { /*@idle*/
+  sink++; /*@rare*/
+}
+
+int main(void) { /*@main*/
+  sink = walk(3); /*@callsWalk*/
+  sink += leaf(7); /*@direct*/
+  idle(); /*@callsIdle*/
+  return 0;
+}
+)";
+
+const std::vector<Stack> Project::usualStacks{
+    {{"square", "callsLeaf", "recurses", "recurses", "callsWalk"}, 500},
+    {{"square", "direct"}, 100, testPid + 1},
+    {{"loop", "direct"}, 150},
+    {{"scale", "direct"}, 200},
+    {{"recurses", "callsWalk"}, 48},
+    {{"rare", "callsIdle"}, 2}};
+
+const Json Project::usualTotals =
+    Json::parse(R"({"square": 600, "loop": 150, "inlines": 200, "callsLeaf": 500,
+    "recurses": 548, "callsWalk": 548, "direct": 450, "rare": 2, "callsIdle": 2})");
+
+int lineOf(const std::string& text, const std::string& marker) {
+  const size_t at = text.find("/*@" + marker + "*/");
+  if (at == text.npos) throw std::runtime_error("there is no marker " + marker);
+  return static_cast<int>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
+}
+
+std::string replaced(std::string text, const std::string& old, const std::string& now) {
+  return text.replace(text.find(old), old.size(), now);
+}
+
+Project::Project() {
+  scratch.write("outside/scale.h", outsideHeader);
+  save(original);
+}
+
+void Project::save(const std::string& text) const { scratch.write(source, text); }
+
+void Project::build(const std::string& compiler) {
+  compiled = contentOf(source);
+  outputOf({compiler, "-g", "app.c", "-o", "app"}, {root});
+}
+
+PerfWriter Project::recording(std::vector<Stack> stacks) const {
+  for (Stack& stack : stacks)
+    for (std::string& place : stack.places)
+      place = place == "scale" ? "scale.h:" + std::to_string(lineOf(outsideHeader, place) + 1)
+                               : "app.c:" + std::to_string(lineOf(compiled, place) + 1);
+  Binutils program(binary);
+  return recordingOf(program, stacks);
+}
+
+void Project::record(const std::vector<Stack>& stacks, const std::string& name) const {
+  put(name, recording(stacks).bytes());
+}
+
+void Project::put(const std::string& name, const std::string& bytes) const {
+  create_directories((root / name).parent_path());
+  rename(scratch.write("unfinished", bytes), root / name);
+}
+
+Project& Project::recorded() {
+  build();
+  record();
+  return *this;
+}
+
+const Json Editor::drawing = Json::parse(R"({"experimental": {"heatline": true},
+    "textDocument": {"hover": {"contentFormat": ["markdown", "plaintext"]}}})");
+const Json Editor::plain = Json::object();
+
+Editor::Editor(const Project& project, const Json& capabilities, Json settings)
+    : project(project), uri(protocol::uriOfPath(project.source.native())), text(contentOf(project.source)) {
+  settings.emplace("minPercent", 0);
+  initialized = ask("initialize", {{"rootUri", protocol::uriOfPath(project.root.native())},
+                                   {"capabilities", capabilities},
+                                   {"initializationOptions", settings}});
+  notify("initialized");
+  open(uri, text);
+}
+
+void Editor::open(const std::string& otherUri, const std::string& otherText) {
+  notify("textDocument/didOpen",
+         {{"textDocument", {{"uri", otherUri}, {"version", 1}, {"text", otherText}}}});
+}
+
+void Editor::edit(const std::string& now) {
+  const std::vector<std::string> before = linesIn(text), after = linesIn(now);
+  const auto [first, start] = std::ranges::mismatch(before, after);
+  const auto [last, end] = std::mismatch(before.rbegin(), std::reverse_iterator(first), after.rbegin(),
+                                         std::reverse_iterator(start));
+  Json change;
+  std::string inserted;
+  for (auto line = start; line != end.base(); ++line) inserted += *line + "\n";
+  change["text"] = inserted;
+  change["range"]["start"] = {{"line", first - before.begin()}, {"character", 0}};
+  change["range"]["end"] = {{"line", last.base() - before.begin()}, {"character", 0}};
+  text = now;
+  notify("textDocument/didChange", {{"textDocument", {{"uri", uri}, {"version", ++version}}},
+                                    {"contentChanges", Json::array({change})}});
+}
+
+void Editor::save(const std::string& now) {
+  edit(now);
+  lines();
+  project.save(now);
+  notify("textDocument/didSave", document());
+  lines();
+}
+
+void Editor::configure(const Json& settings) {
+  notify("workspace/didChangeConfiguration", {{"settings", {{"heatline", settings}}}});
+}
+
+Json Editor::run(const std::string& command, const std::vector<std::string>& arguments) {
+  return ask("workspace/executeCommand", {{"command", command}, {"arguments", arguments}});
+}
+
+Json Editor::shows(int samples) {
+  return status(
+      [&](Json& latest) { return latest["state"] == "ready" && latest["events"][0]["samples"] == samples; });
+}
+
+Json Editor::at(const std::string& marker, const Json& more) const {
+  Json params = document();
+  params["position"] = {{"line", lineOf(text, marker)}, {"character", 0}};
+  params["range"] = {{"start", params["position"]}, {"end", params["position"]}};
+  params.update(more);
+  return params;
+}
+
+std::string Editor::markerOn(const Json& line) const {
+  const std::string code = linesIn(text).at(line);
+  const size_t at = code.find("/*@");
+  return at == code.npos ? code : code.substr(at + 3, code.find("*/", at) - at - 3);
+}
+
+Json Editor::lines(const std::string& member) {
+  Json annotations = ask("heatline/annotations", document()), byMarker = Json::object();
+  for (Json& line : annotations["lines"])
+    byMarker[markerOn(line["line"])] = member.empty() ? line : line[member];
+  return byMarker;
+}
+
+Json Editor::counts(const std::string& sum) {
+  Json all = lines(sum), samples = Json::object();
+  for (const auto& entry : all.items())
+    if (entry.value()["samples"] != 0) samples[entry.key()] = entry.value()["samples"];
+  return samples;
+}
+
+std::string Editor::listed(const Json& items) const {
+  std::string all;
+  for (const Json& item : items) {
+    const std::string label = item["label"];
+    const bool isHere = item.value("uri", "") == uri && item.contains("line");
+    all += (all.empty() ? "" : " ") + (isHere ? markerOn(item["line"]) : label.substr(label.find("  ") + 2)) +
+           "=" + item["count"]["samples"].dump();
+  }
+  return all;
+}
+
+std::string Editor::list(const std::string& method, const Json& params) {
+  return listed(ask(method, params)["items"]);
+}
+
+}  // namespace heatline::test

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tests/server/lsp/client.h"
+#include "tests/support/binutils.h"
+#include "tests/support/scratch.h"
+
+namespace heatline::test {
+
+/// The line, from 0, that has the comment `/*@marker*/`.
+int lineOf(const std::string& text, const std::string& marker);
+/// Throws if `old` is not there.
+std::string replaced(std::string text, const std::string& old, const std::string& now);
+
+/// A workspace with the program app.c, which includes a header from outside. Places are named by markers.
+struct Project {
+  static const std::string original;
+  /// 1,000 samples, a millisecond apart.
+  static const std::vector<Stack> usualStacks;
+  /// What they add up to on the lines of app.c, by marker.
+  static const Json usualTotals;
+
+  Project();
+
+  void save(const std::string& text) const;
+  void build(const std::string& compiler = "cc");
+  /// The places of the stacks are markers, in the text that was built last.
+  PerfWriter recording(std::vector<Stack> stacks = usualStacks) const;
+  /// Both put the whole file in place at once.
+  void record(const std::vector<Stack>& stacks = usualStacks, const std::string& name = "perf.data") const;
+  void put(const std::string& name, const std::string& bytes) const;
+  Project& recorded();
+
+  Scratch scratch;
+  const std::filesystem::path root = scratch / "my prójèct+1", source = root / "app.c", binary = root / "app";
+  std::string compiled;
+};
+
+/// A client that has a project's app.c open.
+class Editor : public Client {
+public:
+  static const Json drawing, plain;
+
+  /// Unless the settings say otherwise, every sampled line is shown.
+  explicit Editor(const Project& project, const Json& capabilities = drawing, Json settings = Json::object());
+
+  void open(const std::string& otherUri, const std::string& otherText);
+  /// Sends the smallest run of whole lines that makes it this text.
+  void edit(const std::string& now);
+  /// Edits, writes the file and says so.
+  void save(const std::string& now);
+  void configure(const Json& settings);
+  Json run(const std::string& command, const std::vector<std::string>& arguments = {});
+  /// Waits for a profile of that many samples.
+  Json shows(int samples);
+
+  Json document() const { return {{"textDocument", {{"uri", uri}}}}; }
+  /// Parameters for the position or the range of a marker's line, with `more` added.
+  Json at(const std::string& marker, const Json& more = Json::object()) const;
+  /// The marker on a line of today's text, or else that line.
+  std::string markerOn(const Json& line) const;
+
+  /// The annotated lines by marker, or one member of each.
+  Json lines(const std::string& member = "");
+  /// Their samples in one sum.
+  Json counts(const std::string& sum = "total");
+  /// Items as "marker=samples", with a blank between. Those in no line of app.c go by their text.
+  std::string listed(const Json& items) const;
+  std::string list(const std::string& method, const Json& params = {});
+
+  const Project& project;
+  Json initialized;
+  std::string uri, text;
+  int version = 1;
+};
+
+}  // namespace heatline::test

@@ -1,0 +1,82 @@
+#include "server/workspace/source_history.h"
+
+#include <doctest/doctest.h>
+
+#include "tests/support/scratch.h"
+
+namespace heatline::test {
+namespace {
+
+struct HistoryRig {
+  /// Now, by the clock of files, once it has moved on from all that has happened.
+  FileTime tick() const {
+    const FileTime start = std::chrono::system_clock::now();
+    while (true)
+      if (const FileTime time = identityOf(folder.write("clock", "x"))->modified; time > start) return time;
+  }
+
+  /// The time of a build that has a tick to itself.
+  FileTime build() const {
+    const FileTime time = tick();
+    tick();
+    return time;
+  }
+
+  /// The text, or "stale".
+  std::string compiledAt(const std::vector<FileTime>& times) {
+    SourceFile file{path, true};
+    for (const FileTime time : times) file.builds.push_back({time});
+    const CompiledText compiled = history.compiledTextOf(file);
+    return compiled.staleReason.empty() ? compiled.text->bytes() : "stale";
+  }
+
+  void save(const char* text) {
+    history.observe(path);
+    folder.write("a.c", text);
+    history.observe(path);
+  }
+
+  Scratch folder;
+  std::string path = folder.write("a.c", "one");
+  SourceHistory history;
+};
+
+}  // namespace
+
+TEST_CASE_FIXTURE(HistoryRig, "each build has the version that was on disk at its time") {
+  const FileTime first = build();
+  save("second");
+  const FileTime second = build();
+  save("the third");
+  CHECK(compiledAt({first}) == "one");
+  CHECK(compiledAt({second}) == "second");
+  CHECK(compiledAt({build()}) == "the third");
+  CHECK(compiledAt({first - std::chrono::hours(1)}) == "stale");
+  CHECK(compiledAt({first, second}) == "stale");
+}
+
+TEST_CASE_FIXTURE(HistoryRig, "a version that came and went between two looks is not guessed") {
+  history.observe(path);
+  folder.write("a.c", "unseen");
+  const FileTime built = build();
+  folder.write("a.c", "one");
+  CHECK(compiledAt({built}) == "stale");
+}
+
+TEST_CASE_FIXTURE(HistoryRig, "an older file that is moved into place after the build was not compiled") {
+  const std::filesystem::path backup = folder.write("a.c.orig", "backup");
+  history.observe(path);
+  const FileTime built = build();
+  rename(backup, std::filesystem::path(path));
+  CHECK(compiledAt({built}) == "stale");
+}
+
+TEST_CASE_FIXTURE(HistoryRig, "a binary whose clock runs ahead keeps its text through later edits") {
+  const FileTime built = build() + std::chrono::hours(1);
+  CHECK(compiledAt({built}) == "one");
+  save("second");
+  CHECK(compiledAt({built}) == "one");
+  CHECK(compiledAt({built + std::chrono::seconds(5)}) == "second");
+}
+
+}  // namespace heatline::test
