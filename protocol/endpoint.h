@@ -40,20 +40,20 @@ public:
 
   /// For a handler that returns its result. Parameters that do not fit `Params` never reach it.
   template <class Params, class Handler>
-  void onRequest(const std::string& method, Handler handler) {
+  void onRequest(const std::string& method, const Handler& handler) {
     requests_[method] = [handler](const Fields& fields, const Reply& reply) {
       reply(handler(Params(fields)));
     };
   }
   /// For one that is given the Reply, to use later.
   template <class Params, class Handler>
-  void onSlowRequest(const std::string& method, Handler handler) {
+  void onSlowRequest(const std::string& method, const Handler& handler) {
     requests_[method] = [handler](const Fields& fields, const Reply& reply) {
       handler(Params(fields), reply);
     };
   }
   template <class Params, class Handler>
-  void onNotification(const std::string& method, Handler handler) {
+  void onNotification(const std::string& method, const Handler& handler) {
     notifications_[method] = [handler](const Fields& fields) { handler(Params(fields)); };
   }
 

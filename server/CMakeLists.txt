@@ -1,10 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
-find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
 
 heatline_library(heatline_server workspace wire lsp cli)
-target_include_directories(heatline_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
+target_include_directories(heatline_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(heatline_server PUBLIC heatline_resolver heatline_protocol PRIVATE CLI11::CLI11 PkgConfig::md)
 
 configure_file(version.h.in server/version.h)

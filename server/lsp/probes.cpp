@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "resolver/core/error.h"
@@ -63,7 +65,7 @@ Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line, const
     for (const auto& [binary, probe] : placed.builds)
       for (const ProbeCommand& command : probeCommands(*binary, *probe)) {
         const std::string where = placed.builds.size() > 1 ? " in " + printable(binary->path) : "";
-        const std::string title = verb + " " + command.label + " for this line" + where;
+        const std::string title = fmt::format("{} {} for this line{}", verb, command.label, where);
         actions.push_back(
             {{"title", title},
              {"command", {{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}}}});

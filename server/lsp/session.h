@@ -83,9 +83,9 @@ public:
     std::stop_source stop =
         worker.submit([work = std::move(work), report = handle.report](
                           const std::stop_token& token) { return work(Job{token, report}); },
-                      [this, done = std::move(done), token = handle.token, link](auto result) {
+                      [this, done = std::move(done), token = handle.token, link](auto&& result) {
                         progress.close(token);
-                        done(std::move(result));
+                        done(std::forward<decltype(result)>(result));
                       },
                       [this, failed, token = handle.token](const std::exception_ptr& error) {
                         progress.close(token);

@@ -3,7 +3,7 @@
 # With --portable, that includes the libraries which the ordinary program only loads.
 set -euo pipefail
 
-packages=(libiberty-dev libfmt-dev nlohmann-json3-dev libasio-dev libprotozero-dev libcli11-dev libdtl-dev
+packages=(libiberty-dev libfmt-dev nlohmann-json3-dev libasio-dev libprotozero-dev libcli11-dev
   robin-map-dev)
 lesser="libiberty"
 if [[ ${1:-} == --portable ]]; then

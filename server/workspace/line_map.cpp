@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <dtl/dtl.hpp>
 
 namespace heatline {
 namespace {
@@ -157,14 +156,21 @@ private:
   void pairRepeatedLines(const Gap& gap) {
     constexpr uint32_t gapLimit = 400;
     if (!gap.isOpen() || gap.oldEnd - gap.old + gap.nowEnd - gap.now > gapLimit) return;
-    dtl::Diff<uint64_t> diff({&before_[gap.old], before_.data() + gap.oldEnd},
-                             {&after_[gap.now], after_.data() + gap.nowEnd});
-    diff.compose();
-    uint32_t old = gap.old, now = gap.now;
-    for (const auto& [line, edit] : diff.getSes().getSequence()) {
-      if (edit.type == dtl::SES_COMMON) pair(old, now);
-      if (edit.type != dtl::SES_ADD) ++old;
-      if (edit.type != dtl::SES_DELETE) ++now;
+    // The longest common subsequence of what follows each two lines. dtl has one, but clang 19 rejects it.
+    const size_t width = gap.nowEnd - gap.now + 1;
+    std::vector<uint16_t> lengths((gap.oldEnd - gap.old + 1) * width);
+    const auto common = [&](uint32_t old, uint32_t now) -> uint16_t& {
+      return lengths[(old - gap.old) * width + now - gap.now];
+    };
+    for (uint32_t old = gap.oldEnd; old-- > gap.old;)
+      for (uint32_t now = gap.nowEnd; now-- > gap.now;)
+        common(old, now) = before_[old] == after_[now] ? common(old + 1, now + 1) + 1
+                                                       : std::max(common(old + 1, now), common(old, now + 1));
+    for (Gap rest = gap; rest.isOpen();) {
+      if (before_[rest.old] == after_[rest.now])
+        pair(rest.old++, rest.now++);
+      else
+        ++(common(rest.old + 1, rest.now) >= common(rest.old, rest.now + 1) ? rest.old : rest.now);
     }
   }
 

@@ -132,8 +132,12 @@ Changes changes(const Scene& scene, size_t limit) {
   if (!snapshot.baseline) return {};
   Changes changes{changedLines(scene, -1, limit), changedLines(scene, 1, limit)};
   const Frames& old = snapshot.baseline->run->recording->frames;
+  Count rest;
   for (const auto& [id, count] : snapshot.baseline->unmatched) {
-    if (limit != 0 && changes.unmatched.size() == limit) break;
+    if (limit != 0 && changes.unmatched.size() == limit) {
+      rest += count;
+      continue;
+    }
     const Function& function = old.functions[id];
     Item item{scene.weightLabel(count),
               functionLabel(function.symbol),
@@ -144,6 +148,12 @@ Changes changes(const Scene& scene, size_t limit) {
       item.spot.label = pathLabel(old.files[old.lines[function.definition].file].path, snapshot.roots());
     changes.unmatched.push_back(std::move(item));
   }
+  if (rest)
+    changes.unmatched.push_back({scene.weightLabel(rest),
+                                 "all other functions",
+                                 {},
+                                 rest,
+                                 shareOf(rest, snapshot.baseline->heat.all)});
   return changes;
 }
 
