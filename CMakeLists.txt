@@ -31,6 +31,8 @@ target_compile_options(heatline_options INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${HEATLINE_WERROR}>:-Werror>)
 # In a unity build, g++ takes each source for a header.
 target_compile_options(heatline_options INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# clang 19 blames us for a deprecated call inside libstdc++ 12's stable_sort. g++ still reports our own.
+target_compile_options(heatline_options INTERFACE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 if(HEATLINE_SANITIZE)
   target_compile_options(heatline_options INTERFACE
     -fsanitize=${HEATLINE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
