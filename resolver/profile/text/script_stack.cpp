@@ -33,7 +33,11 @@ StackId ScriptStack::intern() {
   bool calleeInKernel = false;
   for (auto first = frames_.begin(); first != frames_.end();) {
     auto outermost = first;
-    while (outermost->inlined && outermost + 1 != frames_.end() && outermost[1].address == first->address)
+    // perf does not always mark what is inlined. Taking a repeat of an instruction's own address for a return
+    // address would charge the line before it.
+    const bool isInstruction = locations_.empty() || (calleeInKernel && !isInUpperHalf(first->address));
+    while ((outermost->inlined || isInstruction) && outermost + 1 != frames_.end() &&
+           outermost[1].address == first->address)
       ++outermost;
     const Object::Kind kind = builder_.profile().objects[outermost->object].kind;
     const bool inKernel =

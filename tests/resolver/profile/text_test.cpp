@@ -140,6 +140,16 @@ TEST_CASE("perf script: return addresses step back, but not the first address of
   CHECK(profile.problems.empty());
 }
 
+TEST_CASE("perf script: an unmarked repeat of the sampled address is no return address") {
+  const Profile profile = readBytes(
+      "app 7 1.000000: cycles:\n"
+      "\t 1140 run+0x40 (/app)\n"
+      "\t 1140 run+0x40 (/app)\n"
+      "\t 1220 main+0x20 (/app)\n"
+      "\t 1220 main+0x20 (/app)\n");
+  CHECK(stacksOf(profile) == "run in run+40 /app < main+1f /app < main+1f /app = 1/1\n");
+}
+
 TEST_CASE("perf script: srcline is believed for a sampled instruction and not for a return address") {
   const Profile profile = readBytes(
       "app 7 1.000000: cycles:\n"
