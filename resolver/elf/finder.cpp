@@ -327,6 +327,9 @@ private:
   Problem whyNotFound() const {
     const std::string& path = wanted_.path;
     const std::string nameIt = "name the recorded build with --binary (the binaries setting)";
+    if (wanted_.kind == Kind::Kernel && otherBuild_.empty() && wanted_.release.empty())
+      return {Reason::NoKernelImage, "The recording does not say which kernel it is of.",
+              "Name its vmlinux with --binary (the binaries setting)."};
     if (wanted_.kind == Kind::Kernel && otherBuild_.empty())
       return {Reason::NoKernelImage, fmt::format("No vmlinux was found for the kernel {}.", wanted_.release),
               fmt::format("Install its debug package (Debian: linux-image-{}-dbg), or {}.", wanted_.release,

@@ -22,7 +22,7 @@ std::vector<Cell> callCells(const Item& item, size_t depth) {
           {bar(item.share), Style::Heat3},
           {numberLabel(item.count.samples)},
           {std::string(2 * depth, ' ') + item.text},
-          {item.inlined ? "inlined" : "", Style::Dim},
+          {item.inlined ? "inlined call" : "", Style::Dim},
           {item.spot.label, Style::Place}};
 }
 
@@ -86,8 +86,11 @@ int callers(Context& context) {
   }
 
   using Fit = Column::Fit;
+  const char* const none = scene.snapshot.event().stacks == "no stacks"
+                               ? "unknown without stacks; record with --call-graph dwarf"
+                               : "none";
   const auto print = [&](const std::string& title, const std::vector<std::vector<Cell>>& rows) {
-    context.terminal.heading(title + subject.title, rows.empty() ? "none" : "");
+    context.terminal.heading(title + subject.title, rows.empty() ? none : "");
     if (!rows.empty())
       context.terminal.table(
           {{"share"}, {"", Fit::Left}, {"samples"}, {"", Fit::CutEnd}, {"", Fit::Left}, {"", Fit::CutStart}},

@@ -60,7 +60,9 @@ Environment Context::environment() {
 
 Scene Context::load() {
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
-    throw Error("there is no perf.data here; record one with `perf record -g ./program`, or name a profile");
+    throw Error(
+        "there is no perf.data here; record one with `perf record --call-graph dwarf ./program`, or name a "
+        "profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   Reload request{selection};
   shown_ = reload(request, {}, resolver, history, job());

@@ -38,7 +38,7 @@ int exportProfile(Context& context) {
   if (!stream.flush())
     throw Error("cannot write {}: {}", toStandardOutput ? "the output" : output.string(),
                 std::strerror(errno));
-  fmt::print(stderr, "{}\n", coverageOf(snapshot));
+  fmt::print(stderr, "Wrote {}. {}\n", isFolded ? "folded stacks" : "a gzipped pprof", coverageOf(snapshot));
   return 0;
 }
 

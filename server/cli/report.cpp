@@ -43,7 +43,7 @@ void printRankings(const Context& context, const Scene& scene) {
     return a.spot.label == b.spot.label && a.count == b.count;
   };
   if (!std::ranges::equal(own, all, same)) {
-    context.terminal.heading("Your lines", "with what they spend in code from elsewhere");
+    context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
     printLines(context, scene, own, "spent");
   }
   if (!all.empty()) {
@@ -75,7 +75,7 @@ void printChanges(const Context& context, const Scene& scene) {
     context.terminal.table({{}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
   };
   if (found.gains.empty() && found.losses.empty())
-    context.terminal.heading("No line has changed by more than noise.");
+    context.terminal.heading("No line that both runs have has changed by more than noise.");
   print("Gains", "", found.gains, Style::Good);
   print("Losses", "", found.losses, Style::Bad);
   print("In the baseline", "cost that has no line today", found.unmatched, Style::Plain);

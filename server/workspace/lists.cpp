@@ -42,9 +42,8 @@ std::vector<RankedRow> rankRows(const Snapshot& snapshot, size_t limit, KeyOf ke
 
 double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(count.weight)); }
 
-std::vector<Item> changedLines(const Scene& scene, double sign, size_t limit) {
+std::vector<Item> changedLines(const Scene& scene, Count Sums::* sum, double sign, size_t limit) {
   const Snapshot& snapshot = scene.snapshot;
-  const auto sum = snapshot.ranking(false);
   const auto changeOf = [&](const LineRow& row) {
     return snapshot.changeOf(row.baseline.*sum, row.sums.*sum, scene.look);
   };
@@ -130,7 +129,12 @@ std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uin
 Changes changes(const Scene& scene, size_t limit) {
   const Snapshot& snapshot = scene.snapshot;
   if (!snapshot.baseline) return {};
-  Changes changes{changedLines(scene, -1, limit), changedLines(scene, 1, limit)};
+  const auto changedBy = [&](Count Sums::* sum) {
+    return Changes{changedLines(scene, sum, -1, limit), changedLines(scene, sum, 1, limit)};
+  };
+  Changes changes = changedBy(snapshot.ranking(false));
+  // When the costly lines were rewritten, the change shows only in the lines that call them.
+  if (changes.gains.empty() && changes.losses.empty()) changes = changedBy(&Sums::total);
   const Frames& old = snapshot.baseline->run->recording->frames;
   Count rest;
   for (const auto& [id, count] : snapshot.baseline->unmatched) {

@@ -29,6 +29,11 @@ std::optional<bool> hasWriter(const std::filesystem::path& path) try {
   return std::nullopt;
 }
 
+long paranoiaLevel() {
+  return std::strtol(readWholeFile("/proc/sys/kernel/perf_event_paranoid", 64).value_or("").c_str(), nullptr,
+                     10);
+}
+
 bool isOnSearchPath(const char* program) {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
@@ -88,16 +93,17 @@ bool isBeingWritten(const std::filesystem::path& profile) {
 
 std::string recordCommandLine(const std::string& command, const std::filesystem::path& output) {
   // DWARF unwinding gives stacks whatever the program was compiled with.
-  return fmt::format("perf record --call-graph dwarf -F 999 -o {} -- {}", shellQuoted(output.native()),
-                     command);
+  // Newer kernels refuse stacks altogether to a user who may not see theirs, unless perf leaves those out.
+  const bool isConfined = geteuid() != 0 && paranoiaLevel() >= 2;
+  return fmt::format("perf record --call-graph dwarf{} -F 999 -o {} -- {}",
+                     isConfined ? " --user-callchains" : "", shellQuoted(output.native()), command);
 }
 
 std::optional<std::string> whyPerfIsRefused() {
   if (!isOnSearchPath("perf"))
     return "perf is not installed. It is in the package linux-perf on Debian, linux-tools-generic on Ubuntu "
            "and perf elsewhere.";
-  const long paranoid = std::strtol(
-      readWholeFile("/proc/sys/kernel/perf_event_paranoid", 64).value_or("").c_str(), nullptr, 10);
+  const long paranoid = paranoiaLevel();
   if (paranoid <= 2 || geteuid() == 0) return std::nullopt;
   return fmt::format(
       "kernel.perf_event_paranoid is {}, which lets only root record. `sudo sysctl "

@@ -108,7 +108,8 @@ std::vector<Item> hottestPath(const Scene& scene, const Subject& subject) {
     const std::vector<Call> calls = callsOfSubject(scene, subject, Direction::Callees, path);
     const auto next = std::ranges::find_if(
         calls, [&](const Call& call) { return std::ranges::count(seen, call.function) == 0; });
-    if (next == calls.end()) break;
+    // What is left of a leaf's time is the interrupts that happened to hit it.
+    if (next == calls.end() || (!items.empty() && shareOf(next->count, items.back().count) < 0.05)) break;
     seen.push_back(next->function);
     path.push_back(
         items.emplace_back(callItem(scene, *next, next->lines.empty() ? noId<LineId> : next->lines.front()))
