@@ -64,12 +64,12 @@ TEST_CASE("code actions give a line's probe commands, when the user asks for the
   editor.edit("\n" + editor.text);
   Json actions = editor.ask("textDocument/codeAction", editor.at("rare"));
   REQUIRE(actions.size() == 3);
-  CHECK(actions[0]["title"] == "Copy perf probe command for this line");
+  CHECK(actions[1]["title"] == "Copy bpftrace one-liner for this line");
   CHECK(actions[0]["command"]["command"] == "heatline.copy");
   const uint64_t address =
       Binutils(project.binary).addressOf(fmt::format("app.c:{}", lineOf(project.compiled, "rare") + 1));
   CHECK(says(actions[1]["command"]["arguments"][0], fmt::format(":{:#x} ", address)));
-  CHECK(says(plain.ask("textDocument/codeAction", plain.at("rare"))[0]["title"], "Show perf probe"));
+  CHECK(says(plain.ask("textDocument/codeAction", plain.at("rare"))[1]["title"], "Show bpftrace"));
 
   for (const Json& params : {editor.at("global"), editor.at("rare", {{"context", {{"triggerKind", 2}}}}),
                              editor.at("rare", {{"context", {{"only", {"quickfix"}}}}})})
