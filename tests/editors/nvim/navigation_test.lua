@@ -136,7 +136,8 @@ return {
       user.contains(yanked(), 'bpftrace')
       vim.cmd('Heatline probes yank')
       user.picks('perf')
-      user.contains(yanked(), 'perf probe')
+      -- The project's path has a blank, which perf cannot name, so it gets the kernel's own line.
+      user.contains(yanked(), 'uprobe_events')
       local command = yanked()
 
       vim.fn.setreg('"', '')
