@@ -157,6 +157,7 @@ std::string manPage(const CLI::App& app) {
                         entries["Options"]);
     entries.erase("Options");
     std::vector<std::string> names;
+    names.reserve(entries.size());
     for (const auto& [name, text] : entries) names.push_back(name);
     if (!names.empty()) page += fmt::format(".PP\nSee also \\fB{}\\fR.\n", fmt::join(names, "\\fR and \\fB"));
     groups.merge(entries);
