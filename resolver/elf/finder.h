@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "resolver/core/job.h"
-#include "resolver/core/lazy.h"
 #include "resolver/core/problem.h"
 #include "resolver/elf/image_cache.h"
 #include "resolver/elf/search_paths.h"
+#include "resolver/elf/workspace_binaries.h"
 
 namespace heatline {
 
@@ -54,17 +54,13 @@ public:
   /// For a binary that the user names. Throws Error if it is none.
   FoundBinary open(const std::filesystem::path& path) const;
 
-  /// The workspace's executables, libraries, modules and debug files.
-  const std::vector<std::filesystem::path>& workspaceBinaries() const;
+  const std::vector<std::filesystem::path>& workspaceBinaries() const { return workspace_.all(); }
 
 private:
-  class Search;
-
   SearchPaths search_;
   ImageCache& images_;
   Job job_;
-  Lazy<std::vector<std::filesystem::path>> workspaceBinaries_;
-  Lazy<std::vector<std::pair<BuildId, std::filesystem::path>>> workspaceIds_;
+  WorkspaceBinaries workspace_;
 };
 
 }  // namespace heatline

@@ -80,7 +80,7 @@ public:
 
   const Segment* segmentAt(FileOffset offset) const;
   std::optional<FileOffset> offsetOf(ElfAddress address) const;
-  /// The unsigned number of `size` bytes at the start of `bytes`, in this file's byte order.
+  /// The unsigned number of `size` bytes at `offset` in `bytes`, in this file's byte order.
   std::optional<uint64_t> numberAt(std::string_view bytes, size_t offset, size_t size) const;
 
   /// libelf fills a handle in lazily and without locks, so each user takes its own.

@@ -42,6 +42,12 @@ Paths rooted(const fs::path& absolute, const SearchPaths& search) {
   return {under(search.sysroot, absolute), absolute};
 }
 
+Paths inRoots(const char* name, const SearchPaths& search) {
+  Paths found;
+  for (const fs::path& root : search.workspace) found.push_back(root / name);
+  return found;
+}
+
 Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search) {
   if (id.empty()) return {};
   Paths caches = search.debugDirs, found;

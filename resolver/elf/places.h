@@ -18,6 +18,9 @@ std::filesystem::path under(const std::filesystem::path& root, const std::filesy
 /// `absolute` under the sysroot if there is one, then as it is.
 Paths rooted(const std::filesystem::path& absolute, const SearchPaths& search);
 
+/// The file `name` at the top of each workspace folder.
+Paths inRoots(const char* name, const SearchPaths& search);
+
 /// The file `name` ("elf", "debug", "vdso") in perf's build-id cache, which `perf archive` fills too.
 Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search);
 std::filesystem::path kallsymsInPerfCache(const BuildId& id);
