@@ -110,46 +110,30 @@ std::optional<ScriptFrame> findFrame(std::string_view line, std::string_view fie
   return frame && (followsEvent || !frame->object.empty() || frame->symbolOffset) ? frame : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<ScriptFrame> parseScriptFrame(std::string_view line) {
-  const auto address = hexNumber(takeWord(line));
-  if (!address) return std::nullopt;
-  ScriptFrame frame{.address = *address, .object = takeObject(line)};
-  frame.inlined = frame.object == "inlined";
-  if (frame.inlined) frame.object = {};
-  frame.fileOffset = takeOffset(frame.object);
-  const auto offset = takeOffset(line);
-  if (line != "[unknown]") {
-    frame.symbol = line;
-    frame.symbolOffset = offset;
-  }
-  return frame;
-}
-
-std::optional<ScriptHeader> parseScriptHeader(std::string_view line) {
+/// `time` is a word of `line`. The task stands before it, and all else after it.
+ScriptHeader parseTimedHeader(std::string_view line, std::string_view time) {
   ScriptHeader header;
-  const auto time = findWord(line, parseTime);
-  if (time) {
-    header.time = parseTime(*time);
-    parseTask(textBefore(line, *time), header);
-    std::string_view fields = line.substr(textBefore(line, *time).size() + time->size());
-    if (std::string_view rest = fields; const auto period = number<int64_t>(takeWord(rest))) {
-      std::string_view word = fields;
-      std::string_view next = rest;
-      if (isEventWord(takeWord(next)) || paddedWidth(line, takeWord(word)) < addressWidth) {
-        header.period = period;
-        fields = rest;
-      }
-    }
-    if (std::string_view rest = fields, word = takeWord(rest); isEventWord(word)) {
-      header.event = word.substr(0, word.size() - 1);
+  header.time = parseTime(time);
+  parseTask(textBefore(line, time), header);
+  std::string_view fields = line.substr(textBefore(line, time).size() + time.size());
+  if (std::string_view rest = fields; const auto period = number<int64_t>(takeWord(rest))) {
+    std::string_view word = fields;
+    std::string_view next = rest;
+    if (isEventWord(takeWord(next)) || paddedWidth(line, takeWord(word)) < addressWidth) {
+      header.period = period;
       fields = rest;
     }
-    header.frame = findFrame(line, fields);
-    return header;
   }
+  if (std::string_view rest = fields, word = takeWord(rest); isEventWord(word)) {
+    header.event = word.substr(0, word.size() - 1);
+    fields = rest;
+  }
+  header.frame = findFrame(line, fields);
+  return header;
+}
 
+std::optional<ScriptHeader> parseUntimedHeader(std::string_view line) {
+  ScriptHeader header;
   std::string_view task = line;
   const auto address = findAddress(line, line);
   if (address) task = textBefore(line, *address);
@@ -172,6 +156,28 @@ std::optional<ScriptHeader> parseScriptHeader(std::string_view line) {
   if (header.command.size() > 15 || !(hasIds || header.period || header.frame || isBareEvent))
     return std::nullopt;
   return header;
+}
+
+}  // namespace
+
+std::optional<ScriptFrame> parseScriptFrame(std::string_view line) {
+  const auto address = hexNumber(takeWord(line));
+  if (!address) return std::nullopt;
+  ScriptFrame frame{.address = *address, .object = takeObject(line)};
+  frame.inlined = frame.object == "inlined";
+  if (frame.inlined) frame.object = {};
+  frame.fileOffset = takeOffset(frame.object);
+  const auto offset = takeOffset(line);
+  if (line != "[unknown]") {
+    frame.symbol = line;
+    frame.symbolOffset = offset;
+  }
+  return frame;
+}
+
+std::optional<ScriptHeader> parseScriptHeader(std::string_view line) {
+  if (const auto time = findWord(line, parseTime)) return parseTimedHeader(line, *time);
+  return parseUntimedHeader(line);
 }
 
 std::optional<ScriptSource> parseScriptSource(std::string_view line) {
