@@ -5,6 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "tests/support/markers.h"
+
 namespace heatline::test::resolving {
 namespace {
 
@@ -20,9 +22,8 @@ std::string markerOr(const std::string& place) {
   static const std::map<std::string, std::string> markers = [] {
     std::map<std::string, std::string> all;
     for (const fs::path& source : fs::directory_iterator(HEATLINE_FIXTURE_SOURCES))
-      for (int number = 0; const std::string& line : linesIn(contentOf(source)))
-        if (++number; holds(line, " @"))
-          all[fmt::format("{}:{}", source.filename().string(), number)] = line.substr(line.rfind('@'));
+      for (const auto& [marker, line] : markersIn(contentOf(source)))
+        all[fmt::format("{}:{}", source.filename().string(), line)] = "@" + marker;
     return all;
   }();
   return markers.contains(place) ? markers.at(place) : place;

@@ -3,19 +3,16 @@
 #include <map>
 #include <string>
 
-#include "tests/support/programs.h"
-
+/// Sources name their lines in comments, such as `// @loop` or `/*@loop*/`.
 namespace heatline::test {
 
-/// The lines of a source that end in a comment such as `// @loop`: each name, and its line from 1.
-inline std::map<std::string, int> markersIn(const std::string& text) {
-  std::map<std::string, int> markers;
-  int number = 0;
-  for (const std::string& line : linesIn(text)) {
-    ++number;
-    if (const size_t at = line.rfind(" @"); at != line.npos) markers[line.substr(at + 2)] = number;
-  }
-  return markers;
-}
+/// Empty if the line has none.
+std::string markerOf(const std::string& line);
+
+/// Each marker of a source, and its line from 1.
+std::map<std::string, int> markersIn(const std::string& text);
+
+/// The line from 1. Throws if there is no such marker.
+int markedLine(const std::string& text, const std::string& marker);
 
 }  // namespace heatline::test

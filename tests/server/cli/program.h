@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/markers.h"
+#include "tests/support/programs.h"
 #include "tests/support/scratch.h"
 
 /// Tests that run the built program as a user does.
@@ -34,7 +35,7 @@ inline std::filesystem::path ledgerSource(const std::string& name = "ledger.cpp"
 /// "ledger.cpp:12" for a marker of either of its files.
 inline std::string ledgerPlace(const std::string& marker) {
   const std::string name = marker.starts_with("doubled") ? "ledger.h" : "ledger.cpp";
-  return name + ":" + std::to_string(markersIn(contentOf(ledgerSource(name))).at(marker));
+  return name + ":" + std::to_string(markedLine(contentOf(ledgerSource(name)), marker));
 }
 
 /// The same of a row that has a `file` and a `line`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/uri.h"
+#include "tests/support/markers.h"
 #include "tests/support/programs.h"
 
 namespace heatline::test {
@@ -53,11 +54,7 @@ const Json Project::usualTotals =
     Json::parse(R"({"square": 600, "loop": 150, "inlines": 200, "callsLeaf": 500,
     "recurses": 548, "callsWalk": 548, "direct": 450, "rare": 2, "callsIdle": 2})");
 
-int lineOf(const std::string& text, const std::string& marker) {
-  const size_t at = text.find("/*@" + marker + "*/");
-  if (at == text.npos) throw std::runtime_error("there is no marker " + marker);
-  return static_cast<int>(std::ranges::count(std::string_view(text).substr(0, at), '\n'));
-}
+int lineOf(const std::string& text, const std::string& marker) { return markedLine(text, marker) - 1; }
 
 std::string replaced(std::string text, const std::string& old, const std::string& now) {
   return text.replace(text.find(old), old.size(), now);
@@ -78,8 +75,8 @@ void Project::build(const std::string& compiler) {
 PerfWriter Project::recording(std::vector<Stack> stacks) const {
   for (Stack& stack : stacks)
     for (std::string& place : stack.places)
-      place = place == "scale" ? "scale.h:" + std::to_string(lineOf(outsideHeader, place) + 1)
-                               : "app.c:" + std::to_string(lineOf(compiled, place) + 1);
+      place = place == "scale" ? "scale.h:" + std::to_string(markedLine(outsideHeader, place))
+                               : "app.c:" + std::to_string(markedLine(compiled, place));
   Binutils program(binary);
   return recordingOf(program, stacks);
 }
@@ -164,9 +161,8 @@ Json Editor::at(const std::string& marker, const Json& more) const {
 }
 
 std::string Editor::markerOn(const Json& line) const {
-  const std::string code = linesIn(text).at(line);
-  const size_t at = code.find("/*@");
-  return at == code.npos ? code : code.substr(at + 3, code.find("*/", at) - at - 3);
+  const std::string code = linesIn(text).at(line), marker = markerOf(code);
+  return marker.empty() ? code : marker;
 }
 
 Json Editor::lines(const std::string& member) {

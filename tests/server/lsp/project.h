@@ -10,7 +10,7 @@
 
 namespace heatline::test {
 
-/// The line, from 0, that has the comment `/*@marker*/`.
+/// A marker's line as the protocol counts it, from 0.
 int lineOf(const std::string& text, const std::string& marker);
 /// Throws if `old` is not there.
 std::string replaced(std::string text, const std::string& old, const std::string& now);
