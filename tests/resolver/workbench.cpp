@@ -2,21 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "tests/support/json.h"
 #include "tests/support/markers.h"
 
 namespace heatline::test::resolving {
 namespace {
 
-using Json = nlohmann::json;
 using Counts = std::map<std::string, uint64_t>;
-
-std::string placeOf(const Json& row) {
-  return fmt::format("{}:{}", fs::path(row["file"].get<std::string>()).filename().string(),
-                     row["line"].get<int>());
-}
 
 std::string markerOr(const std::string& place) {
   static const std::map<std::string, std::string> markers = [] {
@@ -45,7 +39,7 @@ Answer answerOf(const Json& json) {
                 .pids = json.value("pids", std::vector<int32_t>())};
   for (const Json& frame : json["frames"]) {
     answer.chain += (answer.chain.empty() ? "" : " < ") + frame["function"].get<std::string>();
-    if (frame.contains("file")) answer.chain += " " + markerOr(answer.places.emplace_back(placeOf(frame)));
+    if (frame.contains("file")) answer.chain += " " + markerOr(answer.places.emplace_back(placeOfRow(frame)));
   }
   for (const Json& candidate : json.value("candidates", Json::array()))
     answer.candidates.push_back(answerOf(candidate));
@@ -140,8 +134,8 @@ Report Workbench::report(const Words& options) const {
   Report report{.json = outcome.out, .log = outcome.error};
   Counts self, total, functions, unresolved;
   for (const Json& line : json["lines"]) {
-    self[markerOr(placeOf(line))] += line["self"]["samples"].get<uint64_t>();
-    total[markerOr(placeOf(line))] += line["total"]["samples"].get<uint64_t>();
+    self[markerOr(placeOfRow(line))] += line["self"]["samples"].get<uint64_t>();
+    total[markerOr(placeOfRow(line))] += line["total"]["samples"].get<uint64_t>();
     report.files.insert(line["file"].get<std::string>());
   }
   for (const Json& function : json["functions"])

@@ -1,15 +1,12 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "tests/support/json.h"
 #include "tests/support/markers.h"
 #include "tests/support/programs.h"
 #include "tests/support/scratch.h"
 
 /// Tests that run the built program as a user does.
 namespace heatline::test {
-
-using Json = nlohmann::json;
 
 inline Outcome runHeatline(std::vector<std::string> arguments, const Surroundings& surroundings = {}) {
   arguments.insert(arguments.begin(), HEATLINE_PROGRAM);
@@ -36,11 +33,6 @@ inline std::filesystem::path ledgerSource(const std::string& name = "ledger.cpp"
 inline std::string ledgerPlace(const std::string& marker) {
   const std::string name = marker.starts_with("doubled") ? "ledger.h" : "ledger.cpp";
   return name + ":" + std::to_string(markedLine(contentOf(ledgerSource(name)), marker));
-}
-
-/// The same of a row that has a `file` and a `line`.
-inline std::string placeOfRow(const Json& row) {
-  return std::filesystem::path(row["file"].get<std::string>()).filename().string() + ":" + row["line"].dump();
 }
 
 }  // namespace heatline::test

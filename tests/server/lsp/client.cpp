@@ -125,8 +125,4 @@ void Client::receive() {
   }
 }
 
-bool says(const Json& text, std::string_view part) {
-  return text.is_string() && text.get<std::string>().find(part) != std::string::npos;
-}
-
 }  // namespace heatline::test

@@ -3,15 +3,13 @@
 #include <deque>
 #include <functional>
 #include <future>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "protocol/framing.h"
 #include "resolver/core/descriptor.h"
+#include "tests/support/json.h"
 
 namespace heatline::test {
-
-using Json = nlohmann::json;
 
 /// An editor's end of a server that runs on a thread of this process. Whatever waits throws after a minute.
 class Client {
@@ -57,8 +55,5 @@ private:
   Json status_;
   int lastId_ = 0;
 };
-
-/// Whether a JSON string has this in it.
-bool says(const Json& text, std::string_view part);
 
 }  // namespace heatline::test
