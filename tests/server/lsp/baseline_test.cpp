@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "tests/server/lsp/project.h"
+#include "tests/server/lsp/editor.h"
 
 namespace heatline::test {
 namespace {

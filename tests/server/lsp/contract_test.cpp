@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "tests/server/lsp/project.h"
+#include "tests/server/lsp/editor.h"
 #include "tests/support/programs.h"
 
 namespace heatline::test {

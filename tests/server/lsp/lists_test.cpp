@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "tests/server/lsp/project.h"
+#include "tests/server/lsp/editor.h"
 
 namespace heatline::test {
 namespace {

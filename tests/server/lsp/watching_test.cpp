@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "tests/server/lsp/project.h"
+#include "tests/server/lsp/editor.h"
 #include "tests/support/programs.h"
 
 namespace heatline::test {
