@@ -7,6 +7,34 @@
 #include <utility>
 
 namespace heatline::test {
+namespace {
+
+/// The records that perf itself adds. The kernel's have smaller numbers.
+enum ToolRecord : uint32_t {
+  FirstToolRecord = 64,
+  AttrRecord = 64,
+  BuildIdRecord = 67,
+  FinishedRoundRecord = 68,
+  FeatureRecord = 80,
+  CompressedRecord = 81,
+  FinishedInitRecord = 82,
+  Compressed2Record = 83,
+};
+
+enum HeaderFeature : uint64_t {
+  BuildIdFeature = 2,
+  HostNameFeature = 3,
+  ReleaseFeature = 4,
+  ArchitectureFeature = 6,
+  CpusFeature = 7,
+  EventsFeature = 12,
+  FolderFeature = 24,
+  CompressionFeature = 27,
+};
+
+constexpr int sampleIdAllFlag = 18;
+
+}  // namespace
 
 /// Bytes being written, and what their form depends on.
 class PerfWriter::Output {
@@ -64,7 +92,7 @@ public:
 
   void stamp(const Stamp& stamp) {
     const PerfEvent& event = events.front();
-    if (std::ranges::count(event.flags, 18) == 0) return;
+    if (std::ranges::count(event.flags, sampleIdAllFlag) == 0) return;
     if (event.fields & PERF_SAMPLE_TID) u32(stamp.pid).u32(stamp.tid);
     if (event.fields & PERF_SAMPLE_TIME) u64(stamp.time);
     for (const uint64_t field :
@@ -232,10 +260,10 @@ PerfWriter& PerfWriter::sample(const PerfSample& sample, size_t times) {
   return *this;
 }
 
-PerfWriter& PerfWriter::round() { return record(68, {}); }
+PerfWriter& PerfWriter::round() { return record(FinishedRoundRecord, {}); }
 
 PerfWriter& PerfWriter::record(uint32_t type, std::vector<uint64_t> words, std::string payload) {
-  if (type < 64)
+  if (type < FirstToolRecord)
     return add(type, 0, {testPid, testPid, timeOr({})},
                [words = std::move(words)](Output& out) { out.words(words); });
   records_.emplace_back([type, words = std::move(words), payload = std::move(payload)](Output& out) {
@@ -277,23 +305,23 @@ std::vector<PerfEvent> PerfWriter::allEvents() const {
 std::map<uint64_t, std::string> PerfWriter::features(const PerfLayout& layout) const {
   std::map<uint64_t, std::string> features;
   Output out(*this, layout);
-  const auto keepAs = [&](uint64_t feature, Output& written) {
+  const auto keepAs = [&](HeaderFeature feature, Output& written) {
     features[feature] = std::exchange(written.bytes, {});
   };
   for (const auto& entry : buildIds_) {
     const std::string& path = entry.first;
     const bool kernel = path == "[kernel.kallsyms]" || path.find(".ko") != std::string::npos;
-    out.record(67, 1 << 15 | (kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER), [&] {
+    out.record(BuildIdRecord, 1 << 15 | (kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER), [&] {
       out.u32(-1).hex(entry.second).number(entry.second.size() / 2, 1).number(0, 3).text(path);
     });
   }
-  if (!buildIds_.empty()) keepAs(2, out);
-  keepAs(3, out.sizedText("host"));
-  if (!release.empty()) keepAs(4, out.sizedText(release));
-  if (!architecture.empty()) keepAs(6, out.sizedText(architecture));
-  if (cpus != 0) keepAs(7, out.u32(cpus).u32(cpus));
-  if (layout.folderHead) keepAs(24, out.u64(1));
-  if (layout.compressedPiece != 0) keepAs(27, out.u32(0).u32(1).u32(1).u32(1).u32(1 << 20));
+  if (!buildIds_.empty()) keepAs(BuildIdFeature, out);
+  keepAs(HostNameFeature, out.sizedText("host"));
+  if (!release.empty()) keepAs(ReleaseFeature, out.sizedText(release));
+  if (!architecture.empty()) keepAs(ArchitectureFeature, out.sizedText(architecture));
+  if (cpus != 0) keepAs(CpusFeature, out.u32(cpus).u32(cpus));
+  if (layout.folderHead) keepAs(FolderFeature, out.u64(1));
+  if (layout.compressedPiece != 0) keepAs(CompressionFeature, out.u32(0).u32(1).u32(1).u32(1).u32(1 << 20));
   if (std::ranges::all_of(out.events, [](const PerfEvent& event) { return event.name.empty(); }))
     return features;
   out.u32(out.events.size()).u32(layout.attrSize);
@@ -301,7 +329,7 @@ std::map<uint64_t, std::string> PerfWriter::features(const PerfLayout& layout) c
     out.attr(out.events[event]);
     out.u32(1).sizedText(out.events[event].name).u64(Output::idOf(event));
   }
-  keepAs(12, out);
+  keepAs(EventsFeature, out);
   return features;
 }
 
@@ -321,9 +349,9 @@ std::string PerfWriter::records(const PerfLayout& layout) const {
   for (size_t at = 0; at < packed.size(); at += layout.compressedPiece) {
     const std::string piece = packed.substr(at, layout.compressedPiece);
     if (layout.compressed2)
-      out.record(83, 0, [&] { out.u64(piece.size()).text(piece); });
+      out.record(Compressed2Record, 0, [&] { out.u64(piece.size()).text(piece); });
     else
-      out.record(81, 0, [&] { out.bytes += piece; });
+      out.record(CompressedRecord, 0, [&] { out.bytes += piece; });
   }
   return out.bytes;
 }
@@ -337,22 +365,22 @@ std::string PerfWriter::bytes(const PerfLayout& layout) const {
   if (layout.pipe) {
     out.u64(16);
     for (size_t event = 0; event < eventCount; ++event)
-      out.record(64, 0, [&] {
+      out.record(AttrRecord, 0, [&] {
         out.attr(out.events[event]);
         out.u64(Output::idOf(event));
       });
     for (const auto& section : sections) {
-      if (section.first == 2)  // the table's entries are records already
+      if (section.first == BuildIdFeature)  // the table's entries are records already
         out.bytes += section.second;
       else
-        out.record(80, 0, [&] { out.u64(section.first).bytes += section.second; });
+        out.record(FeatureRecord, 0, [&] { out.u64(section.first).bytes += section.second; });
     }
     return out.bytes + records(layout);
   }
 
-  // As perf does, this starts with FINISHED_INIT. A file without any record would pass for unfinished.
+  // A file without any record would pass for unfinished.
   Output data(*this, layout);
-  data.record(82, 0, [] {});
+  data.record(FinishedInitRecord, 0, [] {});
   data.bytes += records(layout);
 
   constexpr uint64_t headerSize = 104;
