@@ -21,6 +21,12 @@ bool isNestedTooDeeply(std::string_view body) {
   return depth > jsonDepthLimit;
 }
 
+JsonText asText(const Json& value) {
+  JsonText text;
+  text.json(value);
+  return text;
+}
+
 Json parseMessage(const std::string& body) {
   if (isNestedTooDeeply(body)) throw RpcError(ErrorCode::InvalidRequest, "a message is nested too deeply");
   try {
@@ -56,11 +62,12 @@ struct Reply::State {
   bool spent = false;
 };
 
-void Reply::operator()(const Json& result) const {
-  // Spliced as text, since copying a large result into the message costs more than writing it.
+void Reply::operator()(const Json& result) const { (*this)(asText(result)); }
+
+void Reply::operator()(const JsonText& result) const {
   if (state_->take())
     state_->endpoint.send_(R"({"jsonrpc":"2.0","id":)" + serialised(state_->id) + R"(,"result":)" +
-                           serialised(result) + "}");
+                           result.text() + "}");
 }
 
 void Reply::fail(ErrorCode code, const std::string& message) const {
@@ -153,8 +160,10 @@ void Endpoint::logError(const std::string& message) {
   if (phase_ != Phase::New) notify("window/logMessage", {{"type", errorType}, {"message", clean_(message)}});
 }
 
-void Endpoint::notify(const std::string& method, const Json& params) {
-  send_(R"({"jsonrpc":"2.0","method":)" + serialised(method) + R"(,"params":)" + serialised(params) + "}");
+void Endpoint::notify(const std::string& method, const Json& params) { notify(method, asText(params)); }
+
+void Endpoint::notify(const std::string& method, const JsonText& params) {
+  send_(R"({"jsonrpc":"2.0","method":)" + serialised(method) + R"(,"params":)" + params.text() + "}");
 }
 
 void Endpoint::request(const std::string& method, const Json& params, std::function<void(const Json&)> then) {

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "protocol/framing.h"
+#include "protocol/json_text.h"
 #include "protocol/params.h"
 
 namespace heatline::protocol {
@@ -16,6 +17,7 @@ namespace heatline::protocol {
 class Reply {
 public:
   void operator()(const Json& result) const;
+  void operator()(const JsonText& result) const;
   void fail(ErrorCode code, const std::string& message) const;
   /// Set when the client cancels, at which moment it has been answered.
   std::stop_token stop() const;
@@ -58,6 +60,7 @@ public:
   }
 
   void notify(const std::string& method, const Json& params);
+  void notify(const std::string& method, const JsonText& params);
   /// `then` gets the result, and is not called after an error.
   void request(const std::string& method, const Json& params, std::function<void(const Json&)> then = {});
 

@@ -137,7 +137,7 @@ AddressBook::Meanings AddressBook::byName(const PastedAddress& pasted) {
 
   // Loading moves code by whole pages, so the number beside a name tells namesakes apart.
   const auto disagrees = [&](const AddressMeaning& meaning) {
-    return (meaning.address - *pasted.number) % 0x1000 != 0;
+    return (meaning.address - *pasted.number) % smallestPage != 0;
   };
   if (pasted.number && !std::ranges::all_of(meanings, disagrees)) std::erase_if(meanings, disagrees);
   return meanings;
@@ -165,13 +165,10 @@ AddressBook::Meanings AddressBook::bySymbol(const PastedAddress& pasted) {
       std::optional<uint64_t> last;
       for (const Symbol& symbol : candidate.binary->symbols().all()) {
         if (symbol.address == last || pasted.symbolOffset >= symbol.end - symbol.address) continue;
-        if (exactly
-                ? symbol.name != pasted.name
-                : !isMangled(symbol.name) ||
-                      !pattern.mayMatch(
-                          symbol.name, pasted.name.find("operator") != std::string::npos ? "operator" : "") ||
-                      symbol.name.find(".cold") != symbol.name.npos || !pattern.matches(symbol.name))
-          continue;
+        const bool isMeant = exactly ? symbol.name == pasted.name
+                                     : isMangled(symbol.name) && pattern.matches(symbol.name) &&
+                                           symbol.name.find(".cold") == symbol.name.npos;
+        if (!isMeant) continue;
         last = symbol.address;
         meanings.push_back(
             inBinary(candidate, ElfAddress{symbol.address + pasted.symbolOffset},
@@ -205,7 +202,7 @@ AddressBook::Meanings AddressBook::byRuntimeAddress(RuntimeAddress address, cons
     if (mapping.pid >= 0) meanings[entry->second].pids.push_back(mapping.pid);
   }
   // Init code and the entry trampolines lie outside the kernel's mapping.
-  if (meanings.empty() && raw(address) >> 63 != 0)
+  if (meanings.empty() && isInUpperHalf(raw(address)))
     for (const ObjectId id : profile.objects.ids())
       if (profile.objects[id].kind == Object::Kind::Kernel && isMeant(id))
         meanings.push_back(

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "resolver/core/lazy.h"
 #include "resolver/dwarf/probe_sites.h"
 #include "resolver/dwarf/unwind_table.h"
 #include "resolver/elf/finder.h"
@@ -35,6 +36,8 @@ public:
   void checkIntact() const;
 
   void inflateAhead(Tasks& tasks) const;
+  /// Whether dwarf() would answer at once.
+  bool isOpen() const { return dwarf_.ifMade() != nullptr; }
   /// Null when it has none, or none that can be read.
   const dwarf::DebugInfo* dwarf() const;
   const SymbolTable& symbols() const;

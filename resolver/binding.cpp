@@ -1,5 +1,7 @@
 #include "resolver/binding.h"
 
+#include <set>
+
 #include <fmt/core.h>
 
 #include "resolver/core/demangle.h"
@@ -161,7 +163,8 @@ std::optional<ElfAddress> Binding::placeInModule(uint64_t position, Steps* steps
   return ElfAddress{moduleBase + position};
 }
 
-std::optional<ElfAddress> Binding::placeBySymbol(const std::string& name, uint64_t offset) const {
+std::optional<ElfAddress> Binding::placeBySymbol(const std::string& name, uint64_t offset,
+                                                 uint64_t inPage) const {
   if (!binary_) return std::nullopt;
   const auto& byName = symbolsByName_.get([&] {
     std::unordered_multimap<std::string, const Symbol*> all;
@@ -173,14 +176,13 @@ std::optional<ElfAddress> Binding::placeBySymbol(const std::string& name, uint64
     }
     return all;
   });
-  std::optional<ElfAddress> only;
-  for (auto [entry, end] = byName.equal_range(name); entry != end; ++entry) {
-    const Symbol& symbol = *entry->second;
-    if (offset >= symbol.end - symbol.address) continue;
-    if (only && raw(*only) != symbol.address + offset) return std::nullopt;
-    only = ElfAddress{symbol.address + offset};
-  }
-  return only;
+  std::set<uint64_t> addresses;
+  for (auto [entry, end] = byName.equal_range(name); entry != end; ++entry)
+    if (const Symbol& symbol = *entry->second; offset < symbol.end - symbol.address)
+      addresses.insert(symbol.address + offset);
+  if (addresses.size() > 1)
+    std::erase_if(addresses, [&](uint64_t address) { return address % smallestPage != inPage; });
+  return addresses.size() == 1 ? std::optional(ElfAddress{*addresses.begin()}) : std::nullopt;
 }
 
 Resolution Binding::resolveWithoutBinary(std::optional<uint64_t> position, const Kallsyms& kallsyms) const {

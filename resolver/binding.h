@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "resolver/core/lazy.h"
 #include "resolver/elf/kallsyms.h"
 #include "resolver/library.h"
 #include "resolver/profile/profile.h"
@@ -37,8 +38,9 @@ public:
   /// `mappings` are needed only where a debug file stands in for the binary.
   std::optional<ElfAddress> place(uint64_t position, std::span<const Mapping> mappings,
                                   Steps* steps = nullptr) const;
-  /// By the name of its symbol, which may be demangled. Nothing unless exactly one fits.
-  std::optional<ElfAddress> placeBySymbol(const std::string& name, uint64_t offset) const;
+  /// By the name of its symbol, which may be demangled. Of several, the one that puts it `inPage`.
+  /// Nothing unless exactly one fits.
+  std::optional<ElfAddress> placeBySymbol(const std::string& name, uint64_t offset, uint64_t inPage) const;
 
   /// For a position that has no place: its name in kallsyms or a JIT's map, and the reason.
   Resolution resolveWithoutBinary(std::optional<uint64_t> position, const Kallsyms& kallsyms) const;

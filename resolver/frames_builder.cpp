@@ -13,8 +13,7 @@ public:
   explicit FramesBuilder(Recording& recording) : recording_(recording), frames_(recording.frames) {}
 
   /// Two spellings of one file become one file here, before anything is counted.
-  void placeFiles(const Table<LocationId, Resolution>& resolutions, std::optional<FileTime> recorded,
-                  const Environment& environment) {
+  void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment) {
     Table<ObjectId, std::vector<const dwarf::SourceFile*>> byObject(recording_.objects.size());
     for (const LocationId location : resolutions.ids()) {
       const auto note = [&](const dwarf::SourceFile* file) {
@@ -31,15 +30,19 @@ public:
     for (const ObjectId object : byObject.ids()) {
       const Binding* binding = recording_.bindings->objects[object].get();
       const Binary* binary = binding != nullptr ? binding->binary().get() : nullptr;
-      const std::vector<SourceFile> placed =
+      std::vector<SourceFile> placed =
           placeSourcesOf(byObject[object], binary, recording_.objects[object].isSystem,
-                         binding != nullptr ? binding->buildTime() : recorded, environment);
+                         binding != nullptr ? binding->buildTime() : std::nullopt, environment);
       for (size_t index = 0; index < placed.size(); ++index) {
+        const SourceBuilds& stated = recording_.profile.sources;
+        if (const auto own = stated.find(byObject[object][index]->path);
+            binary == nullptr && own != stated.end())
+          placed[index].builds = own->second;
         const auto [entry, isNew] = byPath.try_emplace(placed[index].path);
         if (isNew) entry->second = frames_.files.add(placed[index]);
         std::vector<Build>& builds = frames_.files[entry->second].builds;
-        if (std::ranges::find(builds, placed[index].builds.front()) == builds.end())
-          builds.push_back(placed[index].builds.front());
+        for (const Build& build : placed[index].builds)
+          if (std::ranges::find(builds, build) == builds.end()) builds.push_back(build);
         files_[byObject[object][index]] = entry->second;
       }
     }
@@ -127,13 +130,13 @@ private:
 }  // namespace
 
 void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
-                std::optional<FileTime> recorded, const Environment& environment) {
+                const Environment& environment) {
   FramesBuilder builder(recording);
   size_t frameCount = 0;
   for (const Resolution& resolution : resolutions)
     frameCount += std::max<size_t>(resolution.frames.size(), 1);
   recording.frames.all.reserve(frameCount);
-  builder.placeFiles(resolutions, recorded, environment);
+  builder.placeFiles(resolutions, environment);
   for (const LocationId location : resolutions.ids())
     builder.add(resolutions[location], recording.profile.locations[location].object);
 }

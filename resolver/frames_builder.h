@@ -8,6 +8,6 @@ namespace heatline {
 /// Fills a recording's frames, and the problems of its objects, from the resolution of each location. Files,
 /// lines and functions get their ids in the order of the locations, whichever thread resolved them.
 void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
-                std::optional<FileTime> recorded, const Environment& environment);
+                const Environment& environment);
 
 }  // namespace heatline

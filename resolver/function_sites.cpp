@@ -1,7 +1,10 @@
 #include "resolver/function_sites.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
+#include <span>
 
 #include "resolver/core/demangle.h"
 #include "resolver/core/name_pattern.h"
@@ -16,14 +19,8 @@ public:
       : name_(name), binary_(binary), tasks_(tasks) {}
 
   FunctionSites run() && {
-    // Without a mangled name, a function's parameters are known only once its entry has been read.
-    const NamePattern byName(name_.substr(0, name_.rfind('(')));
     bool checksParameters = name_.ends_with(')') && !name_.ends_with("operator()");
-    for (const auto& [function, holders] : binary_.catalog(tasks_)) {
-      const NamePattern& used = checksParameters && !isMangled(function->symbol) ? byName : pattern_;
-      if (used.mayMatch(function->symbol, function->name) && used.matches(function->symbol))
-        wanted_.insert(function);
-    }
+    searchCatalog(checksParameters);
     if (wanted_.empty()) {
       searchSymbols();
       checksParameters = false;
@@ -42,12 +39,29 @@ private:
     return wanted_.contains(site.owner) && (site.owner->file == nullptr || site.owner->file == site.file);
   }
 
+  void searchCatalog(bool hasParameters) {
+    // Without a mangled name, a function's parameters are known only once its entry has been read.
+    const NamePattern unmangled(hasParameters ? name_.substr(0, name_.rfind('(')) : name_);
+    const std::span<const dwarf::Catalog::Entry> catalog = binary_.catalog(tasks_).entries;
+    constexpr size_t step = 8192;
+    std::mutex mutex;
+    for (size_t first = 0; first < catalog.size(); first += step)
+      tasks_.add([&, first](unsigned) {
+        for (const auto& [function, holders] :
+             catalog.subspan(first, std::min(step, catalog.size() - first))) {
+          if (!(isMangled(function->symbol) ? pattern_ : unmangled).matches(function->symbol)) continue;
+          const std::lock_guard lock(mutex);
+          wanted_.insert(function);
+        }
+      });
+    tasks_.wait();
+  }
+
   /// Only its symbol may have the name: that of an alias or a clone, a static function's mangling, or any
   /// where DWARF has line tables alone.
   void searchSymbols() {
-    const std::string_view plainName = name_.find("operator") != name_.npos ? "operator" : "";
     for (const Symbol& symbol : binary_.symbols().all()) {
-      if (!pattern_.mayMatch(symbol.name, plainName) || !pattern_.matches(symbol.name)) continue;
+      if (!pattern_.matches(symbol.name)) continue;
       const Resolution resolution = binary_.resolve(ElfAddress{symbol.address}, 0);
       if (resolution.frames.empty()) continue;
       const dwarf::SourceFrame& outermost = resolution.frames.back();
@@ -64,28 +78,27 @@ private:
   }
 
   void walkBodies() {
-    const dwarf::Catalog& catalog = binary_.catalog(tasks_);
-    std::set<dwarf::Body> bodies;
+    // By unit, since each thread that enters one must read its tables.
+    std::map<size_t, std::map<const dwarf::Body*, std::vector<dwarf::Site>>> byUnit;
+    for (const auto& [function, holders] : binary_.catalog(tasks_).entries)
+      if (wanted_.contains(function))
+        for (const dwarf::Body* body : holders) byUnit[body->unit].try_emplace(body);
     std::set<const dwarf::SourceFile*> files;
-    for (const dwarf::SourceFunction* function : wanted_) {
-      if (const auto holders = catalog.find(function); holders != catalog.end())
-        bodies.insert(holders->second.begin(), holders->second.end());
-      files.insert(function->file);
-    }
+    for (const dwarf::SourceFunction* function : wanted_) files.insert(function->file);
     // With line tables alone, DWARF does not say which file a function is in.
-    const dwarf::SiteFinder::FileChoice isInWantedFile =
-        [&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
-          return any || files.contains(file);
-        };
-    std::vector<std::vector<dwarf::Site>> byBody(bodies.size());
-    for (size_t index = 0; const dwarf::Body& body : bodies)
-      tasks_.add([&, body, &sites = byBody[index++]](unsigned thread) {
-        sites = dwarf::SiteFinder(*binary_.dwarf(), binary_.symbols(), thread).inBody(body, isInWantedFile);
-        dwarf::keepAddressesOf(sites, [&](const dwarf::Site& site) { return isWanted(site); });
+    const dwarf::SiteChoice choice{[&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
+                                     return any || files.contains(file);
+                                   },
+                                   [&](const dwarf::Site& site) { return isWanted(site); }};
+    for (auto& unit : byUnit)
+      tasks_.add([&](unsigned thread) {
+        const dwarf::SiteFinder finder(*binary_.dwarf(), binary_.symbols(), thread);
+        for (auto& [body, sites] : unit.second) sites = finder.inBody(*body, choice);
       });
     tasks_.wait();
-    for (const std::vector<dwarf::Site>& sites : byBody)
-      found_.all.insert(found_.all.end(), sites.begin(), sites.end());
+    for (const auto& [unit, bodies] : byUnit)
+      for (const auto& [body, sites] : bodies)
+        found_.all.insert(found_.all.end(), sites.begin(), sites.end());
   }
 
   const std::string& name_;

@@ -3,6 +3,8 @@
 #include <atomic>
 
 #include "resolver/core/error.h"
+#include "resolver/core/lazy.h"
+#include "resolver/early_lookups.h"
 #include "resolver/elf/places.h"
 #include "resolver/frames_builder.h"
 #include "resolver/profile/merge.h"
@@ -14,9 +16,16 @@ namespace {
 constexpr double readingPart = 0.4;
 
 std::optional<FileTime> lastWritten(const std::filesystem::path& profile) {
-  auto identity = identityOf(profile);
-  if (!identity) identity = identityOf(profile / "data");  // perf record --threads
-  return identity && profile != "-" ? std::optional(identity->modified) : std::nullopt;
+  const auto identity = profile != "-" ? profileIdentity(profile) : std::nullopt;
+  return identity ? std::optional(identity->modified) : std::nullopt;
+}
+
+/// Where a profile does not say which text its own lines count in, it is the text of the time it was written.
+void dateOwnLines(Profile& profile, std::optional<FileTime> recorded) {
+  for (const Description& description : profile.descriptions)
+    for (const RecordedFrame& frame : description.frames)
+      if (!frame.file.empty() && !profile.sources.contains(frame.file))
+        profile.sources[frame.file] = {{recorded}};
 }
 
 bool hasLines(const Description& description) {
@@ -45,11 +54,12 @@ public:
     tasks_.add([&](unsigned) { recording_->tree = StackTree(profile); });
     resolveAll();
     tasks_.wait();
+    early_.moveInto(resolutions_);
     for (const auto& binding : bindings_->objects)
       if (binding && binding->binary()) binding->binary()->checkIntact();
     logKallsyms();
     for (const LocationId id : profile.locations.ids()) useDescription(id);
-    fillFrames(*recording_, resolutions_, recorded_, environment_);
+    fillFrames(*recording_, resolutions_, environment_);
     return recording_;
   }
 
@@ -58,20 +68,34 @@ private:
     const std::optional<FileTime> recorded = lastWritten(path);
     recorded_ = std::max(recorded_, recorded);
     const std::string step = "reading " + path.filename().string();
-    return readProfile(path,
-                       {.time = time,
-                        .unwindRule = [&](const Machine& machine, const Object& object,
-                                          uint64_t position) -> std::optional<UnwindRule> {
-                          const std::shared_ptr<const Binding> binding = bind(machine, object, recorded);
-                          const auto address = binding->place(position, {});
-                          return address ? binding->binary()->unwindRule(*address) : std::nullopt;
-                        },
-                        .onObject =
-                            [&](const Machine& machine, const Object& object) {
-                              tasks_.addFirst([=, this](unsigned) { bind(machine, object, recorded); });
-                            },
-                        .onProgress = [&](double done) { environment_.job.report(step, done * readingPart); },
-                        .stop = environment_.job.stop});
+    Profile profile = readProfile(
+        path, {.time = time,
+               .unwindRule = [&](const Machine& machine, const Object& object,
+                                 uint64_t position) -> std::optional<UnwindRule> {
+                 const std::shared_ptr<const Binding> binding = bind(machine, object, recorded);
+                 const auto address = binding->place(position, {});
+                 return address ? binding->binary()->unwindRule(*address) : std::nullopt;
+               },
+               .onObject =
+                   [&](const Machine& machine, const Object& object) {
+                     tasks_.addFirst([=, this](unsigned) { bind(machine, object, recorded); });
+                   },
+               .onProgress = [&](double done) { environment_.job.report(step, done * readingPart); },
+               .stop = environment_.job.stop,
+               // Merging gives locations other ids.
+               .onGrowth =
+                   [&](const Profile& soFar) {
+                     if (recording_->paths.size() == 1) early_.lookUpNew(soFar, tasks_);
+                   }});
+    dateOwnLines(profile, recorded);
+    return profile;
+  }
+
+  /// Null while it is still being looked for.
+  const Binding* boundAlready(const Object& object) {
+    const std::lock_guard lock(boundMutex_);
+    const auto* binding = bound_[{object, RuntimeAddress{}}].ifMade();
+    return binding != nullptr ? binding->get() : nullptr;
   }
 
   std::shared_ptr<const Binding> bind(const Machine& machine, const Object& object,
@@ -103,8 +127,11 @@ private:
   void logKallsyms() {
     for (const ObjectId id : bindings_->objects.ids())
       if (const auto& binding = bindings_->objects[id];
-          binding && binding->object().kind == Object::Kind::Kernel && !binding->binary())
-        std::ranges::copy(bindings_->kallsyms->log(), std::back_inserter(recording_->objects[id].log));
+          binding && binding->object().kind == Object::Kind::Kernel && !binding->binary()) {
+        ObjectFindings& findings = recording_->objects[id];
+        std::ranges::copy(bindings_->kallsyms->log(), std::back_inserter(findings.log));
+        if (const auto& problem = bindings_->kallsyms->problem()) findings.problems.push_back(*problem);
+      }
   }
 
   const Description* descriptionOf(LocationId location) const {
@@ -119,7 +146,8 @@ private:
     resolutions_ = Table<LocationId, Resolution>(profile.locations.size());
     wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
     for (const LocationId id : profile.locations.ids())
-      if (descriptionOf(id) == nullptr || !hasLines(*descriptionOf(id)))
+      if (const Description* description = descriptionOf(id);
+          description == nullptr || description->symbolOffset || !hasLines(*description))
         wanted_[profile.locations[id].object].push_back(id);
 
     bindings_->objects = Table<ObjectId, std::shared_ptr<const Binding>>(profile.objects.size());
@@ -137,6 +165,11 @@ private:
       const Binding& binding =
           *(bindings_->objects[id] = bind(profile.machine, profile.objects[id], recorded_));
       recording_->objects[id] = {binding.found().problems, {}, binding.found().isSystem, binding.found().log};
+      // A binary that would only add inline chains to the profile's own lines is not missed.
+      if (!binding.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
+            return descriptionOf(location) != nullptr && hasLines(*descriptionOf(location));
+          }))
+        recording_->objects[id].problems.clear();
       bySize.emplace_back(binding.binary() ? binding.binary()->debug().bytes().size() : 0, id);
     }
     // The largest last, since a thread that waits for its sections to be inflated does nothing else.
@@ -150,13 +183,15 @@ private:
     const dwarf::DebugInfo* dwarf = binary != nullptr ? binary->dwarf() : nullptr;
     std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
     for (const LocationId id : wanted_[object]) {
+      if (early_.has(id)) continue;
       const Description* description = descriptionOf(id);
       std::optional<uint64_t> position;
       if (description == nullptr || description->hasPosition)
         position = recording_->profile.locations[id].position;
       std::optional<ElfAddress> address;
       if (description != nullptr && description->symbolOffset && !description->frames.empty())
-        address = binding.placeBySymbol(description->frames.back().function, *description->symbolOffset);
+        address = binding.placeBySymbol(description->frames.back().function, *description->symbolOffset,
+                                        description->inPage);
       if (!address && position) address = binding.place(*position, bindings_->mappings[object]);
       if (address)
         byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
@@ -185,11 +220,13 @@ private:
     binding.place(position, mappings, &steps);
   }
 
-  /// Takes the profile's own frames where it has lines, or where the binary had no answer.
+  /// Takes the profile's own frames where they say more than the binary did.
   void useDescription(LocationId location) {
     const Description* description = descriptionOf(location);
     Resolution& resolution = resolutions_[location];
-    if (description == nullptr || !resolution.frames.empty() || !resolution.symbol.empty()) return;
+    if (description == nullptr || !resolution.frames.empty()) return;
+    if (hasLines(*description)) resolution = {.address = resolution.address};
+    if (!resolution.symbol.empty()) return;
     for (const RecordedFrame& frame : description->frames) {
       const dwarf::SourceFile* file =
           frame.file.empty() ? nullptr : described_.intern(dwarf::SourceFile{frame.file});
@@ -217,6 +254,7 @@ private:
   Table<LocationId, Resolution> resolutions_;
   std::atomic<size_t> resolved_ = 0;
   dwarf::SourcePool described_;
+  EarlyLookups early_{[this](const Object& object) { return boundAlready(object); }};
   // Last, so that its threads end before what they use.
   Tasks tasks_{library_.threads(), environment_.job.stop};
 };

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <vector>
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 
 namespace heatline {
 namespace {
@@ -19,9 +19,7 @@ std::string_view withoutAny(std::string_view text, std::string_view letters) {
 
 std::optional<uint64_t> wholeHexNumber(std::string_view word) {
   if (word.starts_with("0x") || word.starts_with("0X")) word.remove_prefix(2);
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number, 16);
-  return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
+  return text::hexNumber(word);
 }
 
 std::vector<std::string_view> pastedWords(std::string_view text) {
@@ -96,9 +94,7 @@ void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
   distance = distance.substr(0, distance.find_first_of("/) ]>"));
   pasted.offset = wholeHexNumber(distance);
   if (!pasted.offset) return;
-  pasted.symbolOffset = *pasted.offset;
-  if (distance.find_first_not_of("0123456789") == distance.npos)
-    std::from_chars(distance.data(), distance.data() + distance.size(), pasted.symbolOffset);
+  pasted.symbolOffset = text::number<uint64_t>(distance).value_or(*pasted.offset);
 
   const std::string_view before = text.substr(0, text.substr(0, plus).find_last_not_of(' ') + 1);
   const size_t start = startOfName(before);
@@ -120,7 +116,7 @@ void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
 }  // namespace
 
 PastedAddress parsePastedAddress(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text::dropPrefix(text, text::byteOrderMark);
   const std::string_view whole = text = withoutAny(text, pastedBlanks);
   PastedAddress pasted;
   pasted.buildId = takeBuildId(text);

@@ -1,5 +1,6 @@
 #include "resolver/probe_lines.h"
 
+#include <map>
 #include <set>
 
 #include "resolver/core/demangle.h"
@@ -9,21 +10,23 @@
 namespace heatline {
 namespace {
 
-std::optional<Dwarf_Die> scopeOf(const dwarf::Site& site, const dwarf::DebugInfo& info) {
-  const auto root =
-      site.scope.offset != 0 ? info.units()[site.scope.unit].fullRoot(info.reader(0)) : std::nullopt;
-  return root ? dwarf::dieAt(*root, site.scope.offset) : std::nullopt;
+std::optional<Dwarf_Die> scopeOf(const dwarf::Site& site, const dwarf::DebugInfo& info, unsigned thread) {
+  return site.scope != 0 ? info.units()[site.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
 }
 
+/// Any thread may call it.
 class SiteDescriber {
 public:
   SiteDescriber(const Binary& binary, std::span<const dwarf::Site> all, bool withVariables)
       : binary_(binary), withVariables_(withVariables) {
-    for (const dwarf::Site& site : all) linesAt_[site.address].emplace(site.file->path, site.line);
+    for (const dwarf::Site& site : all) byAddress_.push_back(&site);
+    std::ranges::stable_sort(byAddress_, {}, &dwarf::Site::address);
     if (withVariables) binary.dwarf()->prepareVariables();
+    if (binary.runtime().isKernel())
+      for (const Symbol& symbol : binary.symbols().all()) ++kernelSymbolCounts_[symbol.name];
   }
 
-  ProbeSite describe(const dwarf::Site& site) {
+  ProbeSite describe(const dwarf::Site& site, unsigned thread) const {
     const bool isModule = binary_.debug().isRelocatable();
     const uint64_t address = site.address - (isModule ? moduleBase : 0);
     ProbeSite described{ElfAddress{address},
@@ -31,55 +34,55 @@ public:
                         site.kind};
     const Symbol* symbol = binary_.symbols().at(site.address);
     if (site.container != nullptr || symbol != nullptr)
-      described.function =
-          nameOf(site.container != nullptr ? std::string_view(site.container->symbol) : symbol->name);
-    if (symbol != nullptr && isKernel_ && hasNamesake(*symbol)) symbol = binary_.symbols().named("_text");
+      described.function = readableSignature(
+          site.container != nullptr ? std::string_view(site.container->symbol) : symbol->name);
+    if (symbol != nullptr && hasNamesake(*symbol)) symbol = binary_.symbols().named("_text");
     if (symbol != nullptr) {
       described.symbol = symbol->name;
       described.symbolOffset = site.address - symbol->address;
     }
-    for (const auto& [path, line] : linesAt_[site.address])
-      if (path != site.file->path || line != site.line) described.sharedWith.emplace_back(path, line);
-    if (const auto scope = withVariables_ ? scopeOf(site, *binary_.dwarf()) : std::nullopt)
-      described.variables = dwarf::variablesAt(*scope, site.address, binary_.dwarf()->reader(0));
+
+    std::set<std::pair<std::string_view, uint32_t>> others;
+    for (const dwarf::Site* other :
+         std::ranges::equal_range(byAddress_, site.address, {}, &dwarf::Site::address))
+      if (other->file != site.file || other->line != site.line)
+        others.emplace(other->file->path, other->line);
+    for (const auto& [path, line] : others) described.sharedWith.emplace_back(path, line);
+    if (const auto scope = withVariables_ ? scopeOf(site, *binary_.dwarf(), thread) : std::nullopt)
+      described.variables = dwarf::variablesAt(*scope, site.address, binary_.dwarf()->reader(thread));
     return described;
   }
 
 private:
-  const std::string& nameOf(std::string_view symbol) {
-    const auto [entry, isNew] = names_.try_emplace(symbol);
-    if (isNew) entry->second = readableSignature(symbol);
-    return entry->second;
-  }
-
-  bool hasNamesake(const Symbol& symbol) {
-    if (symbolCounts_.empty())
-      for (const Symbol& other : binary_.symbols().all()) ++symbolCounts_[other.name];
-    return symbolCounts_[symbol.name] > 1;
+  bool hasNamesake(const Symbol& symbol) const {
+    const auto count = kernelSymbolCounts_.find(symbol.name);
+    return count != kernelSymbolCounts_.end() && count->second > 1;
   }
 
   const Binary& binary_;
   bool withVariables_;
-  bool isKernel_ = binary_.runtime().isKernel();
-  std::unordered_map<uint64_t, std::set<std::pair<std::string_view, uint32_t>>> linesAt_;
-  std::unordered_map<std::string_view, std::string> names_;
-  std::unordered_map<std::string_view, int> symbolCounts_;
+  std::vector<const dwarf::Site*> byAddress_;
+  std::unordered_map<std::string_view, int> kernelSymbolCounts_;
 };
 
 }  // namespace
 
 std::string signatureOf(const dwarf::Site& site, const Binary& binary) {
   if (isMangled(site.owner->symbol)) return readableSignature(site.owner->symbol);
-  const auto scope = scopeOf(site, *binary.dwarf());
+  const auto scope = scopeOf(site, *binary.dwarf(), 0);
   return site.owner->symbol + (scope ? dwarf::parameterListOf(*scope, binary.dwarf()->reader(0)) : "");
 }
 
 std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
-                                    const Binary& binary, bool withVariables) {
+                                    const Binary& binary, bool withVariables, Tasks& tasks) {
   std::ranges::stable_sort(chosen, {}, [](const ChosenSite& entry) {
     return std::tuple(entry.file, entry.site->line, entry.site->address, entry.site->kind);
   });
-  SiteDescriber describer(binary, all, withVariables);
+  struct Slot {
+    const dwarf::Site* site;
+    size_t line, index;
+  };
+  std::map<size_t, std::vector<Slot>> byUnit;
   std::vector<ProbeLine> lines;
   std::set<const dwarf::SourceFunction*> owners;
   const dwarf::Site* last = nullptr;
@@ -96,9 +99,20 @@ std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<co
           std::min(line.definitionLine != 0 ? line.definitionLine : UINT32_MAX, site->owner->line);
       line.signatures.push_back(signatureOf(*site, binary));
     }
-    if (last == nullptr || last->address != site->address) line.sites.push_back(describer.describe(*site));
+    if (last == nullptr || last->address != site->address) {
+      byUnit[site->unit].push_back({site, lines.size() - 1, line.sites.size()});
+      line.sites.emplace_back();
+    }
     last = site;
   }
+
+  const SiteDescriber describer(binary, all, withVariables);
+  for (const auto& unit : byUnit)
+    tasks.add([&](unsigned thread) {
+      for (const auto& [site, line, index] : unit.second)
+        lines[line].sites[index] = describer.describe(*site, thread);
+    });
+  tasks.wait();
   return lines;
 }
 

@@ -14,9 +14,9 @@ struct ChosenSite {
 };
 
 /// Groups the `chosen` sites by line and says all about each. `all` has every site at their addresses.
-/// No task may be running.
+/// This runs `tasks` and waits for them.
 std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
-                                    const Binary& binary, bool withVariables);
+                                    const Binary& binary, bool withVariables, Tasks& tasks);
 
 /// With its parameters, also where it has no mangled name to take them from. No task may be running.
 std::string signatureOf(const dwarf::Site& site, const Binary& binary);

@@ -18,6 +18,13 @@ namespace {
 
 constexpr size_t workspaceBinaryLimit = 16, suggestionLimit = 5;
 
+/// What the sites of one definition share, over all its instances: its first line or, without one, its name.
+std::pair<uint32_t, std::string_view> definitionOf(const dwarf::Site& site) {
+  if (site.owner == nullptr) return {};
+  if (!site.owner->hasPlace()) return {0, site.owner->symbol};
+  return {site.owner->file == site.file ? site.owner->line : 0, {}};
+}
+
 class ProbeSearch {
 public:
   ProbeSearch(const ProbeQuery& query, const Environment& environment, Library& library)
@@ -130,7 +137,8 @@ private:
 
   void inFunctions(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
     const auto [all, own] = sitesOfFunctions(query_.function, binary, tasks_);
-    result.lines = probeLinesOf(withFiles(own, binary, found, result), all, binary, query_.withVariables);
+    result.lines =
+        probeLinesOf(withFiles(own, binary, found, result), all, binary, query_.withVariables, tasks_);
     noteMissingSplitFiles(binary, found, result);
   }
 
@@ -149,25 +157,24 @@ private:
       return here.empty() ? !("/" + path).ends_with(ending) : path != here;
     });
     if (query_.line && !chosen.empty()) narrow(chosen, query_.line(result.files[chosen.front().file]));
-    result.lines = probeLinesOf(std::move(chosen), all, binary, query_.withVariables);
+    result.lines = probeLinesOf(std::move(chosen), all, binary, query_.withVariables, tasks_);
     noteMissingSplitFiles(binary, found, result);
   }
 
   void narrow(std::vector<ChosenSite>& chosen, std::optional<uint32_t> line) {
     if (!line) return chosen.clear();
     wantedLine_ = *line;
-    const auto definitionOf = [](const ChosenSite& entry) {
-      const dwarf::SourceFunction* owner = entry.site->owner;
-      return owner != nullptr && owner->file == entry.site->file ? owner->line : 0;
-    };
     // The nearest line at or above, and on it the outermost definition.
-    std::pair<uint32_t, uint32_t> nearest{0, 0};
-    for (const ChosenSite& entry : chosen) {
-      linesWithCode_.insert(entry.site->line);
-      if (entry.site->line <= *line) nearest = std::max(nearest, {entry.site->line, ~definitionOf(entry)});
+    const auto rankOf = [](const dwarf::Site* site) {
+      return std::pair(site->line, ~definitionOf(*site).first);
+    };
+    const dwarf::Site* nearest = nullptr;
+    for (const auto& [site, file] : chosen) {
+      linesWithCode_.insert(site->line);
+      if (site->line <= *line && (nearest == nullptr || rankOf(site) > rankOf(nearest))) nearest = site;
     }
     std::erase_if(chosen, [&](const ChosenSite& entry) {
-      return query_.wholeFunction ? nearest.first == 0 || definitionOf(entry) != ~nearest.second
+      return query_.wholeFunction ? nearest == nullptr || definitionOf(*entry.site) != definitionOf(*nearest)
                                   : entry.site->line != *line;
     });
   }
@@ -184,11 +191,14 @@ private:
     const size_t farthest = std::max<size_t>(2, query_.function.size() / 3);
     std::set<std::pair<size_t, std::string>> nearest;
     for (const auto& binary : searched_)
-      for (const auto& [function, holders] : binary->catalog(tasks_))
+      for (const auto& [function, holders] : binary->catalog(tasks_).entries)
         if (const size_t distance = pattern.distanceTo(function->name);
             distance <= farthest &&
             (nearest.size() < suggestionLimit || distance <= nearest.rbegin()->first)) {
-          nearest.emplace(distance, replaceTemplateArguments(readableName(function->symbol), ""));
+          // With the right name, it is the parameters that are wrong.
+          nearest.emplace(distance, distance == 0 && query_.function.ends_with(')')
+                                        ? readableSignature(function->symbol)
+                                        : replaceTemplateArguments(readableName(function->symbol), ""));
           if (nearest.size() > suggestionLimit) nearest.erase(std::prev(nearest.end()));
         }
     std::vector<std::string> names;

@@ -15,4 +15,10 @@ constexpr uint64_t raw(RuntimeAddress address) { return static_cast<uint64_t>(ad
 constexpr uint64_t raw(FileOffset offset) { return static_cast<uint64_t>(offset); }
 constexpr uint64_t raw(ElfAddress address) { return static_cast<uint64_t>(address); }
 
+/// Linking and loading move code by multiples of this.
+constexpr uint64_t smallestPage = 0x1000;
+
+/// True of every 64-bit kernel.
+constexpr bool isInUpperHalf(uint64_t address) { return address >> 63 != 0; }
+
 }  // namespace heatline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -11,12 +12,20 @@ class Lazy {
 public:
   template <class Make>
   T& get(Make make) const {
+    if (isMade()) return *value_;
     const std::lock_guard lock(mutex_);
     if (!value_) value_.emplace(make());
+    isMade_.store(true, std::memory_order_release);
     return *value_;
   }
 
+  /// Null until it has been made. It never waits.
+  T* ifMade() const { return isMade() ? &*value_ : nullptr; }
+
 private:
+  bool isMade() const { return isMade_.load(std::memory_order_acquire); }
+
+  mutable std::atomic<bool> isMade_ = false;
   mutable std::mutex mutex_;
   mutable std::optional<T> value_;
 };

@@ -14,16 +14,15 @@ public:
   /// `symbol` is mangled, or a qualified name.
   bool matches(std::string_view symbol) const;
 
-  /// A quick test that spares demangling. `plainName` is the function's name without its scopes.
-  bool mayMatch(std::string_view symbol, std::string_view plainName) const;
-
   /// The edits that turn the pattern's last part into this name, ignoring case and template arguments.
   size_t distanceTo(std::string_view plainName) const;
 
 private:
+  /// A quick test that spares demangling.
+  bool mayMatch(std::string_view symbol) const;
   bool matchesEndOf(const std::string& name) const;
 
-  std::string text_, compact_, lastPart_, hint_;
+  std::string text_, compact_, lastPart_, hint_, mangledHint_;
   bool isGlob_ = false, hasParameters_ = false, isWhole_ = false;
 };
 

@@ -23,6 +23,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::DwpUnsupported: return "dwp-unsupported";
   case Reason::AltFileMissing: return "alt-file-missing";
   case Reason::DownloadFailed: return "download-failed";
+  case Reason::UnusableKallsyms: return "unusable-kallsyms";
   case Reason::SourceMissing: return "source-missing";
   case Reason::SourceAmbiguous: return "source-ambiguous";
   case Reason::SourceChanged: return "source-changed";
@@ -35,6 +36,8 @@ std::string_view codeOf(Reason reason) {
   case Reason::StacksCutShort: return "stacks-cut-short";
   case Reason::BrokenStacks: return "broken-stacks";
   case Reason::UnlikeBaseline: return "unlike-baseline";
+  case Reason::MatchedByDistance: return "matched-by-distance";
+  case Reason::RunsDrift: return "runs-drift";
   case Reason::LoadFailed: return "load-failed";
   }
   return {};

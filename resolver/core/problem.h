@@ -28,6 +28,7 @@ enum class Reason : uint8_t {
   DwpUnsupported,
   AltFileMissing,
   DownloadFailed,
+  UnusableKallsyms,
   SourceMissing,
   SourceAmbiguous,
   SourceChanged,
@@ -41,6 +42,8 @@ enum class Reason : uint8_t {
   StacksCutShort,
   BrokenStacks,
   UnlikeBaseline,
+  MatchedByDistance,
+  RunsDrift,
   LoadFailed,
 };
 

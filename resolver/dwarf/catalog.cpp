@@ -1,45 +1,60 @@
 #include "resolver/dwarf/catalog.h"
 
+#include <tsl/robin_map.h>
+
+#include <map>
+
+#include "resolver/core/hash.h"
+#include "resolver/dwarf/die.h"
+
 namespace heatline::dwarf {
-namespace {
 
-using Copies = std::vector<std::pair<const SourceFunction*, uint64_t>>;
+std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread) {
+  Reader& reader = info.reader(thread);
+  const auto root = info.units()[unit].fullRoot(reader);
+  if (!root) return {};
+  struct Growing {
+    InlineTree::Builder tree;
+    std::vector<Body::Copy> copies;
+  };
+  std::map<uint64_t, Growing> growing;
+  indexFunctions(*root, Reach::Functions, info.image(),
+                 [&](Dwarf_Die& die, uint64_t offset, uint32_t parent) {
+                   auto body = growing.find(offset);
+                   const bool isCall = body != growing.end();
+                   if (!isCall) body = growing.emplace(offset, Growing{InlineTree::Builder(offset)}).first;
+                   const auto callFile = isCall ? numberOf(die, DW_AT_call_file) : std::nullopt;
+                   body->second.copies.push_back(
+                       {reader.functionOf(die), callFile ? reader.file(die.cu, *callFile) : nullptr});
+                   return isCall ? body->second.tree.add(die, parent) : 0;
+                 });
 
-Copies copiesIn(const Unit& unit, Reader& reader, const ElfImage& image) {
-  Copies copies;
-  const auto root = unit.fullRoot(reader);
-  if (!root) return copies;
-  tsl::robin_map<const void*, uint64_t, WordHash> lastBodyOf;
-  indexFunctions(*root, Reach::Functions, image, [&](Dwarf_Die& die, uint64_t body) {
-    const SourceFunction* function = reader.functionOf(die);
-    if (function != nullptr && std::exchange(lastBodyOf[function], body) != body)
-      copies.emplace_back(function, body);
-  });
-  copies.shrink_to_fit();
-  return copies;
-}
-
-}  // namespace
-
-std::vector<uint64_t> bodiesIn(Dwarf_Die fullRoot, const ElfImage& image) {
-  const RangeIndex<uint64_t> index = indexFunctions(fullRoot, Reach::Functions, image);
-  std::vector<uint64_t> offsets;
-  for (const auto& entry : index.entries()) offsets.push_back(entry.value);
-  std::ranges::sort(offsets);
-  offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
-  return offsets;
+  std::vector<Body> bodies;
+  bodies.reserve(growing.size());
+  for (auto& [offset, body] : growing)
+    bodies.push_back({unit, InlineTree(std::move(body.tree)), body.copies});
+  return bodies;
 }
 
 Catalog buildCatalog(const DebugInfo& info, Tasks& tasks) {
-  std::vector<Copies> copies(info.units().size());
-  for (size_t unit = 0; unit < copies.size(); ++unit)
+  Catalog catalog{std::vector<std::vector<Body>>(info.units().size())};
+  for (size_t unit = 0; unit < info.units().size(); ++unit)
     tasks.add([&, unit](unsigned thread) {
-      copies[unit] = copiesIn(info.units()[unit], info.reader(thread), info.image());
+      catalog.bodiesByUnit[unit] = bodiesIn(info, unit, thread);
+      info.units()[unit].lines(info.reader(thread));
     });
   tasks.wait();
-  Catalog catalog;
-  for (size_t unit = 0; unit < copies.size(); ++unit)
-    for (const auto& [function, offset] : copies[unit]) catalog[function].push_back({unit, offset});
+
+  tsl::robin_map<const void*, size_t, WordHash> places;
+  for (const std::vector<Body>& bodies : catalog.bodiesByUnit)
+    for (const Body& body : bodies)
+      for (const auto& [function, callFile] : body.copies) {
+        if (function == nullptr) continue;
+        const auto [place, isNew] = places.try_emplace(function, catalog.entries.size());
+        if (isNew) catalog.entries.push_back({function});
+        std::vector<const Body*>& holders = catalog.entries[place->second].holders;
+        if (holders.empty() || holders.back() != &body) holders.push_back(&body);
+      }
   return catalog;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "resolver/core/tasks.h"
@@ -8,21 +7,38 @@
 
 namespace heatline::dwarf {
 
-/// A function with code of its own: a unit's index, and an entry's offset under its full root.
+/// A function with code of its own, and what is inlined into it.
 struct Body {
+  struct Copy {
+    /// Either may be null.
+    const SourceFunction* function;
+    const SourceFile* callFile;
+  };
+
+  /// The index of its unit.
   size_t unit;
-  uint64_t offset;
-  auto operator<=>(const Body&) const = default;
+  InlineTree tree;
+  /// By scope.
+  std::vector<Copy> copies;
 };
 
-/// For each function of a binary, the bodies that hold a copy of it, whole or inlined. One may
-/// be listed twice.
-using Catalog = std::unordered_map<const SourceFunction*, std::vector<Body>>;
+/// In the order of their entries.
+std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread);
 
-/// Walks all functions of all units, which takes about as long as inflating them twice.
+/// All functions of a binary that have code.
+struct Catalog {
+  struct Entry {
+    const SourceFunction* function;
+    /// The bodies that hold a copy of it, whole or inlined.
+    std::vector<const Body*> holders;
+  };
+
+  std::vector<std::vector<Body>> bodiesByUnit;
+  std::vector<Entry> entries;
+};
+
+/// Walks all functions of all units, which takes a few times as long as inflating them. In return, a function
+/// that is inlined all over the binary is found without walking any again.
 Catalog buildCatalog(const DebugInfo& info, Tasks& tasks);
-
-/// The offsets of a unit's functions, in order.
-std::vector<uint64_t> bodiesIn(Dwarf_Die fullRoot, const ElfImage& image);
 
 }  // namespace heatline::dwarf

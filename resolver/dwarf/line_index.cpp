@@ -48,20 +48,6 @@ std::vector<LineIndex::Match> LineIndex::at(uint64_t address) const {
   return matches;
 }
 
-std::vector<LineIndex::Match> LineIndex::startingIn(AddressRange range) const {
-  std::vector<Match> matches;
-  runs_.forEachIn(range, [&](const auto& run) {
-    const auto take = [&](const LineProgram::Position& next) {
-      if (!run.range.contains(next.row.address) || next.row.address >= range.high || next.row.endsSequence)
-        return false;
-      if (next.row.address >= range.low) matches.push_back({next.row, run.value.sequence});
-      return true;
-    };
-    if (take(run.value.first)) program_.scan(run.value.first, take);
-  });
-  return matches;
-}
-
 std::vector<AddressRange> LineIndex::coverage() const {
   std::vector<AddressRange> ranges;
   for (const auto& run : runs_.entries()) ranges.push_back(run.range);

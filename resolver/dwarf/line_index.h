@@ -23,8 +23,20 @@ public:
 
   /// The row that each sequence has in force at `address`, by sequence.
   std::vector<Match> at(uint64_t address) const;
-  /// The rows that start in `range`.
-  std::vector<Match> startingIn(AddressRange range) const;
+  /// Calls `visit(row, sequence)` with each row that starts in `range`. Rows of one address come in their
+  /// order.
+  template <class Visit>
+  void forEachStartingIn(AddressRange range, Visit visit) const {
+    runs_.forEachIn(range, [&](const auto& run) {
+      const auto take = [&](const LineProgram::Position& next) {
+        if (!run.range.contains(next.row.address) || next.row.address >= range.high || next.row.endsSequence)
+          return false;
+        if (next.row.address >= range.low) visit(next.row, run.value.sequence);
+        return true;
+      };
+      if (take(run.value.first)) program_.scan(run.value.first, take);
+    });
+  }
   std::vector<AddressRange> coverage() const;
 
 private:

@@ -26,62 +26,47 @@ bool isSplitOff(std::string_view symbol) {
 /// The sites of one function body.
 class BodyWalk {
 public:
-  BodyWalk(const DebugInfo& info, const SymbolTable& symbols, Reader& reader, Body body, Dwarf_Die die)
+  BodyWalk(const DebugInfo& info, const SymbolTable& symbols, Reader& reader, const Body& body, Dwarf_Die die)
       : unit_(info.units()[body.unit]),
         symbols_(symbols),
         reader_(reader),
         body_(body),
         die_(die),
-        tree_(die),
-        ranges_(liveRangesOf(die_, info.image())) {
-    for (const InlineTree::Scope& scope : tree_.scopes()) {
-      const Dwarf_Die copy = dieAt(die_, scope.offset).value_or(die_);
-      copies_.push_back({copy, reader_.functionOf(copy)});
-    }
-  }
+        ranges_(liveRangesOf(die_, info.image())) {}
 
-  std::vector<Site> run(const SiteFinder::FileChoice& isWanted) && {
+  std::vector<Site> run(const SiteChoice& choice) && {
     if (ranges_.empty()) return {};
     addEntry();
-    const std::vector<LineRow> rows = ownRows();
+
     for (uint32_t scope = 0; scope < copies_.size(); ++scope) {
-      Copy& copy = copies_[scope];
-      const bool isDefinedThere = copy.function != nullptr && isWanted(copy.function->file);
-      if (isDefinedThere && copy.function->file != nullptr)
-        definitions_[copy.function->file][copy.function->line].push_back(scope);
-      const auto callFile = isDefinedThere ? std::nullopt : numberOf(copy.die, DW_AT_call_file);
-      if (isDefinedThere || (callFile && isWanted(reader_.file(copy.die.cu, *callFile))))
-        addInlinedCall(scope);
+      const auto [function, callFile] = copies_[scope];
+      const bool isDefinedThere = function != nullptr && choice.mayBeIn(function->file);
+      if (isDefinedThere && function->hasPlace())
+        definitions_[function->file][function->line].push_back(scope);
+      if (isDefinedThere && function->isLocal) hasLocalDefinition_ = true;
+      if (isDefinedThere || (callFile != nullptr && choice.mayBeIn(callFile))) addInlinedCall(scope);
     }
-    findEndsOfLocalFunctions(rows);
+    const std::vector<LineRow> rows = ownRows();
+    if (hasLocalDefinition_) findEndsOfLocalFunctions(rows);
     std::vector<const LineRow*> others;
+
     for (const LineRow& row : rows)
-      if (row.isStatement) isWanted(fileOf(row)) ? addStatement(row) : others.push_back(&row);
+      if (row.isStatement) choice.mayBeIn(fileOf(row)) ? addStatement(row) : others.push_back(&row);
+    keepAddressesOf(choice);
     addSharingLines(others);
+    keepAddressesOf(choice);
     return std::move(sites_);
   }
 
 private:
-  struct Copy {
-    Dwarf_Die die;
-    const SourceFunction* function;
-    uint64_t entry = 0;
-    bool isAdded = false;
-  };
-
   bool isLive(uint64_t address) const {
     return std::ranges::any_of(ranges_, [&](const AddressRange& range) { return range.contains(address); });
   }
 
   void add(uint64_t address, SiteKind kind, const SourceFile* file, uint32_t line, uint32_t scope) {
     if (file == nullptr || line == 0) return;
-    sites_.push_back({address,
-                      kind,
-                      file,
-                      line,
-                      copies_[scope].function,
-                      copies_[0].function,
-                      {body_.unit, tree_.scopes()[scope].offset}});
+    sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, body_.unit,
+                      tree_.scopes()[scope].offset});
   }
 
   /// gcc lists the entry's range first, and its cold part is usually the lowest. clang may list it last.
@@ -99,47 +84,46 @@ private:
     globalEntry_ = entry_ = entryOfBody();
     const Symbol* symbol = symbols_.at(entry_);
     if (symbol != nullptr && symbol->address == entry_) entry_ += symbol->localEntry;
-    copies_[0].entry = entry_;
+    entries_[0] = entry_;
     isSplitOff_ = symbol != nullptr && isSplitOff(symbol->name);
     const SourceFunction* function = copies_[0].function;
     if (isSplitOff_) return;
-    if (function != nullptr && function->file != nullptr)
-      add(entry_, SiteKind::Entry, function->file, function->line, 0);
-    else if (const auto first = unit_.lines(reader_) != nullptr
-                                    ? unit_.lines(reader_)->startingIn({globalEntry_, globalEntry_ + 1})
-                                    : std::vector<LineIndex::Match>();
-             !first.empty())
-      add(entry_, SiteKind::Entry, fileOf(first.front().row), first.front().row.line,
-          0);  // -gline-tables-only
+    if (function != nullptr && function->hasPlace())
+      return add(entry_, SiteKind::Entry, function->file, function->line, 0);
+    // Go and -gline-tables-only do not say where a definition starts.
+    if (const LineIndex* lines = unit_.lines(reader_))
+      lines->forEachStartingIn({globalEntry_, globalEntry_ + 1},
+                               [&](const LineRow& row, uint32_t /*sequence*/) {
+                                 if (sites_.empty()) add(entry_, SiteKind::Entry, fileOf(row), row.line, 0);
+                               });
   }
 
   /// gcc's entry_pc is often outside the call's own ranges, and a call may have only empty ones.
   void addInlinedCall(uint32_t scope) {
-    Copy& copy = copies_[scope];
-    if (scope == 0 || std::exchange(copy.isAdded, true)) return;
-    std::optional<uint64_t> entry = addressIn(copy.die, DW_AT_entry_pc), firstEmpty;
-    if (entry && !isLive(*entry)) entry.reset();
-    if (!entry)
-      forEachRange(copy.die, [&](const AddressRange& range) {
-        std::optional<uint64_t>& first = range.low < range.high ? entry : firstEmpty;
+    if (scope == 0 || isAdded_[scope]) return;
+    isAdded_[scope] = true;
+    Dwarf_Die die = dieAt(die_, tree_.scopes()[scope].offset).value_or(die_);
+    std::optional<uint64_t> start = addressIn(die, DW_AT_entry_pc), firstEmpty;
+    if (start && !isLive(*start)) start.reset();
+    if (!start)
+      forEachRange(die, [&](const AddressRange& range) {
+        std::optional<uint64_t>& first = range.low < range.high ? start : firstEmpty;
         if (!first && isLive(range.low)) first = range.low;
       });
-    if (!entry && !firstEmpty) return;
-    copy.entry = afterGlobalEntry(entry ? *entry : *firstEmpty);
+    if (!start && !firstEmpty) return;
+    const uint64_t entry = entries_[scope] = afterGlobalEntry(start ? *start : *firstEmpty);
 
+    const auto [callee, callFile] = copies_[scope];
     const uint32_t caller = tree_.scopes()[scope].parent;
-    const SourceFrame call = reader_.callSiteOf(copy.die);
+    const auto callLine = static_cast<uint32_t>(numberOf(die, DW_AT_call_line).value_or(0));
     // gcc inlines a function's split-off part back into it, as a call from its own first line.
-    if (copy.function != nullptr && copy.function == copies_[caller].function &&
-        call.line == copy.function->line)
-      return;
-    add(copy.entry, SiteKind::InlineCall, call.file, call.line, caller);
-    if (copy.function != nullptr && copy.function->file != nullptr)
-      add(copy.entry, SiteKind::InlineCall, copy.function->file, copy.function->line, scope);
-    else if (const auto first = unit_.rowAt(copy.entry, nullptr, 0, reader_);
-             first && tree_.innermostAt(copy.entry) == scope)
-      add(copy.entry, SiteKind::InlineCall, fileOf(first->row), first->row.line,
-          scope);  // Go declares no place
+    if (callee != nullptr && callee == copies_[caller].function && callLine == callee->line) return;
+    add(entry, SiteKind::InlineCall, callFile, callLine, caller);
+    if (callee != nullptr && callee->hasPlace())
+      add(entry, SiteKind::InlineCall, callee->file, callee->line, scope);
+    else if (const auto first = unit_.rowAt(entry, nullptr, 0, reader_);
+             first && tree_.innermostAt(entry) == scope)
+      add(entry, SiteKind::InlineCall, fileOf(first->row), first->row.line, scope);
   }
 
   /// On PPC64 ELFv2 only calls from other modules run the code before the local entry.
@@ -148,10 +132,11 @@ private:
   }
 
   const SourceFile* fileOf(const LineRow& row) {
-    if (row.file != lastFile_.first) lastFile_ = {row.file, reader_.file(skeleton_, row.file)};
+    if (row.file != lastFile_.first) lastFile_ = {row.file, unit_.fileOf(row, reader_)};
     return lastFile_.second;
   }
 
+  /// Those that are no statements are needed only for the ends of local functions.
   std::vector<LineRow> ownRows() const {
     const LineIndex* lines = unit_.lines(reader_);
     std::vector<LineRow> rows;
@@ -159,8 +144,10 @@ private:
     for (const AddressRange& range : ranges_) {
       const auto own = unit_.rowAt(range.low, copies_[0].function, globalEntry_, reader_);
       const bool folded = own && lines->at(range.low).size() > 1;
-      for (const LineIndex::Match& match : lines->startingIn(range))
-        if (!folded || match.sequence == own->sequence) rows.push_back(match.row);
+      lines->forEachStartingIn(range, [&](const LineRow& row, uint32_t sequence) {
+        if ((row.isStatement || hasLocalDefinition_) && (!folded || sequence == own->sequence))
+          rows.push_back(row);
+      });
     }
     return rows;
   }
@@ -171,6 +158,14 @@ private:
     const bool entersPart =
         isSplitOff_ && row.address == entry_ && owner != nullptr && row.line == owner->line;
     if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope);
+  }
+
+  /// Keeps the wanted sites, and the other lines that start there.
+  void keepAddressesOf(const SiteChoice& choice) {
+    std::set<uint64_t> addresses;
+    for (const Site& site : sites_)
+      if (choice.isWanted(site)) addresses.insert(site.address);
+    std::erase_if(sites_, [&](const Site& site) { return !addresses.contains(site.address); });
   }
 
   /// Adds what other files have at the addresses found so far.
@@ -189,9 +184,6 @@ private:
   /// DWARF does not say where a function's text ends. For one written inside another it matters, so take
   /// the last line that is in force in its code.
   void findEndsOfLocalFunctions(const std::vector<LineRow>& rows) {
-    if (std::ranges::none_of(
-            copies_, [](const Copy& copy) { return copy.function != nullptr && copy.function->isLocal; }))
-      return;
     for (size_t index = 0; index < rows.size(); ++index) {
       const LineRow& row = rows[index];
       if (!definitions_.contains(fileOf(row))) continue;
@@ -216,7 +208,7 @@ private:
       // first line is also a line of the function around it, which has it up to where the lambda starts.
       const bool isShared = isInner && line == function->line;
       const auto starting =
-          std::ranges::find(scopes, address, [&](uint32_t scope) { return copies_[scope].entry; });
+          std::ranges::find(scopes, address, [&](uint32_t scope) { return entries_[scope]; });
       if (starting != scopes.end() && isShared) continue;
       if (starting != scopes.end()) return *starting;
       for (uint32_t scope = innermost;; scope = tree_.scopes()[scope].parent) {
@@ -225,7 +217,7 @@ private:
       }
       if (!isShared)
         return *std::ranges::min_element(scopes, {},
-                                         [&](uint32_t scope) { return address - copies_[scope].entry; });
+                                         [&](uint32_t scope) { return address - entries_[scope]; });
     }
     return innermost;
   }
@@ -233,14 +225,16 @@ private:
   const Unit& unit_;
   const SymbolTable& symbols_;
   Reader& reader_;
-  Body body_;
+  const Body& body_;
+  const InlineTree& tree_ = body_.tree;
+  const std::vector<Body::Copy>& copies_ = body_.copies;
   Dwarf_Die die_;
-  Dwarf_CU* skeleton_ = unit_.root(reader_)->cu;
-  InlineTree tree_;
+  /// By scope.
+  std::vector<uint64_t> entries_ = std::vector<uint64_t>(copies_.size());
+  std::vector<bool> isAdded_ = std::vector<bool>(copies_.size());
   std::vector<AddressRange> ranges_;
-  std::vector<Copy> copies_;
   uint64_t globalEntry_ = 0, entry_ = 0;
-  bool isSplitOff_ = false;
+  bool isSplitOff_ = false, hasLocalDefinition_ = false;
   /// Rows come in runs of one file.
   std::pair<uint64_t, const SourceFile*> lastFile_{UINT64_MAX, nullptr};
   /// The copies of each definition, by its file and first line.
@@ -255,55 +249,46 @@ bool isCalled(const SourceFile* file, std::string_view name) {
   return file != nullptr && pathEndsIn(file->path, name);
 }
 
-void keepAddressesOf(std::vector<Site>& sites, const std::function<bool(const Site&)>& wanted) {
-  std::set<uint64_t> addresses;
-  for (const Site& site : sites)
-    if (wanted(site)) addresses.insert(site.address);
-  std::erase_if(sites, [&](const Site& site) { return !addresses.contains(site.address); });
-}
-
-std::vector<Site> SiteFinder::inBody(Body body, const FileChoice& isWanted) const {
-  const auto root = info_.units()[body.unit].fullRoot(reader_);
-  auto die = root ? dieAt(*root, body.offset) : std::nullopt;
+std::vector<Site> SiteFinder::inBody(const Body& body, const SiteChoice& choice) const {
+  Reader& reader = info_.reader(thread_);
+  const auto die = info_.units()[body.unit].entry(body.tree.scopes().front().offset, reader);
   if (!die) return {};
-  return BodyWalk(info_, symbols_, reader_, body, *die).run(isWanted);
+  return BodyWalk(info_, symbols_, reader, body, *die).run(choice);
 }
 
 std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const {
   const Unit& unit = info_.units()[index];
-  const auto skeleton = unit.root(reader_);
-  if (!skeleton || std::ranges::none_of(reader_.filesOf(skeleton->cu),
+  Reader& reader = info_.reader(thread_);
+  const auto skeleton = unit.root(reader);
+  if (!skeleton || std::ranges::none_of(reader.filesOf(skeleton->cu),
                                         [&](const FileEntry& file) { return pathEndsIn(file.name, name); }))
     return {};
-  const auto inFile = [&](const Site& site) { return isCalled(site.file, name); };
+  const SiteChoice inFile{[&](const SourceFile* file) { return isCalled(file, name); },
+                          [&](const Site& site) { return isCalled(site.file, name); }};
 
   std::vector<Site> sites;
   std::set<uint64_t> inBodies;
-  if (const auto root = unit.fullRoot(reader_))
-    for (const uint64_t offset : bodiesIn(*root, info_.image())) {
-      std::vector<Site> found =
-          inBody({index, offset}, [&](const SourceFile* file) { return isCalled(file, name); });
-      keepAddressesOf(found, inFile);
-      for (const Site& site : found) inBodies.insert(site.address);
-      sites.insert(sites.end(), found.begin(), found.end());
-    }
+  for (const Body& body : bodiesIn(info_, index, thread_)) {
+    const std::vector<Site> found = inBody(body, inFile);
+    for (const Site& site : found) inBodies.insert(site.address);
+    sites.insert(sites.end(), found.begin(), found.end());
+  }
 
   // Assembly, -gline-tables-only and a unit without its .dwo file have rows outside any function.
-  const LineIndex* lines = unit.lines(reader_);
+  const LineIndex* lines = unit.lines(reader);
   if (lines == nullptr) return sites;
   std::set<uint64_t> entered;
-  for (const auto& [row, sequence] : lines->startingIn({0, UINT64_MAX})) {
-    const SourceFile* file = reader_.file(skeleton->cu, row.file);
-    if (!row.isStatement || row.line == 0 || !isCalled(file, name) || inBodies.contains(row.address))
-      continue;
+  lines->forEachStartingIn({0, UINT64_MAX}, [&](const LineRow& row, uint32_t /*sequence*/) {
+    const SourceFile* file = reader.file(skeleton->cu, row.file);
+    if (!row.isStatement || row.line == 0 || !isCalled(file, name) || inBodies.contains(row.address)) return;
     const Symbol* symbol = symbols_.at(row.address);
-    if (symbol == nullptr) continue;
+    if (symbol == nullptr) return;
     const uint64_t address = std::max(row.address, symbol->address + symbol->localEntry);
-    if (inBodies.contains(address)) continue;
+    if (inBodies.contains(address)) return;
     const bool isEntry =
         symbol->address == row.address && !isSplitOff(symbol->name) && entered.insert(address).second;
     sites.push_back({address, isEntry ? SiteKind::Entry : SiteKind::Statement, file, row.line});
-  }
+  });
   return sites;
 }
 

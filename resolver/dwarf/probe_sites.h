@@ -19,34 +19,35 @@ struct Site {
   /// has lines alone.
   const SourceFunction* owner = nullptr;
   const SourceFunction* container = nullptr;
-  /// The entry of the owner's copy, which has its variables. Its offset is 0 without an owner.
-  Body scope{};
+  /// The entry of the owner's copy, which has its variables: its unit, and an offset that is 0 without an
+  /// owner.
+  size_t unit = 0;
+  uint64_t scope = 0;
+};
+
+struct SiteChoice {
+  /// Spares the work on other files. It may be given null.
+  std::function<bool(const SourceFile*)> mayBeIn;
+  std::function<bool(const Site&)> isWanted;
 };
 
 /// Finds sites for one thread.
 class SiteFinder {
 public:
   SiteFinder(const DebugInfo& info, const SymbolTable& symbols, unsigned thread)
-      : info_(info), symbols_(symbols), reader_(info.reader(thread)) {}
+      : info_(info), symbols_(symbols), thread_(thread) {}
 
-  /// It may be given null.
-  using FileChoice = std::function<bool(const SourceFile*)>;
-
-  /// One body's sites in the chosen files, those of the functions inlined into it too. Among them are the
-  /// other files' sites at their addresses, which may lack an owner, and perhaps a few more.
-  std::vector<Site> inBody(Body body, const FileChoice& isWanted) const;
-
+  /// One body's wanted sites, those of the functions inlined into it too, and the other sites at their
+  /// addresses, which may lack an owner.
+  std::vector<Site> inBody(const Body& body, const SiteChoice& choice) const;
   /// All sites of a unit at the addresses where it has one in a file called `name`.
   std::vector<Site> inUnit(size_t unit, std::string_view name) const;
 
 private:
   const DebugInfo& info_;
   const SymbolTable& symbols_;
-  Reader& reader_;
+  unsigned thread_;
 };
-
-/// Keeps the sites at the addresses where one is `wanted`: those, and the other lines that start there.
-void keepAddressesOf(std::vector<Site>& sites, const std::function<bool(const Site&)>& wanted);
 
 /// Whether the last part of the file's path is `name`.
 bool isCalled(const SourceFile* file, std::string_view name);

@@ -73,7 +73,13 @@ std::optional<Dwarf_Die> Reader::splitRootOf(Dwarf_CU* skeleton) {
   dwarf_cu_info(skeleton, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
   if (split.cu == nullptr) return std::nullopt;
   skeletons_[split.cu] = skeleton;
+  splits_[skeleton] = split.cu;
   return split;
+}
+
+std::optional<Dwarf_Die> Reader::knownSplitRootOf(Dwarf_CU* skeleton) const {
+  const auto known = splits_.find(skeleton);
+  return known != splits_.end() ? std::optional(rootOf(known->second)) : std::nullopt;
 }
 
 /// A split unit's line table and compilation folder are its skeleton's.

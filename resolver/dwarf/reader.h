@@ -24,6 +24,8 @@ public:
 
   /// Nothing if its .dwo file is missing.
   std::optional<Dwarf_Die> splitRootOf(Dwarf_CU* skeleton);
+  /// The same, but nothing unless that file has been opened already.
+  std::optional<Dwarf_Die> knownSplitRootOf(Dwarf_CU* skeleton) const;
 
   /// Nothing if the unit has no line table. Throws Error if it has a damaged one.
   std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
@@ -64,7 +66,7 @@ private:
   SourcePool& pool_;
   std::unordered_map<Dwarf_CU*, FileTable> tables_;
   /// libdw has no way back from a split unit.
-  std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_;
+  std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_, splits_;
   // Keyed by where the entry's bytes are, since offsets repeat between the main, dwz and .dwo files.
   tsl::robin_map<const void*, const SourceFunction*, WordHash> functions_;
   std::unordered_map<const void*, std::vector<Nest>> nests_;

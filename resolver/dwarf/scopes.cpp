@@ -19,37 +19,40 @@ struct FunctionSearch {
     return offset;
   }
 
-  void enter(Dwarf_Die scope, bool enterClasses, uint64_t body, int depth) {
+  void enter(Dwarf_Die scope, bool enterClasses, uint64_t body, uint32_t call, int depth) {
     if (depth == nestingLimit) return;
     forEachChild(scope, [&](Dwarf_Die& child) {
       const int tag = dwarf_tag(&child);
       if (tag == DW_TAG_subprogram) {
         const uint64_t offset = add(child);
-        if (visit && offset != 0) visit(child, offset);
-        if (reach != Reach::Namespaces) enter(child, true, offset, depth + 1);
+        if (visit && offset != 0) visit(child, offset, 0);
+        if (reach != Reach::Namespaces) enter(child, true, offset, 0, depth + 1);
       } else if (tag == DW_TAG_inlined_subroutine) {
-        if (visit && body != 0) visit(child, body);
-        if (visit || reach == Reach::Everything) enter(child, enterClasses, body, depth + 1);
+        const uint32_t inner = visit && body != 0 ? visit(child, body, call) : 0;
+        if (visit || reach == Reach::Everything) enter(child, enterClasses, body, inner, depth + 1);
       } else if (tag == DW_TAG_namespace || tag == DW_TAG_module || isBlockTag(tag) ||
                  (isClassTag(tag) && enterClasses)) {
-        enter(child, enterClasses, body, depth + 1);
+        enter(child, enterClasses, body, call, depth + 1);
       }
     });
   }
 };
 
-/// Calls `visit(die, parent)` with each inlined call in `scope`, outer ones first. It returns the number
-/// that the calls inside that one get as `parent`.
-template <class Visit>
-void forEachInlinedCall(Dwarf_Die scope, uint32_t parent, Visit& visit, int depth = 0) {
+void addInlinedCalls(Dwarf_Die scope, uint32_t parent, InlineTree::Builder& tree, int depth) {
   if (depth == nestingLimit) return;
   forEachChild(scope, [&](Dwarf_Die& child) {
     const int tag = dwarf_tag(&child);
     if (tag == DW_TAG_inlined_subroutine)
-      forEachInlinedCall(child, visit(child, parent), visit, depth + 1);
+      addInlinedCalls(child, tree.add(child, parent), tree, depth + 1);
     else if (isBlockTag(tag))
-      forEachInlinedCall(child, parent, visit, depth + 1);
+      addInlinedCalls(child, parent, tree, depth + 1);
   });
+}
+
+InlineTree::Builder inlinedCallsOf(Dwarf_Die function) {
+  InlineTree::Builder tree(dwarf_dieoffset(&function));
+  addInlinedCalls(function, 0, tree, 0);
+  return tree;
 }
 
 }  // namespace
@@ -66,25 +69,26 @@ RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage&
                                     const CopyVisitor& visit) {
   FunctionSearch search{image, reach, visit};
   const bool hasMethodsInTypes = reach == Reach::Functions && dwarf_srclang(&root) == DW_LANG_Rust;
-  search.enter(root, reach == Reach::Everything || hasMethodsInTypes, 0, 0);
+  search.enter(root, reach == Reach::Everything || hasMethodsInTypes, 0, 0, 0);
   return RangeIndex<uint64_t>(std::move(search.found));
 }
 
-InlineTree::InlineTree(Dwarf_Die function) : scopes_{{dwarf_dieoffset(&function), 0}} {
-  std::vector<RangeIndex<uint32_t>::Entry> ranges;
-  auto add = [&](Dwarf_Die& call, uint32_t parent) {
-    const auto scope = static_cast<uint32_t>(scopes_.size());
-    scopes_.push_back({dwarf_dieoffset(&call), parent});
-    forEachRange(call, [&](const AddressRange& range) {
-      if (range.low < range.high) ranges.push_back({range, scope});
-    });
-    return scope;
-  };
-  forEachInlinedCall(function, 0, add);
-  scopes_.shrink_to_fit();
-  ranges.shrink_to_fit();
-  ranges_ = RangeIndex<uint32_t>(std::move(ranges));
+uint32_t InlineTree::Builder::add(Dwarf_Die& call, uint32_t parent) {
+  const auto scope = static_cast<uint32_t>(scopes_.size());
+  scopes_.push_back({dwarf_dieoffset(&call), parent});
+  forEachRange(call, [&](const AddressRange& range) {
+    if (range.low < range.high) ranges_.push_back({range, scope});
+  });
+  return scope;
 }
+
+InlineTree::InlineTree(Builder built) : scopes_(std::move(built.scopes_)) {
+  scopes_.shrink_to_fit();
+  built.ranges_.shrink_to_fit();
+  ranges_ = RangeIndex<uint32_t>(std::move(built.ranges_));
+}
+
+InlineTree::InlineTree(Dwarf_Die function) : InlineTree(inlinedCallsOf(function)) {}
 
 uint32_t InlineTree::innermostAt(uint64_t address) const {
   // A call is numbered after the calls around it.

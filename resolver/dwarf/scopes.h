@@ -21,8 +21,9 @@ enum class Reach {
 /// The live ranges of `die`: those that start in code. A linker points discarded ones at 0, 1 or -1.
 std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image);
 
-/// Told of a function with live code or of a call that is inlined in one, and of that function's offset.
-using CopyVisitor = std::function<void(Dwarf_Die&, uint64_t body)>;
+/// Told of a function with live code or of a call that is inlined in one, of that function's offset, and of
+/// what it returned for the call around this one, or 0.
+using CopyVisitor = std::function<uint32_t(Dwarf_Die&, uint64_t body, uint32_t parent)>;
 
 /// The offsets of the functions with live code, by address. `visit` needs a reach into functions.
 RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image,
@@ -36,6 +37,19 @@ public:
     uint32_t parent;
   };
 
+  /// Takes the calls in the order of their entries.
+  class Builder {
+  public:
+    explicit Builder(uint64_t function) : scopes_{{function, 0}} {}
+    uint32_t add(Dwarf_Die& call, uint32_t parent);
+
+  private:
+    friend InlineTree;
+    std::vector<Scope> scopes_;
+    std::vector<RangeIndex<uint32_t>::Entry> ranges_;
+  };
+
+  explicit InlineTree(Builder built);
   explicit InlineTree(Dwarf_Die function);
 
   const std::vector<Scope>& scopes() const { return scopes_; }

@@ -26,6 +26,9 @@ struct SourceFunction {
   uint32_t line = 0;
   /// Whether it is written inside another function, as a lambda is.
   bool isLocal = false;
+
+  /// Go names a function's file and no line.
+  bool hasPlace() const { return file != nullptr && line != 0; }
   bool operator==(const SourceFunction& other) const {
     return line == other.line && file == other.file && symbol == other.symbol;
   }

@@ -35,6 +35,7 @@ std::optional<Dwarf_Die> Unit::fullRoot(Reader& reader) const {
   if (!die || dwarf_cu_info(die->cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr) != 0 ||
       type != DW_UT_skeleton)
     return die;
+  if (const auto known = reader.knownSplitRootOf(die->cu)) return known;
   // libdw would open whatever is there, and wait for ever on a FIFO.
   std::vector<std::filesystem::path> paths = dwoPathsOf(*die, image_);
   paths.push_back(packagePathOf(image_));
@@ -43,10 +44,20 @@ std::optional<Dwarf_Die> Unit::fullRoot(Reader& reader) const {
   return reader.splitRootOf(die->cu);
 }
 
-Unit::MissingSplit Unit::missingSplit(Dwarf_Die skeleton) const {
-  if (identityOf(packagePathOf(image_)) && !libdwReadsPackages())
-    return {Reason::DwpUnsupported, packagePathOf(image_)};
-  return {Reason::DwoMissing, dwoPathsOf(skeleton, image_).back().lexically_normal()};
+std::optional<Dwarf_Die> Unit::entry(uint64_t offset, Reader& reader) const {
+  const auto full = fullRoot(reader);
+  return full ? dieAt(*full, offset) : std::nullopt;
+}
+
+const Unit::Functions& Unit::functions(Reader& reader) const {
+  return functions_.get([&]() -> Functions {
+    if (const auto full = fullRoot(reader)) return {indexFunctions(*full, Reach::Namespaces, image_)};
+    auto skeleton = root(reader);
+    if (!skeleton) return {};
+    if (identityOf(packagePathOf(image_)) && !libdwReadsPackages())
+      return {{}, Reason::DwpUnsupported, packagePathOf(image_)};
+    return {{}, Reason::DwoMissing, dwoPathsOf(*skeleton, image_).back().lexically_normal()};
+  });
 }
 
 const Unit::Lines& Unit::linesOrDamage(Reader& reader) const {
@@ -87,50 +98,64 @@ std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const SourceFuncti
   return own != matches.end() ? *own : matches.front();
 }
 
-const RangeIndex<uint64_t>::Entry* Unit::functionAt(uint64_t address, Dwarf_Die root) const {
+const RangeIndex<uint64_t>::Entry* Unit::bodyAt(uint64_t address, Reader& reader) const {
   const RangeIndex<uint64_t>::Entry* first = nullptr;
   const auto keepFirst = [&](const auto& entry) {
     if (first == nullptr || entry.value < first->value) first = &entry;
   };
-  functions_.get([&] { return indexFunctions(root, Reach::Namespaces, image_); })
-      .forEachAt(address, keepFirst);
-  if (first == nullptr)
-    nestedFunctions_.get([&] { return indexFunctions(root, Reach::Everything, image_); })
-        .forEachAt(address, keepFirst);
+  const auto indexEverything = [&] {
+    const auto full = fullRoot(reader);
+    return full ? indexFunctions(*full, Reach::Everything, image_) : RangeIndex<uint64_t>();
+  };
+  functions(reader).index.forEachAt(address, keepFirst);
+  if (first == nullptr) nestedFunctions_.get(indexEverything).forEachAt(address, keepFirst);
   return first;
 }
 
-Chain Unit::at(uint64_t address, Reader& reader) const {
-  Chain chain;
-  const auto skeleton = root(reader), full = fullRoot(reader);
-  if (!skeleton) return chain;
-  if (const std::string& damage = linesOrDamage(reader).damage; !damage.empty()) {
-    chain = {{}, Reason::BadBinary, damage};
-  } else if (!full) {
-    const MissingSplit& missing = missingSplit_.get([&] { return missingSplit(*skeleton); });
-    chain = {{}, missing.reason, missing.file};
-  }
+const Unit::Function* Unit::functionOf(uint64_t body, Reader& reader) const {
+  if (const auto known = bodies_.find(body); known != bodies_.end()) return &known->second;
+  const auto die = entry(body, reader);
+  return die ? &bodies_.emplace(body, Function{reader.functionOf(*die), InlineTree(*die)}).first->second
+             : nullptr;
+}
 
-  const auto* body = full ? functionAt(address, *full) : nullptr;
-  const auto function = body != nullptr ? dieAt(*full, body->value) : std::nullopt;
-  const SourceFunction* outermost = function ? reader.functionOf(*function) : nullptr;
+const SourceFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
+  const auto [known, isNew] = calls_.try_emplace(offset);
+  SourceFrame& call = known.value();
+  if (const auto die = isNew ? entry(offset, reader) : std::nullopt) {
+    call = reader.callSiteOf(*die);
+    call.function = reader.functionOf(*die);
+  }
+  return call;
+}
+
+const SourceFile* Unit::fileOf(const LineRow& row, Reader& reader) const {
+  const std::lock_guard lock(filesMutex_);
+  const auto [known, isNew] = files_.try_emplace(row.file);
+  if (const auto skeleton = isNew ? root(reader) : std::nullopt)
+    known.value() = reader.file(skeleton->cu, row.file);
+  return known->second;
+}
+
+Chain Unit::at(uint64_t address, Reader& reader) const {
+  Chain chain{{}, functions(reader).fault, functions(reader).missingFile};
+  if (const std::string& damage = linesOrDamage(reader).damage; !damage.empty())
+    chain = {{}, Reason::BadBinary, damage};
+  const auto* body = bodyAt(address, reader);
+
+  const std::lock_guard lock(mutex_);
+  const Function* function = body != nullptr ? functionOf(body->value, reader) : nullptr;
+  const SourceFunction* outermost = function != nullptr ? function->source : nullptr;
   const auto match = rowAt(address, outermost, body != nullptr ? body->range.low : 0, reader);
-  if (!match && !function) return chain;
+  if (!match && function == nullptr) return chain;
 
   SourceFrame frame;
-  if (match)
-    frame = {nullptr, reader.file(skeleton->cu, match->row.file), match->row.line, match->row.column};
-  if (function) {
-    const std::lock_guard lock(treesMutex_);
+  if (match) frame = {nullptr, fileOf(match->row, reader), match->row.line, match->row.column};
+  if (function != nullptr) {
     chain.frames.reserve(4);
-    const InlineTree& tree = trees_.try_emplace(body->value, *function).first->second;
+    const InlineTree& tree = function->tree;
     for (uint32_t scope = tree.innermostAt(address); scope != 0; scope = tree.scopes()[scope].parent) {
-      const auto [known, isNew] = calls_.try_emplace(tree.scopes()[scope].offset);
-      SourceFrame& call = known.value();
-      if (const auto die = isNew ? dieAt(*full, known->first) : std::nullopt) {
-        call = reader.callSiteOf(*die);
-        call.function = reader.functionOf(*die);
-      }
+      const SourceFrame& call = callOf(tree.scopes()[scope].offset, reader);
       frame.function = call.function;
       chain.frames.push_back(std::exchange(frame, call));
     }

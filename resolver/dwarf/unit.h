@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "resolver/core/lazy.h"
 #include "resolver/core/problem.h"
 #include "resolver/dwarf/line_index.h"
 #include "resolver/dwarf/scopes.h"
@@ -31,8 +32,12 @@ public:
   std::optional<Dwarf_Die> root(Reader& reader) const;
   /// The root of its functions' entries. Nothing when a .dwo file is missing.
   std::optional<Dwarf_Die> fullRoot(Reader& reader) const;
+  /// The entry at `offset` under that root.
+  std::optional<Dwarf_Die> entry(uint64_t offset, Reader& reader) const;
   /// Null when it has none, or a damaged one.
   const LineIndex* lines(Reader& reader) const;
+
+  const SourceFile* fileOf(const LineRow& row, Reader& reader) const;
 
   /// No frames if nothing of this unit is there.
   Chain at(uint64_t address, Reader& reader) const;
@@ -46,24 +51,35 @@ private:
     std::optional<LineIndex> index;
     std::string damage;
   };
-  struct MissingSplit {
-    Reason reason;
-    std::string file;
+  struct Functions {
+    RangeIndex<uint64_t> index;
+    /// Why there are none, and the file that is missing.
+    std::optional<Reason> fault;
+    std::string missingFile;
+  };
+  struct Function {
+    const SourceFunction* source;
+    InlineTree tree;
   };
 
   const Lines& linesOrDamage(Reader& reader) const;
-  MissingSplit missingSplit(Dwarf_Die skeleton) const;
-  const RangeIndex<uint64_t>::Entry* functionAt(uint64_t address, Dwarf_Die root) const;
+  const Functions& functions(Reader& reader) const;
+  const RangeIndex<uint64_t>::Entry* bodyAt(uint64_t address, Reader& reader) const;
+  /// These two are called under the lock.
+  const Function* functionOf(uint64_t body, Reader& reader) const;
+  const SourceFrame& callOf(uint64_t offset, Reader& reader) const;
 
   const ElfImage& image_;
   uint64_t offset_;
   Lazy<Lines> lines_;
-  Lazy<MissingSplit> missingSplit_;
-  Lazy<RangeIndex<uint64_t>> functions_, nestedFunctions_;
-  mutable std::mutex treesMutex_;
-  mutable std::unordered_map<uint64_t, InlineTree> trees_;
+  Lazy<Functions> functions_;
+  Lazy<RangeIndex<uint64_t>> nestedFunctions_;
+  // What one thread has learnt from libdw spares the others from opening the unit in their own handles.
+  mutable std::mutex mutex_, filesMutex_;
+  mutable std::unordered_map<uint64_t, Function> bodies_;
   /// By their offsets: the callee of each inlined call that was asked for, and the place of the call.
   mutable tsl::robin_map<uint64_t, SourceFrame, WordHash> calls_;
+  mutable tsl::robin_map<uint64_t, const SourceFile*, WordHash> files_;
 };
 
 }  // namespace heatline::dwarf

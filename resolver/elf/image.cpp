@@ -112,7 +112,8 @@ void ElfImage::readTables() {
 bool ElfImage::isKernel() const {
   if (isRelocatable_) return false;
   return path_.filename().native().starts_with("vmlinux") || section("__ksymtab") != nullptr ||
-         std::ranges::any_of(segments_, [](const Segment& segment) { return segment.address >> 63 != 0; });
+         std::ranges::any_of(segments_,
+                             [](const Segment& segment) { return isInUpperHalf(segment.address); });
 }
 
 bool ElfImage::mayRunOn(std::string_view architecture) const {

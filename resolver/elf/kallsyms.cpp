@@ -19,6 +19,7 @@ Kallsyms::List Kallsyms::read() const {
   if (isRunning) paths.emplace_back("/proc/kallsyms");
 
   std::vector<std::string> log;
+  std::optional<Problem> problem;
   for (const std::filesystem::path& path : paths) {
     std::optional<std::string> text = readWholeFile(path, size_t{512} << 20);
     SymbolTable symbols = text ? parseKallsyms(std::move(*text)) : SymbolTable();
@@ -27,15 +28,19 @@ Kallsyms::List Kallsyms::read() const {
                   (reference != nullptr ? "taken for its names"
                    : text               ? "gives no address for " + kernel_.symbol
                                         : "no such file"));
+    if (reference == nullptr && path == given_)
+      problem = {Reason::UnusableKallsyms,
+                 path.string() + " gives no address for " + kernel_.symbol + ", so it names nothing.",
+                 "Copy /proc/kallsyms as root, since others see only zeros, and keep it as plain text."};
     if (reference == nullptr) continue;
     const uint64_t shift = reference->address - raw(kernel_.symbolAddress);
     uint64_t end = 0;
     for (const char* name : {"_etext", "_einittext"})
       if (const Symbol* marker = symbols.named(name)) end = std::max(end, marker->address);
-    return {std::move(symbols), shift, end, std::move(log)};
+    return {std::move(symbols), shift, end, std::move(log), problem};
   }
   if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
-  return {.log = std::move(log)};
+  return {.log = std::move(log), .problem = problem};
 }
 
 const Kallsyms::List& Kallsyms::list() const {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
 #include "resolver/core/lazy.h"
+#include "resolver/core/problem.h"
 #include "resolver/elf/search_paths.h"
 #include "resolver/elf/symbols.h"
 
@@ -29,6 +31,8 @@ public:
   std::string_view nameAt(RuntimeAddress address) const;
   /// Each file tried, and what came of it.
   const std::vector<std::string>& log() const { return list().log; }
+  /// Why the file that the user named was not taken.
+  const std::optional<Problem>& problem() const { return list().problem; }
 
 private:
   struct List {
@@ -38,6 +42,7 @@ private:
     /// Where the kernel's own code ends, in the list's addresses.
     uint64_t end = 0;
     std::vector<std::string> log;
+    std::optional<Problem> problem;
   };
   const List& list() const;
   List read() const;

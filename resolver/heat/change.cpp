@@ -5,16 +5,30 @@
 
 namespace heatline {
 
-Change changeBetween(const Count& before, const Count& after, double scale) {
-  // n samples vary by the root of n. Beside that, caches, clocks and neighbours make whole runs drift.
-  constexpr double deviations = 3, drift = 0.1;
+double partBeyondNoise(const Count& before, const Count& after, double scale) {
+  constexpr double deviations = 3;
   const double old = static_cast<double>(before.weight) * scale, now = static_cast<double>(after.weight);
+  // n samples vary by the root of n.
   const auto variance = [](double weight, int64_t samples) {
     return weight * weight / std::max(1.0, std::abs(static_cast<double>(samples)));
   };
-  const double noise = deviations * std::sqrt(variance(old, before.samples) + variance(now, after.samples)) +
-                       drift * std::max(std::abs(old), std::abs(now));
-  return {now - old, std::abs(now - old) > noise};
+  const double noise = deviations * std::sqrt(variance(old, before.samples) + variance(now, after.samples));
+  return old == now ? -1 : (std::abs(now - old) - noise) / std::max(std::abs(old), std::abs(now));
+}
+
+Change changeBetween(const Count& before, const Count& after, double scale, double drift) {
+  return {static_cast<double>(after.weight) - static_cast<double>(before.weight) * scale,
+          partBeyondNoise(before, after, scale) > drift};
+}
+
+Drift driftAmong(std::vector<double> parts) {
+  std::erase_if(parts, [](double part) { return part > mostDrift; });
+  if (parts.empty()) return {};
+  std::ranges::sort(parts);
+  const auto percentile = [&](size_t percent) {
+    return std::max(leastDrift, parts[parts.size() * percent / 100]);
+  };
+  return {percentile(50), percentile(98)};
 }
 
 }  // namespace heatline

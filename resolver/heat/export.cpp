@@ -1,19 +1,17 @@
 #include "resolver/heat/export.h"
 
-#include "resolver/core/demangle.h"
 #include "resolver/profile/builder.h"
 
 namespace heatline {
 namespace {
 
-Description descriptionOf(const Frames& frames, LocationId location, Table<FunctionId, std::string>& names) {
+Description descriptionOf(const Frames& frames, LocationId location) {
   Description description;
   for (const Frame& frame : frames.at(location)) {
     const Function& function = frames.functions[frame.function];
     if (function.isPlaceholder && frame.line == noId<LineId>) continue;
-    std::string& name = names[frame.function];
-    if (name.empty()) name = readableName(function.symbol);
-    RecordedFrame& recorded = description.frames.emplace_back(RecordedFrame{name});
+
+    RecordedFrame& recorded = description.frames.emplace_back(RecordedFrame{function.symbol});
     if (frame.line == noId<LineId>) continue;
     const Line& line = frames.lines[frame.line];
     recorded.file = frames.files[line.file].path;
@@ -32,11 +30,10 @@ Profile selfContained(const Recording& recording, const Heat& heat, const Sample
   const EventId event = builder.addEvent(profile.events[heat.event]);
   builder.profile().duration = profile.duration;
 
-  Table<FunctionId, std::string> names(recording.frames.functions.size());
   Table<LocationId, LocationId> locations(profile.locations.size());
   for (const LocationId id : profile.locations.ids())
     locations[id] = builder.location({builder.object(profile.objects[profile.locations[id].object]),
-                                      builder.description(descriptionOf(recording.frames, id, names))});
+                                      builder.description(descriptionOf(recording.frames, id))});
   Table<StackId, StackId> stacks(profile.stacks.size());
   for (const StackId id : profile.stacks.ids()) {
     const auto [caller, location] = profile.stacks[id];

@@ -14,15 +14,6 @@ enum class FileId : uint32_t {};
 enum class LineId : uint32_t {};
 enum class FunctionId : uint32_t {};
 
-/// What tells the text that a binary was compiled from.
-struct Build {
-  /// No earlier than the compilation. Unknown for a profile that has its own lines and came through a pipe.
-  std::optional<FileTime> time;
-  /// Of the text; 16 bytes, or empty.
-  std::string md5;
-  bool operator==(const Build&) const = default;
-};
-
 struct SourceFile {
   /// The real path where it was found, and otherwise the path as recorded.
   std::string path;

@@ -7,6 +7,7 @@
 
 #include "resolver/core/error.h"
 #include "resolver/core/hash.h"
+#include "resolver/core/huge_pages.h"
 #include "resolver/profile/limits.h"
 
 namespace heatline {
@@ -45,15 +46,18 @@ struct ProfileBuilder::Indexes {
     }
   };
 
+  template <class Key, class Value>
+  using LargeMap = tsl::robin_map<Key, Value, RowHash, std::equal_to<Key>, HugePages<std::pair<Key, Value>>>;
+
   std::map<std::string, int> eventNames;
   std::map<Thread, ThreadId> threads;
   std::map<Object, ObjectId> objects;
   std::map<Description, DescriptionId> descriptions;
-  tsl::robin_map<Location, LocationId, RowHash> locations;
+  LargeMap<Location, LocationId> locations;
   /// Lookups in these two miss the processor's cache, so the commonest rows are kept out of them: a stack
   /// that follows its caller in the table, and a stack's first tally.
-  tsl::robin_map<StackNode, StackId, RowHash> stacks;
-  tsl::robin_map<TallyKey, uint32_t, RowHash> tallies;
+  LargeMap<StackNode, StackId> stacks;
+  LargeMap<TallyKey, uint32_t> tallies;
   std::vector<uint32_t> firstTallies;
 };
 

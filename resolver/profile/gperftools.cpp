@@ -4,9 +4,9 @@
 #include <map>
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
-#include "resolver/profile/text/words.h"
 
 namespace heatline::gperftools {
 namespace {

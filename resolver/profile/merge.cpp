@@ -12,7 +12,7 @@
 namespace heatline {
 namespace {
 
-std::string eventLabel(const Event& event) { return fmt::format("{} ({})", event.name, event.unit); }
+std::string eventLabel(const Event& event) { return fmt::format("{} ({})", event.plainName(), event.unit); }
 
 /// Events without samples, such as perf's dummy, are nothing to share.
 void requireSharedEvents(std::span<const Profile> profiles) {
@@ -143,12 +143,15 @@ Profile merge(std::span<const Profile> profiles) {
   ProfileBuilder builder(profiles.front().format);
   Profile& merged = builder.profile();
   merged.machine = reference.machine;
-  std::map<std::string, EventId> eventsByLabel;
+  std::map<std::pair<std::string, int>, EventId> eventsByLabel;
   for (size_t index = 0; index < profiles.size(); ++index) {
     const Profile& profile = profiles[index];
     Table<EventId, EventId> events;
+    // Two events of one profile stay apart, however alike they are.
+    std::map<std::string, int> alike;
     for (const Event& event : profile.events) {
-      const auto [entry, isNew] = eventsByLabel.try_emplace(eventLabel(event));
+      const std::string label = eventLabel(event);
+      const auto [entry, isNew] = eventsByLabel.try_emplace({label, alike[label]++});
       if (isNew) entry->second = builder.addEvent(event);
       events.add(entry->second);
     }
@@ -156,6 +159,8 @@ Profile merge(std::span<const Profile> profiles) {
     part.add(events);
     merged.duration = std::max(merged.duration, profile.duration);
 
+    for (const auto& [path, builds] : profile.sources)
+      std::ranges::copy(builds, std::back_inserter(merged.sources[path]));
     for (Problem problem : profile.problems) {
       if (profiles.size() > 1) problem.cause = fmt::format("Profile {}: {}", index + 1, problem.cause);
       if (problem.share && allSamples > 0)

@@ -19,7 +19,4 @@ LocationId unmappedLocation(ProfileBuilder& builder, uint64_t address = 0);
 /// The object of frames that are known by their descriptions alone.
 Object noObject();
 
-/// True of every 64-bit kernel.
-constexpr bool isInUpperHalf(uint64_t address) { return address >> 63 != 0; }
-
 }  // namespace heatline

@@ -13,4 +13,12 @@ std::string_view nameOf(Format format) {
   return {};
 }
 
+std::string Event::plainName() const {
+  const size_t start = name.find_last_of(":/") + 1;
+  if (start == 0 || name.find_first_not_of("ukhGHpP", start) != name.npos) return name;
+  std::string modifiers = name.substr(start);
+  std::erase_if(modifiers, [](char letter) { return letter == 'p' || letter == 'P' || letter == 'H'; });
+  return name.substr(0, modifiers.empty() && name[start - 1] == ':' ? start - 1 : start) + modifiers;
+}
+
 }  // namespace heatline

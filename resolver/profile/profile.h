@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
 #include "resolver/core/count.h"
+#include "resolver/core/files.h"
 #include "resolver/core/problem.h"
 #include "resolver/core/table.h"
 
@@ -33,6 +35,13 @@ struct Event {
   std::string unit;
   /// How its stacks were taken, such as "frame-pointer stacks"; empty where the format does not say.
   std::string_view stacks;
+
+  /// Its name without the letters that perf adds by itself, for precision and for the host. They do not
+  /// change what is counted.
+  std::string plainName() const;
+  bool countsTheSameAs(const Event& other) const {
+    return unit == other.unit && plainName() == other.plainName();
+  }
 };
 
 /// A thread under one command name: exec and renaming start another. Ids are 0 where the format has none.
@@ -69,6 +78,7 @@ struct Object {
 
 /// A frame as the profile itself names it. Line 0 is no line.
 struct RecordedFrame {
+  /// Mangled, or readable already.
   std::string function;
   std::string file;
   uint32_t line = 0;
@@ -87,6 +97,8 @@ struct Description {
   /// The instruction's distance from the start of the symbol that the outermost frame names. It is
   /// preferred to the position.
   std::optional<uint64_t> symbolOffset;
+  /// With that, its address within its page, which tells symbols of one name apart.
+  uint16_t inPage = 0;
   auto operator<=>(const Description&) const = default;
 };
 
@@ -140,6 +152,18 @@ struct Machine {
   bool hasTrampolineMaps = false;
 };
 
+/// What tells the text that a binary was compiled from.
+struct Build {
+  /// No earlier than the compilation. Unknown for a profile that has its own lines and came through a pipe.
+  std::optional<FileTime> time;
+  /// Of the text; 16 bytes, or empty.
+  std::string md5;
+  bool operator==(const Build&) const = default;
+};
+
+/// By the path of a source file.
+using SourceBuilds = std::map<std::string, std::vector<Build>>;
+
 /// What every reader produces. Equal stacks are merged, so its size follows variety and not length.
 struct Profile {
   Format format = Format::PerfData;
@@ -154,6 +178,8 @@ struct Profile {
   Table<StackId, StackNode> stacks;
   std::vector<Tally> tallies;
   std::vector<Mapping> mappings;
+  /// The texts that the lines of its descriptions count in, where it says.
+  SourceBuilds sources;
   std::vector<Problem> problems;
 };
 

@@ -57,6 +57,11 @@ Profile readUnpacked(Stream& stream, const ReadOptions& options) {
 
 }  // namespace
 
+std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path) {
+  const auto identity = identityOf(path);
+  return identity ? identity : identityOf(path / "data");
+}
+
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options) {
   std::error_code ignored;
   if (path != "-" && std::filesystem::is_directory(path, ignored)) return perf::readFolder(path, options);

@@ -29,11 +29,18 @@ struct ReadOptions {
   /// Told the part read so far, from 0 to 1, where the size is known.
   std::function<void(double)> onProgress;
   std::stop_token stop;
+  /// Shown the profile so far, now and then, so that its locations can be looked up meanwhile.
+  std::function<void(const Profile&)> onGrowth;
+  /// A perf.data with more bytes of records is fetched by a second thread.
+  uint64_t readAheadFrom = 4 << 20;
 };
 
 /// Reads a profile of any format, told by its content. "-" is standard input, and a folder is a recording
 /// of `perf record --threads`. Throws Error when there is no result; a partial one has problems.
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options = {});
 Profile readProfile(Input& input, const ReadOptions& options = {});
+
+/// The identity of a profile, which may be a folder.
+std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path);
 
 }  // namespace heatline

@@ -12,10 +12,11 @@ namespace heatline::cli {
 namespace {
 
 void printAnnotationsJson(const std::string& path, const Annotations& annotations, const Snapshot& snapshot) {
-  protocol::Json json = wire::of(annotations, 1);
-  json["file"] = path;
-  json["problems"] = wire::of(snapshot.problems);
-  printJson(json);
+  printJsonObject([&](protocol::JsonText& out) {
+    out["file"].string(path);
+    wire::writeAnnotations(out, annotations, 1);
+    out["problems"].json(wire::of(snapshot.problems));
+  });
 }
 
 std::vector<Cell> countCells(const Scene& scene, const LineAnnotation* line) {

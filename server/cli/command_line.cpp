@@ -80,6 +80,11 @@ void addBaselineOptions(CLI::App& command, Options& options) {
   command.add_option("--compare-by", options.compareBy, "What changes are measured in (default: weight)")
       ->type_name("weight|share")
       ->check(CLI::IsMember({"weight", "share"}).description(""));
+  command
+      .add_option("--drift", options.drift,
+                  "How far two runs may differ by themselves; by default it is measured")
+      ->type_name("PERCENT")
+      ->check(CLI::Range(0.0, 100.0).description(""));
 }
 
 using Subcommand = int (*)(Context&);

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "server/workspace/labels.h"
 #include "server/workspace/plain_text.h"
 #include "server/workspace/summary.h"
@@ -40,6 +39,7 @@ Context::Context(const Options& options)
       terminal(options.color),
       selection{.profiles = {options.profiles.begin(), options.profiles.end()},
                 .baseline = options.baseline,
+                .drift = options.drift,
                 .event = options.event,
                 .filter = {{options.pid, options.tid, options.command, options.through},
                            timeRangeOf(options.from, options.to)},
@@ -119,13 +119,17 @@ void Context::printClosing(const Snapshot& snapshot) const {
 
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {
   const size_t colon = text.rfind(':');
-  uint32_t line = 0;
-  if (colon == text.npos || colon == 0) return {text, std::nullopt};
-  const auto [end, error] = std::from_chars(text.data() + colon + 1, text.data() + text.size(), line);
-  if (error != std::errc() || end != text.data() + text.size()) return {text, std::nullopt};
-  return {text.substr(0, colon), line};
+  const auto line =
+      colon != text.npos && colon > 0 ? text::number<uint32_t>(text.substr(colon + 1)) : std::nullopt;
+  return {line ? text.substr(0, colon) : text, line};
 }
 
 void printJson(const protocol::Json& json) { fmt::print("{}\n", protocol::serialised(json)); }
+
+void printJsonObject(const std::function<void(protocol::JsonText&)>& write) {
+  protocol::JsonText out;
+  out.object([&] { write(out); });
+  fmt::print("{}\n", out.text());
+}
 
 }  // namespace heatline::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "protocol/json.h"
+#include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
 #include "server/workspace/reload.h"
@@ -48,6 +49,8 @@ private:
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text);
 
 void printJson(const protocol::Json& json);
+/// One object, whose members `write` adds.
+void printJsonObject(const std::function<void(protocol::JsonText&)>& write);
 
 /// Each returns the exit status, and has a file of its own.
 int report(Context& context);

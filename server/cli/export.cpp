@@ -29,7 +29,10 @@ int exportProfile(Context& context) {
   for (const std::filesystem::path& input : snapshot.recording().paths)
     if (!toStandardOutput && realPath(input) == realPath(output))
       throw Error("{} is the profile itself; name another file with -o", output.string());
-  const Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter.samples);
+  Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter.samples);
+  for (const SourceFile& file : snapshot.frames().files)
+    if (std::vector<Build> builds = context.history.portableBuildsOf(file); !builds.empty())
+      profile.sources[file.path] = std::move(builds);
 
   std::ofstream file;
   if (!toStandardOutput) file.open(output, std::ios::binary);
@@ -38,6 +41,8 @@ int exportProfile(Context& context) {
   if (!stream.flush())
     throw Error("cannot write {}: {}", toStandardOutput ? "the output" : output.string(),
                 std::strerror(errno));
+  for (const Problem& problem : snapshot.problems)
+    if (problem.reason == Reason::SourceChanged) fmt::print(stderr, "{}\n", printable(problem.cause));
   fmt::print(stderr, "Wrote {}. {}\n", isFolded ? "folded stacks" : "a gzipped pprof", coverageOf(snapshot));
   return 0;
 }

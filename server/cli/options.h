@@ -16,7 +16,7 @@ struct Options {
   std::string event, baseline;
   std::optional<int32_t> pid, tid;
   std::string command, through;
-  std::optional<double> from, to;
+  std::optional<double> from, to, drift;
 
   std::vector<std::string> binaries, debugDirs, sourceMap;
   std::string sysroot, kallsyms;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include <nlohmann/json.hpp>
 
 #include "server/cli/context.h"
@@ -27,21 +29,31 @@ ProbeQuery queryFor(const std::string& target) {
   return namesSourceFile(name) ? ProbeQuery{.file = name} : ProbeQuery{.function = name};
 }
 
-void printProbesJson(const std::vector<BinaryProbes>& found) {
-  std::map<std::pair<std::string, uint32_t>, protocol::Json> rows;
+void printProbesJson(const std::vector<BinaryProbes>& found, SourceHistory& history) {
+  std::map<std::pair<std::string, uint32_t>, ProbeBuilds> rows;
   std::vector<Problem> problems;
   for (const BinaryProbes& binary : found) {
     problems.insert(problems.end(), binary.problems.begin(), binary.problems.end());
+    std::set<size_t> files;
     for (const ProbeLine& line : binary.lines) {
-      const std::string& path = binary.files[line.file].path;
-      protocol::Json& row = rows[{path, line.line}];
-      row.update({{"file", path}, {"line", line.line}, {"functions", line.signatures}});
-      wire::addProbes(row, binary, line, true);
+      const SourceFile& file = binary.files[line.file];
+      rows[{file.path, line.line}].emplace_back(&binary, &line);
+      if (!files.insert(line.file).second) continue;
+      if (const std::string reason = history.compiledTextOf(file).staleReason; !reason.empty())
+        problems.push_back({Reason::SourceChanged,
+                            fmt::format("{} The lines of {} are those of the old text.", reason, binary.path),
+                            "Build it again."});
     }
   }
-  protocol::Json json{{"lines", protocol::Json::array()}, {"problems", wire::of(problems)}};
-  for (auto& [place, row] : rows) json["lines"].push_back(std::move(row));
-  printJson(json);
+  printJsonObject([&](protocol::JsonText& out) {
+    out["lines"].objects(rows, [&](const auto& row) {
+      out["file"].string(row.first.first);
+      out["line"].number(row.first.second);
+      out["functions"].json(row.second.back().second->signatures);
+      wire::writeProbes(out, row.second, true);
+    });
+    out["problems"].json(wire::of(problems));
+  });
 }
 
 /// Prints the lines of one binary, a definition at a time.
@@ -161,7 +173,7 @@ int probes(Context& context) {
       query, snapshot != nullptr ? &snapshot->recording() : nullptr, context.environment());
   context.progress.erase();
   if (context.options.json) {
-    printProbesJson(found);
+    printProbesJson(found, context.history);
     return 0;
   }
   for (const BinaryProbes& binary : found) {

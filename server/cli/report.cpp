@@ -97,7 +97,9 @@ int report(Context& context) {
   const Scene scene = context.load();
   const Snapshot& snapshot = scene.snapshot;
   if (context.options.json) {
-    printJson(wire::reportOf(snapshot, context.options.limit));
+    printJsonObject([&](protocol::JsonText& out) {
+      wire::writeReport(out, snapshot, context.look, context.options.limit);
+    });
     return 0;
   }
   context.printHeader(scene);

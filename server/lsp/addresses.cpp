@@ -39,6 +39,10 @@ std::string explanationOf(const std::vector<AddressMeaning>& meanings, const Sna
   for (const AddressMeaning& meaning : meanings) {
     text += meaningLabel(meaning, snapshot) + "\n";
     for (const std::string& step : meaning.steps) text += "  " + printable(step) + "\n";
+    for (const AddressMeaning::Frame& frame : meaning.frames)
+      if (frame.file)
+        text += fmt::format("  line: {}:{} in {}\n", printable(frame.file->path), frame.line,
+                            functionLabel(frame.symbol));
     if (meaning.problem) text += "  " + printable(meaning.problem->message()) + "\n";
   }
   return text;

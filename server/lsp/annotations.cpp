@@ -13,12 +13,15 @@ Annotations annotationsOf(Session& session, const std::string& uri) {
   return scene ? annotate(*scene, session.turnTo(uri)) : Annotations();
 }
 
-Json annotationsJson(Session& session, const std::string& uri) {
+JsonText annotationsJson(Session& session, const std::string& uri) {
   const Document* document = session.document(uri);
-  Json json = wire::of(annotationsOf(session, uri), 0);
-  json["uri"] = uri;
-  json["version"] = document != nullptr ? Json(document->version) : Json();
-  return json;
+  JsonText out;
+  out.object([&] {
+    out["uri"].string(uri);
+    out["version"].json(document != nullptr ? Json(document->version) : Json());
+    wire::writeAnnotations(out, annotationsOf(session, uri), 0);
+  });
+  return out;
 }
 
 /// The labels for a client that does not draw, each with the end of its line.

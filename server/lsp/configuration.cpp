@@ -34,6 +34,10 @@ Setting setting(const char* name, bool inView, Place place, Value value) {
 
 const std::vector<Setting>& allSettings() {
   const auto flag = [](const Fields& fields, const Selection&) { return fields.flag(); };
+  const auto percent = [](const Fields& fields, const Selection&) {
+    if (fields.number() < 0 || fields.number() > 100) fields.refuse("from 0 to 100");
+    return fields.number();
+  };
   const auto path = [](const Fields& fields, const Selection& selection) {
     return expandedPath(fields.text(), selection);
   };
@@ -54,6 +58,8 @@ const std::vector<Setting>& allSettings() {
           }),
       setting(
           "baseline", false, [](auto& in) -> auto& { return in.selection.baseline; }, path),
+      setting(
+          "drift", false, [](auto& in) -> auto& { return in.selection.drift; }, percent),
       setting(
           "binaries", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.binaries; },
           paths),
@@ -90,11 +96,7 @@ const std::vector<Setting>& allSettings() {
           "compareBy", true, [](auto& in) -> auto& { return in.look.compareShares; },
           isSecondOf(comparisonNames)),
       setting(
-          "minPercent", true, [](auto& in) -> auto& { return in.look.minPercent; },
-          [](const Fields& fields, const Selection&) {
-            if (fields.number() < 0 || fields.number() > 100) fields.refuse("from 0 to 100");
-            return fields.number();
-          }),
+          "minPercent", true, [](auto& in) -> auto& { return in.look.minPercent; }, percent),
       setting(
           "showStale", true, [](auto& in) -> auto& { return in.look.showStale; }, flag),
       setting(

@@ -19,12 +19,15 @@ public:
   Json write(size_t index) {
     const FlameNode& node = nodes_[index];
     Json json = index == 0 ? Json{{"name", "all"}} : identityOf(node);
-    std::string title = fmt::format("{}{}: {}, {}, {} samples", json["name"].get<std::string>(),
+    std::string title = fmt::format("{}{}: {}, {}, {}", json["name"].get<std::string>(),
                                     node.inlined ? " (inlined)" : "", percentLabel(scene_.share(node.count)),
-                                    scene_.weightLabel(node.count), numberLabel(node.count.samples));
+                                    scene_.weightLabel(node.count), samplesLabel(node.count.samples));
     if (node.inlined) json["inlined"] = true;
     if (scene_.snapshot.baseline) {
-      const Change change = scene_.snapshot.changeOf(node.baseline, node.count, scene_.look);
+      const bool isUntouched = index != 0 && scene_.snapshot.baseline->untouched.contains(
+                                                 scene_.snapshot.frames().functions[node.function].symbol);
+      const Change change = scene_.snapshot.changeOf(
+          node.baseline, node.count, isUntouched ? Standing::Untouched : Standing::Reached, scene_.look);
       const auto now = static_cast<double>(node.count.weight);
       json["change"] = change.isReal
                            ? std::clamp(change.difference / std::max(now, now - change.difference), -1.0, 1.0)

@@ -37,14 +37,23 @@ ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint3
   return query;
 }
 
-Json probeLinesJson(const std::vector<PlacedProbes>& lines, Session& session, bool withDetails) {
-  Json rows = Json::array();
-  for (const PlacedProbes& line : lines) {
-    Json& row = rows.emplace_back(
-        Json{{"uri", session.uriOf(line.path)}, {"line", line.line - 1}, {"label", line.label()}});
-    for (const auto& [binary, probe] : line.builds) wire::addProbes(row, *binary, *probe, withDetails);
-  }
-  return rows;
+/// For a document's marks, it names the document and leaves out variables and commands.
+JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
+                    const Document* marked = nullptr) {
+  JsonText out;
+  out.object([&] {
+    if (marked != nullptr) {
+      out["uri"].string(marked->uri);
+      out["version"].number(marked->version);
+    }
+    out["lines"].objects(lines, [&](const PlacedProbes& line) {
+      out["uri"].string(session.uriOf(line.path));
+      out["line"].number(line.line - 1);
+      out["label"].string(line.label());
+      wire::writeProbes(out, line.builds, marked == nullptr);
+    });
+  });
+  return out;
 }
 
 /// Says why lines that were found cannot be shown.
@@ -155,9 +164,8 @@ private:
 
   void publish(const Document& document, const Probes& probes) {
     session_.turnTo(document.uri);
-    const Json lines = probeLinesJson(placeProbes(probes, session_.sources, session_.look), session_, false);
-    session_.client.notify("heatline/publishProbes",
-                           {{"uri", document.uri}, {"version", document.version}, {"lines", lines}});
+    const std::vector<PlacedProbes> lines = placeProbes(probes, session_.sources, session_.look);
+    session_.client.notify("heatline/publishProbes", probesJson(lines, session_, &document));
   }
 
   Session& session_;
@@ -176,7 +184,7 @@ void addProbes(Session& session) {
         const auto answer = [&session, reply](const Probes& probes) {
           const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.look);
           if (lines.empty()) refuseUnplaced(probes, session);
-          reply({{"lines", probeLinesJson(lines, session, true)}});
+          reply(probesJson(lines, session));
         };
         findProbes(session,
                    params.function.empty() ? queryAt(session, params.uri, params.line, true)

@@ -26,8 +26,10 @@ Json statusOf(const Session& session) {
               {"problems", wire::of(currentProblems(session))}};
   const auto& profiles = snapshot != nullptr ? snapshot->recording().paths : session.loader.profiles();
   if (!profiles.empty()) status["profile"] = profiles.front().native();
-  if (snapshot != nullptr && snapshot->baseline)
+  if (snapshot != nullptr && snapshot->baseline) {
     status["baseline"] = snapshot->baseline->run->recording->paths.front().native();
+    status["change"] = overallChangeLabel(*snapshot);
+  }
   return status;
 }
 

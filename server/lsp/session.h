@@ -14,6 +14,7 @@
 namespace heatline::lsp {
 
 using protocol::Json;
+using protocol::JsonText;
 using protocol::Reply;
 
 struct Document {

@@ -44,69 +44,85 @@ Json objectsOf(const Snapshot& snapshot) {
   return rows;
 }
 
-Json linesOf(const Snapshot& snapshot, size_t limit) {
+void writeCount(JsonText& out, const Count& count) {
+  out.object([&] {
+    out["samples"].number(count.samples);
+    out["weight"].number(count.weight);
+  });
+}
+
+void writeSums(JsonText& out, const Sums& sums) {
+  writeCount(out["self"], sums.self);
+  writeCount(out["withInlined"], sums.withInlined);
+  writeCount(out["total"], sums.total);
+}
+
+void writeComparison(JsonText& out, const LineRow& row, const Change& change) {
+  out["baseline"].object([&] { writeSums(out, row.baseline); });
+  out["change"].string(nameOf(change));
+}
+
+void writeLines(JsonText& out, const Snapshot& snapshot, const Look& look, size_t limit) {
   std::vector<std::pair<const std::string*, const LineRow*>> ranked;
   for (const auto& [path, file] : snapshot.files)
     for (const LineRow& row : file.lines) ranked.emplace_back(&path, &row);
   keepHottest(ranked, limit, [](const auto& entry) -> const Sums& { return entry.second->sums; });
-  Json rows = Json::array();
-  for (const auto& [path, line] : ranked) {
-    Json& row = rows.emplace_back(of(line->sums));
-    row["file"] = *path;
-    row["line"] = line->number;
-    row["own"] = of(line->sums.own);
-    if (!snapshot.baseline) continue;
-    row["baseline"] = of(line->baseline);
-    const Change change = changeBetween(line->baseline.total, line->sums.total);
-    row["change"] = nameOf(change);
-  }
-  return rows;
+
+  out.objects(ranked, [&](const auto& entry) {
+    const LineRow& row = *entry.second;
+    out["file"].string(*entry.first);
+    out["line"].number(row.number);
+    writeSums(out, row.sums);
+    writeCount(out["own"], row.sums.own);
+    if (snapshot.baseline) writeComparison(out, row, snapshot.changeOf(row, &Sums::total, look));
+  });
 }
 
-Json functionRow(const Frames& frames, FunctionId id) {
+void writeFunction(JsonText& out, const Frames& frames, FunctionId id) {
   const Function& function = frames.functions[id];
-  Json row{{"name", readableName(function.symbol)}};
-  if (function.definition != noId<LineId>) {
-    row["file"] = frames.files[frames.lines[function.definition].file].path;
-    row["line"] = frames.lines[function.definition].number;
-  }
-  return row;
+  out["name"].string(readableName(function.symbol));
+  if (function.definition == noId<LineId>) return;
+  out["file"].string(frames.files[frames.lines[function.definition].file].path);
+  out["line"].number(frames.lines[function.definition].number);
 }
 
-Json functionsOf(const Snapshot& snapshot, size_t limit) {
+void writeFunctions(JsonText& out, const Snapshot& snapshot, size_t limit) {
   const auto& sums = snapshot.heat.functions;
   std::vector<FunctionId> ranked;
   for (const FunctionId id : sums.ids())
     if (sums[id].total || sums[id].self) ranked.push_back(id);
   keepHottest(ranked, limit, [&](FunctionId id) -> const Sums& { return sums[id]; });
-  Json rows = Json::array();
-  for (const FunctionId id : ranked) {
-    Json& row = rows.emplace_back(functionRow(snapshot.frames(), id));
-    row["self"] = of(sums[id].self);
-    row["total"] = of(sums[id].total);
-  }
-  return rows;
+
+  out.objects(ranked, [&](FunctionId id) {
+    writeFunction(out, snapshot.frames(), id);
+    writeCount(out["self"], sums[id].self);
+    writeCount(out["total"], sums[id].total);
+  });
+}
+
+void writeSite(JsonText& out, const BinaryProbes& binary, const ProbeSite& site, bool withVariables) {
+  out["object"].string(binary.path);
+  out["address"].string(hexOf(raw(site.address)));
+  out["offset"].string(hexOf(raw(site.offset)));
+  out["function"].string(printable(site.function));
+  out["kind"].string(nameOf(site.kind));
+  out["sharedWith"].objects(site.sharedWith, [&](const auto& place) {
+    out["file"].string(place.first);
+    out["line"].number(place.second);
+  });
+  if (!withVariables) return;
+  out["variables"].objects(site.variables, [&](const Variable& variable) {
+    out["name"].string(printable(variable.name));
+    out["type"].string(printable(variable.type));
+    out["parameter"].flag(variable.isParameter);
+  });
 }
 
 }  // namespace
 
 std::string hexOf(uint64_t number) { return fmt::format("{:#x}", number); }
 
-// Members are assigned one by one here, which is several times quicker than a nested initialiser list.
-Json of(const Count& count) {
-  Json json;
-  json["samples"] = count.samples;
-  json["weight"] = count.weight;
-  return json;
-}
-
-Json of(const Sums& sums) {
-  Json json;
-  json["self"] = of(sums.self);
-  json["withInlined"] = of(sums.withInlined);
-  json["total"] = of(sums.total);
-  return json;
-}
+Json of(const Count& count) { return {{"samples", count.samples}, {"weight", count.weight}}; }
 
 Json of(const std::vector<Problem>& problems) {
   Json rows = Json::array();
@@ -118,32 +134,6 @@ Json of(const std::vector<Problem>& problems) {
     if (problem.share) row["share"] = *problem.share;
   }
   return rows;
-}
-
-Json of(const Annotations& annotations, uint32_t firstLine) {
-  Json json{{"stale", !annotations.staleReason.empty()}};
-  if (!annotations.staleReason.empty()) json["staleReason"] = annotations.staleReason;
-  Json& lines = json["lines"] = Json::array();
-  for (const LineAnnotation& line : annotations.lines) {
-    Json& row = lines.emplace_back(of(line.row->sums));
-    row["line"] = line.line - 1 + firstLine;
-    row["label"] = line.label;
-    row["heat"] = line.heat;
-    if (!line.change) continue;
-    row["baseline"] = of(line.row->baseline);
-    row["change"] = nameOf(*line.change);
-  }
-  Json& functions = json["functions"] = Json::array();
-  for (const FunctionAnnotation& function : annotations.functions) {
-    Json& row = functions.emplace_back();
-    row["line"] = function.line - 1 + firstLine;
-    row["name"] = function.name;
-    row["function"] = function.key;
-    row["label"] = function.label;
-    row["self"] = of(function.sums.self);
-    row["total"] = of(function.sums.total);
-  }
-  return json;
 }
 
 Json eventsOf(const Snapshot& snapshot) {
@@ -166,39 +156,59 @@ Json overviewOf(const Snapshot& snapshot) {
           {"problems", of(snapshot.problems)}};
 }
 
-Json reportOf(const Snapshot& snapshot, size_t limit) {
-  Json report = overviewOf(snapshot);
-  report["lines"] = linesOf(snapshot, limit);
-  report["functions"] = functionsOf(snapshot, limit);
-  if (!snapshot.baseline) return report;
-  Json unmatched = Json::array();
-  for (const auto& [id, count] : snapshot.baseline->unmatched)
-    if (limit == 0 || unmatched.size() < limit)
-      unmatched.emplace_back(functionRow(snapshot.baseline->run->recording->frames, id))["count"] = of(count);
-  report["baseline"] = {{"selected", of(snapshot.baseline->heat.all)}, {"unmatched", std::move(unmatched)}};
-  return report;
+void writeReport(JsonText& out, const Snapshot& snapshot, const Look& look, size_t limit) {
+  const Json overview = overviewOf(snapshot);
+  for (const auto& member : overview.items()) out[member.key()].json(member.value());
+  writeLines(out["lines"], snapshot, look, limit);
+  writeFunctions(out["functions"], snapshot, limit);
+  if (!snapshot.baseline) return;
+
+  const Baseline& baseline = *snapshot.baseline;
+  const size_t rows = limit != 0 ? std::min(limit, baseline.unmatched.size()) : baseline.unmatched.size();
+  out["baseline"].object([&] {
+    writeCount(out["selected"], baseline.heat.all);
+    out["unmatched"].objects(std::span(baseline.unmatched).first(rows), [&](const auto& entry) {
+      writeFunction(out, baseline.run->recording->frames, entry.first);
+      writeCount(out["count"], entry.second);
+    });
+  });
 }
 
-void addProbes(Json& row, const BinaryProbes& binary, const ProbeLine& line, bool withDetails) {
-  for (const ProbeSite& site : line.sites) {
-    Json& json = row["sites"].emplace_back();
-    json["object"] = binary.path;
-    json["address"] = hexOf(raw(site.address));
-    json["offset"] = hexOf(raw(site.offset));
-    json["function"] = printable(site.function);
-    json["kind"] = nameOf(site.kind);
-    Json& shared = json["sharedWith"] = Json::array();
-    for (const auto& [file, number] : site.sharedWith) shared.push_back({{"file", file}, {"line", number}});
-    if (!withDetails) continue;
-    Json& variables = json["variables"] = Json::array();
-    for (const Variable& variable : site.variables)
-      variables.push_back({{"name", printable(variable.name)},
-                           {"type", printable(variable.type)},
-                           {"parameter", variable.isParameter}});
-  }
-  if (withDetails)
-    for (const ProbeCommand& command : probeCommands(binary, line))
-      row["commands"].push_back({{"tool", command.tool}, {"label", command.label}, {"text", command.text}});
+void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine) {
+  out["stale"].flag(!annotations.staleReason.empty());
+  if (!annotations.staleReason.empty()) out["staleReason"].string(annotations.staleReason);
+  out["lines"].objects(annotations.lines, [&](const LineAnnotation& line) {
+    out["line"].number(line.line - 1 + firstLine);
+    out["label"].string(line.label);
+    out["heat"].number(line.heat);
+    writeSums(out, line.row->sums);
+    if (line.change) writeComparison(out, *line.row, *line.change);
+  });
+  out["functions"].objects(annotations.functions, [&](const FunctionAnnotation& function) {
+    out["line"].number(function.line - 1 + firstLine);
+    out["name"].string(function.name);
+    out["function"].string(function.key);
+    out["label"].string(function.label);
+    writeCount(out["self"], function.sums.self);
+    writeCount(out["total"], function.sums.total);
+  });
+}
+
+void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails) {
+  out["sites"].array([&] {
+    for (const auto& build : builds)
+      for (const ProbeSite& site : build.second->sites)
+        out.object([&] { writeSite(out, *build.first, site, withDetails); });
+  });
+  if (!withDetails) return;
+  std::vector<ProbeCommand> commands;
+  for (const auto& [binary, line] : builds)
+    std::ranges::move(probeCommands(*binary, *line), std::back_inserter(commands));
+  out["commands"].objects(commands, [&](const ProbeCommand& command) {
+    out["tool"].string(command.tool);
+    out["label"].string(command.label);
+    out["text"].string(command.text);
+  });
 }
 
 }  // namespace heatline::wire

@@ -1,29 +1,32 @@
 #pragma once
 
 #include "protocol/json.h"
+#include "protocol/json_text.h"
 #include "server/workspace/annotations.h"
+#include "server/workspace/placed_probes.h"
 
 /// The JSON that the command line and the protocol share. docs/cli.md describes it.
 namespace heatline::wire {
 
 using protocol::Json;
+using protocol::JsonText;
 
 std::string hexOf(uint64_t number);
 
 Json of(const Count& count);
-/// `self`, `withInlined` and `total`.
-Json of(const Sums& sums);
 Json of(const std::vector<Problem>& problems);
-/// `stale`, `lines` and `functions`. `firstLine` is the number of a file's first line: 0 or 1.
-Json of(const Annotations& annotations, uint32_t firstLine);
 Json eventsOf(const Snapshot& snapshot);
 
 /// The report without its lines and functions.
 Json overviewOf(const Snapshot& snapshot);
-/// With at most `limit` rows in a table; 0 gives all.
-Json reportOf(const Snapshot& snapshot, size_t limit);
 
-/// Adds the line's `sites` and `commands` in this binary to those of `row`.
-void addProbes(Json& row, const BinaryProbes& binary, const ProbeLine& line, bool withDetails);
+/// These add members to the object that is being written.
+
+/// With at most `limit` rows in a table; 0 gives all.
+void writeReport(JsonText& out, const Snapshot& snapshot, const Look& look, size_t limit);
+/// `stale`, `lines` and `functions`. `firstLine` is the number of a file's first line: 0 or 1.
+void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine);
+/// One line's `sites` and, with details, its `commands`.
+void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails);
 
 }  // namespace heatline::wire

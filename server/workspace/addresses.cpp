@@ -16,9 +16,9 @@ Count samplesAt(const AddressMeaning& meaning, const Snapshot* snapshot) {
 std::string meaningLabel(const AddressMeaning& meaning, const Snapshot* snapshot) {
   const std::string name = printable(std::filesystem::path(meaning.object).filename().native());
   std::string label = fmt::format("{}{}{:#x}", name,
-                                  name.empty()                 ? ""
-                                  : meaning.address >> 63 != 0 ? " "
-                                                               : "+",
+                                  name.empty()                     ? ""
+                                  : isInUpperHalf(meaning.address) ? " "
+                                                                   : "+",
                                   meaning.address);
   if (!meaning.pids.empty())
     label += fmt::format(" in process {}{}", meaning.pids.front(),

@@ -28,9 +28,9 @@ Count functionTotalAt(const Snapshot& snapshot, const LineRow& row) {
 
 std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& row, uint32_t line) {
   const auto& [snapshot, sources, look] = scene;
-  const Count& count = sumOf(row.sums, look.metric);
+  const Count& count = row.sums.*sumOf(look.metric);
   std::optional<Change> change;
-  if (snapshot.baseline) change = snapshot.changeOf(sumOf(row.baseline, look.metric), count, look);
+  if (snapshot.baseline) change = snapshot.changeOf(row, sumOf(look.metric), look);
   const bool changed = change && change->isReal;
   if (!(count && isLoudEnough(scene, static_cast<double>(count.weight))) &&
       !(changed && isLoudEnough(scene, change->difference)))

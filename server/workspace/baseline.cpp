@@ -1,9 +1,13 @@
+#include "server/workspace/baseline.h"
+
 #include <algorithm>
-#include <unordered_map>
+#include <array>
+#include <set>
 
 #include "resolver/core/error.h"
-#include "server/workspace/line_map.h"
-#include "server/workspace/snapshot.h"
+#include "resolver/heat/problems.h"
+#include "server/workspace/drift.h"
+#include "server/workspace/line_matcher.h"
 
 namespace heatline {
 namespace {
@@ -12,12 +16,13 @@ Heat sumUpAlike(const Snapshot& snapshot, const Recording& baseline) {
   const Profile& profile = baseline.profile;
   const std::string name = baseline.paths.front().filename();
   const Event& event = snapshot.event();
-  const auto same = std::ranges::find_if(profile.events, [&](const Event& other) {
-    return other.name == event.name && other.unit == event.unit;
+  const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
+    return std::pair(other.countsTheSameAs(event), other.name == event.name);
   });
-  if (same == profile.events.end())
+  if (!same->countsTheSameAs(event))
     throw Error("{} counts {} and cannot be compared with a profile of {}; record both with the same -e",
                 name, profile.events[chooseEvent(profile, "")].name, event.name);
+
   const SampleFilter& filter = snapshot.filter.samples;
   Heat heat = sumUp(baseline, EventId{static_cast<uint32_t>(same - profile.events.begin())}, filter);
   if (!heat.all && (filter.pid || filter.tid))
@@ -27,148 +32,164 @@ Heat sumUpAlike(const Snapshot& snapshot, const Recording& baseline) {
   return heat;
 }
 
-/// Finds the line of today's build that answers to a line of the baseline's.
-class LineMatcher {
+std::string baseNameOf(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+/// Puts a baseline beside the rows of a snapshot.
+class Comparison {
 public:
-  LineMatcher(const Snapshot& now, const Frames& old, SourceHistory& history)
-      : now_(now), old_(old), history_(history) {
-    const Frames& frames = now.frames();
-    for (const Function& function : frames.functions)
-      if (function.definition != noId<LineId>)
-        definitions_.emplace(function.symbol, frames.lines[function.definition]);
+  Comparison(Snapshot& snapshot, const Recording& old, const Heat& heat, SourceHistory& history)
+      : snapshot_(snapshot),
+        old_(old),
+        heat_(heat),
+        matcher_(snapshot, old.frames, history),
+        reach_(reachOfEdits(snapshot, old, heat, matcher_)),
+        matched_(old.frames.lines.size()) {
+    fillRows();
+    markRowsOfUnreadBinaries();
   }
 
-  struct Match {
-    const SourceFile* file;
-    uint32_t number;
-  };
+  /// Each sample goes to the frame that the list of changes ranks it by.
+  std::vector<std::pair<FunctionId, Count>> unmatched() const {
+    std::map<FunctionId, Count> lost;
+    const std::vector<StackTree::Node>& nodes = old_.tree.nodes;
+    const std::vector<const Frame*> ownFrames = innermostOwnFrames(old_);
+    for (size_t node = 0; node < nodes.size(); ++node) {
+      const Frame& frame = snapshot_.heat.own && ownFrames[node] != nullptr
+                               ? *ownFrames[node]
+                               : old_.frames.at(nodes[node].location).front();
+      if (heat_.ending[node] && (frame.line == noId<LineId> || !matched_[indexOf(frame.line)]))
+        lost[frame.function] += heat_.ending[node];
+    }
+    std::vector<std::pair<FunctionId, Count>> ranked(lost.begin(), lost.end());
+    std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.weight; });
+    return ranked;
+  }
 
-  std::optional<Match> match(const Frame& frame) {
-    const Line& line = old_.lines[frame.line];
-    const FileMatch& file = fileMatch(line.file);
-    if (file.isSameBuild) return Match{file.source, line.number};
-    if (!file.byText) return byDistance(line, old_.functions[frame.function]);
-    const auto number = file.byText->successor(line.number);
-    return number ? std::optional(Match{file.source, *number}) : std::nullopt;
+  std::set<std::string_view> untouchedFunctions() const {
+    std::set<std::string_view> symbols;
+    for (const FunctionId id : old_.frames.functions.ids())
+      if (!reach_.functions[indexOf(id)]) symbols.insert(old_.frames.functions[id].symbol);
+    return symbols;
+  }
+
+  std::vector<Problem> problems() const {
+    std::vector<Problem> problems;
+    const std::string_view stacks = snapshot_.event().stacks,
+                           oldStacks = old_.profile.events[heat_.event].stacks;
+    if (!stacks.empty() && !oldStacks.empty() && stacks != oldStacks)
+      problems.push_back(
+          {Reason::UnlikeBaseline,
+           fmt::format(
+               "The profile has {} and the baseline has {}, so a line that calls may seem to have changed.",
+               stacks, oldStacks),
+           "Record both with the same flags."});
+    if (!byDistance_.empty())
+      problems.push_back(
+          {Reason::MatchedByDistance,
+           fmt::format("The baseline's text of {}{} is not known, so its lines are matched by their distance "
+                       "from the start of their function. Below a line that was added or removed there, a "
+                       "change may be on the wrong line.",
+                       baseNameOf(*byDistance_.begin()),
+                       byDistance_.size() > 1 ? fmt::format(" and {} more", byDistance_.size() - 1) : ""),
+           "Compare in an editor that was open during the edit."});
+    for (Problem problem : problemsOf(old_, heat_))
+      if (skewsComparison(problem)) {
+        problem.cause = "In the baseline: " + problem.cause;
+        problems.push_back(std::move(problem));
+      }
+    return problems;
   }
 
 private:
-  struct FileMatch {
-    const SourceFile* source;
-    bool isSameBuild = false;
-    std::optional<LineMap> byText;
-  };
-
-  const FileMatch& fileMatch(FileId id) {
-    if (const auto known = files_.find(id); known != files_.end()) return known->second;
-    const SourceFile& old = old_.files[id];
-    const auto textOf = [&](const SourceFile& file) {
-      const CompiledText compiled = history_.compiledTextOf(file);
-      return compiled.staleReason.empty() ? compiled.text : nullptr;
-    };
-    // A file that has no samples any more keeps the baseline's numbers, if its text is known.
-    const FileRows* rows = now_.file(old.path);
-    FileMatch match{rows != nullptr ? rows->source : &old};
-    match.isSameBuild = rows != nullptr ? rows->source->builds == old.builds : !old.found || textOf(old);
-    if (!match.isSameBuild && rows != nullptr)
-      if (const TextPointer before = textOf(old), after = textOf(*rows->source); before && after)
-        match.byText.emplace(*before, *after);
-    return files_.emplace(id, std::move(match)).first->second;
-  }
-
-  std::optional<Match> byDistance(const Line& line, const Function& function) const {
-    if (function.definition == noId<LineId>) return std::nullopt;
-    const Line& start = old_.lines[function.definition];
-    if (start.file != line.file || line.number < start.number) return std::nullopt;
-    const auto nameOf = [](const SourceFile& file) { return std::filesystem::path(file.path).filename(); };
-    std::optional<Match> only;
-    for (auto [entry, end] = definitions_.equal_range(function.symbol); entry != end; ++entry) {
-      const SourceFile& file = now_.frames().files[entry->second.file];
-      if (nameOf(file) != nameOf(old_.files[line.file])) continue;
-      if (only) return std::nullopt;
-      only = {&file, entry->second.number + line.number - start.number};
+  void fillRows() {
+    const Frames& frames = old_.frames;
+    std::map<std::pair<const SourceFile*, uint32_t>, LineId> matches;
+    std::vector<bool> tried(frames.lines.size());
+    std::set<std::string> unplaceable;
+    for (const Frame& frame : frames.all) {
+      if (frame.line == noId<LineId> || tried[indexOf(frame.line)] || !heat_.lines[frame.line].total)
+        continue;
+      tried[indexOf(frame.line)] = true;
+      const auto match = matcher_.match(frame);
+      if (match)
+        matched_[indexOf(frame.line)] = matches.try_emplace({match->file, match->number}, frame.line).second;
+      const FileId file = frames.lines[frame.line].file;
+      if (matcher_.knowsTexts(file)) continue;
+      if (match && frames.files[file].own) byDistance_.insert(match->file->path);
+      if (frames.functions[frame.function].definition == noId<LineId>)
+        unplaceable.insert(frames.files[file].path);
     }
-    return only && !runsOver(*only, line, start) ? only : std::nullopt;
+    for (auto& [path, file] : snapshot_.files)
+      if (unplaceable.contains(path))
+        for (LineRow& row : file.lines) row.standing = Standing::Unknown;
+    for (const auto& [place, line] : matches) {
+      FileRows& file = snapshot_.files.try_emplace(place.first->path, FileRows{place.first}).first->second;
+      auto row = std::ranges::lower_bound(file.lines, place.second, {}, &LineRow::number);
+      if (row == file.lines.end() || row->number != place.second)
+        row = file.lines.insert(row, {place.second});
+      row->baseline = heat_.lines[line];
+      row->standing = reach_.lines[indexOf(line)] ? Standing::Reached : Standing::Untouched;
+    }
   }
 
-  /// Whether the function has become so short that the distance leads into the next one.
-  bool runsOver(const Match& match, const Line& line, const Line& start) const {
-    const auto wasNested = [&](const std::string& symbol) {
-      return std::ranges::any_of(old_.functions, [&](const Function& old) {
-        if (old.definition == noId<LineId>) return false;
-        const Line& place = old_.lines[old.definition];
-        return place.file == line.file && place.number > start.number && place.number <= line.number &&
-               old.symbol == symbol;
-      });
+  /// Where the old binary is gone, no line has a baseline, and all would seem to have become slower.
+  void markRowsOfUnreadBinaries() {
+    std::set<std::string> unread;
+    std::vector<bool> hasLines(old_.objects.size());
+    for (const LocationId id : old_.frames.chains.ids())
+      if (!old_.frames.chains[id].reason) hasLines[indexOf(old_.profile.locations[id].object)] = true;
+    for (const ObjectId id : old_.objects.ids())
+      if (!hasLines[indexOf(id)] && heat_.objects[id].onStack)
+        unread.insert(baseNameOf(old_.profile.objects[id].path));
+    const Recording& now = snapshot_.recording();
+    std::vector<bool> isUnread, isUnknown(now.frames.lines.size());
+    for (const Object& object : now.profile.objects)
+      isUnread.push_back(unread.contains(baseNameOf(object.path)));
+    for (const LocationId id : now.frames.chains.ids())
+      for (const Frame& frame : now.frames.at(id))
+        if (frame.line != noId<LineId> && isUnread[indexOf(now.profile.locations[id].object)])
+          isUnknown[indexOf(frame.line)] = true;
+    for (auto& [path, file] : snapshot_.files)
+      for (LineRow& row : file.lines)
+        if (row.id != noId<LineId> && isUnknown[indexOf(row.id)]) row.standing = Standing::Unknown;
+  }
+
+  /// Whether the baseline lacks samples or lines for a reason that the profile does not share.
+  bool skewsComparison(const Problem& problem) const {
+    using enum Reason;
+    constexpr std::array skewing{BinaryMissing, BuildIdMismatch, BinaryChanged, BadBinary,
+                                 NoDebugInfo,   NamesOnly,       Truncated,     Unfinished,
+                                 Damaged,       LostSamples,     Throttled};
+    const auto isShared = [&](const Problem& other) {
+      return other.reason == problem.reason && other.share.value_or(1) > problem.share.value_or(1) / 2;
     };
-    const Frames& frames = now_.frames();
-    return std::ranges::any_of(now_.file(match.file->path)->functions, [&](FunctionId id) {
-      const uint32_t number = frames.lines[frames.functions[id].definition].number;
-      return number <= match.number && match.number - number < line.number - start.number &&
-             !wasNested(frames.functions[id].symbol);
-    });
+    return std::ranges::count(skewing, problem.reason) > 0 && problem.share.value_or(1) >= 0.01 &&
+           std::ranges::none_of(snapshot_.problems, isShared);
   }
 
-  const Snapshot& now_;
-  const Frames& old_;
-  SourceHistory& history_;
-  std::unordered_multimap<std::string_view, Line> definitions_;
-  std::map<FileId, FileMatch> files_;
+  Snapshot& snapshot_;
+  const Recording& old_;
+  const Heat& heat_;
+  LineMatcher matcher_;
+  EditReach reach_;
+  /// By the baseline's lines.
+  std::vector<bool> matched_;
+  std::set<std::string> byDistance_;
 };
-
-/// Gives each matched line its baseline, and returns which those are.
-std::vector<bool> fillBaselineRows(Snapshot& snapshot, const Frames& old, const Heat& heat,
-                                   SourceHistory& history) {
-  std::map<std::pair<const SourceFile*, uint32_t>, LineId> matches;
-  std::vector<bool> tried(old.lines.size()), matched(old.lines.size());
-  LineMatcher matcher(snapshot, old, history);
-  for (const Frame& frame : old.all) {
-    if (frame.line == noId<LineId> || tried[indexOf(frame.line)] || !heat.lines[frame.line].total) continue;
-    tried[indexOf(frame.line)] = true;
-    if (const auto match = matcher.match(frame))
-      matched[indexOf(frame.line)] = matches.try_emplace({match->file, match->number}, frame.line).second;
-  }
-  for (const auto& [place, line] : matches) {
-    FileRows& file = snapshot.files.try_emplace(place.first->path, FileRows{place.first}).first->second;
-    auto row = std::ranges::lower_bound(file.lines, place.second, {}, &LineRow::number);
-    if (row == file.lines.end() || row->number != place.second) row = file.lines.insert(row, {place.second});
-    row->baseline = heat.lines[line];
-  }
-  return matched;
-}
 
 }  // namespace
 
-void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, SourceHistory& history) {
-  const Recording& recording = *baseline->recording;
-  const Frames& old = recording.frames;
-  Heat heat = sumUpAlike(snapshot, recording);
-  const std::vector<bool> matched = fillBaselineRows(snapshot, old, heat, history);
-
-  // Each sample goes to the frame that the list of changes ranks it by.
-  std::map<FunctionId, Count> lost;
-  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
-  const std::vector<const Frame*> ownFrames = innermostOwnFrames(recording);
-  for (size_t node = 0; node < nodes.size(); ++node) {
-    const Frame& frame = snapshot.heat.own && ownFrames[node] != nullptr
-                             ? *ownFrames[node]
-                             : old.at(nodes[node].location).front();
-    if (heat.ending[node] && (frame.line == noId<LineId> || !matched[indexOf(frame.line)]))
-      lost[frame.function] += heat.ending[node];
-  }
-  const std::string_view stacks = snapshot.event().stacks,
-                         oldStacks = recording.profile.events[heat.event].stacks;
-  if (!stacks.empty() && !oldStacks.empty() && stacks != oldStacks)
-    snapshot.problems.insert(
-        snapshot.problems.begin(),
-        {Reason::UnlikeBaseline,
-         fmt::format(
-             "The profile has {} and the baseline has {}, so a line that calls may seem to have changed.",
-             stacks, oldStacks),
-         "Record both with the same flags."});
-  snapshot.baseline = {std::move(baseline), std::move(heat), {lost.begin(), lost.end()}};
-  std::ranges::stable_sort(snapshot.baseline->unmatched, std::greater(),
-                           [](const auto& entry) { return entry.second.weight; });
+void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, std::optional<double> drift,
+                 SourceHistory& history) {
+  const Recording& old = *baseline->recording;
+  Heat heat = sumUpAlike(snapshot, old);
+  const Comparison comparison(snapshot, old, heat, history);
+  std::vector<Problem> problems = comparison.problems();
+  Baseline compared{std::move(baseline), {}, comparison.unmatched(), comparison.untouchedFunctions()};
+  compared.heat = std::move(heat);
+  snapshot.baseline = std::move(compared);
+  if (const auto problem = settleDrift(snapshot, drift)) problems.push_back(*problem);
+  snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
 }
 
 }  // namespace heatline

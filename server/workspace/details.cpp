@@ -13,17 +13,22 @@ namespace {
 
 constexpr size_t entriesPerSection = 5;
 
-Details::Section sumsSection(const Scene& scene, std::string title, const Sums& sums, const Sums* baseline) {
+std::string baselineNote(const Scene& scene, const LineRow& row, Count Sums::* sum) {
+  if (row.standing == Standing::Unknown) return "; unknown in the baseline";
+  const Change change = scene.snapshot.changeOf(row, sum, scene.look);
+  return fmt::format("; was {} ({})", scene.weightLabel(row.baseline.*sum),
+                     change.isReal ? scene.snapshot.changeLabel(change, scene.look) : "within noise");
+}
+
+/// `compared` is null without a baseline.
+Details::Section sumsSection(const Scene& scene, std::string title, const Sums& sums,
+                             const LineRow* compared) {
   Details::Section section{std::move(title)};
   for (const Metric metric : {Metric::Total, Metric::WithInlined, Metric::Self}) {
-    const Count& count = sumOf(sums, metric);
-    std::string note = fmt::format("{}: {}, {} sample{}", labelOf(metric), scene.weightLabel(count),
-                                   numberLabel(count.samples), count.samples == 1 ? "" : "s");
-    if (baseline != nullptr) {
-      const Change change = scene.snapshot.changeOf(sumOf(*baseline, metric), count, scene.look);
-      note += fmt::format("; was {} ({})", scene.weightLabel(sumOf(*baseline, metric)),
-                          change.isReal ? scene.snapshot.changeLabel(change, scene.look) : "within noise");
-    }
+    const Count& count = sums.*sumOf(metric);
+    std::string note =
+        fmt::format("{}: {}, {}", labelOf(metric), scene.weightLabel(count), samplesLabel(count.samples));
+    if (compared != nullptr) note += baselineNote(scene, *compared, sumOf(metric));
     section.entries.push_back({percentLabel(scene.share(count)), "", "", std::move(note)});
   }
   return section;
@@ -103,7 +108,7 @@ std::optional<Details> detailsAt(const Scene& scene, const std::string& path, ui
   if (row != nullptr)
     details.sections.push_back(sumsSection(scene,
                                            fmt::format("This line, in {}", printable(snapshot.event().name)),
-                                           row->sums, snapshot.baseline ? &row->baseline : nullptr));
+                                           row->sums, snapshot.baseline ? row : nullptr));
   std::map<FunctionId, Count> defined;
   for (const FunctionId id : file->functions)
     if (frames.lines[frames.functions[id].definition].number == *number)

@@ -33,6 +33,10 @@ std::string numberLabel(int64_t number) {
   return digits;
 }
 
+std::string samplesLabel(int64_t samples) {
+  return numberLabel(samples) + (samples == 1 ? " sample" : " samples");
+}
+
 std::string weightLabel(double weight, std::string_view unit) {
   for (const auto& [name, nanoseconds] :
        {std::pair{"nanoseconds", 1.0}, {"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}})
@@ -58,7 +62,9 @@ std::string functionLabel(std::string_view symbol, size_t width) {
 std::string pathLabel(const std::string& path, std::span<const std::filesystem::path> roots) {
   for (const std::filesystem::path& root : roots)
     if (root != root.root_path() && isWithin(path, root))
-      return printable(std::filesystem::path(path).lexically_relative(root).native());
+      return printable(std::filesystem::path(path)
+                           .lexically_relative(roots.size() > 1 ? (root / "..").lexically_normal() : root)
+                           .native());
   return printable(path);
 }
 

@@ -44,17 +44,15 @@ double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(cou
 
 std::vector<Item> changedLines(const Scene& scene, Count Sums::* sum, double sign, size_t limit) {
   const Snapshot& snapshot = scene.snapshot;
-  const auto changeOf = [&](const LineRow& row) {
-    return snapshot.changeOf(row.baseline.*sum, row.sums.*sum, scene.look);
-  };
+
   const auto keyOf = [&](const LineRow& row) {
-    const Change change = changeOf(row);
+    const Change change = snapshot.changeOf(row, sum, scene.look);
     return change.isReal ? change.difference * sign : 0;
   };
   std::vector<Item> items;
   for (const auto& [key, file, row] : rankRows(snapshot, limit, keyOf)) {
     items.push_back(lineItem(scene, *file, *row, row->sums.*sum));
-    items.back().figure = snapshot.changeLabel(changeOf(*row), scene.look);
+    items.back().figure = snapshot.changeLabel(snapshot.changeOf(*row, sum, scene.look), scene.look);
   }
   return items;
 }

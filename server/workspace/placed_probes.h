@@ -9,12 +9,15 @@
 
 namespace heatline {
 
-/// A probe-able line of today's text, in each binary that has it.
+/// One line in each binary that has it.
+using ProbeBuilds = std::vector<std::pair<const BinaryProbes*, const ProbeLine*>>;
+
+/// A probe-able line of today's text.
 struct PlacedProbes {
   std::string path;
   /// From 1.
   uint32_t line = 0;
-  std::vector<std::pair<const BinaryProbes*, const ProbeLine*>> builds;
+  ProbeBuilds builds;
 
   /// "entry" or "2 statements, inline call", with the function.
   std::string label() const;

@@ -41,6 +41,8 @@ void forEachLetter(std::string_view text, Visit visit) {
   }
 }
 
+bool isVisibleAscii(char letter) { return letter >= ' ' && letter <= '~'; }
+
 size_t columnsOf(char32_t code) {
   if (code < 0x80) return 1;
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -53,6 +55,7 @@ size_t columnsOf(char32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, isVisibleAscii)) return std::string(text);
   std::string result;
   forEachLetter(text, [&](const Letter& letter, std::string_view bytes) {
     const auto code = static_cast<uint32_t>(letter.code);
@@ -67,6 +70,7 @@ std::string printable(std::string_view text) {
 }
 
 bool isUtf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; })) return true;
   bool valid = true;
   forEachLetter(text, [&](const Letter& letter, std::string_view) { valid = valid && letter.valid; });
   return valid;
@@ -106,6 +110,8 @@ std::string shellQuoted(std::string_view text) {
            std::string_view("/._-+=:,@%").find(letter) != std::string_view::npos;
   };
   if (!text.empty() && std::ranges::all_of(text, isPlain)) return std::string(text);
+  if (std::ranges::all_of(text, isVisibleAscii) && text.find('\'') == text.npos)
+    return fmt::format("'{}'", text);
   std::string word = "'";
   forEachLetter(text, [&](const Letter&, std::string_view bytes) {
     if (bytes == "'") {

@@ -97,7 +97,7 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
 
   // perf hands the kernel the real path, whatever it is given. To the kernel, the byte 0xa0 is a blank too.
   if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
-    return {{"perf", "probe for perf, which cannot name this path itself", tracefs.text}, bpftrace, tracefs};
+    return {{"perf", "tracefs command for perf", tracefs.text}, bpftrace, tracefs};
   return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,
           tracefs};
 }

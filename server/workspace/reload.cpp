@@ -2,6 +2,8 @@
 
 #include <cctype>
 
+#include "server/workspace/baseline.h"
+
 namespace heatline {
 namespace {
 
@@ -69,7 +71,8 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   Snapshot snapshot = takeSnapshot(run, event, selection.filter, history);
   if (selection.baselineIsPrevious || !selection.baseline.empty())
     attempt(request.insisted.baseline, [&] {
-      compareWith(snapshot, baselineFor(selection, shown, previous, resolver, history, job), history);
+      compareWith(snapshot, baselineFor(selection, shown, previous, resolver, history, job), selection.drift,
+                  history);
     });
   snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
   return {std::make_shared<const Snapshot>(std::move(snapshot)), previous};

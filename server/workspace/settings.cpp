@@ -20,8 +20,10 @@ std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<d
   return TimeRange{static_cast<uint64_t>(start * 1e9), to ? static_cast<uint64_t>(end * 1e9) : UINT64_MAX};
 }
 
-const Count& sumOf(const Sums& sums, Metric metric) {
-  return metric == Metric::Total ? sums.total : metric == Metric::WithInlined ? sums.withInlined : sums.self;
+Count Sums::* sumOf(Metric metric) {
+  return metric == Metric::Total         ? &Sums::total
+         : metric == Metric::WithInlined ? &Sums::withInlined
+                                         : &Sums::self;
 }
 
 const char* labelOf(Metric metric) {

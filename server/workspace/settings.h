@@ -37,6 +37,8 @@ struct Selection {
   /// A file, or the run before this one.
   std::filesystem::path baseline;
   bool baselineIsPrevious = false;
+  /// In percent; otherwise it is measured.
+  std::optional<double> drift;
   std::string event;
   Filter filter;
   Whereabouts whereabouts;
@@ -58,7 +60,7 @@ struct Look {
   bool operator==(const Look&) const = default;
 };
 
-const Count& sumOf(const Sums& sums, Metric metric);
+Count Sums::* sumOf(Metric metric);
 /// "total", "with inlined" or "self".
 const char* labelOf(Metric metric);
 

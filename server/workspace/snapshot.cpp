@@ -87,19 +87,18 @@ const LineRow* Snapshot::row(const FileRows& file, uint32_t number) {
   return found != file.lines.end() && found->number == number ? &*found : nullptr;
 }
 
-Change Snapshot::changeOf(const Count& before, const Count& after, const Look& look) const {
-  return changeBetween(before, after, look.compareShares ? shareOf(heat.all, baseline->heat.all) : 1);
+Change Snapshot::changeOf(const Count& before, const Count& after, Standing standing,
+                          const Look& look) const {
+  if (standing == Standing::Unknown) return {};
+  const Drift& drift = look.compareShares ? baseline->driftOfShares : baseline->drift;
+  return changeBetween(before, after, look.compareShares ? shareOf(heat.all, baseline->heat.all) : 1,
+                       standing == Standing::Untouched ? drift.furthest : drift.usual);
 }
 
 std::string Snapshot::changeLabel(const Change& change, const Look& look) const {
   if (!look.compareShares || heat.all.weight == 0) return differenceLabel(change.difference, event().unit);
   return fmt::format("{}{:.1f} points", change.difference < 0 ? "−" : "+",
                      std::abs(change.difference) * 100 / static_cast<double>(heat.all.weight));
-}
-
-std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path) {
-  const auto identity = identityOf(path);
-  return identity ? identity : identityOf(path / "data");
 }
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,15 @@ struct Run {
   std::vector<TextPointer> texts;
 };
 
+/// What a difference from the baseline can mean.
+enum class Standing : uint8_t {
+  /// It is edited code, or calls or is called by some.
+  Reached,
+  Untouched,
+  /// The baseline's cost here could not be placed.
+  Unknown,
+};
+
 /// One source line's sums. Its number is the compiled one.
 struct LineRow {
   uint32_t number = 0;
@@ -31,6 +41,7 @@ struct LineRow {
   /// The outermost function that is written on it.
   FunctionId function = noId<FunctionId>;
   Sums sums, baseline;
+  Standing standing = Standing::Reached;
 };
 
 struct FileRows {
@@ -46,6 +57,9 @@ struct Baseline {
   Heat heat;
   /// What was spent where no line of today answers to it, by the baseline's functions.
   std::vector<std::pair<FunctionId, Count>> unmatched;
+  /// The symbols of the functions that no edit reaches.
+  std::set<std::string_view> untouched;
+  Drift drift, driftOfShares;
 };
 
 /// All that is shown of a profile. It does not change, and is shared by pointer.
@@ -73,8 +87,11 @@ struct Snapshot {
   /// samples are in the workspace.
   Count Sums::* ranking(bool everything) const { return everything || !heat.own ? &Sums::self : &Sums::own; }
 
-  /// Needs a baseline.
-  Change changeOf(const Count& before, const Count& after, const Look& look) const;
+  /// These need a baseline.
+  Change changeOf(const Count& before, const Count& after, Standing standing, const Look& look) const;
+  Change changeOf(const LineRow& row, Count Sums::* sum, const Look& look) const {
+    return changeOf(row.baseline.*sum, row.sums.*sum, row.standing, look);
+  }
   /// "−120 ms" or "+3.2 points".
   std::string changeLabel(const Change& change, const Look& look) const;
 };
@@ -84,14 +101,8 @@ std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
                                    std::optional<TimeRange> time, const Whereabouts& whereabouts,
                                    const Job& job);
 
-/// The identity of a profile, which may be a folder.
-std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path);
-
 /// Throws Error if there is no such event.
 Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const Filter& filter,
                       SourceHistory& history);
-
-/// Adds a baseline. Throws Error, and changes nothing, if the two cannot be compared.
-void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, SourceHistory& history);
 
 }  // namespace heatline

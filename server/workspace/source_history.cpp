@@ -85,4 +85,13 @@ CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
   return compiled;
 }
 
+std::vector<Build> SourceHistory::portableBuildsOf(const SourceFile& file) {
+  const CompiledText compiled = compiledTextOf(file);
+  if (!compiled.staleReason.empty()) return file.builds;
+  if (compiled.text) return {{std::nullopt, compiled.text->md5()}};
+  std::vector<Build> builds = file.builds;
+  std::erase_if(builds, [](const Build& build) { return build.md5.empty(); });
+  return builds;
+}
+
 }  // namespace heatline

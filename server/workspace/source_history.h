@@ -27,6 +27,9 @@ public:
 
   /// A version that somebody still holds is never forgotten.
   CompiledText compiledTextOf(const SourceFile& file);
+  /// What tells that text on another machine, where a checkout is younger than the build: its checksum. A
+  /// file that is stale here keeps its times, and stays so.
+  std::vector<Build> portableBuildsOf(const SourceFile& file);
 
 private:
   struct Version {

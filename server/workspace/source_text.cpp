@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "resolver/core/words.h"
 #include "server/workspace/plain_text.h"
 
 namespace heatline {
@@ -16,11 +17,6 @@ std::string latin1ToUtf8(std::string_view text) {
     result += static_cast<char>(byte >= 0x80 ? byte & 0xbf : byte);
   }
   return result;
-}
-
-uint64_t fingerprintOf(std::string_view line) {
-  line.remove_prefix(std::min(line.size(), line.find_first_not_of(" \t")));
-  return std::hash<std::string_view>()(line.substr(0, line.find_last_not_of(" \t") + 1));
 }
 
 }  // namespace
@@ -42,13 +38,10 @@ const SourceText::Lines& SourceText::lines() const {
     // Editors send UTF-8 whatever the file holds, and take one that is not for Latin-1.
     if (!isUtf8(bytes_)) lines.converted = std::make_unique<std::string>(latin1ToUtf8(bytes_));
     std::string_view rest = lines.converted ? *lines.converted : bytes_;
-    if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
+    text::dropPrefix(rest, text::byteOrderMark);
     while (!rest.empty()) {
-      const size_t end =
-          std::ranges::find_if(rest, [](char letter) { return letter == '\n' || letter == '\r'; }) -
-          rest.begin();
-      lines.fingerprints.push_back(fingerprintOf(lines.texts.emplace_back(rest.substr(0, end))));
-      rest.remove_prefix(std::min(rest.size(), end + (rest.substr(end).starts_with("\r\n") ? 2 : 1)));
+      const std::string_view line = lines.texts.emplace_back(text::takeLine(rest));
+      lines.fingerprints.push_back(std::hash<std::string_view>()(text::trim(line)));
     }
     return lines;
   });
@@ -64,15 +57,15 @@ std::optional<size_t> SourceText::indentation(uint32_t number) const {
   return blanks != std::string_view::npos ? std::optional(blanks) : std::nullopt;
 }
 
-bool SourceText::isInBlock(uint32_t start, uint32_t number) const {
-  for (uint32_t next = start + 1; next <= number; ++next) {
+uint32_t SourceText::endOfBlock(uint32_t start) const {
+  for (uint32_t next = start + 1; next <= lineCount(); ++next) {
     const auto blanks = indentation(next);
     if (!blanks || blanks > indentation(start)) continue;
     const std::string_view text = line(next).substr(*blanks);
     const bool staysOpen = std::string_view("{)#").find(text.front()) != text.npos || text.ends_with(':');
-    if (!staysOpen) return next == number && text.front() == '}';
+    if (!staysOpen) return text.front() == '}' ? next : next - 1;
   }
-  return start <= number;
+  return static_cast<uint32_t>(lineCount());
 }
 
 }  // namespace heatline

@@ -25,8 +25,8 @@ public:
   std::string_view line(uint32_t number) const;
   /// The blanks before a line's text; nothing for a blank line.
   std::optional<size_t> indentation(uint32_t number) const;
-  /// Whether line `number` belongs to the block that starts on line `start`, as far as indentation tells.
-  bool isInBlock(uint32_t start, uint32_t number) const;
+  /// The last line of the block that starts on line `start`, as far as indentation tells.
+  uint32_t endOfBlock(uint32_t start) const;
   /// For each line from the first, a number that tells its text apart, whatever blanks are around it.
   const std::vector<uint64_t>& fingerprints() const { return lines().fingerprints; }
 

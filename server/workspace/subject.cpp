@@ -74,7 +74,9 @@ Subject subjectAt(const Scene& scene, const std::string& path, uint32_t line) {
       start = std::max(start, startOf(other.function));
   // Below a function's last sample, only the text tells how far it goes.
   for (const FunctionId id : file->functions)
-    if (startOf(id) > start && compiled && compiled->isInBlock(startOf(id), number)) start = startOf(id);
+    if (startOf(id) > start && startOf(id) <= number && compiled &&
+        number <= compiled->endOfBlock(startOf(id)))
+      start = startOf(id);
   std::vector<FunctionId> functions = file->functions;
   std::erase_if(functions, [&](FunctionId id) { return startOf(id) != start; });
   if (functions.empty()) throw Error("no sample is on line {} or in a function around it", line);

@@ -36,7 +36,7 @@ std::string overallChangeLabel(const Snapshot& snapshot) {
   const Count &before = snapshot.baseline->heat.all, &after = snapshot.heat.all;
   const Change change = changeBetween(before, after);
   const std::filesystem::path& path = snapshot.baseline->run->recording->paths.front();
-  const bool isEarlierSelf = path == snapshot.recording().paths.front() &&
+  const bool isEarlierSelf = snapshot.baseline->run->recording->paths == snapshot.recording().paths &&
                              snapshot.baseline->run->identities != snapshot.run->identities;
   const std::string against = isEarlierSelf ? "the previous run" : printable(path.filename().native());
   if (!change.isReal) return "no change against " + against;
@@ -47,11 +47,12 @@ std::string overallChangeLabel(const Snapshot& snapshot) {
 
 std::string summaryOf(const Snapshot& snapshot) {
   const Heat& heat = snapshot.heat;
-  std::string samples = numberLabel(heat.all.samples);
-  if (snapshot.filter.samples != SampleFilter())
-    samples += " of " + numberLabel(snapshot.eventTotals[heat.event].samples);
+  std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
+  if (snapshot.filter.samples != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
+  if (const size_t files = snapshot.recording().paths.size(); files > 1)
+    samples += fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
-  return fmt::format("{} · {} samples{} · {} on lines{}", cutEnd(printable(snapshot.event().name), 40),
+  return fmt::format("{} · {}{} · {} on lines{}", cutEnd(printable(snapshot.event().plainName()), 40),
                      samples, filter.empty() ? "" : " (" + filter + ")",
                      percentLabel(shareOf(heat.onLines, heat.all)),
                      snapshot.baseline ? " · " + overallChangeLabel(snapshot) : "");
@@ -121,12 +122,12 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
     for (const auto& [count, first] : std::span(ranked).first(std::min<size_t>(ranked.size(), 100))) {
       const SampleFilter filter = filterOf(profile.threads[first]);
       const auto number = filter.pid ? filter.pid : filter.tid;
-      choices.push_back({fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
-                                     printable(profile.threads[first].command)),
-                         fmt::format("{} · {} samples",
-                                     percentLabel(shareOf(count, snapshot.eventTotals[snapshot.heat.event])),
-                                     numberLabel(count.samples)),
-                         filter});
+      choices.push_back(
+          {fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
+                       printable(profile.threads[first].command)),
+           fmt::format("{} · {}", percentLabel(shareOf(count, snapshot.eventTotals[snapshot.heat.event])),
+                       samplesLabel(count.samples)),
+           filter});
     }
   };
   addKind("command", [](const Thread& thread) { return SampleFilter{.command = thread.command}; });

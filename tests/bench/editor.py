@@ -24,6 +24,8 @@ Exchanges = dict[str, Callable[[], object]]
 ONE_FRAME = 0.016
 # HotSpot's debug data names its sources relative to the folder of its build.
 HOTSPOT_SOURCES = "make/hotspot"
+# It is inlined at 7,000 places, all over the library.
+WIDELY_INLINED = "oopDesc::klass"
 
 
 def reload(setup: Setup, folder: Path) -> Iterator[Result]:
@@ -182,8 +184,8 @@ def probes(setup: Setup, folder: Path) -> Iterator[Result]:
         client.request("heatline/probes", {"function": first})
         times = {
             name: client.seconds_for(lambda: client.request("heatline/probes", {"function": name}))
-            for name in further
+            for name in [*further, WIDELY_INLINED]
         }
-    what, slowest = f"Probes of the next {len(times)} in a running server", max(times, key=times.__getitem__)
+    what, slowest = f"Probes of {len(times)} more in a running server", max(times, key=times.__getitem__)
     yield ratio_result(f"{what}: the median", statistics.median(times.values()), baseline, 0.05)
     yield ratio_result(f"{what}: the slowest, `{slowest}`", times[slowest], baseline, 0.05)

@@ -47,7 +47,10 @@ std::optional<Profile> profileIn(std::string_view bytes, std::optional<TimeRange
   const auto checkProgress = [](double part) { require(part >= 0 && part <= 1, "progress is from 0 to 1"); };
   Input input = Input::fromBytes(std::string(bytes));
   try {
-    return readProfile(input, {.time = time, .unwindRule = madeUpRule, .onProgress = checkProgress});
+    return readProfile(input, {.time = time,
+                               .unwindRule = madeUpRule,
+                               .onProgress = checkProgress,
+                               .readAheadFrom = bytes.size() % 16 == 2 ? 0 : UINT64_MAX});
   } catch (const Error& error) {
     require(*error.what() != '\0', "a refusal says why");
     return std::nullopt;

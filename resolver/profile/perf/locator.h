@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "resolver/core/hash.h"
+#include "resolver/core/huge_pages.h"
 #include "resolver/profile/builder.h"
 #include "resolver/profile/perf/metadata.h"
 #include "resolver/profile/perf/mmap.h"
@@ -29,6 +30,10 @@ public:
   LocationId inKernel(uint64_t address) {
     return cached(kernelVersion_, address, [&] { return findInKernel(address); });
   }
+  /// Starts to fetch what inProcess() will need, so that the lookups of one chain wait for memory together.
+  void prefetch(const Process& process, uint64_t address) {
+    __builtin_prefetch(&entryFor(process.version, address));
+  }
   LocationId unmapped(uint64_t address);
   LocationId locate(Mode mode, const Process& process, uint64_t address);
 
@@ -46,11 +51,15 @@ private:
     uint32_t version = 0;
     LocationId location{};
   };
-  static constexpr size_t cacheSize = 1 << 16;
+  static constexpr size_t cacheSize = 1 << 17;
+
+  CacheEntry& entryFor(uint32_t version, uint64_t address) {
+    return cache_[hashWords(address, version) % cacheSize];
+  }
 
   template <class Find>
   LocationId cached(uint32_t version, uint64_t address, Find find) {
-    CacheEntry& entry = cache_[hashWords(address, version) % cacheSize];
+    CacheEntry& entry = entryFor(version, address);
     if (entry.address != address || entry.version != version) entry = {address, version, find()};
     return entry.location;
   }
@@ -73,7 +82,7 @@ private:
   AddressSpace kernelParts_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
-  std::vector<CacheEntry> cache_{cacheSize};
+  std::vector<CacheEntry, HugePages<CacheEntry>> cache_{cacheSize};
   std::set<Mapping> mappings_;
 };
 

@@ -1,12 +1,12 @@
 #include "resolver/profile/perf/reader.h"
 
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <cstring>
 #include <map>
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/perf/header.h"
 #include "resolver/profile/perf/limits.h"
 #include "resolver/profile/perf/replay.h"
@@ -67,10 +67,8 @@ std::vector<Input> openParts(const std::filesystem::path& folder) {
        entry.increment(error)) {
     const std::string name = entry->path().filename();
     if (!name.starts_with(prefix)) continue;
-    uint32_t number = 0;
-    const auto [rest, fault] =
-        std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
-    if (fault == std::errc() && *rest == '\0') paths.emplace(number, entry->path());
+    if (const auto number = text::number<uint32_t>(name.substr(prefix.size())))
+      paths.emplace(*number, entry->path());
   }
   if (error) throw Error("cannot list {}: {}", folder.string(), error.message());
   if (paths.size() > limits::perfFolderFiles)

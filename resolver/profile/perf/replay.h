@@ -64,6 +64,7 @@ private:
   std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
   std::optional<uint64_t> firstTime_;
   uint64_t lastTime_ = 0;
+  size_t locationsShown_ = 0;
 };
 
 }  // namespace heatline::perf

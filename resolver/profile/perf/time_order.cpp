@@ -50,7 +50,7 @@ public:
       const uint64_t end = std::min(source.end, source.input->size().value_or(0));
       totalBytes_ += end - std::min(end, source.begin);
     }
-    if (sources.size() == 1 && totalBytes_ > patience / 2) lanes.front().stream.readAhead();
+    if (sources.size() == 1 && totalBytes_ > options_.readAheadFrom) lanes.front().stream.readAhead();
     const auto furthestBehind = [&] { return std::ranges::min_element(lanes, {}, &Lane::horizon); };
     while (!lanes.empty()) {
       // A folder's first file tells what was running already, so it is read to its end first.
@@ -142,7 +142,8 @@ private:
     turns_.clear();
     for (size_t index = 0; index < waiting_.size(); ++index)
       if (const Turn turn{waiting_[index].time, index}; turn < limit) turns_.push_back(turn);
-    if (!std::ranges::is_sorted(turns_)) std::ranges::sort(turns_);
+    // They come in long rising runs, which suit a merge sort.
+    if (!std::ranges::is_sorted(turns_)) std::ranges::stable_sort(turns_, {}, &Turn::first);
     for (const auto& [time, index] : turns_) {
       throwIfStopped(options_.stop);
       deliver_(waiting_[index].record);

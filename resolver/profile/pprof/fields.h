@@ -13,6 +13,7 @@ enum class ProfileField : protozero::pbf_tag_type {
   Function = 5,
   String = 6,
   Duration = 10,
+  Comment = 13,
   DefaultSampleType = 14,
 };
 enum class TypeField : protozero::pbf_tag_type { Name = 1, Unit = 2 };

@@ -6,12 +6,14 @@
 #include <array>
 #include <protozero/pbf_reader.hpp>
 
+#include "resolver/core/demangle.h"
 #include "resolver/core/error.h"
 #include "resolver/core/hash.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/pprof/fields.h"
-#include "resolver/profile/text/words.h"
+#include "resolver/profile/text/source_note.h"
 
 namespace heatline::pprof {
 namespace {
@@ -29,7 +31,8 @@ void forEach(std::string_view message, Field field, const Visit& visit) {
 }
 
 /// A repeated number, which Go packs only when there are more than two.
-void readRepeated(std::string_view message, SampleField field, std::vector<uint64_t>& into) {
+template <class Field>
+void readRepeated(std::string_view message, Field field, std::vector<uint64_t>& into) {
   into.clear();
   protozero::pbf_reader reader(message.data(), message.size());
   const auto add = [&](uint64_t number) {
@@ -85,6 +88,8 @@ public:
 
     Profile& profile = builder_.profile();
     profile.duration = Numbers<ProfileField>(message_)[ProfileField::Duration];
+    readRepeated(message_, ProfileField::Comment, numbers_);
+    for (const uint64_t comment : numbers_) text::readSourceNote(name(comment), profile.sources);
     if (faults_ > 0)
       profile.problems.push_back(
           {Reason::Damaged,
@@ -197,7 +202,9 @@ private:
       const Numbers<FunctionField> function(found->second);
       RecordedFrame frame{name(function[FunctionField::Name]), name(function[FunctionField::File]),
                           lineNumber(line[LineField::Line]), lineNumber(function[FunctionField::StartLine])};
-      if (frame.function.empty()) frame.function = name(function[FunctionField::SystemName]);
+      // The mangled name tells overloads apart.
+      if (frame.function.empty() || isMangled(string(function[FunctionField::SystemName])))
+        frame.function = name(function[FunctionField::SystemName]);
       if (frame.file.empty()) frame.line = 0;
       if (!frame.function.empty() || !frame.file.empty()) frames.push_back(std::move(frame));
     });
@@ -267,10 +274,11 @@ private:
 /// Whether profile.proto has such a field.
 bool isProfileField(protozero::pbf_tag_type tag, pbf_wire_type type) {
   constexpr protozero::pbf_tag_type periodType = 11;
-  constexpr protozero::pbf_tag_type comments = 13;
+
   constexpr protozero::pbf_tag_type last = 15;
   const bool isMessage = tag <= static_cast<uint32_t>(ProfileField::String) || tag == periodType;
-  if (type == pbf_wire_type::length_delimited) return isMessage || tag == comments;
+  if (type == pbf_wire_type::length_delimited)
+    return isMessage || tag == static_cast<uint32_t>(ProfileField::Comment);
   return type == pbf_wire_type::varint && !isMessage && tag <= last;
 }
 

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <map>
 #include <memory>
 #include <protozero/pbf_builder.hpp>
 #include <unordered_map>
 
+#include "resolver/core/demangle.h"
 #include "resolver/core/error.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/pprof/fields.h"
+#include "resolver/profile/text/source_note.h"
 #include "resolver/profile/write.h"
 
 namespace heatline {
@@ -41,6 +44,9 @@ public:
     for (const LocationId location : profile_.locations.ids()) writeLocation(location);
     for (size_t index = 0; index < functions_.size(); ++index) writeFunction(index + 1, *functions_[index]);
     out_.add_uint64(ProfileField::Duration, profile_.duration);
+    // pprof shows no comment that starts with #.
+    for (std::string& note : text::sourceNotes(profile_.sources))
+      out_.add_uint64(ProfileField::Comment, intern(made_.emplace_back(std::move(note))));
     if (!profile_.events.empty())
       out_.add_uint64(ProfileField::DefaultSampleType, intern(profile_.events.begin()->name));
     for (const std::string_view string : strings_)
@@ -120,7 +126,8 @@ private:
   void writeFunction(uint64_t id, const RecordedFrame& frame) {
     pbf_builder<FunctionField> function(out_, ProfileField::Function);
     function.add_uint64(FunctionField::Id, id);
-    function.add_uint64(FunctionField::Name, intern(frame.function));
+    function.add_uint64(FunctionField::Name, intern(made_.emplace_back(readableName(frame.function))));
+    if (isMangled(frame.function)) function.add_uint64(FunctionField::SystemName, intern(frame.function));
     function.add_uint64(FunctionField::File, intern(frame.file));
     function.add_uint64(FunctionField::StartLine, frame.functionLine);
   }
@@ -129,6 +136,8 @@ private:
   std::string message_;
   pbf_builder<ProfileField> out_{message_};
   std::vector<std::string_view> strings_;
+  /// Those that are not the profile's.
+  std::deque<std::string> made_;
   std::unordered_map<std::string_view, uint64_t> stringIds_;
   std::vector<const RecordedFrame*> functions_;
   std::map<std::array<uint64_t, 3>, uint64_t> functionIds_;

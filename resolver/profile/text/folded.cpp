@@ -1,10 +1,11 @@
 #include "resolver/profile/text/folded.h"
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/folded_frame.h"
-#include "resolver/profile/text/words.h"
+#include "resolver/profile/text/source_note.h"
 
 namespace heatline::text {
 namespace {
@@ -53,6 +54,17 @@ size_t countFitting(Opening opening, FoldedLayout layout) {
   return fits && title <= titleLines ? fitting : 0;
 }
 
+/// difffolded.pl writes the counts of two profiles after each stack.
+bool hasTwoCounts(Opening opening) {
+  return opening.size() > 1 &&
+         std::ranges::all_of(opening,
+                             [](std::string_view line) {
+                               return number<int64_t>(takeLastWord(line)) &&
+                                      number<int64_t>(takeLastWord(line)) && !line.empty();
+                             }) &&
+         std::ranges::any_of(opening, [](std::string_view line) { return contains(line, ";"); });
+}
+
 class FoldedReader {
 public:
   FoldedReader(Stream& stream, FoldedLayout layout) : lines_(stream), layout_(layout) {}
@@ -74,6 +86,8 @@ private:
   void readLine(std::string_view line) {
     if (line.empty()) {
       heading_.clear();
+    } else if (readSourceNote(line, builder_.profile().sources)) {
+      return;
     } else if (dropPrefix(line, exportMark)) {
       readExportComment(line);
     } else if (isComment(line)) {
@@ -147,25 +161,31 @@ private:
     }
     if (frames_.empty()) frames_.emplace_back("[unknown]");
 
-    // perf report has either order. The symbol of its row is the innermost frame.
-    if (!reportedSymbol_.empty() &&
-        (frames_.front() == reportedSymbol_) != (frames_.back() == reportedSymbol_))
-      innermostFirst_ = frames_.front() == reportedSymbol_;
-    if (innermostFirst_) std::ranges::reverse(frames_);
-
+    if (!reportedSymbol_.empty()) orderLikeReport();
     StackId stack = noId<StackId>;
     for (auto first = frames_.begin(); first != frames_.end();) {
       const auto last = std::find_if(first + 1, frames_.end(),
                                      [](std::string_view frame) { return !frame.ends_with(inlinedMark); });
-      stack = builder_.stack(stack, locate({first, last}));
+      // For a caller, perf report gives the line after the call.
+      stack = builder_.stack(stack, locate({first, last}, reportedSymbol_.empty() || last == frames_.end()));
       first = last;
     }
     if (const Count count = countOf(line.number)) builder_.count(*event_, thread_, stack, count);
   }
 
+  /// perf report has either order. The symbol of its row is the innermost frame.
+  void orderLikeReport() {
+    const auto isReported = [&](std::string_view frame) {
+      return parseFoldedFrame(frame).function == reportedSymbol_;
+    };
+    if (const bool isFirst = isReported(frames_.front()); isFirst != isReported(frames_.back()))
+      innermostFirst_ = isFirst;
+    if (innermostFirst_) std::ranges::reverse(frames_);
+  }
+
   /// `chain` is a frame and those inlined into it.
-  LocationId locate(std::span<const std::string_view> chain) {
-    key_.clear();
+  LocationId locate(std::span<const std::string_view> chain, bool withLines) {
+    key_ = withLines ? "" : ";";
     for (const std::string_view frame : chain) key_.append(frame) += ';';
     if (const auto known = locations_.find(key_); known != locations_.end()) return known->second;
 
@@ -173,6 +193,7 @@ private:
     for (auto text = chain.rbegin(); text != chain.rend(); ++text) {
       RecordedFrame frame = parseFoldedFrame(*text);
       if (export_) frame = {unescape(frame.function), unescape(frame.file), frame.line};
+      if (!withLines) frame = {frame.function};
       description.frames.push_back(std::move(frame));
     }
     return locations_[key_] = builder_.location({object_, builder_.description(description)});
@@ -201,6 +222,10 @@ std::optional<FoldedLayout> foldedLayout(Opening opening) {
   const size_t last = countFitting(opening, FoldedLayout::CountLast);
   const size_t first = countFitting(opening, FoldedLayout::CountFirst);
   if (last == 0 && first == 0) return std::nullopt;
+  if (hasTwoCounts(opening))
+    throw Error(
+        "these folded stacks have two counts each, as for a differential flame graph; load one of the two "
+        "profiles, with the other as its baseline");
   return last >= first ? FoldedLayout::CountLast : FoldedLayout::CountFirst;
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "resolver/profile/text/words.h"
+#include "resolver/core/words.h"
 
 namespace heatline::text {
 namespace {
@@ -10,12 +10,18 @@ namespace {
 constexpr size_t nowhere = std::string_view::npos;
 
 /// Removes ":12" from the end.
-std::optional<uint32_t> takeLineNumber(std::string_view& text) {
+std::optional<uint32_t> takeLastNumber(std::string_view& text) {
   const size_t colon = text.rfind(':');
   if (colon == nowhere || colon == 0) return std::nullopt;
   const auto line = number<uint32_t>(text.substr(colon + 1));
   if (line) text = text.substr(0, colon);
   return line;
+}
+
+/// The same, or ":12:3" with a column, as JavaScript has it.
+std::optional<uint32_t> takeLineNumber(std::string_view& text) {
+  const auto last = takeLastNumber(text);
+  return last ? takeLastNumber(text).value_or(*last) : last;
 }
 
 /// Where no punctuation sets a file apart, only its extension tells "app.py:3" from "App.run:3".

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "resolver/core/demangle.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/folded_frame.h"
+#include "resolver/profile/text/source_note.h"
 #include "resolver/profile/write.h"
 
 namespace heatline {
@@ -13,9 +16,12 @@ namespace {
 
 /// The form that py-spy writes, which most tools have met.
 std::string foldFrame(const RecordedFrame& frame) {
-  const std::string_view function = frame.function.empty() ? "[unknown]" : std::string_view(frame.function);
+  const std::string function = frame.function.empty() ? "[unknown]" : readableName(frame.function);
   const std::string name = escape(function);
-  if (!frame.file.empty()) return fmt::format("{} ({}:{})", name, escape(frame.file, "()"), frame.line);
+  // A file such as "a:1" would pass for a line, and its line for a column.
+  if (!frame.file.empty())
+    return fmt::format("{} ({}:{})", name, escape(frame.file, isDigit(frame.file.back()) ? "():" : "()"),
+                       frame.line);
   const RecordedFrame readBack = parseFoldedFrame(name);
   return readBack.function == name && readBack.file.empty() ? name : escape(function, ":]");
 }
@@ -71,6 +77,7 @@ void writeFolded(const Profile& profile, EventId event, std::ostream& out) {
                      text::escape(profile.events[event].name, " "),
                      text::escape(profile.events[event].unit, " "), onePeriod ? "samples" : "weights",
                      period);
+  for (const std::string& note : text::sourceNotes(profile.sources)) out << note << '\n';
   for (const auto& [stack, count] : stacks)
     out << fmt::format("{} {}\n", stack, onePeriod ? count.samples : count.weight);
 }

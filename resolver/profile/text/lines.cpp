@@ -1,22 +1,15 @@
 #include "resolver/profile/text/lines.h"
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
-#include "resolver/profile/text/words.h"
 
 namespace heatline::text {
 namespace {
 
-constexpr std::string_view utf8Mark = "\xef\xbb\xbf";
-
-std::string_view firstLine(std::string_view text) {
-  return {text.begin(),
-          std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; })};
-}
-
 /// Files that were joined with `cat` have a byte order mark in the middle, and DOS ends one with ^Z.
 std::string_view withoutMarks(std::string_view line) {
-  dropPrefix(line, utf8Mark);
+  dropPrefix(line, byteOrderMark);
   dropSuffix(line, "\x1a");
   return trimEnd(line);
 }
@@ -29,8 +22,8 @@ void decodeByMark(Stream& stream) {
     stream.decode("UTF-32");
   else if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
     stream.decode("UTF-16");
-  else if (head.starts_with(utf8Mark))
-    stream.skip(utf8Mark.size());
+  else if (head.starts_with(byteOrderMark))
+    stream.skip(byteOrderMark.size());
 }
 
 bool isComment(std::string_view line) {
@@ -43,9 +36,7 @@ std::vector<std::string_view> openingLines(std::string_view head) {
   constexpr size_t enough = 200;
   std::vector<std::string_view> lines;
   while (!head.empty() && lines.size() < enough) {
-    const std::string_view whole = firstLine(head);
-    head.remove_prefix(std::min(whole.size() + 1, head.size()));
-    if (const std::string_view line = withoutMarks(whole); !line.empty() && !isComment(line))
+    if (const std::string_view line = withoutMarks(takeLine(head)); !line.empty() && !isComment(line))
       lines.push_back(line);
   }
   return lines;
@@ -63,13 +54,13 @@ std::optional<std::string_view> Lines::next() {
   for (size_t window = 4096;; window *= 4) {
     const std::string_view ahead = stream_.peek(std::min(window, limits::lineLength + 2));
     if (ahead.empty()) return std::nullopt;
-    const std::string_view line = firstLine(ahead);
+    std::string_view rest = ahead;
+    const std::string_view line = takeLine(rest);
     if (line.size() > limits::lineLength)
       throw Error("line {} is longer than {} MiB, which is the limit", number_, limits::lineLength >> 20);
     // The window must show both bytes of a CRLF.
     if (ahead.size() == window && line.size() + 2 > window) continue;
-    const size_t ending = ahead.substr(line.size()).starts_with("\r\n") ? 2 : 1;
-    stream_.skip(std::min(line.size() + ending, ahead.size()));
+    stream_.skip(ahead.size() - rest.size());
     return withoutMarks(line);
   }
 }

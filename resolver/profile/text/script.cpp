@@ -1,10 +1,10 @@
 #include "resolver/profile/text/script.h"
 
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/script_line.h"
 #include "resolver/profile/text/script_stack.h"
-#include "resolver/profile/text/words.h"
 
 namespace heatline::text {
 namespace {
@@ -12,6 +12,16 @@ namespace {
 /// perf starts these with a tab.
 std::optional<ScriptFrame> parseChainLine(std::string_view line) {
   return line.starts_with('\t') ? parseScriptFrame(line) : std::nullopt;
+}
+
+/// The srccode, insn and insnlen fields, which follow a chain on a line of their own.
+bool isAside(std::string_view line) {
+  return line.starts_with('|') || line.starts_with(" insn:") || line.starts_with(" ilen:");
+}
+
+/// The header of `-F comm,ip,sym` could be any short text.
+bool isLoneCommand(std::string_view line, std::string_view next) {
+  return trim(line).size() <= longestCommand && parseChainLine(next);
 }
 
 /// Whether hardly any other text could be read as this header.
@@ -52,7 +62,7 @@ private:
       readComment(line);
     } else if (isSideRecord(line)) {
       closeSample();
-    } else if (!line.starts_with('|')) {  // the srccode field
+    } else if (!isAside(line)) {
       readUntabbed(line);
     }
   }
@@ -68,6 +78,10 @@ private:
         frame && sample_ && !sample_->flat && (isBlank(line.front()) || !frame->object.empty()))
       return addChainFrame(*frame, line);
     if (fits) return openSample(*header);
+    if (layout_ == ScriptLayout::ChainsAlone && !sample_ && trim(line).size() <= longestCommand) {
+      command_ = trim(line);
+      return;
+    }
     if (started_) lines_.reject(line);
     closeSample();
   }
@@ -116,7 +130,8 @@ private:
   }
 
   void addChainFrame(const ScriptFrame& frame, std::string_view line) {
-    if (!sample_ && layout_ == ScriptLayout::ChainsAlone) openSample({});
+    if (!sample_ && layout_ == ScriptLayout::ChainsAlone)
+      openSample({.command = std::exchange(command_, {})});
     if (!sample_) return lines_.reject(line);
     // What a header has before a chain is the address of data.
     if (std::exchange(sample_->flat, false)) stack_.clear();
@@ -139,6 +154,8 @@ private:
   TextMap<EventId> events_;
   /// For text without the event field.
   std::string unnamedEvent_ = "samples";
+  /// For the next chain, where there are no headers.
+  std::string command_;
   size_t announcedEvents_ = 0;
   std::optional<uint64_t> firstTime_;
   bool started_ = false;
@@ -150,15 +167,17 @@ std::optional<ScriptLayout> scriptLayout(Opening opening) {
   size_t distinct = 0;
   size_t others = 0;
   ScriptLayout layout = ScriptLayout::ChainsAlone;
-  for (const std::string_view line : opening) {
+  for (size_t index = 0; index < opening.size(); ++index) {
+    const std::string_view line = opening[index], next = index + 1 < opening.size() ? opening[index + 1] : "";
     if (const auto frame = parseChainLine(line)) {
       if (!frame->object.empty() || line.find_first_not_of("\t ") > 1 || isInUpperHalf(frame->address))
         ++distinct;
     } else if (const auto header = parseScriptHeader(line); header || isSideRecord(line)) {
       layout = std::max(layout, header && header->time ? ScriptLayout::TimedHeaders : ScriptLayout::Headers);
       if (!header || isDistinct(*header)) ++distinct;
-    } else if (const auto pasted = parseScriptFrame(line);
-               !parseScriptSource(line) && !line.starts_with('|') && (!pasted || pasted->object.empty())) {
+    } else if (const auto pasted = parseScriptFrame(line); !parseScriptSource(line) && !isAside(line) &&
+                                                           !isLoneCommand(line, next) &&
+                                                           (!pasted || pasted->object.empty())) {
       ++others;
     }
   }

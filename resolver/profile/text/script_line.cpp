@@ -1,6 +1,6 @@
 #include "resolver/profile/text/script_line.h"
 
-#include "resolver/profile/text/words.h"
+#include "resolver/core/words.h"
 
 namespace heatline::text {
 namespace {
@@ -150,10 +150,10 @@ std::optional<ScriptHeader> parseUntimedHeader(std::string_view line) {
     header.period = number<int64_t>(word);
     task = rest;
   }
-  // The kernel keeps 15 bytes of a command, so a longer one is prose.
+
   const bool hasIds = parseTask(task, header);
   const bool isBareEvent = event && header.command.empty() && line.ends_with(':');
-  if (header.command.size() > 15 || !(hasIds || header.period || header.frame || isBareEvent))
+  if (header.command.size() > longestCommand || !(hasIds || header.period || header.frame || isBareEvent))
     return std::nullopt;
   return header;
 }

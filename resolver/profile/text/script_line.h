@@ -7,6 +7,9 @@
 /// The kinds of line that `perf script` prints. Its -F option can leave out any field.
 namespace heatline::text {
 
+/// The kernel keeps no more of a command, so a longer one is prose.
+constexpr size_t longestCommand = 15;
+
 /// "4011dc run+0x1c (/usr/bin/app)"
 struct ScriptFrame {
   uint64_t address = 0;

@@ -52,8 +52,8 @@ StackId ScriptStack::intern() {
   return builder_.stack(locations_);
 }
 
-/// The printed address is not used. By perf's version and layout it is a runtime address, a file offset or
-/// an ELF address, and the text does not say which.
+/// By perf's version and layout the printed address is a runtime address, a file offset or an ELF address,
+/// and the text does not say which. They agree only within a page.
 LocationId ScriptStack::locate(std::span<Frame> chain, bool isReturnAddress) {
   const Frame& outermost = chain.back();
   const Object::Kind kind = builder_.profile().objects[outermost.object].kind;
@@ -75,8 +75,10 @@ LocationId ScriptStack::locate(std::span<Frame> chain, bool isReturnAddress) {
     description.hasPosition = true;
     location.position = *outermost.fileOffset - step;
   }
-  if (kind != Object::Kind::None && outermost.symbolOffset >= step)
+  if (kind != Object::Kind::None && outermost.symbolOffset >= step) {
     description.symbolOffset = *outermost.symbolOffset - step;
+    description.inPage = (outermost.address - step) % smallestPage;
+  }
   location.description = builder_.description(description);
   return builder_.location(location);
 }

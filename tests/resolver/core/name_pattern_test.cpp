@@ -28,7 +28,19 @@ TEST_CASE("a function is found by each way of typing its name") {
       {"_ZN12_GLOBAL__N_16hiddenEv", {"hidden", "::hidden", "(anonymous namespace)::hidden"}, {}},
       {"_Z5labelB5cxx11v", {"label", "label()"}, {}},
       {"_ZN5crate4sort5merge17h0123456789abcdefE", {"merge", "sort::merge"}, {"h0123456789abcdef"}},
-      {"main.(*Tree).walk", {"walk", "main.(*Tree).walk", "(*Tree).walk"}, {"Tree"}},
+      {"_Z4overPKcj",
+       {"over(const char*, unsigned)", "over(char const *, unsigned int)"},
+       {"over(char*, unsigned)"}},
+      {"_ZNSaIiEC1Ev", {"allocator", "std::*"}, {}},
+      {"_Z4overv", {"over()", "over(void)"}, {"over(int)"}},
+      {"_Z4overRKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE",
+       {"over(const std::string&)"},
+       {"over(std::string&)"}},
+      {"_ZN30_$LT$m..A$u20$as$u20$m..Tr$GT$2go17h0123456789abcdefE", {"go", "A::go", "m::Tr::go"}, {"B::go"}},
+      {"main.(*Tree).walk",
+       {"walk", "main.(*Tree).walk", "(*Tree).walk", "Tree.walk", "main.(*Tree).*"},
+       {"Tree"}},
+      {"main.Map[go.shape.int_0]", {"Map", "main.Map"}, {"main"}},
   };
   for (const Row& row : rows) {
     const std::string symbol = row.symbol;

@@ -1,6 +1,10 @@
 #include <elfutils/libdwfl.h>
 
 #include "tests/resolver/workbench.h"
+#include "tests/support/binutils.h"
+#include "tests/support/json.h"
+#include "tests/support/markers.h"
+#include "tests/support/programs.h"
 
 namespace heatline::test::resolving {
 namespace {
@@ -230,6 +234,17 @@ TEST_CASE("dwarf: Go" * doctest::test_suite("go")) {
   const std::string chains = chainsIn(fixture("go"), "main.(*Square).Area");
   CHECK_MESSAGE(holds(chains, "\nmain.(*Square).squared @go-inner < main.(*Square).Area @go-outer\n"),
                 chains);
+}
+
+TEST_CASE("dwarf: a Go function has an entry, and none of its inlined callee's lines" *
+          doctest::test_suite("go")) {
+  const Json lines = Json::parse(
+      outputOf({HEATLINE_PROGRAM, "probes", "Square.Area", "--binary", fixture("go"), "--json"}))["lines"];
+  // It has no prologue, so its first instruction is on the line of its body.
+  REQUIRE(lines.size() == 1);
+  CHECK(lines[0]["line"] == markedLine(contentOf(fixtureSource("shapes.go")), "go-outer"));
+  CHECK(lines[0]["sites"][0]["kind"] == "entry");
+  CHECK(lines[0]["sites"][0]["address"] == hex(Binutils(fixture("go")).symbols().at("main.(*Square).Area")));
 }
 
 TEST_CASE("dwarf: Fortran" * doctest::test_suite("fortran")) {

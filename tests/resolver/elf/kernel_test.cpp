@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tests/resolver/workbench.h"
 
 namespace heatline::test::resolving {
@@ -100,6 +102,11 @@ TEST_SUITE("x86-64") {
     CHECK(bench.report(given).functions == "[toy-disk.ko]=4 idle=2");
     bench.write("list", "0000000000000000 T _text\n0000000000000000 T idle\n");
     CHECK(holds(bench.report(given).log, "list: gives no address for _text"));
+    CHECK(holds(bench.report(given).messages.at("unusable-kallsyms"), "as root"));
+    std::string oldMacintosh = kallsymsText(slide);
+    std::ranges::replace(oldMacintosh, '\n', '\r');
+    bench.write("list", oldMacintosh);
+    CHECK(bench.report(given).functions == "idle=2 toy_exit=1 toy_read=3");
 
     bench.write("home/.debug/[kernel.kallsyms]/" + kernelId() + "/kallsyms", kallsymsText(slide));
     CHECK(bench.report().functions == "idle=2 toy_exit=1 toy_read=3");

@@ -176,6 +176,18 @@ TEST_CASE("a flame graph's node has the samples of the stacks that start with it
   }
 }
 
+TEST_CASE("drift is measured on the lines that could have drifted, and is at least a tenth") {
+  CHECK(driftAmong({}).furthest == 0.1);
+  CHECK(driftAmong({-1, 0.02, 0.75}).furthest == 0.1);
+  const Drift drift = driftAmong({0.4, -1, 0.2, 0.9});
+  CHECK(drift.usual == 0.2);
+  CHECK(drift.furthest == 0.4);
+  // One line in a hundred is a change of its own.
+  std::vector<double> many(99, 0.15);
+  many.push_back(0.4);
+  CHECK(driftAmong(many).furthest == 0.15);
+}
+
 TEST_CASE("a change is real only beyond three deviations and a tenth") {
   const auto of = [](int64_t samples) { return Count{samples, samples * 1000}; };
   // From 100 samples: 3 * sqrt(100 + 54) + 10 is 47.2, and 3 * sqrt(100 + 52) + 10 is 47.0.

@@ -15,6 +15,8 @@ TEST_CASE("folded: frames give their file and line in each producer's form") {
       {"/my code/app.c:12", {"/my code/app.c", "/my code/app.c", 12}},
       {"com/acme/App$Task.run:12_[j]", {"com/acme/App$Task.run", "com/acme/App.java", 12}},
       {"com.acme.App.run:12", {"com.acme.App.run", "com/acme/App.java", 12}},
+      {"JS:*hot /srv/app.js:12:3", {"JS:*hot", "/srv/app.js", 12}},
+      {"run (app.js:12:5)", {"run", "app.js", 12}},
       {"vfs_read_[k]", {"vfs_read"}},
       {"kworker/0:1", {"kworker/0:1"}},
       {"thread (0x7F12): MainThread", {"thread (0x7F12): MainThread"}},
@@ -50,6 +52,17 @@ TEST_CASE("folded: perf report puts the count first, in either order of frames")
   CHECK(stacksOf(readBytes(row + "3 main;run\n")) == "run < main = 3/3\n");
   CHECK(stacksOf(readBytes(row + "3 run;main\n")) == "run < main = 3/3\n");
   CHECK(mentions(refusalOf("# Children  Self\n 75.00%  75.00%  [.] run\n3 main;run\n"), "--no-children"));
+}
+
+TEST_CASE("folded: perf report's lines are believed for the sampled frame alone") {
+  const std::string row = "    75.00%  app  [.] run\n";
+  for (const char* stack : {"3 main a.c:21;run a.c:9\n", "3 run a.c:9;main a.c:21\n"})
+    CHECK(stacksOf(readBytes(row + stack)) == "run a.c:9 < main = 3/3\n");
+}
+
+TEST_CASE("folded: two counts to a stack are refused") {
+  CHECK(mentions(refusalOf("main;run 10 20\nmain;stop 0 3\n"), "differential"));
+  CHECK(stacksOf(readBytes("main;worker 1 20\nmain 3\n")) == "main = 3/3\nworker 1 < main = 20/20\n");
 }
 
 TEST_CASE("folded: an export is one whatever its functions are called") {
@@ -110,6 +123,28 @@ TEST_CASE("perf script: any field may be left out") {
       CHECK(profile.threads[profile.tallies.at(0).thread] == layout.thread);
       CHECK(profile.problems.empty());
     }
+}
+
+TEST_CASE("perf script: a command alone is a header, and an instruction's bytes are no damage") {
+  const std::string chain = "\t            11be run+0x1e\n\t            1088 main+0x28\n";
+  for (const std::string& sample :
+       {"app \n" + chain + "\n", "app 7 1.000000: cycles:\n" + chain + " insn: 48 31 c2\n"}) {
+    std::string text;
+    for (int count = 0; count < 50; ++count) text += sample;
+    const Profile profile = readBytes(text);
+    CHECK(profile.problems.empty());
+    REQUIRE(profile.tallies.size() == 1);
+    CHECK(profile.tallies[0].count.samples == 50);
+    CHECK(profile.threads[profile.tallies[0].thread].command == "app");
+  }
+}
+
+TEST_CASE("an event's plain name lacks only the letters that perf adds by itself") {
+  for (const auto& [name, plain] : {std::pair{"cpu-clock:pppH", "cpu-clock"},
+                                    {"cycles:Pu", "cycles:u"},
+                                    {"cpu_core/cycles/P", "cpu_core/cycles/"},
+                                    {"sched:sched_switch", "sched:sched_switch"}})
+    CHECK(Event{name}.plainName() == plain);
 }
 
 TEST_CASE("perf script: return addresses step back, but not the first address of a context") {

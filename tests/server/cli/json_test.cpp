@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <regex>
 #include <set>
@@ -96,6 +97,68 @@ TEST_CASE("an export gives the same sums without the binary") {
   }
 }
 
+TEST_CASE("an export knows the text that its lines count in, whatever the files' times are") {
+  const Scratch folder;
+  const std::string source = "int main(void) {\n  return 0;\n}\n";
+  const auto age = [&](const char* name, int hours) {
+    last_write_time(folder / name, std::filesystem::file_time_type::clock::now() - std::chrono::hours(hours));
+  };
+  const auto isStale = [&](std::vector<std::string> profiles) {
+    std::vector<std::string> arguments{"annotate", "app.c"};
+    for (const std::string& profile : profiles) arguments.insert(arguments.end(), {"--profile", profile});
+    return heatlineJson(arguments, {.folder = folder.path()})["stale"].get<bool>();
+  };
+  folder.write("old.folded", "main (app.c:2) 5\n");
+  age("old.folded", 2);
+
+  for (const std::string name : {"out.pb.gz", "out.folded"}) {
+    CAPTURE(name);
+    const auto exported = [&] {
+      return runHeatline({"export", "old.folded", "-o", name}, {.folder = folder.path()}).error;
+    };
+    folder.write("app.c", source);
+    age("app.c", 3);
+    exported();
+    age(name.c_str(), 1);
+    folder.write("app.c", source);
+    CHECK_FALSE(isStale({name}));
+    folder.write("app.c", "// More.\n" + source);
+    age("app.c", 3);
+    CHECK(isStale({name}));
+
+    age("app.c", 1);
+    CHECK(says(exported(), "app.c was changed"));
+    CHECK(isStale({name}));
+  }
+  folder.write("new.folded", "main (app.c:3) 5\n");
+  CHECK_FALSE(isStale({"new.folded"}));
+  CHECK(isStale({"old.folded", "new.folded"}));
+}
+
+TEST_CASE("perf script text reaches the lines of overloads, and inline chains beside srcline") {
+  const Scratch folder;
+  const auto sumsOf = [&](const std::string& frame) {
+    folder.write("script.txt", "ledger 7 1.000000: cycles:\n\t" + frame + "\n");
+    return sumsIn(heatlineJson({"report", "script.txt"}, {.folder = folder.path()}));
+  };
+  const auto plain = Binutils(ledger("gcc-O0")).symbols();
+  for (const auto& [symbol, marker] :
+       {std::pair{"_ZN4bankL7roundedEl", "roundedLong"}, {"_ZN4bankL7roundedEd", "roundedDouble"}})
+    CHECK(sumsOf(fmt::format("{:16x} bank::rounded+0x0 ({})", plain.at(symbol) + 0x7f0000,
+                             ledger("gcc-O0").string())) == LineSums{{ledgerPlace(marker), {1, 1, 1}}});
+
+  Binutils optimised(ledger("gcc"));
+  const std::string store = ledgerPlace("doubledStore");
+  const uint64_t address = optimised.addressOf(store),
+                 start = optimised.symbols().at("_ZN4bank7Account7depositEl");
+  const auto withSource = [&](const std::string& binary) {
+    return sumsOf(fmt::format("{:16x} bank::Account::deposit+{:#x} ({})\n  {}", address, address - start,
+                              binary, store));
+  };
+  CHECK(withSource(ledger("gcc")) == LineSums{{store, {1, 1, 1}}, {ledgerPlace("depositCall"), {0, 1, 1}}});
+  CHECK(withSource("/no/such/ledger") == LineSums{{store, {1, 1, 1}}});
+}
+
 TEST_CASE("the released JSON fields are all still there") {
   const Recorded recorded;
   const std::map<std::vector<std::string>, std::string> released{
@@ -137,8 +200,8 @@ TEST_CASE("the released flags are all still there, and each flag is in the manua
       " --event --pid --tid --comm --from --to --through";
   const std::string showing = finding + " --json --color --show-stale --limit";
   const std::map<std::string, std::string> released{
-      {"report", "--baseline --compare-by" + showing},
-      {"annotate", "--profile -C --context --baseline --compare-by" + showing},
+      {"report", "--baseline --compare-by --drift" + showing},
+      {"annotate", "--profile -C --context --baseline --compare-by --drift" + showing},
       {"callers", "--profile --depth" + showing},
       {"resolve", "--profile" + showing},
       {"probes", "--profile -V --variables --commands" + showing},
@@ -166,7 +229,8 @@ TEST_CASE("each problem code is in the manual, and the released ones keep their 
                        "dwo-missing dwp-unsupported alt-file-missing "
                        "download-failed source-missing source-ambiguous source-changed "
                        "truncated unfinished damaged lost-samples throttled "
-                       "few-samples stacks-cut-short broken-stacks unlike-baseline load-failed",
+                       "few-samples stacks-cut-short broken-stacks unlike-baseline load-failed "
+                       "unusable-kallsyms matched-by-distance runs-drift",
                        "\\S+")));
 }
 

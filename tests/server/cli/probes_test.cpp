@@ -210,6 +210,18 @@ TEST_CASE("without a binary named, the workspace's are searched and the profile'
   CHECK(rowOf("@comment").find("●") == std::string::npos);
 }
 
+TEST_CASE("the lines of a source that changed after the build come with a problem") {
+  const Scratch folder;
+  folder.write("app.c", "int main(void) { return 0; }\n");
+  outputOf({"cc", "-g", "app.c", "-o", "app"}, {.folder = folder.path()});
+  const auto problems = [&] {
+    return heatlineJson({"probes", "main"}, {.folder = folder.path()})["problems"];
+  };
+  CHECK(problems().empty());
+  last_write_time(folder / "app", last_write_time(folder / "app.c") - std::chrono::hours(1));
+  CHECK(problems().at(0)["code"] == "source-changed");
+}
+
 TEST_CASE("a command hands its tool the binary, whatever the path holds") {
   const Scratch folder;
   for (const char* tool : {"perf", "bpftrace"})

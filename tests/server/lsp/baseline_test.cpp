@@ -37,6 +37,7 @@ TEST_CASE("after an edit and a rebuild, the cheaper loop leads the gains and oth
 
   Json status = editor.ask("heatline/compare");
   CHECK(says(status["summary"], "−500 ms (−50.0%) against the previous run"));
+  CHECK(status["change"] == "−500 ms (−50.0%) against the previous run");
   Json changes = editor.ask("heatline/changes");
   CHECK(editor.listed(changes["gains"]) == "square=150 loop=38");
   CHECK(says(changes["gains"][0]["label"], "−450 ms  "));
@@ -86,6 +87,69 @@ TEST_CASE("where the old text was never seen, lines are matched by function and 
   CHECK(totals[hasShrunk ? "walk" : "square"] == (hasShrunk ? Json() : Json(600)));
   CHECK(editor.listed(editor.ask("heatline/changes")["unmatched"]) ==
         (hasShrunk ? "leaf=800 idle=2" : "idle=2"));
+  CHECK(says(editor.status("ready")["problems"].dump(), "matched-by-distance"));
+}
+
+TEST_CASE("a baseline whose binary is gone says so, and makes no line look slower") {
+  Project project;
+  keepAsBaseline(project.recorded());
+  remove(project.root / "old-app");
+  project.save("long more;\n" + Project::original);
+  Editor editor(project.recorded());
+  editor.shows(1000);
+  const Json problem = editor.ask("heatline/compare")["problems"][0];
+  CHECK(problem["code"] == "build-id-mismatch");
+  CHECK(says(problem["message"], "In the baseline: "));
+  CHECK(editor.listed(editor.ask("heatline/changes")["losses"]) == "");
+  CHECK(editor.lines("change")["square"] == "same");
+}
+
+TEST_CASE("what the runs drift by is no change, unless an edit can have caused it") {
+  Project project;
+  project.build();
+  const auto record = [&](size_t inLeaf, size_t inWalk, size_t inIdle) {
+    project.record(
+        {{{"square", "direct"}, inLeaf}, {{"test", "callsWalk"}, inWalk}, {{"rare", "callsIdle"}, inIdle}});
+    return static_cast<int>(inLeaf + inWalk + inIdle);
+  };
+  const int samples = record(3000, 3000, 3000);
+  Editor editor(project);
+  editor.shows(samples);
+  const auto gains = [&] { return editor.listed(editor.ask("heatline/changes")["gains"]); };
+
+  SUBCASE("the same program") {
+    editor.shows(record(2100, 1800, 600));
+    CHECK(editor.ask("heatline/compare")["problems"][0]["code"] == "runs-drift");
+    CHECK(gains() == "rare=600");
+    editor.configure({{"drift", 10}});
+    editor.ask("heatline/compare");
+    CHECK(gains() == "rare=600 test=1800 square=2100");
+  }
+  SUBCASE("an edited function") {
+    editor.save(replaced(editor.text, "i++)", "i += 2)"));
+    project.build();
+    editor.shows(record(2100, 3000, 3000));
+    CHECK_FALSE(says(editor.ask("heatline/compare")["problems"].dump(), "runs-drift"));
+    CHECK(gains() == "square=2100");
+  }
+  SUBCASE("other flags or constants") {
+    editor.save("long more;\n" + editor.text);
+    project.build();
+    editor.shows(record(2100, 2000, 3000));
+    editor.ask("heatline/compare");
+    CHECK(gains() == "test=2000 square=2100");
+  }
+}
+
+TEST_CASE("an event is the same whatever precision perf chose for it") {
+  Project project;
+  project.recorded().put("precise.data", PerfWriter().event({"cpu-clock:pppH"}).sample({0x1000}).bytes());
+  Editor editor(project);
+  editor.shows(1000);
+  CHECK(says(editor.ask("heatline/compare", {{"path", "precise.data"}})["baseline"], "precise.data"));
+  CHECK(editor.ask("heatline/load", {{"paths", {"perf.data", "precise.data"}}})["selected"]["samples"] ==
+        1001);
+  CHECK(says(editor.status("ready")["summary"], "1,001 samples in 2 profiles"));
 }
 
 TEST_CASE("profiles of different events are not compared") {

@@ -53,8 +53,8 @@ TEST_CASE("released methods, commands and settings stay") {
       heatline/setView heatline/status heatline/stopComparing
       heatline.compare heatline.copy heatline.cycleMetric heatline.goToAddress heatline.load
       heatline.nextHotLine heatline.previousHotLine heatline.problems heatline.stopComparing heatline.toggle
-      baseline binaries compareBy debugDirs debuginfod diagnostics event kallsyms metric minPercent profile
-      relativeTo showStale sourceMap sysroot)"))
+      baseline binaries compareBy debugDirs debuginfod diagnostics drift event kallsyms metric minPercent
+      profile relativeTo showStale sourceMap sysroot)"))
     CHECK_MESSAGE(present.contains(name), name);
 }
 
@@ -76,7 +76,8 @@ TEST_CASE("released result fields stay") {
       "objects.samples objects.weight objects.unresolved");
   editor.refusal("heatline/load", {{"path", "missing"}});
   pin("compare", {{"path", "old.data"}},
-      ".state .summary .revision .profile .baseline .events view.enabled view.probes view.event view.metric "
+      ".state .summary .revision .profile .baseline .change .events view.enabled view.probes view.event "
+      "view.metric "
       "view.relativeTo view.compareBy view.minPercent view.showStale view.filter problems.code "
       "problems.message problems.cause problems.remedy");
   pin("annotations", editor.document(),

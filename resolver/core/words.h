@@ -12,6 +12,8 @@
 /// Taking lines of text apart without copying them.
 namespace heatline::text {
 
+constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
 constexpr bool isBlank(char letter) { return letter == ' ' || letter == '\t'; }
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -51,6 +53,16 @@ constexpr std::string_view takeUntil(std::string_view& text, char separator) {
   const std::string_view part = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(part.size() + 1, text.size()));
   return part;
+}
+
+/// Removes and returns a line, whether it ends in LF, CRLF or CR.
+constexpr std::string_view takeLine(std::string_view& text) {
+  const auto isEnding = [](char letter) { return letter == '\n' || letter == '\r'; };
+  const std::string_view line(text.begin(), std::find_if(text.begin(), text.end(), isEnding));
+  text.remove_prefix(line.size());
+  dropPrefix(text, "\r");
+  dropPrefix(text, "\n");
+  return line;
 }
 
 /// Both remove and return a word, and leave `text` trimmed.

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <new>
+
+namespace heatline {
+
+/// An allocator for large tables that are read at random, where missing the TLB costs as much as missing the
+/// cache. Small ones are allocated as usual.
+template <class T>
+struct HugePages {
+  using value_type = T;
+
+  HugePages() = default;
+  template <class Other>
+  HugePages(const HugePages<Other>& /*other*/) {}
+
+  T* allocate(size_t count) {
+    void* const start = operator new(count * sizeof(T), alignmentFor(count));
+    if (count * sizeof(T) >= hugePage) madvise(start, count * sizeof(T), MADV_HUGEPAGE);
+    return static_cast<T*>(start);
+  }
+  void deallocate(T* start, size_t count) { operator delete(start, alignmentFor(count)); }
+  bool operator==(const HugePages&) const = default;
+
+private:
+  static constexpr size_t hugePage = 2 << 20;
+  static std::align_val_t alignmentFor(size_t count) {
+    return std::align_val_t{count * sizeof(T) >= hugePage ? hugePage : alignof(T)};
+  }
+};
+
+}  // namespace heatline

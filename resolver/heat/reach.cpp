@@ -1,0 +1,34 @@
+#include "resolver/heat/reach.h"
+
+#include <algorithm>
+
+namespace heatline {
+
+EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited) {
+  const Frames& frames = recording.frames;
+  const auto isEdited = [&](const Frame& frame) { return edited[indexOf(frame.function)]; };
+  std::vector<bool> recompiled(edited.size());
+  for (const LocationId location : frames.chains.ids())
+    if (std::ranges::any_of(frames.at(location), isEdited))
+      recompiled[indexOf(frames.at(location).back().function)] = true;
+
+  // Callers come before their callees, so one pass goes down the stacks and another up.
+  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  std::vector<bool> reached;
+  reached.reserve(nodes.size());
+  for (const auto& [location, caller, end] : nodes)
+    reached.push_back(recompiled[indexOf(frames.at(location).back().function)] ||
+                      (caller != StackTree::none && reached[caller]));
+  EditReach reach{std::vector<bool>(frames.lines.size()), std::vector<bool>(frames.functions.size())};
+  for (size_t node = nodes.size(); node-- > 0;) {
+    if (!reached[node] || !heat.passing[node]) continue;
+    if (nodes[node].caller != StackTree::none) reached[nodes[node].caller] = true;
+    for (const Frame& frame : frames.at(nodes[node].location)) {
+      reach.functions[indexOf(frame.function)] = true;
+      if (frame.line != noId<LineId>) reach.lines[indexOf(frame.line)] = true;
+    }
+  }
+  return reach;
+}
+
+}  // namespace heatline

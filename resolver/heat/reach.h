@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "resolver/heat/heat.h"
+
+namespace heatline {
+
+/// By index: the lines and functions whose cost an edit can have changed directly.
+struct EditReach {
+  std::vector<bool> lines, functions;
+};
+
+/// An edit reaches all the code that it is compiled into, and all that is on a stack with that code.
+/// `edited` is by a function's index.
+EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited);
+
+}  // namespace heatline
