@@ -1,9 +1,10 @@
 import * as vscode from 'vscode';
 import type { Context } from './context';
+import { type Choices, pick } from './picks';
 import type { AddressFrame, Candidate } from './protocol';
 import type { Server } from './server';
 import { showSource } from './source';
-import { type Choices, pick, plain } from './text';
+import { plain } from './text';
 
 // Only the extent of an address is found here; the server reads it. The forms are 0x1234, name+0x12/0x80,
 // ./prog(name+0x12), and the long bare numbers of perf script and the kernel.

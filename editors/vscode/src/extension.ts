@@ -9,6 +9,7 @@ import { activateFlame } from './flame';
 import { activateHeat } from './heat';
 import { activateHot } from './hot';
 import { activateLifecycle } from './lifecycle';
+import { activateMenu } from './menu';
 import { activateProbes } from './probes';
 import { activateProfiles } from './profiles';
 import { activateRecord } from './record';
@@ -30,6 +31,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   activateFlame(context);
   activateHeat(context);
   activateHot(context);
+  activateMenu(context);
   activateProbes(context);
   activateProfiles(context);
   activateRecord(context);

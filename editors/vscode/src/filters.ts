@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import type { Context } from './context';
+import { type Choices, pick } from './picks';
 import type { Filter, Subject } from './protocol';
 import type { Row } from './rows';
 import type { Server } from './server';
 import { subjectOf } from './source';
-import { type Choices, pick } from './text';
 
 const timeRange = /^\s*(\d+\.?\d*|\.\d+)?\s*-\s*(\d+\.?\d*|\.\d+)?\s*$/;
 

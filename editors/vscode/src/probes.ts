@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { Context } from './context';
 import { createMark, keepPainted, textOf } from './marks';
+import { type Choice, pick } from './picks';
 import type { ProbeLine, Probes, Subject } from './protocol';
-import type { Row } from './rows';
 import type { Server } from './server';
-import { requireCursor, showSource, subjectOf } from './source';
-import { type Choice, inform, pick } from './text';
+import { requireCursor, showSource } from './source';
+import { inform } from './text';
 
 async function copy(text: string): Promise<void> {
   await vscode.env.clipboard.writeText(text);
@@ -63,7 +63,7 @@ export function activateProbes(context: Context): void {
     editor.setDecorations(mark, probes?.lines.map(({ line }) => textOf(editor.document, line)) ?? []);
   });
 
-  context.command('listProbes', (row?: Row) => listProbes(server, subjectOf(row)));
+  context.command('listProbes', () => listProbes(server, requireCursor()));
   context.command('listProbesByName', async () => listProbes(server, await askForFunction()));
   context.command('copyProbe', () => copyProbeAtCursor(server));
   context.command('copy', copy);

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Context } from './context';
+import { type Choice, pick, pickSeveral } from './picks';
 import type { Server } from './server';
-import { type Choice, pick, pickSeveral } from './text';
 
 async function likelyProfiles(server: Server): Promise<Choice<string>[]> {
   const { items } = await server.request('heatline/profiles', {});

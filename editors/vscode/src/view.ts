@@ -1,7 +1,7 @@
 import type { Context } from './context';
+import { type Choice, pick } from './picks';
 import type { View } from './protocol';
 import type { Server } from './server';
-import { type Choice, pick } from './text';
 
 const metrics: Choice<View['metric']>[] = [
   { value: 'total', label: 'Total', description: 'the line and all that it calls' },
