@@ -2,6 +2,9 @@ import * as vscode from 'vscode';
 import { type Server, wasSuperseded } from './server';
 import { messageOf, plain } from './text';
 
+/** From left to right. */
+const statusItems = ['status', 'change', 'stale'] as const;
+
 /** What every feature is given. */
 export class Context {
   constructor(
@@ -25,6 +28,15 @@ export class Context {
       }
     };
     this.own(vscode.commands.registerCommand(`heatline.${name}`, guarded));
+  }
+
+  /** A hidden item of the status bar, which runs `heatline.COMMAND`. */
+  statusItem(id: (typeof statusItems)[number], name: string, command: string): vscode.StatusBarItem {
+    const priority = -statusItems.indexOf(id);
+    const item = this.own(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority));
+    item.name = name;
+    item.command = `heatline.${command}`;
+    return item;
   }
 }
 

@@ -22,9 +22,7 @@ export function activateStale(context: Context): void {
     );
   });
 
-  const item = context.own(vscode.window.createStatusBarItem('stale', vscode.StatusBarAlignment.Left, -1));
-  item.name = 'Heatline: Stale File';
-  item.command = 'heatline.toggleStale';
+  const item = context.statusItem('stale', 'Heatline: Stale File', 'toggleStale');
   item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
   const update = (): void => {
     const document = vscode.window.activeTextEditor?.document;

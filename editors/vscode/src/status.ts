@@ -12,7 +12,14 @@ const icons: Record<Status['state'], string> = {
   failed: 'error',
 };
 
-function draw(item: vscode.StatusBarItem, { status, failure }: Server): void {
+/** VS Code cuts an item off at two fifths of the window, so the summary's overall change gets one of its own. */
+function partsOf({ summary, baseline }: Status): { samples: string; change?: string } {
+  const clauses = summary.split(' · ');
+  const change = baseline && clauses.find((clause) => clause.includes(' against '));
+  return { samples: clauses.filter((clause) => clause !== change).join(' · '), change };
+}
+
+function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): void {
   const broken = failure !== undefined || status?.state === 'failed';
   item.backgroundColor = broken ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
   if (!status) {
@@ -23,13 +30,24 @@ function draw(item: vscode.StatusBarItem, { status, failure }: Server): void {
   const { state, summary, view, problems, profile, baseline } = status;
   // The count comes first because VS Code cuts a long item off.
   const warnings = problems.length > 0 ? ` $(warning) ${problems.length} ·` : '';
-  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(summary)}`;
+  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(partsOf(status).samples)}`;
   item.tooltip = [
     `Heatline: ${summary}`,
     ...(profile ? [profile] : []),
     ...(baseline ? [`Compared with ${baseline}`] : []),
     ...problems.map((problem) => problem.cause),
   ].join('\n');
+}
+
+function drawChange(item: vscode.StatusBarItem, { status }: Server): void {
+  const change = status && partsOf(status).change;
+  if (!change) {
+    item.hide();
+    return;
+  }
+  item.text = `$(git-compare) ${plain(change)}`;
+  item.tooltip = `${change}\nClick for the gains and losses.`;
+  item.show();
 }
 
 function publishConditions({ status, failure, hasProfile }: Server): void {
@@ -41,13 +59,13 @@ function publishConditions({ status, failure, hasProfile }: Server): void {
 
 export function activateStatus(context: Context): void {
   const { server } = context;
-  const item = context.own(vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left, 0));
-  item.name = 'Heatline';
-  item.command = 'heatline.showStatus';
+  const summary = context.statusItem('status', 'Heatline', 'showStatus');
+  const change = context.statusItem('change', 'Heatline: Overall Change', 'changes.focus');
   context.own(
     server.onStatus(() => {
-      draw(item, server);
-      item.show();
+      drawSummary(summary, server);
+      summary.show();
+      drawChange(change, server);
       publishConditions(server);
     }),
   );
