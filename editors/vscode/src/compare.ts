@@ -32,8 +32,8 @@ export function activateCompare(context: Context): void {
     await server.request('heatline/compare', { path });
   };
   context.command('compareWithPrevious', () => compare());
-  context.command('compareWithFile', async (file?: vscode.Uri) => {
-    const path = file?.fsPath ?? (await askForProfile(server, 'The profile to compare with'));
+  context.command('compareWithFile', async () => {
+    const path = await askForProfile(server, 'The profile to compare with');
     if (path !== undefined) await compare(path);
   });
   context.command('stopComparing', () => server.request('heatline/stopComparing', {}));

@@ -3,27 +3,31 @@ import type { Context } from './context';
 import { type Choice, pick, pickSeveral } from './picks';
 import type { Server } from './server';
 
-async function likelyProfiles(server: Server): Promise<Choice<string>[]> {
+/** The likely profiles' paths, and `null` for any other file. */
+async function profileChoices(server: Server): Promise<Choice<string | null>[]> {
   const { items } = await server.request('heatline/profiles', {});
-  return items.map(({ path, label, detail }) => ({ value: path, label, description: detail, icon: 'file-binary' }));
+  return [
+    ...items.map(({ path, label, detail }) => ({ value: path, label, description: detail, icon: 'file-binary' })),
+    { value: null, label: 'Browse…', icon: 'folder-opened' },
+  ];
 }
 
-async function browse(title: string, canSelectMany: boolean): Promise<string[]> {
+async function browse(title: string, canSelectMany: boolean): Promise<string[] | undefined> {
   const defaultUri = vscode.workspace.workspaceFolders?.[0]?.uri;
   const files = await vscode.window.showOpenDialog({ title, canSelectMany, defaultUri });
-  return files?.map((file) => file.fsPath) ?? [];
+  return files?.map((file) => file.fsPath);
 }
 
 export async function askForProfile(server: Server, prompt: string): Promise<string | undefined> {
-  const elsewhere = { value: null, label: 'Browse…', icon: 'folder-opened' };
-  const path = await pick<string | null>(prompt, [...(await likelyProfiles(server)), elsewhere]);
-  return path === null ? (await browse(prompt, false))[0] : path;
+  const path = await pick(prompt, await profileChoices(server));
+  return path === null ? (await browse(prompt, false))?.[0] : path;
 }
 
 async function askForProfiles(server: Server): Promise<string[]> {
   const prompt = 'The profiles to show as one';
-  const likely = await likelyProfiles(server);
-  return likely.length > 1 ? pickSeveral(prompt, likely) : browse(prompt, true);
+  const picked = await pickSeveral(prompt, await profileChoices(server));
+  const others = picked.includes(null) ? await browse(prompt, true) : [];
+  return others ? [...new Set([...picked.filter((path) => path !== null), ...others])] : [];
 }
 
 export function activateProfiles(context: Context): void {
