@@ -19,6 +19,8 @@ const userSettings = {
   'files.autoSave': 'off',
   'git.enabled': false,
   'remote.autoForwardPorts': false,
+  'security.workspace.trust.banner': 'never',
+  'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
   'workbench.reduceMotion': 'on',
@@ -35,7 +37,12 @@ const clangdClient = `
 function addClangd(extensions) {
   const folder = path.join(extensions, 'tests.clangd-1.0.0');
   const about = { name: 'clangd', publisher: 'tests', version: '1.0.0', engines: { vscode: '^1.91.0' } };
-  writeJson(path.join(folder, 'package.json'), { ...about, main: 'main.js', activationEvents: ['onLanguage:cpp'] });
+  writeJson(path.join(folder, 'package.json'), {
+    ...about,
+    main: 'main.js',
+    activationEvents: ['onLanguage:cpp'],
+    capabilities: { untrustedWorkspaces: { supported: true } },
+  });
   requirePackage('esbuild').buildSync({
     stdin: { contents: clangdClient, resolveDir: extensionFolder },
     outfile: path.join(folder, 'main.js'),
@@ -59,6 +66,13 @@ export class CodeServer {
   constructor(scratch) {
     this.scratch = scratch;
     this.data = path.join(scratch, 'data');
+    this.extensions = path.join(scratch, 'extensions');
+    this.folderOnPath = path.join(scratch, 'bin');
+  }
+
+  removeBundledServer() {
+    const installed = fs.readdirSync(this.extensions).find((name) => name.startsWith('heatline.'));
+    fs.rmSync(path.join(this.extensions, installed, 'server/heatline'));
   }
 
   /** Settings of machine scope, such as the server's path, count only in this file. */
@@ -68,20 +82,21 @@ export class CodeServer {
 
   /** Returns the address that it listens on. */
   async start() {
-    const extensions = path.join(this.scratch, 'extensions');
     const home = path.join(this.scratch, 'home');
     fs.mkdirSync(home);
+    // Extensions get their PATH from a login shell.
+    fs.writeFileSync(path.join(home, '.profile'), `PATH='${this.folderOnPath}':$PATH\n`);
     writeJson(path.join(this.data, 'User/settings.json'), userSettings);
     this.setMachineSettings({});
-    addClangd(extensions);
+    addClangd(this.extensions);
 
     // conda-forge's wrapper runs the first node on PATH, and needs the newer one that is installed beside it.
     const PATH = [path.dirname(findProgram('code-server')), process.env.PATH].join(path.delimiter);
     const env = { PATH, HOME: home, SHELL: '/bin/sh', EXTENSIONS_GALLERY: '{}' };
-    const folders = ['--user-data-dir', this.data, '--extensions-dir', extensions];
+    const folders = ['--user-data-dir', this.data, '--extensions-dir', this.extensions];
     execFileSync('code-server', [...folders, '--install-extension', packageExtension(this.scratch)], { env });
 
-    const without = ['telemetry', 'update-check', 'workspace-trust', 'getting-started-override', 'proxy'];
+    const without = ['telemetry', 'update-check', 'getting-started-override', 'proxy'];
     const flags = ['--bind-addr', '127.0.0.1:0', '--auth', 'none', ...without.map((name) => `--disable-${name}`)];
     // In a process group of its own, since its children outlive it.
     this.process = spawn('code-server', [...folders, ...flags], { env, detached: true });

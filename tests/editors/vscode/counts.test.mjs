@@ -1,14 +1,10 @@
 // The counts in the text.
 
 import assert from 'node:assert/strict';
-import { firstRun, hostileName, share } from './project.mjs';
+import { firstRun, hostileName, none, share } from './project.mjs';
 import { eventually } from './tools.mjs';
 
-const none = /^$/;
-
 export default function ({ test, workbench, project }) {
-  const press = (key) => workbench.page.keyboard.press(key);
-
   test('shows a profile that appears later, without moving any text', async () => {
     await workbench.expectTexts(workbench.statusItem, [/no profile/i]);
     const places = async () => (await workbench.lines()).map(({ number, left, top }) => ({ number, left, top }));
@@ -39,11 +35,11 @@ export default function ({ test, workbench, project }) {
   test("lives beside clangd's hints and hover", async () => {
     await eventually(async () => assert.match((await workbench.line('add')).text, /value:/));
     await workbench.moveTo('mix');
-    await press('Home');
+    await workbench.press('Home');
     await workbench.run('Show or Focus Hover');
     await workbench.expectTexts(workbench.hover, [/variable sum/]);
     await workbench.expectTexts(workbench.hover, [/500 ms/]);
-    await press('Escape');
+    await workbench.press('Escape');
   });
 
   test('keeps a hostile name as text in the hover', async () => {
@@ -51,19 +47,19 @@ export default function ({ test, workbench, project }) {
     await workbench.run('Show or Focus Hover');
     await workbench.expectLiteral(workbench.hover, hostileName);
     assert.equal(await workbench.hover.locator('img, .codicon-zap, a[data-href="command:x"]').count(), 0);
-    await press('Escape');
+    await workbench.press('Escape');
   });
 
   test('follows an edit, and its undoing', async () => {
     await workbench.moveTo('cold');
-    await press('Control+Shift+Enter');
+    await workbench.press('Control+Shift+Enter');
     await workbench.moveTo('mix');
     await workbench.page.keyboard.type('++');
     await workbench.expectLabels({ mix: none, add: share(25), cold: none, callSum: share(75) });
     assert.equal((await workbench.line('add')).number, project.placeOf('add').line + 1);
     assert.equal((await workbench.line('mix')).tint, undefined);
 
-    await press('Control+z');
+    await workbench.press('Control+z');
     await workbench.expectLabels({ mix: share(50) });
     await workbench.run('File: Revert File');
     await eventually(async () => assert.equal((await workbench.line('mix')).number, project.placeOf('mix').line));
@@ -80,6 +76,15 @@ export default function ({ test, workbench, project }) {
     await workbench.run('Heatline: Choose Metric');
     await workbench.choose('all that it calls');
     await workbench.expectLabels({ mix: share(50), callSum: share(75) });
+  });
+
+  test('gives shares of the function', async () => {
+    await workbench.run('Heatline: Choose Share of Profile or Function');
+    await workbench.choose('Share of the function');
+    await workbench.expectLabels({ mix: /\b(66\.7|67)%/, hash: share(100) });
+    await workbench.run('Heatline: Choose Share of Profile or Function');
+    await workbench.choose('Share of the profile');
+    await workbench.expectLabels({ mix: share(50) });
   });
 
   test('filters by thread, and through a function', async () => {

@@ -5,8 +5,6 @@ import { hostileName } from './project.mjs';
 import { eventually } from './tools.mjs';
 
 export default function ({ test, workbench, project }) {
-  const press = (key) => workbench.page.keyboard.press(key);
-
   test("lists the user's hot lines and functions, or everything", async () => {
     await workbench.run('View: Show Heatline');
     const lines = workbench.rows('Hot Lines');
@@ -16,7 +14,7 @@ export default function ({ test, workbench, project }) {
     await workbench.expectCursor('hash');
 
     await workbench.moveTo('cold');
-    await press('Control+Shift+Enter');
+    await workbench.press('Control+Shift+Enter');
     await workbench.expectTexts(lines.first(), [RegExp(`program.cpp:${project.placeOf('mix').line + 1}$`)]);
     await workbench.run('File: Revert File');
 
@@ -26,11 +24,11 @@ export default function ({ test, workbench, project }) {
 
   test('steps through the hot lines, and down the hottest path', async () => {
     await workbench.moveTo('cold');
-    await press('Control+Alt+h');
+    await workbench.press('Control+Alt+h');
     await workbench.expectCursor('mix');
-    await press('Control+Alt+h');
+    await workbench.press('Control+Alt+h');
     await workbench.expectCursor('square');
-    await press('Control+Shift+Alt+h');
+    await workbench.press('Control+Shift+Alt+h');
     await workbench.expectCursor('mix');
 
     await workbench.moveTo('callWork');
@@ -59,6 +57,24 @@ export default function ({ test, workbench, project }) {
     await workbench.expectTexts(workbench.picks, [/square/, /sumSquares/]);
     await workbench.picks.last().click();
     await workbench.expectCursor('add');
+  });
+
+  test('goes to the address at the cursor', async () => {
+    await workbench.moveTo('cold');
+    await workbench.press('Control+Shift+Enter');
+    await workbench.page.keyboard.insertText(`// at ./program(+${project.addressOf('hash')})`);
+    await workbench.run('Heatline: Go to Address at Cursor');
+    await workbench.expectCursor('hash');
+    await workbench.run('File: Revert File');
+  });
+
+  test('explains which files were tried, and one address', async () => {
+    await workbench.run('Heatline: Explain Which Files Were Tried');
+    await workbench.expectLiteral(workbench.editor, `${project.binary} (build id`);
+    await workbench.run('Heatline: Explain an Address…');
+    await workbench.answer('An address', `program+${project.addressOf('mix')}`);
+    await workbench.expectLiteral(workbench.editor, 'symbol: _Z10sumSquaresl');
+    await workbench.closeTab('Heatline explanation');
   });
 
   test('keeps hostile text as text in a notification', async () => {
@@ -95,7 +111,7 @@ export default function ({ test, workbench, project }) {
     );
 
     await workbench.moveTo('cold');
-    await press('Control+.');
+    await workbench.press('Home');
     await workbench.chooseCodeAction(/bpftrace/);
     await eventually(async () =>
       assert.match(await workbench.clipboard(), RegExp(`bpftrace.*${project.addressOf('cold')}`)),
@@ -103,5 +119,20 @@ export default function ({ test, workbench, project }) {
 
     await workbench.run('Heatline: Toggle Probe Marks');
     await eventually(async () => assert.equal((await workbench.line('cold')).gutterMark, false));
+  });
+
+  test("lists a named function's probes, and copies the command for the cursor's line", async () => {
+    await workbench.run('Heatline: List Probe-able Lines by Function Name…');
+    await workbench.answer('The function whose', 'checksum');
+    await workbench.expectTexts(workbench.picks, [/long checksum/, /libraryHash/, /\}/]);
+    await workbench.choose('libraryHash');
+    await workbench.expectLiteral(workbench.picks, 'bpftrace');
+    await workbench.press('Escape');
+
+    await workbench.run('Heatline: Copy Probe Command…');
+    await workbench.choose('uprobe_events');
+    await eventually(async () =>
+      assert.match(await workbench.clipboard(), RegExp(`${project.addressOf('hash')}.*uprobe_events`)),
+    );
   });
 }

@@ -12,8 +12,13 @@ import { Workbench } from './workbench.mjs';
 import countTests from './counts.test.mjs';
 import exploreTests from './explore.test.mjs';
 import flameTests from './flame.test.mjs';
+import profileTests from './profiles.test.mjs';
 import runTests from './runs.test.mjs';
 import serverTests from './server.test.mjs';
+import themeTests from './theme.test.mjs';
+import trustTests from './trust.test.mjs';
+
+const areas = [countTests, trustTests, exploreTests, flameTests, runTests, profileTests, serverTests, themeTests];
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'heatline-vscode-')));
 const codeServer = new CodeServer(scratch);
@@ -51,7 +56,5 @@ describe('VS Code', () => {
     codeServer.stop();
   });
 
-  for (const tests of [countTests, exploreTests, flameTests, runTests, serverTests]) {
-    tests({ test, workbench, project, codeServer });
-  }
+  for (const tests of areas) tests({ test, workbench, project, codeServer });
 });

@@ -12,7 +12,7 @@ const placeholder = 'aNameLongEnoughToBeOverwrittenByMarkupIconsLinksAndEscapeCo
 /** What a reader must see of the hostile name. In the binary, an escape code and invalid UTF-8 come first. */
 export const hostileName = '<img src=x onerror=alert(1)>[a](command:x)$(rm x)$(zap)';
 
-/** 1,000 samples. A stack is named by the marker of its innermost line. */
+/** 1,000 samples, a millisecond apart and in this order. A stack is named by the marker of its innermost line. */
 export const firstRun = { mix: 500, square: 250, library: 150, hostile: 100 };
 
 const stacks = {
@@ -46,6 +46,10 @@ export class Project {
     );
   }
 
+  setSettings(settings) {
+    writeJson(path.join(this.folder, '.vscode/settings.json'), settings);
+  }
+
   /** Where a marker was when the program was compiled. Lines count from 1. */
   placeOf(marker) {
     const places = fs.readdirSync(fixture).flatMap((file) => {
@@ -76,7 +80,20 @@ export class Project {
     const recorder = path.join(path.dirname(process.env.HEATLINE), 'tests/make_recording');
     execFileSync(recorder, [output, this.binary, ...operands]);
   }
+
+  /** Writes what `perf script` prints of one sample for each event, on a marker's line. */
+  recordEvents(markers, name) {
+    const samples = Object.entries(markers).map(
+      ([event, marker]) =>
+        `program 101 1.000000: 1 ${event}:\n\t${this.addressOf(marker).slice(2)} sumSquares (${this.binary})\n` +
+        `  ${this.source}:${this.placeOf(marker).line}\n`,
+    );
+    fs.writeFileSync(path.join(this.folder, name), samples.join('\n'));
+  }
 }
+
+/** Matches the absence of a label. */
+export const none = /^$/;
 
 /** Matches a label with this share, in percent. */
 export const share = (percent) => new RegExp(`(?<![\\d.])${percent}(\\.0+)?%`);

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { firstRun, share } from './project.mjs';
+import { share } from './project.mjs';
 import { eventually } from './tools.mjs';
 
 const secondRun = { mix: 100, square: 250, library: 550, hostile: 100 };
@@ -44,16 +44,6 @@ export default function ({ test, workbench, project }) {
     await workbench.expectLabels({ mix: share(10) });
     await workbench.statusItem.click();
     await workbench.expectTexts(workbench.picks.first(), [/perf\.data.*Problems/]);
-    await workbench.page.keyboard.press('Escape');
-  });
-
-  test('loads a chosen profile, whose name stays text', async () => {
-    const name = 'perf$(zap).data';
-    project.record(firstRun, name);
-    await workbench.run('Heatline: Choose Profile…');
-    await workbench.expectLiteral(workbench.picks, name);
-    assert.equal(await workbench.picks.locator('.codicon-zap').count(), 0);
-    await workbench.choose('zap');
-    await workbench.expectLabels({ mix: share(50) });
+    await workbench.press('Escape');
   });
 }

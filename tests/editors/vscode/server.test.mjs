@@ -3,35 +3,43 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { firstRun, share } from './project.mjs';
-import { writeJson } from './tools.mjs';
+import { firstRun, none, share } from './project.mjs';
+import { writeProgram } from './tools.mjs';
 
 export default function ({ test, workbench, project, codeServer }) {
-  function writeProgram(file, text) {
-    fs.writeFileSync(file, text, { mode: 0o755 });
-    return file;
-  }
-
   test('takes settings from the workspace, but not the program to run', async () => {
     project.record(firstRun);
     const intruder = writeProgram(path.join(project.folder, 'intruder'), '#!/bin/sh\ntouch "$0.ran"\n');
-    writeJson(path.join(project.folder, '.vscode/settings.json'), {
+    project.setSettings({
       'heatline.serverPath': intruder,
       heatline: { serverPath: intruder, minPercent: 20 },
     });
-    await workbench.expectLabels({ mix: share(50), hash: /^$/ });
+    await workbench.expectLabels({ mix: share(50), hash: none });
     await workbench.run('Heatline: Clear Profile');
-    await workbench.expectLabels({ mix: /^$/ });
+    await workbench.expectLabels({ mix: none });
     await workbench.run('Heatline: Restart Server');
-    await workbench.expectLabels({ mix: share(50), hash: /^$/ });
+    await workbench.expectLabels({ mix: share(50), hash: none });
     assert.equal(fs.existsSync(`${intruder}.ran`), false);
+  });
+
+  test('finds the server on PATH, and says why perf cannot record', async () => {
+    const withoutPerf = `#!/bin/sh\nPATH=/nonexistent exec '${process.env.HEATLINE}' "$@"\n`;
+    writeProgram(path.join(codeServer.folderOnPath, 'heatline'), withoutPerf);
+    codeServer.removeBundledServer();
+    await workbench.run('Heatline: Restart Server');
+    await workbench.run('Heatline: Record…');
+    await workbench.answer('The command to record', './program');
+    await workbench.expectTexts(workbench.dialog, [/Run Anyway.*perf cannot record here.*perf is not installed/]);
+    await workbench.dialog.getByRole('button', { name: 'Cancel' }).click();
+    await workbench.expectLabels({ mix: share(50) });
+    assert.equal(await workbench.terminal.count(), 0);
   });
 
   test('says that the server is missing, and takes its counts away', async () => {
     codeServer.setMachineSettings({ 'heatline.serverPath': '/no/such/heatline' });
     await workbench.expectLiteral(workbench.toasts, 'The heatline server was not found at /no/such/heatline.');
     await workbench.expectTexts(workbench.statusItem, [/not running/]);
-    await workbench.expectLabels({ mix: /^$/ });
+    await workbench.expectLabels({ mix: none });
   });
 
   test('refuses a server of another protocol', async () => {
@@ -42,18 +50,18 @@ export default function ({ test, workbench, project, codeServer }) {
     const program = writeProgram(path.join(codeServer.scratch, 'renumbered'), renumbered);
     codeServer.setMachineSettings({ 'heatline.serverPath': program });
     await workbench.expectLiteral(workbench.toasts, 'speaks protocol 9, and this extension speaks 1');
-    await workbench.expectLabels({ mix: /^$/ });
+    await workbench.expectLabels({ mix: none });
   });
 
   test('marks a file that changed while no server was looking', async () => {
     fs.appendFileSync(project.source, '// @appended\n');
     const tomorrow = new Date(Date.now() + 24 * 3600 * 1000);
     fs.utimesSync(project.source, tomorrow, tomorrow);
-    await workbench.expectLabels({ appended: /^$/ });
+    await workbench.expectLabels({ appended: none });
     codeServer.setMachineSettings({ 'heatline.serverPath': process.env.HEATLINE });
     await workbench.expectTexts(workbench.staleItem, [/Stale counts hidden/]);
     assert.match((await workbench.lines())[0].label, /^Stale profile: /);
-    await workbench.expectLabels({ mix: /^$/ });
+    await workbench.expectLabels({ mix: none });
 
     await workbench.staleItem.click();
     await workbench.expectLabels({ mix: share(50) });

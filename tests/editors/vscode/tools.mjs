@@ -22,6 +22,12 @@ export function writeJson(file, value) {
   fs.writeFileSync(file, JSON.stringify(value));
 }
 
+export function writeProgram(file, text) {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, text, { mode: 0o755 });
+  return file;
+}
+
 /** Repeats `check` until it stops throwing, and returns its result. */
 export async function eventually(check, timeout = patience) {
   for (const deadline = Date.now() + timeout; ; await sleep(100)) {

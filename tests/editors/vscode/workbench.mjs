@@ -52,6 +52,14 @@ export class Workbench {
     return this.page.locator('[id="heatline.heatline.status"]');
   }
 
+  get changeItem() {
+    return this.page.locator('[id="heatline.heatline.change"]');
+  }
+
+  get dialog() {
+    return this.page.locator('.monaco-dialog-box');
+  }
+
   get staleItem() {
     return this.page.locator('[id="heatline.heatline.stale"]');
   }
@@ -114,6 +122,16 @@ export class Workbench {
     });
   }
 
+  /** Waits until a status item matches, and none of it is cut off. */
+  async expectWhole(item, pattern) {
+    await this.expectTexts(item, [pattern]);
+    const hiddenWidths = await item.evaluate((item) => [
+      item.firstChild.scrollWidth - item.firstChild.clientWidth,
+      item.getBoundingClientRect().right - item.parentElement.getBoundingClientRect().right,
+    ]);
+    assert.ok(Math.max(...hiddenWidths) <= 1, `${pattern} is cut off`);
+  }
+
   async lines() {
     const lines = await this.editor.evaluate(readLines);
     return lines.map((line) => ({ ...line, text: visible(line.text) })).sort((a, b) => a.top - b.top);
@@ -139,6 +157,10 @@ export class Workbench {
     await eventually(async () => assert.ok((await this.line(marker)).current, `the cursor is not at @${marker}`));
   }
 
+  press(key) {
+    return this.page.keyboard.press(key);
+  }
+
   /** Puts the cursor at the start of a marker's line. */
   async moveTo(marker) {
     const { left, top } = await eventually(() => this.line(marker));
@@ -150,22 +172,33 @@ export class Workbench {
   async answer(prompt, text) {
     const widget = this.page.locator('.quick-input-widget:visible', { hasText: prompt });
     await widget.locator('.quick-input-box input').fill(text);
-    await this.page.keyboard.press('Enter');
+    await this.press('Enter');
   }
 
   async choose(row) {
     await this.picks.filter({ hasText: row }).first().click();
+    // A resting pointer brings up a tooltip, which would cover the next picker's rows.
+    await this.page.mouse.move(0, 0);
+  }
+
+  async searchCommands(title) {
+    await this.press('F1');
+    await this.page.locator('.quick-input-box input:visible').fill(`>${title}`);
   }
 
   async run(title) {
-    await this.page.keyboard.press('F1');
-    await this.page.locator('.quick-input-box input:visible').fill(`>${title}`);
-    await this.choose(title);
+    await this.searchCommands(title);
+    await this.picks.filter({ hasText: title }).first().dispatchEvent('click');
   }
 
-  /** The menu ignores clicks until the mouse has moved over it. */
   async chooseCodeAction(title) {
-    const box = await this.page.locator('.action-widget .monaco-list-row', { hasText: title }).first().boundingBox();
+    const row = this.page.locator('.action-widget .monaco-list-row', { hasText: title }).first();
+    // Shortly after the cursor moves, VS Code asks for actions by itself, and drops a request that is under way.
+    const box = await eventually(async () => {
+      await this.press('Control+.');
+      return row.boundingBox({ timeout: patience / 15 });
+    });
+    // The menu ignores clicks until the mouse has moved over it.
     await this.page.mouse.move(box.x + 30, box.y + box.height / 2, { steps: 2 });
     await this.page.mouse.click(box.x + 40, box.y + box.height / 2);
   }
@@ -178,6 +211,20 @@ export class Workbench {
     await this.page.keyboard.down('Control');
     await this.page.mouse.click(box.x + 20, box.y + box.height / 2);
     await this.page.keyboard.up('Control');
+  }
+
+  async trustWorkspace() {
+    await this.page.locator('.statusbar-item', { hasText: 'Restricted Mode' }).click();
+    const dialog = this.page.locator('.monaco-modal-editor-block');
+    await dialog
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await dialog.getByText('You trust this folder').waitFor();
+    await dialog
+      .getByRole('button', { name: /^Close/ })
+      .first()
+      .click();
   }
 
   async closeTab(title) {
