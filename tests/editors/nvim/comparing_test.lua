@@ -36,6 +36,8 @@ return {
       user.opens(project.source)
       vim.cmd('Heatline compare before.data')
       user.sees(user.tints, { hot = 'HeatlineBetterLine' })
+      local said = user.is_told('against before.data')
+      assert(vim.fn.strdisplaywidth(said) <= vim.v.echospace, said)
       vim.cmd('Heatline compare by share')
       user.sees(user.tints, { hot = 'HeatlineBetterLine', warm = 'HeatlineWorseLine' })
 
@@ -76,6 +78,11 @@ return {
       user.picks('time range')
       user.is_asked().answer('100-200')
       user.sees(user.labels, {})
+      -- The samples are a millisecond apart, and the last 500 are those of 12@warm.
+      vim.cmd('Heatline filter from=0.4995 to=')
+      user.sees(hot_and_warm, { warm = 100 })
+      user.contains(user.labels().warm, '500')
+      user.contains(user.statusline(), 'from 0.4995 s')
       vim.cmd('Heatline filter from= to=')
       user.sees(hot_and_warm, { hot = 40, warm = 60 })
 

@@ -76,6 +76,9 @@ return {
       user.equal(#rows, 2)
       assert(rows[1]:find('40.*main'), rows[1])
       user.equal(user.place(), 'prepare_calls')
+      assert(not rows[1]:find('inlined'), rows[1])
+      vim.cmd('Heatline callees crunch')
+      user.contains(user.picks('square')[1], 'inlined')
 
       vim.cmd('Heatline callees prepare')
       user.picks('scramble')

@@ -29,6 +29,13 @@ function M.need_cursor(server)
   return cursor
 end
 
+---What a command is about: the function that it names, else the cursor.
+---@param call heatline.Call
+---@return table?
+function M.subject(call)
+  return call.text ~= '' and { ['function'] = call.text } or M.need_cursor(call.server)
+end
+
 ---Leaves a terminal, a list or a floating window for one that may show a file.
 local function enter_file_window()
   local windows = { vim.api.nvim_get_current_win(), vim.fn.win_getid(vim.fn.winnr('#')) }

@@ -51,6 +51,7 @@
 ---@field uri? string
 ---@field line? integer
 ---@field function? string
+---@field inlined? boolean
 
 ---@class heatline.Label
 ---@field line integer

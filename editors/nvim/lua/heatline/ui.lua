@@ -1,22 +1,34 @@
 -- Messages, pickers and text windows. Text reaches them only as data, never inside a command.
 local M = {}
 
+local PREFIX = 'heatline: '
+
 ---@param message string
 function M.say(message)
-  vim.notify('heatline: ' .. message, vim.log.levels.INFO)
+  vim.notify(PREFIX .. message, vim.log.levels.INFO)
 end
 
 ---@param message string
 function M.warn(message)
-  vim.notify('heatline: ' .. message, vim.log.levels.WARN)
+  vim.notify(PREFIX .. message, vim.log.levels.WARN)
 end
 
 ---@param message string
 function M.fail(message)
   -- At the level of an error, Neovim would abort whatever is running, such as opening the file.
   vim.schedule(function()
-    vim.notify('heatline: ' .. message, vim.log.levels.ERROR)
+    vim.notify(PREFIX .. message, vim.log.levels.ERROR)
   end)
+end
+
+---Leaves out the first clauses where Neovim would otherwise wait for a key. The news is at the end.
+---@param status heatline.Status
+function M.say_summary(status)
+  local text = status.summary
+  while vim.fn.strdisplaywidth(PREFIX .. text) > vim.v.echospace and text:find(' · ') do
+    text = text:match(' · (.*)')
+  end
+  M.say(text)
 end
 
 ---@param text string

@@ -19,6 +19,9 @@ local function pick(server, direction, subject, path)
       ui.say(result.title .. ': none in the profile')
       return
     end
+    for _, item in ipairs(result.items) do
+      item.detail = item.inlined and 'inlined, ' .. item.detail or item.detail
+    end
     ui.choose(result.title, result.items, function(item)
       if not item.uri and item['function'] then
         pick(server, direction, subject, vim.list_extend(vim.deepcopy(path), { item['function'] }))
@@ -33,8 +36,7 @@ for _, direction in ipairs({ 'callers', 'callees' }) do
   M[direction] = {
     complete = arguments.anything,
     run = function(call)
-      local named = call.text ~= '' and { ['function'] = call.text }
-      local subject = named or places.need_cursor(call.server)
+      local subject = places.subject(call)
       if subject then
         pick(call.server, direction, subject, {})
       end

@@ -12,9 +12,7 @@ local fields = { 'command', 'from', 'function', 'pid', 'tid', 'to' }
 ---@param filter heatline.Filter
 local function apply(call, filter)
   local params = { filter = next(filter) and filter or vim.empty_dict() }
-  call.server:request('heatline/setView', params, function(status)
-    ui.say(status.summary)
-  end)
+  call.server:request('heatline/setView', params, ui.say_summary)
 end
 
 ---Changes the fields that words such as `tid=12` name; `tid=` removes one.

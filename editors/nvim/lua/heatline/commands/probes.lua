@@ -20,8 +20,7 @@ end
 M['probes list'] = {
   complete = arguments.anything,
   run = function(call)
-    local named = call.text ~= '' and { ['function'] = call.text }
-    local subject = named or places.need_cursor(call.server)
+    local subject = places.subject(call)
     if subject then
       lists.show(call.server, {
         title = 'Lines that take a probe',

@@ -30,11 +30,6 @@ local function choose_profile(server, title, on_path)
   end)
 end
 
----@param status heatline.Status
-local function say_summary(status)
-  ui.say(status.summary)
-end
-
 M.load = {
   at_once = true,
   complete = arguments.files,
@@ -67,21 +62,21 @@ M.compare = {
   complete = arguments.files,
   run = function(call)
     local path = #call.words > 0 and arguments.path(table.concat(call.words, ' ')) or nil
-    call.server:request('heatline/compare', { path = path }, say_summary)
+    call.server:request('heatline/compare', { path = path }, ui.say_summary)
   end,
 }
 
 M['compare choose'] = {
   run = function(call)
     choose_profile(call.server, 'Baseline', function(path)
-      call.server:request('heatline/compare', { path = path }, say_summary)
+      call.server:request('heatline/compare', { path = path }, ui.say_summary)
     end)
   end,
 }
 
 M['compare off'] = {
   run = function(call)
-    call.server:request('heatline/stopComparing', {}, say_summary)
+    call.server:request('heatline/stopComparing', {}, ui.say_summary)
   end,
 }
 

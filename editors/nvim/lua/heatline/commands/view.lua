@@ -87,9 +87,7 @@ M.event = {
   run = function(call)
     ---@param choice heatline.Choice
     local function show(choice)
-      call.server:request('heatline/setView', { event = choice.label }, function(status)
-        ui.say(status.summary)
-      end)
+      call.server:request('heatline/setView', { event = choice.label }, ui.say_summary)
     end
     if #call.words > 0 then
       show({ label = table.concat(call.words, ' ') })
