@@ -96,11 +96,10 @@ return {
     'record runs perf in a terminal, or says why it cannot',
     function(project)
       -- perf is often forbidden where tests run, so this one delivers a made-up recording.
-      Project.write(
+      Project.write_script(
         project.root .. '/bin/perf',
-        ('#!/bin/sh\necho "perf $*"\ncp "%s" perf.data\n'):format(project:record(nil, '../made'))
+        ('echo "perf $*"\ncp "%s" perf.data\n'):format(project:record(nil, '../made'))
       )
-      vim.uv.fs_chmod(project.root .. '/bin/perf', tonumber('755', 8))
       local path = vim.env.PATH
       vim.env.PATH = project.root .. '/bin:' .. path
       user.opens(project.source)

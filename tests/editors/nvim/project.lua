@@ -24,6 +24,11 @@ function Project.write(path, text)
   file:close()
 end
 
+function Project.write_script(path, commands)
+  Project.write(path, '#!/bin/sh\n' .. commands)
+  vim.uv.fs_chmod(path, tonumber('755', 8))
+end
+
 -- 1,000 samples, so that a count of 500 is 50%. Stacks run from the innermost frame.
 Project.usual = {
   ['11@hot,main_calls'] = 400,

@@ -121,8 +121,7 @@ return {
     'a server that dies takes its counts along, and restart brings them back',
     function(project)
       local wrapper = project.root .. '/wrapper'
-      Project.write(wrapper, '#!/bin/sh\necho $$ >"$0.pid"\nexec "$HEATLINE" "$@"\n')
-      vim.uv.fs_chmod(wrapper, tonumber('755', 8))
+      Project.write_script(wrapper, 'echo $$ >"$0.pid"\nexec "$HEATLINE" "$@"\n')
       user.configure({ server = wrapper })
       user.begins(project)
       vim.cmd('Heatline restart')
