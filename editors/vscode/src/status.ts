@@ -1,10 +1,8 @@
 import * as vscode from 'vscode';
 import { type Context, setCondition } from './context';
-import type { Problem, Status } from './protocol';
+import type { Status } from './protocol';
 import type { Server } from './server';
-import { type Choice, type Choices, pick, plain } from './text';
-
-type Action = () => Thenable<unknown>;
+import { plain } from './text';
 
 const icons: Record<Status['state'], string> = {
   empty: 'flame',
@@ -14,7 +12,14 @@ const icons: Record<Status['state'], string> = {
   failed: 'error',
 };
 
-function draw(item: vscode.StatusBarItem, { status, failure }: Server): void {
+/** VS Code cuts an item off at two fifths of the window, so the summary's overall change gets one of its own. */
+function partsOf({ summary, baseline }: Status): { samples: string; change?: string } {
+  const clauses = summary.split(' · ');
+  const change = baseline && clauses.find((clause) => clause.includes(' against '));
+  return { samples: clauses.filter((clause) => clause !== change).join(' · '), change };
+}
+
+function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): void {
   const broken = failure !== undefined || status?.state === 'failed';
   item.backgroundColor = broken ? new vscode.ThemeColor('statusBarItem.errorBackground') : undefined;
   if (!status) {
@@ -25,13 +30,24 @@ function draw(item: vscode.StatusBarItem, { status, failure }: Server): void {
   const { state, summary, view, problems, profile, baseline } = status;
   // The count comes first because VS Code cuts a long item off.
   const warnings = problems.length > 0 ? ` $(warning) ${problems.length} ·` : '';
-  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(summary)}`;
+  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(partsOf(status).samples)}`;
   item.tooltip = [
     `Heatline: ${summary}`,
     ...(profile ? [profile] : []),
     ...(baseline ? [`Compared with ${baseline}`] : []),
     ...problems.map((problem) => problem.cause),
   ].join('\n');
+}
+
+function drawChange(item: vscode.StatusBarItem, { status }: Server): void {
+  const change = status && partsOf(status).change;
+  if (!change) {
+    item.hide();
+    return;
+  }
+  item.text = `$(git-compare) ${plain(change)}`;
+  item.tooltip = `${change}\nClick for the gains and losses.`;
+  item.show();
 }
 
 function publishConditions({ status, failure, hasProfile }: Server): void {
@@ -41,63 +57,16 @@ function publishConditions({ status, failure, hasProfile }: Server): void {
   setCondition('filtered', Object.keys(status?.view.filter ?? {}).length > 0);
 }
 
-function commandChoice(icon: string, label: string, command: string): Choice<Action> {
-  return { icon, label, value: () => vscode.commands.executeCommand(`heatline.${command}`) };
-}
-
-/** A row of a quick pick cuts long text off, so choosing it shows the whole. */
-function problemChoice({ code, cause, remedy, message }: Problem): Choice<Action> {
-  const showWhole = async (): Promise<void> => {
-    const options = { modal: true, detail: plain(message) };
-    const explain = await vscode.window.showWarningMessage(`Heatline: ${code}`, options, 'Show the Files Tried');
-    if (explain) await vscode.commands.executeCommand('heatline.explain');
-  };
-  return { icon: 'warning', label: cause, detail: remedy, value: showWhole };
-}
-
-function menuOf({ status, hasProfile }: Server): Choices<Action> {
-  const serverChoices = [
-    'Server',
-    commandChoice('debug-restart', 'Restart the server', 'restart'),
-    commandChoice('output', 'Show the log', 'showLog'),
-  ];
-  if (!status) return serverChoices;
-  const viewChoices = [
-    'View',
-    commandChoice('eye', status.view.enabled ? 'Hide the counts' : 'Show the counts', 'toggle'),
-    commandChoice('pulse', 'Choose the event…', 'chooseEvent'),
-    commandChoice('symbol-operator', 'Choose the metric…', 'chooseMetric'),
-    commandChoice('filter', 'Filter…', 'filter'),
-    status.baseline
-      ? commandChoice('close', 'Stop comparing', 'stopComparing')
-      : commandChoice('git-compare', 'Compare with the previous run', 'compareWithPrevious'),
-    commandChoice('flame', 'Show the flame graph', 'flameGraph'),
-  ];
-  return [
-    'Problems',
-    ...status.problems.map(problemChoice),
-    'Profile',
-    commandChoice('record', 'Record…', 'record'),
-    commandChoice('folder-opened', 'Choose a profile…', 'chooseProfile'),
-    ...(hasProfile ? viewChoices : []),
-    ...serverChoices,
-  ];
-}
-
 export function activateStatus(context: Context): void {
   const { server } = context;
-  const item = context.own(vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left, 0));
-  item.name = 'Heatline';
-  item.command = 'heatline.showStatus';
+  const summary = context.statusItem('status', 'Heatline', 'showStatus');
+  const change = context.statusItem('change', 'Heatline: Overall Change', 'changes.focus');
   context.own(
     server.onStatus(() => {
-      draw(item, server);
-      item.show();
+      drawSummary(summary, server);
+      summary.show();
+      drawChange(change, server);
       publishConditions(server);
     }),
   );
-  context.command('showStatus', async () => {
-    const action = await pick(server.failure ?? server.status?.summary ?? 'Heatline', menuOf(server));
-    await action?.();
-  });
 }
