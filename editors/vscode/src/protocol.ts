@@ -36,6 +36,7 @@ export interface Status {
   revision: number;
   profile?: string;
   baseline?: string;
+  change?: string;
   events: { name: string; samples: number }[];
   view: View;
   problems: Problem[];

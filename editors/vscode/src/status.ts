@@ -13,10 +13,8 @@ const icons: Record<Status['state'], string> = {
 };
 
 /** VS Code cuts an item off at two fifths of the window, so the summary's overall change gets one of its own. */
-function partsOf({ summary, baseline }: Status): { samples: string; change?: string } {
-  const clauses = summary.split(' · ');
-  const change = baseline && clauses.find((clause) => clause.includes(' against '));
-  return { samples: clauses.filter((clause) => clause !== change).join(' · '), change };
+function withoutChange({ summary, change }: Status): string {
+  return change ? summary.replace(` · ${change}`, '') : summary;
 }
 
 function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): void {
@@ -30,7 +28,7 @@ function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): v
   const { state, summary, view, problems, profile, baseline } = status;
   // The count comes first because VS Code cuts a long item off.
   const warnings = problems.length > 0 ? ` $(warning) ${problems.length} ·` : '';
-  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(partsOf(status).samples)}`;
+  item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(withoutChange(status))}`;
   item.tooltip = [
     `Heatline: ${summary}`,
     ...(profile ? [profile] : []),
@@ -40,7 +38,7 @@ function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): v
 }
 
 function drawChange(item: vscode.StatusBarItem, { status }: Server): void {
-  const change = status && partsOf(status).change;
+  const change = status?.change;
   if (!change) {
     item.hide();
     return;
