@@ -9,13 +9,13 @@ heatline_library(heatline_test_support support)
 target_link_libraries(heatline_test_support PUBLIC heatline_profile doctest::doctest)
 target_link_libraries(heatline_test_support PRIVATE PkgConfig::zstd)
 
-# A doctest program of the sources in the folders named.
+# A doctest program of the sources in the folders named. Its suite `recorded` needs perf, and is run apart.
 function(heatline_test name)
   add_executable(${name})
   heatline_sources(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE heatline_test_support)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} --test-suite-exclude=recorded)
 endfunction()
 
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

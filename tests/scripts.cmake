@@ -6,7 +6,11 @@ function(heatline_script_test name labels script)
 endfunction()
 
 heatline_script_test(example_shipped scripts example/run shipped)
-heatline_script_test(example_recorded "scripts;kernel" example/run recorded)
+heatline_script_test(example_recorded "scripts;kernel"
+  support/with_perf.sh ${CMAKE_CURRENT_SOURCE_DIR}/example/run recorded)
+
+heatline_script_test(server_recorded "scripts;kernel"
+  support/with_perf.sh $<TARGET_FILE:server_tests> --test-suite=recorded)
 
 foreach(part version man bash zsh fish neovim)
   heatline_script_test(installed_${part} scripts packaging/run ${part})

@@ -10,6 +10,7 @@
 
 #include "resolver/core/demangle.h"
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/pprof/fields.h"
 #include "resolver/profile/text/source_note.h"
@@ -27,6 +28,10 @@ uint64_t wireId(Id id) {
   return uint64_t{indexOf(id)} + 1;
 }
 
+bool isProgram(const Object& object) {
+  return object.kind == Object::Kind::File && !text::contains(object.path, ".so");
+}
+
 class Writer {
 public:
   explicit Writer(const Profile& profile) : profile_(profile) { intern(""); }
@@ -40,7 +45,10 @@ public:
     for (const Event& event : profile_.events) writeType(event.name, event.unit);
     if (addSamples) writeType("samples", "count");
     for (const Tally& tally : profile_.tallies) writeSample(tally, addSamples);
-    for (const ObjectId object : profile_.objects.ids()) writeMapping(object);
+    // pprof takes the first mapping for the program's.
+    for (const bool programs : {true, false})
+      for (const ObjectId id : profile_.objects.ids())
+        if (isProgram(profile_.objects[id]) == programs) writeMapping(id);
     for (const LocationId location : profile_.locations.ids()) writeLocation(location);
     for (size_t index = 0; index < functions_.size(); ++index) writeFunction(index + 1, *functions_[index]);
     out_.add_uint64(ProfileField::Duration, profile_.duration);
