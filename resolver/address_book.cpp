@@ -291,7 +291,7 @@ AddressMeaning AddressBook::inBinary(const Candidate& candidate, ElfAddress addr
 
 const SourceFile& AddressBook::placed(const dwarf::SourceFile* file, const Candidate& candidate) {
   if (const auto known = files_.find(file); known != files_.end()) return known->second;
-  return files_[file] = placeSourcesOf({&file, 1}, candidate.binary.get(), candidate.isSystem,
+  return files_[file] = placeSourcesOf({&file, 1}, {}, candidate.binary.get(), candidate.isSystem,
                                        candidate.built, environment_)
                             .front();
 }

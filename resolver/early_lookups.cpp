@@ -5,7 +5,7 @@
 
 namespace heatline {
 
-void EarlyLookups::lookUpNew(const Profile& soFar, Tasks& tasks) {
+void EarlyLookups::lookUpNew(const Profile& soFar, Binder& binder, Tasks& tasks) {
   std::map<ObjectId, const Binding*> bindings;
   std::vector<Lookup>& batch = batches_.emplace_back();
   while (taken_.size() < soFar.locations.size()) {
@@ -13,7 +13,7 @@ void EarlyLookups::lookUpNew(const Profile& soFar, Tasks& tasks) {
     const Location& location = soFar.locations[id];
     const auto [entry, isNew] = bindings.try_emplace(location.object);
     if (const Object& object = soFar.objects[location.object]; isNew && object.kind == Object::Kind::File)
-      entry->second = bindingOf_(object);
+      entry->second = binder.ifBound(object);
     const Binary* binary = entry->second != nullptr ? entry->second->binary().get() : nullptr;
     const auto address =
         binary != nullptr && binary->isOpen() ? entry->second->place(location.position, {}) : std::nullopt;

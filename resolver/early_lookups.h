@@ -1,10 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <vector>
 
-#include "resolver/binding.h"
+#include "resolver/binder.h"
 #include "resolver/core/tasks.h"
 
 namespace heatline {
@@ -14,12 +13,8 @@ namespace heatline {
 /// thread.
 class EarlyLookups {
 public:
-  /// `bindingOf` gives null rather than wait.
-  explicit EarlyLookups(std::function<const Binding*(const Object&)> bindingOf)
-      : bindingOf_(std::move(bindingOf)) {}
-
   /// Starts on the locations that have been added since the last call.
-  void lookUpNew(const Profile& soFar, Tasks& tasks);
+  void lookUpNew(const Profile& soFar, Binder& binder, Tasks& tasks);
   /// Once the reading is over, any thread may ask.
   bool has(LocationId location) const {
     return indexOf(location) < taken_.size() && taken_[indexOf(location)];
@@ -35,7 +30,6 @@ private:
     Resolution resolution;
   };
 
-  std::function<const Binding*(const Object&)> bindingOf_;
   std::vector<bool> taken_;
   std::deque<std::vector<Lookup>> batches_;
 };

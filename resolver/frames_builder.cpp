@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include "resolver/sources.h"
 
@@ -15,6 +16,8 @@ public:
   /// Two spellings of one file become one file here, before anything is counted.
   void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment) {
     Table<ObjectId, std::vector<const dwarf::SourceFile*>> byObject(recording_.objects.size());
+    Table<ObjectId, std::vector<const dwarf::SourceFunction*>> functions(byObject.size());
+    tsl::robin_set<const void*, WordHash> seen;
     for (const LocationId location : resolutions.ids()) {
       const auto note = [&](const dwarf::SourceFile* file) {
         if (file != nullptr && files_.try_emplace(file).second)
@@ -22,7 +25,9 @@ public:
       };
       for (const dwarf::SourceFrame& frame : resolutions[location].frames) {
         note(frame.file);
-        if (frame.function != nullptr) note(frame.function->file);
+        if (frame.function == nullptr || !seen.insert(frame.function).second) continue;
+        note(frame.function->file);
+        functions[recording_.profile.locations[location].object].push_back(frame.function);
       }
     }
 
@@ -31,7 +36,7 @@ public:
       const Binding* binding = recording_.bindings->objects[object].get();
       const Binary* binary = binding != nullptr ? binding->binary().get() : nullptr;
       std::vector<SourceFile> placed =
-          placeSourcesOf(byObject[object], binary, recording_.objects[object].isSystem,
+          placeSourcesOf(byObject[object], functions[object], binary, recording_.objects[object].isSystem,
                          binding != nullptr ? binding->buildTime() : std::nullopt, environment);
       for (size_t index = 0; index < placed.size(); ++index) {
         const SourceBuilds& stated = recording_.profile.sources;

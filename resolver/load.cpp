@@ -2,8 +2,8 @@
 
 #include <atomic>
 
+#include "resolver/binder.h"
 #include "resolver/core/error.h"
-#include "resolver/core/lazy.h"
 #include "resolver/early_lookups.h"
 #include "resolver/elf/places.h"
 #include "resolver/frames_builder.h"
@@ -38,8 +38,8 @@ class Load {
 public:
   Load(const Environment& environment, Library& library)
       : environment_(environment),
-        library_(library),
-        finder_(environment.search, library.images(), environment.job) {}
+        binder_(environment, library),
+        tasks_(library.threads(), environment.job.stop) {}
 
   std::shared_ptr<const Recording> run(const std::vector<std::filesystem::path>& paths,
                                        std::optional<TimeRange> time) {
@@ -68,60 +68,24 @@ private:
     const std::optional<FileTime> recorded = lastWritten(path);
     recorded_ = std::max(recorded_, recorded);
     const std::string step = "reading " + path.filename().string();
-    Profile profile = readProfile(
-        path, {.time = time,
-               .unwindRule = [&](const Machine& machine, const Object& object,
-                                 uint64_t position) -> std::optional<UnwindRule> {
-                 const std::shared_ptr<const Binding> binding = bind(machine, object, recorded);
-                 const auto address = binding->place(position, {});
-                 return address ? binding->binary()->unwindRule(*address) : std::nullopt;
-               },
-               .onObject =
-                   [&](const Machine& machine, const Object& object) {
-                     tasks_.addFirst([=, this](unsigned) { bind(machine, object, recorded); });
-                   },
-               .onProgress = [&](double done) { environment_.job.report(step, done * readingPart); },
-               .stop = environment_.job.stop,
-               // Merging gives locations other ids.
-               .onGrowth =
-                   [&](const Profile& soFar) {
-                     if (recording_->paths.size() == 1) early_.lookUpNew(soFar, tasks_);
-                   }});
+
+    ReadOptions options{.time = time, .stop = environment_.job.stop};
+    options.onProgress = [&](double done) { environment_.job.report(step, done * readingPart); };
+    options.onObject = [&](const Machine& machine, const Object& object) {
+      tasks_.addFirst([=, this](unsigned) { binder_.bind(machine, object, recorded, tasks_); });
+    };
+    options.unwindRule = [&](const Machine& machine, const Object& object, uint64_t position) {
+      const std::shared_ptr<const Binding> binding = binder_.bind(machine, object, recorded, tasks_);
+      const auto address = binding->place(position, {});
+      return address ? binding->binary()->unwindRule(*address) : std::nullopt;
+    };
+    // Merging gives locations other ids.
+    if (recording_->paths.size() == 1)
+      options.onGrowth = [&](const Profile& soFar) { early_.lookUpNew(soFar, binder_, tasks_); };
+
+    Profile profile = readProfile(path, options);
     dateOwnLines(profile, recorded);
     return profile;
-  }
-
-  /// Null while it is still being looked for.
-  const Binding* boundAlready(const Object& object) {
-    const std::lock_guard lock(boundMutex_);
-    const auto* binding = bound_[{object, RuntimeAddress{}}].ifMade();
-    return binding != nullptr ? binding->get() : nullptr;
-  }
-
-  std::shared_ptr<const Binding> bind(const Machine& machine, const Object& object,
-                                      std::optional<FileTime> recorded) {
-    std::unique_lock lock(boundMutex_);
-    // Only the kernel's binding depends on the machine, which merging may change.
-    const bool isKernel = object.kind == Object::Kind::Kernel;
-    const auto& binding = bound_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
-    lock.unlock();
-    return binding.get([&] {
-      auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
-      if (made->binary()) made->binary()->inflateAhead(tasks_);
-      if (isKernel && !made->binary())
-        tasks_.add([list = kallsymsOf(machine, object.buildId)](unsigned) { list->nameAt({}); });
-      return made;
-    });
-  }
-
-  std::shared_ptr<const Kallsyms> kallsymsOf(const Machine& machine, const BuildId& kernel) {
-    const std::lock_guard lock(boundMutex_);
-    std::shared_ptr<const Kallsyms>& list = kallsyms_[{kernel, machine.kernelSymbolAddress}];
-    if (!list)
-      list = std::make_shared<const Kallsyms>(
-          Kallsyms::Kernel{kernel, machine.release, machine.kernelSymbol, machine.kernelSymbolAddress},
-          environment_.search);
-    return list;
   }
 
   void logKallsyms() {
@@ -155,7 +119,7 @@ private:
     for (const Mapping& mapping : profile.mappings) bindings_->mappings[mapping.object].push_back(mapping);
     const auto kernel = std::ranges::find(profile.objects, Object::Kind::Kernel, &Object::kind);
     bindings_->kallsyms =
-        kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
+        binder_.kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
 
     std::vector<std::pair<size_t, ObjectId>> bySize;
     for (const ObjectId id : profile.objects.ids()) {
@@ -163,7 +127,7 @@ private:
       recording_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
       if (wanted_[id].empty()) continue;
       const Binding& binding =
-          *(bindings_->objects[id] = bind(profile.machine, profile.objects[id], recorded_));
+          *(bindings_->objects[id] = binder_.bind(profile.machine, profile.objects[id], recorded_, tasks_));
       recording_->objects[id] = {binding.found().problems, {}, binding.found().isSystem, binding.found().log};
       // A binary that would only add inline chains to the profile's own lines is not missed.
       if (!binding.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
@@ -241,22 +205,18 @@ private:
   }
 
   const Environment& environment_;
-  Library& library_;
-  Finder finder_;
+  Binder binder_;
   std::shared_ptr<Recording> recording_ = std::make_shared<Recording>();
   std::shared_ptr<Bindings> bindings_ = std::make_shared<Bindings>();
   std::optional<FileTime> recorded_;
-  std::mutex boundMutex_;
-  std::map<std::pair<Object, RuntimeAddress>, Lazy<std::shared_ptr<const Binding>>> bound_;
-  std::map<std::pair<BuildId, RuntimeAddress>, std::shared_ptr<const Kallsyms>> kallsyms_;
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
   Table<LocationId, Resolution> resolutions_;
   std::atomic<size_t> resolved_ = 0;
   dwarf::SourcePool described_;
-  EarlyLookups early_{[this](const Object& object) { return boundAlready(object); }};
+  EarlyLookups early_;
   // Last, so that its threads end before what they use.
-  Tasks tasks_{library_.threads(), environment_.job.stop};
+  Tasks tasks_;
 };
 
 }  // namespace

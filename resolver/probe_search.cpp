@@ -16,7 +16,7 @@
 namespace heatline {
 namespace {
 
-constexpr size_t workspaceBinaryLimit = 16, suggestionLimit = 5;
+constexpr size_t workspaceBinaryLimit = 16;
 
 /// What the sites of one definition share, over all its instances: its first line or, without one, its name.
 std::pair<uint32_t, std::string_view> definitionOf(const dwarf::Site& site) {
@@ -120,10 +120,13 @@ private:
                                     const FoundBinary& found, BinaryProbes& result) const {
     std::vector<const dwarf::SourceFile*> files;
     std::map<const dwarf::SourceFile*, size_t> indexes;
-    for (const dwarf::Site* site : sites)
+    std::vector<const dwarf::SourceFunction*> functions;
+    for (const dwarf::Site* site : sites) {
       if (indexes.try_emplace(site->file).second) files.push_back(site->file);
-    const std::vector<SourceFile> placed =
-        placeSourcesOf(files, &binary, found.isSystem, found.runtime->identity().modified, environment_);
+      if (site->owner != nullptr) functions.push_back(site->owner);
+    }
+    const std::vector<SourceFile> placed = placeSourcesOf(files, functions, &binary, found.isSystem,
+                                                          found.runtime->identity().modified, environment_);
     for (size_t index = 0; index < files.size(); ++index) {
       const auto same = std::ranges::find(result.files, placed[index].path, &SourceFile::path);
       indexes[files[index]] = same - result.files.begin();
@@ -186,27 +189,6 @@ private:
       result.problems.push_back(describe(*first.caveat, first.detail, result.path, found.isSystem));
   }
 
-  std::vector<std::string> nearestFunctions() {
-    const NamePattern pattern(query_.function);
-    const size_t farthest = std::max<size_t>(2, query_.function.size() / 3);
-    std::set<std::pair<size_t, std::string>> nearest;
-    for (const auto& binary : searched_)
-      for (const auto& [function, holders] : binary->catalog(tasks_).entries)
-        if (const size_t distance = pattern.distanceTo(function->name);
-            distance <= farthest &&
-            (nearest.size() < suggestionLimit || distance <= nearest.rbegin()->first)) {
-          // With the right name, it is the parameters that are wrong.
-          nearest.emplace(distance, distance == 0 && query_.function.ends_with(')')
-                                        ? readableSignature(function->symbol)
-                                        : replaceTemplateArguments(readableName(function->symbol), ""));
-          if (nearest.size() > suggestionLimit) nearest.erase(std::prev(nearest.end()));
-        }
-    std::vector<std::string> names;
-    names.reserve(nearest.size());
-    for (const auto& [distance, name] : nearest) names.push_back(name);
-    return names;
-  }
-
   std::vector<BinaryProbes> finish() {
     if (!results_.empty()) return std::move(results_);
     if (searched_.empty() && !unusable_.empty()) throw Error("{}", unusable_.front());
@@ -225,9 +207,11 @@ private:
                   query_.file.string(), fmt::join(around, " and "));
     }
     if (query_.function.empty()) throw Error("no code in {} comes from {}", where, query_.file.string());
-    const std::vector<std::string> nearest = nearestFunctions();
-    throw Error("no function called {} has code in {}{}{}", query_.function, where,
-                nearest.empty() ? "" : "; the nearest: ", fmt::join(nearest, ", "));
+    NearestNames nearest(query_.function);
+    for (const auto& binary : searched_)
+      for (const auto& [function, holders] : binary->catalog(tasks_).entries)
+        nearest.offer(function->symbol, function->name);
+    throw Error("no function called {} has code in {}{}", query_.function, where, nearest.suggestion());
   }
 
   const ProbeQuery& query_;

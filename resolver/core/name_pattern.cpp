@@ -162,4 +162,21 @@ size_t NamePattern::distanceTo(std::string_view plainName) const {
   return row.back();
 }
 
+void NearestNames::offer(std::string_view symbol, std::string_view plainName) {
+  constexpr size_t limit = 5;
+  const size_t distance = pattern_.distanceTo(plainName);
+  if (distance > (nearest_.size() < limit ? farthest_ : nearest_.rbegin()->first)) return;
+  // With the right name, it is the parameters that are wrong.
+  nearest_.emplace(distance, distance == 0 && hasParameters_
+                                 ? readableSignature(symbol)
+                                 : replaceTemplateArguments(readableName(symbol), ""));
+  if (nearest_.size() > limit) nearest_.erase(std::prev(nearest_.end()));
+}
+
+std::string NearestNames::suggestion() const {
+  std::string text;
+  for (const auto& [distance, name] : nearest_) text += (text.empty() ? "; the nearest: " : ", ") + name;
+  return text;
+}
+
 }  // namespace heatline

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -24,6 +26,26 @@ private:
 
   std::string text_, compact_, lastPart_, hint_, mangledHint_;
   bool isGlob_ = false, hasParameters_ = false, isWhole_ = false;
+};
+
+/// Gathers the names to suggest for one that was not found.
+class NearestNames {
+public:
+  explicit NearestNames(std::string_view typed)
+      : pattern_(typed),
+        farthest_(std::max<size_t>(2, typed.size() / 3)),
+        hasParameters_(typed.ends_with(')')) {}
+
+  /// `plainName` is the function's name without its scopes.
+  void offer(std::string_view symbol, std::string_view plainName);
+  /// "; the nearest: a, b", or empty.
+  std::string suggestion() const;
+
+private:
+  NamePattern pattern_;
+  size_t farthest_;
+  bool hasParameters_;
+  std::set<std::pair<size_t, std::string>> nearest_;
 };
 
 }  // namespace heatline

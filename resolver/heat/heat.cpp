@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "resolver/core/demangle.h"
 #include "resolver/core/error.h"
 #include "resolver/core/name_pattern.h"
 
@@ -174,6 +175,17 @@ std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string&
     if (name.starts_with('#') ? frames.keyOf(id) == name : pattern.matches(frames.functions[id].symbol))
       found.push_back(id);
   return found;
+}
+
+Error unsampledFunctionError(const Frames& frames, const std::string& name) {
+  if (name.starts_with('#')) return Error("no sample has that function on its stack");
+  NearestNames nearest(name);
+  for (const Function& function : frames.functions) {
+    const std::string qualified = replaceTemplateArguments(readableName(function.symbol), "");
+    if (const size_t scope = qualified.find_last_of(":."); qualified != name)
+      nearest.offer(function.symbol, qualified.substr(scope + 1));
+  }
+  return Error("no sample has a function called {} on its stack{}", name, nearest.suggestion());
 }
 
 }  // namespace heatline

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "resolver/core/error.h"
 #include "resolver/heat/recording.h"
 
 namespace heatline {
@@ -74,5 +75,7 @@ EventId chooseEvent(const Profile& profile, const std::string& name);
 
 /// The functions that a key or a NamePattern stands for.
 std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string& name);
+/// For a name that stands for none. It suggests the nearest.
+Error unsampledFunctionError(const Frames& frames, const std::string& name);
 
 }  // namespace heatline

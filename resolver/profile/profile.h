@@ -158,7 +158,10 @@ struct Build {
   std::optional<FileTime> time;
   /// Of the text; 16 bytes, or empty.
   std::string md5;
-  bool operator==(const Build&) const = default;
+  /// Without that: the first lines of some functions, and their plain names.
+  std::vector<std::pair<uint32_t, std::string>> landmarks;
+
+  bool operator==(const Build& other) const { return time == other.time && md5 == other.md5; }
 };
 
 /// By the path of a source file.

@@ -31,8 +31,7 @@ int exportProfile(Context& context) {
       throw Error("{} is the profile itself; name another file with -o", output.string());
   Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter.samples);
   for (const SourceFile& file : snapshot.frames().files)
-    if (std::vector<Build> builds = context.history.portableBuildsOf(file); !builds.empty())
-      profile.sources[file.path] = std::move(builds);
+    if (const auto md5 = context.history.checksumOf(file)) profile.sources[file.path] = {{.md5 = *md5}};
 
   std::ofstream file;
   if (!toStandardOutput) file.open(output, std::ios::binary);

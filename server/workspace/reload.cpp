@@ -63,9 +63,7 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   });
   attempt(request.insisted.filter, [&] {
     if (!filter.function.empty() && functionsCalled(run->recording->frames, filter.function).empty())
-      throw Error("no sample has {} on its stack", filter.function.starts_with('#')
-                                                       ? "the filter's function"
-                                                       : "a function called " + filter.function);
+      throw unsampledFunctionError(run->recording->frames, filter.function);
   });
   throwIfStopped(job.stop);
   Snapshot snapshot = takeSnapshot(run, event, selection.filter, history);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/workspace/landmarks.h"
+
 namespace heatline {
 namespace {
 
@@ -78,6 +80,9 @@ CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
                               : fmt::runtime("{} is not the text that was compiled: its checksum differs."),
                           name)};
     }
+    if (const std::string_view moved = movedLandmark(build, *text); !moved.empty())
+      return {text,
+              fmt::format("{} is not the text that was compiled: {} starts on another line.", name, moved)};
     if (compiled.text && compiled.text->fingerprints() != text->fingerprints())
       return {text, fmt::format("The profile's binaries were built from different versions of {}.", name)};
     compiled.text = text;
@@ -85,13 +90,13 @@ CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
   return compiled;
 }
 
-std::vector<Build> SourceHistory::portableBuildsOf(const SourceFile& file) {
+std::optional<std::string> SourceHistory::checksumOf(const SourceFile& file) {
   const CompiledText compiled = compiledTextOf(file);
-  if (!compiled.staleReason.empty()) return file.builds;
-  if (compiled.text) return {{std::nullopt, compiled.text->md5()}};
-  std::vector<Build> builds = file.builds;
-  std::erase_if(builds, [](const Build& build) { return build.md5.empty(); });
-  return builds;
+  if (compiled.text && compiled.staleReason.empty()) return compiled.text->md5();
+  const std::string& recorded = file.builds.front().md5;
+  if (!recorded.empty() && std::ranges::count(file.builds, recorded, &Build::md5) == std::ssize(file.builds))
+    return recorded;
+  return compiled.text ? std::optional(std::string(16, '\0')) : std::nullopt;
 }
 
 }  // namespace heatline

@@ -27,9 +27,9 @@ public:
 
   /// A version that somebody still holds is never forgotten.
   CompiledText compiledTextOf(const SourceFile& file);
-  /// What tells that text on another machine, where a checkout is younger than the build: its checksum. A
-  /// file that is stale here keeps its times, and stays so.
-  std::vector<Build> portableBuildsOf(const SourceFile& file);
+  /// The MD5 of that text, which tells it on another machine too. For a stale file it is zeros, which no text
+  /// has. Nothing for a file that is not here.
+  std::optional<std::string> checksumOf(const SourceFile& file);
 
 private:
   struct Version {

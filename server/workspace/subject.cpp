@@ -86,9 +86,7 @@ Subject subjectAt(const Scene& scene, const std::string& path, uint32_t line) {
 Subject subjectCalled(const Scene& scene, const std::string& name) {
   std::vector<FunctionId> functions = functionsCalled(scene.snapshot.frames(), name);
   std::erase_if(functions, [&](FunctionId id) { return !scene.snapshot.heat.functions[id].total; });
-  if (functions.empty())
-    throw Error("no sample has {} on its stack",
-                name.starts_with('#') ? "that function" : "a function called " + name);
+  if (functions.empty()) throw unsampledFunctionError(scene.snapshot.frames(), name);
   return subjectOfFunctions(scene, std::move(functions));
 }
 

@@ -160,7 +160,7 @@ Seeds folded() {
   Seeds seeds{"Nightly run\r\n\r\nmain (a.py:3);block in run - a.rb:7;a.py:12 - f;mix (m.h:2)_[i] 4\r\n",
               "\xef\xbb\xbf/src/a.py:run:12;run a.c:12;com/acme/App$Task.run:12_[j];read_[k] 2\n 5\n",
               "# Overhead  Command  Symbol\n    75.00%  app  [.] run\n3 main;run\n",
-              "# heatline source=/src/a%20b.c built=17 md5=00ff\nmain (/src/a b.c:3:7) 2\n"};
+              "# heatline source=/src/a%20b.c md5=00ff\nmain (/src/a b.c:3:7) 2\n"};
   std::string utf16 = "\xff\xfe";
   for (const char letter : seeds[0]) utf16 += {letter, '\0'};
   seeds.push_back(utf16);

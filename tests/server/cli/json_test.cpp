@@ -75,6 +75,14 @@ TEST_CASE("a report has the three sums of each line, under each filter") {
         std::array<int64_t, 3>{20, 20, 200});
 }
 
+TEST_CASE("a function without samples gets the nearest that has some") {
+  const Recorded recorded;
+  for (const auto& arguments :
+       {std::vector<std::string>{"callers", "depost"}, {"report", "--through", "depost"}})
+    CHECK(runHeatline(arguments, {.folder = recorded.folder.path()})
+              .error.ends_with("the nearest: bank::Account::deposit\n"));
+}
+
 TEST_CASE("a baseline whose stacks were taken another way is compared, with a warning") {
   const Recorded recorded;
   const auto codes = [&](const char* baseline) {

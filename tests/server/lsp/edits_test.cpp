@@ -167,4 +167,18 @@ TEST_CASE("clang's checksum overrules the file's time" *
   }
 }
 
+TEST_CASE("a file that was saved between compiling and linking is stale, although the binary is younger") {
+  Project project;
+  project.build();
+  project.save("// One\n// more.\n" + Project::original);
+  last_write_time(project.binary, std::filesystem::file_time_type::clock::now());
+  project.record();
+  last_write_time(project.root / "perf.data", std::filesystem::file_time_type::clock::now());
+  Editor editor(project);
+  editor.shows(1000);
+  const Json annotations = editor.ask("heatline/annotations", editor.document());
+  CHECK(says(annotations["staleReason"], "starts on another line"));
+  CHECK(annotations["lines"].empty());
+}
+
 }  // namespace heatline::test

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "server/workspace/landmarks.h"
 #include "tests/support/scratch.h"
 
 namespace heatline::test {
@@ -77,6 +78,34 @@ TEST_CASE_FIXTURE(HistoryRig, "a binary whose clock runs ahead keeps its text th
   save("second");
   CHECK(compiledAt({built}) == "one");
   CHECK(compiledAt({built + std::chrono::seconds(5)}) == "second");
+}
+
+TEST_CASE("a function that starts on another line shows that a text is not the compiled one") {
+  const SourceText text(
+      "// Top.\n"
+      "static int\n"
+      "area (int side)\n"
+      "{\n"
+      "  return twice(side);\n"
+      "}\n"
+      "GETTER(width)\n"
+      "getter(height)\n"
+      "struct Box {\n"
+      "  int volume() const {\n"
+      "    return width(this) * height(this);\n"
+      "  }\n"
+      "};\n");
+  const auto hasMoved = [&](uint32_t line, const char* name) {
+    return movedLandmark({.landmarks = {{line, name}}}, text) == name;
+  };
+  CHECK_FALSE(hasMoved(3, "area"));
+  CHECK_FALSE(hasMoved(10, "volume"));
+  for (const uint32_t line : {1, 2, 4, 5, 40}) CHECK(hasMoved(line, "area"));
+  CHECK(hasMoved(11, "volume"));
+  // Those that macros write, or that are only called here.
+  CHECK_FALSE(hasMoved(7, "width"));
+  CHECK_FALSE(hasMoved(8, "height"));
+  CHECK_FALSE(hasMoved(1, "twice"));
 }
 
 }  // namespace heatline::test
