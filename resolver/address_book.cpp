@@ -118,6 +118,7 @@ std::vector<AddressMeaning> AddressBook::find(std::string_view text) {
   if (given_.empty() && recording_ == nullptr && !looksLikeFile(pasted.name))
     throw Error("there is nothing to look {} up in; name a binary or a profile",
                 pasted.name.empty() ? text : pasted.name);
+  if (!pasted.number && !pasted.offset) throw Error("no symbol is called {}", pasted.name);
   if (!pasted.number)
     throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.symbolOffset);
   return {{.address = *pasted.number,

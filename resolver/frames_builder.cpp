@@ -100,7 +100,9 @@ private:
   FunctionId function(const dwarf::SourceFunction& source, ObjectId object) {
     if (const auto known = sourceFunctions_.find(&source); known != sourceFunctions_.end())
       return known->second;
-    return sourceFunctions_[&source] = intern(source.symbol, line(source.file, source.line), object, false);
+    const FunctionId id = intern(source.symbol, line(source.file, source.line), object, false);
+    frames_.functions[id].isImplicit = source.isImplicit;
+    return sourceFunctions_[&source] = id;
   }
 
   FunctionId symbolFunction(std::string_view symbol, ObjectId object) {

@@ -5,6 +5,7 @@
 #include "resolver/address_book.h"
 #include "resolver/load.h"
 #include "resolver/probe_search.h"
+#include "resolver/shapes.h"
 
 namespace heatline {
 namespace {
@@ -25,6 +26,10 @@ std::shared_ptr<const Recording> Resolver::load(const std::vector<std::filesyste
                                                 std::optional<TimeRange> time,
                                                 const Environment& environment) {
   return loadRecording(paths, time, environment, *library_);
+}
+
+std::map<FileId, LineShapes> Resolver::shapes(const Recording& recording, const std::set<FileId>& files) {
+  return shapesOf(recording, files);
 }
 
 Resolver::AddressLookup Resolver::addresses(const std::vector<std::filesystem::path>& binaries,

@@ -2,8 +2,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -109,6 +111,10 @@ struct BinaryProbes {
   std::vector<Problem> problems;
 };
 
+/// What a binary tells of a file's text. For each line with code, bit c % 64 is set if some starts in column
+/// c.
+using LineShapes = std::map<uint32_t, uint64_t>;
+
 /// Keeps binaries open between jobs. One thread at a time may call it; it starts others for each job.
 /// Everything throws Error when there is no result, and Cancelled.
 class Resolver {
@@ -120,6 +126,9 @@ public:
   /// Several profiles are loaded as one.
   std::shared_ptr<const Recording> load(const std::vector<std::filesystem::path>& paths,
                                         std::optional<TimeRange> time, const Environment& environment);
+
+  /// Those of the code around the samples in each of `files`.
+  std::map<FileId, LineShapes> shapes(const Recording& recording, const std::set<FileId>& files);
 
   /// Gives the meanings of a pasted text: at least one, or an Error.
   using AddressLookup = std::function<std::vector<AddressMeaning>(std::string_view)>;

@@ -25,6 +25,7 @@ struct Declaration {
   std::string_view name, linkageName;
   std::optional<Dwarf_Attribute> file, next;
   Dwarf_Word line = 0;
+  bool isArtificial = false;
   Dwarf_Die last{};
 
   explicit Declaration(Dwarf_Die die) {
@@ -53,6 +54,7 @@ struct Declaration {
     case DW_AT_decl_line:
       if (self.line == 0) dwarf_formudata(attribute, &self.line);
       break;
+    case DW_AT_artificial: self.isArtificial = true; break;
     case DW_AT_abstract_origin:
     case DW_AT_specification: self.next = *attribute; break;
     default: break;
@@ -146,8 +148,11 @@ const SourceFunction* Reader::describe(Dwarf_Die die) {
       declaration.file = written.file;
       declaration.line = written.line;
     }
-  SourceFunction function{.name = std::string(declaration.name),
-                          .line = static_cast<uint32_t>(declaration.line)};
+  SourceFunction function{
+      .name = std::string(declaration.name),
+      .line = static_cast<uint32_t>(declaration.line),
+      // gcc calls a lambda artificial too.
+      .isImplicit = declaration.isArtificial && !declaration.name.starts_with("operator()")};
   // The index belongs to the unit that holds the attribute, which LTO and dwz make another than the entry's.
   if (Dwarf_Word index = 0; declaration.file && dwarf_formudata(&*declaration.file, &index) == 0)
     function.file = file(declaration.file->cu, index);

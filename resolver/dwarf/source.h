@@ -26,6 +26,8 @@ struct SourceFunction {
   uint32_t line = 0;
   /// Whether it is written inside another function, as a lambda is.
   bool isLocal = false;
+  /// Whether the compiler wrote it, as it does a copy constructor.
+  bool isImplicit = false;
 
   /// Go names a function's file and no line.
   bool hasPlace() const { return file != nullptr && line != 0; }

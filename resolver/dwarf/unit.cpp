@@ -165,4 +165,18 @@ Chain Unit::at(uint64_t address, Reader& reader) const {
   return chain;
 }
 
+std::vector<SourceFrame> Unit::placesInFunctionAt(uint64_t address, Reader& reader) const {
+  const auto* body = bodyAt(address, reader);
+  auto function = body != nullptr ? entry(body->value, reader) : std::nullopt;
+  if (!function || lines(reader) == nullptr) return {};
+  std::vector<SourceFrame> places;
+  for (const AddressRange& range : liveRangesOf(*function, image_))
+    lines(reader)->forEachStartingIn(range, [&](const LineRow& row, uint32_t /*sequence*/) {
+      places.push_back({nullptr, fileOf(row, reader), row.line, row.column});
+    });
+  for (const InlineTree tree(*function); const InlineTree::Scope& scope : tree.scopes())
+    if (const auto call = dieAt(*function, scope.offset)) places.push_back(reader.callSiteOf(*call));
+  return places;
+}
+
 }  // namespace heatline::dwarf

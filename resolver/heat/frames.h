@@ -40,6 +40,8 @@ struct Function {
   ObjectId object{};
   /// It stands for all nameless code of its object, and `symbol` is like "[libc.so.6]".
   bool isPlaceholder = false;
+  /// Whether the compiler wrote it. Its `definition` is then that of its class.
+  bool isImplicit = false;
 };
 
 struct Frame {
@@ -71,8 +73,12 @@ struct Frames {
     return std::span(all).subspan(chains[location].first, chains[location].count);
   }
 
-  bool isOwn(LineId line) const { return line != noId<LineId> && files[lines[line].file].own; }
-
+  /// Whether it is a line that the user wrote and could change.
+  bool isOwn(const Frame& frame) const {
+    const Function& function = functions[frame.function];
+    return frame.line != noId<LineId> && files[lines[frame.line].file].own &&
+           !(function.isImplicit && frame.line == function.definition);
+  }
   /// A word for the function that is the same in every profile of the program, edited or not.
   std::string keyOf(FunctionId function) const;
 };

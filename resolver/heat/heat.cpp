@@ -142,7 +142,7 @@ std::vector<const Frame*> innermostOwnFrames(const Recording& recording) {
   Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
   for (const LocationId location : frames.chains.ids())
     for (const Frame& frame : frames.at(location))
-      if (ownFrameAt[location] == nullptr && frames.isOwn(frame.line)) ownFrameAt[location] = &frame;
+      if (ownFrameAt[location] == nullptr && frames.isOwn(frame)) ownFrameAt[location] = &frame;
   std::vector<const Frame*> ownFrames;
   ownFrames.reserve(recording.tree.nodes.size());
   for (const auto& [location, caller, end] : recording.tree.nodes)

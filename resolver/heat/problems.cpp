@@ -77,7 +77,8 @@ void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& gr
                  file.path, count);
     } else if (count) {
       groups.add({Reason::SourceMissing, fmt::format("The source file {} is not on this machine.", file.path),
-                  "If you have it, name its folder with --source-map FROM=TO (the sourceMap setting)."},
+                  "Its lines are counted all the same. To see their text, name its folder with --source-map "
+                  "FROM=TO (the sourceMap setting)."},
                  file.path, count);
     }
   }

@@ -84,7 +84,8 @@ void addBaselineOptions(CLI::App& command, Options& options) {
       .add_option("--drift", options.drift,
                   "How far two runs may differ by themselves; by default it is measured")
       ->type_name("PERCENT")
-      ->check(CLI::Range(0.0, 100.0).description(""));
+      ->check(CLI::Range(0.0, 100.0).description(""))
+      ->needs("--baseline");
 }
 
 using Subcommand = int (*)(Context&);
@@ -99,12 +100,11 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     addOwn(command);
     if (run == report || run == exportProfile)
       command
-          .add_option("PROFILE", options.profiles,
+          .add_option("PROFILE", options.operands,
                       "Several are summed; - is standard input (default: perf.data)")
           ->type_name("");
-    else
-      addRepeatable(command, "--profile", options.profiles, "FILE",
-                    "The profile; several are summed (default: perf.data)");
+    addRepeatable(command, "--profile", options.profiles, "FILE",
+                  "The profile; several are summed (default: perf.data)");
     if (run != exportProfile) addOutputOptions(command, options);
     addSampleOptions(command, options);
     addSearchOptions(command, options);

@@ -17,6 +17,14 @@ std::filesystem::path existingPath(const std::string& typed, const char* option)
   return typed.empty() ? std::filesystem::path() : std::filesystem::absolute(typed).lexically_normal();
 }
 
+/// Nearly every profile has a few samples in code without lines or sources.
+bool isSlight(const Problem& problem) {
+  using enum Reason;
+  constexpr std::array common{NoLine, NoDebugInfo, NoKernelImage, SourceMissing, Unmapped, JitCode};
+  // A share of 0 is a binary of the user's that only calls others.
+  return problem.share > 0 && problem.share < 0.01 && std::ranges::count(common, problem.reason) > 0;
+}
+
 Whereabouts whereaboutsOf(const Options& options) {
   Whereabouts whereabouts{{.sysroot = existingPath(options.sysroot, "--sysroot"),
                            .kallsyms = existingPath(options.kallsyms, "--kallsyms"),
@@ -37,7 +45,7 @@ Whereabouts whereaboutsOf(const Options& options) {
 Context::Context(const Options& options)
     : options(options),
       terminal(options.color),
-      selection{.profiles = {options.profiles.begin(), options.profiles.end()},
+      selection{.profiles = {options.operands.begin(), options.operands.end()},
                 .baseline = options.baseline,
                 .drift = options.drift,
                 .event = options.event,
@@ -45,7 +53,9 @@ Context::Context(const Options& options)
                            timeRangeOf(options.from, options.to)},
                 .whereabouts = whereaboutsOf(options)},
       look{.compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
-      resolver(options.threads) {}
+      resolver(options.threads) {
+  selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
+}
 
 Job Context::job() {
   return {{}, [this](std::string_view step, std::optional<double> done) { progress.update(step, done); }};
@@ -104,17 +114,23 @@ void Context::printHeader(const Scene& scene) const {
   const auto& events = snapshot.recording().profile.events;
   for (const EventId id : events.ids())
     if (id != snapshot.heat.event && snapshot.eventTotals[id]) others.push_back(printable(events[id].name));
-  terminal.line({{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
-                 {fmt::format(" · {} · {}", scene.weightLabel(snapshot.heat.all), summaryOf(snapshot))}});
+  terminal.line(
+      {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
+       {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + scene.weightLabel(snapshot.heat.all)
+                                                              : ""},
+       {" · " + summaryOf(snapshot)}});
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});
 }
 
 void Context::printClosing(const Snapshot& snapshot) const {
-  terminal.problems(snapshot.problems);
+  std::vector<Problem> problems = snapshot.problems;
+  const size_t slight = options.verbosity == 0 ? std::erase_if(problems, isSlight) : 0;
+  terminal.problems(problems);
   terminal.line();
-  terminal.line({{coverageOf(snapshot)}});
+  terminal.line(
+      {{coverageOf(snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
 }
 
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {

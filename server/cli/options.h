@@ -8,7 +8,8 @@ namespace heatline::cli {
 
 /// The command line, as it was typed. Each subcommand has some of these.
 struct Options {
-  std::vector<std::string> profiles;
+  /// From --profile, and without it.
+  std::vector<std::string> profiles, operands;
   /// The file, function or line that the subcommand is about; or its addresses.
   std::string target;
   std::vector<std::string> addresses;

@@ -151,9 +151,9 @@ private:
         terminal.line({{"      " + cutEnd(printable(variable.type), 100) + " ", Style::Dim},
                        {printable(variable.name)}});
     }
-    if (withCommands_)
-      for (const ProbeCommand& command : probeCommands(binary_, line))
-        terminal.line({{"    " + command.text, Style::Good}});
+    if (!withCommands_) return;
+    for (std::set<std::string> printed; const ProbeCommand& command : probeCommands(binary_, line))
+      if (printed.insert(command.text).second) terminal.line({{"    " + command.text, Style::Good}});
   }
 
   Context& context_;

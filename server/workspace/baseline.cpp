@@ -37,11 +37,12 @@ std::string baseNameOf(const std::string& path) { return std::filesystem::path(p
 /// Puts a baseline beside the rows of a snapshot.
 class Comparison {
 public:
-  Comparison(Snapshot& snapshot, const Recording& old, const Heat& heat, SourceHistory& history)
+  Comparison(Snapshot& snapshot, const Recording& old, const Heat& heat, Resolver& resolver,
+             SourceHistory& history)
       : snapshot_(snapshot),
         old_(old),
         heat_(heat),
-        matcher_(snapshot, old.frames, history),
+        matcher_(snapshot, old, resolver, history),
         reach_(reachOfEdits(snapshot, old, heat, matcher_)),
         matched_(old.frames.lines.size()) {
     fillRows();
@@ -86,12 +87,12 @@ public:
     if (!byDistance_.empty())
       problems.push_back(
           {Reason::MatchedByDistance,
-           fmt::format("The baseline's text of {}{} is not known, so its lines are matched by their distance "
-                       "from the start of their function. Below a line that was added or removed there, a "
-                       "change may be on the wrong line.",
-                       baseNameOf(*byDistance_.begin()),
-                       byDistance_.size() > 1 ? fmt::format(" and {} more", byDistance_.size() - 1) : ""),
-           "Compare in an editor that was open during the edit."});
+           fmt::format(
+               "The baseline's text of {}{} is not known, so lines are matched by their place in their "
+               "function and the columns of their code. That can go wrong among lines that look alike.",
+               baseNameOf(*byDistance_.begin()),
+               byDistance_.size() > 1 ? fmt::format(" and {} more", byDistance_.size() - 1) : ""),
+           "An editor that was open during the edit matches them by text."});
     for (Problem problem : problemsOf(old_, heat_))
       if (skewsComparison(problem)) {
         problem.cause = "In the baseline: " + problem.cause;
@@ -119,9 +120,14 @@ private:
       if (frames.functions[frame.function].definition == noId<LineId>)
         unplaceable.insert(frames.files[file].path);
     }
+    // Such a row that finds no partner below may still be an old line.
+    const auto isDoubtful = [&](FunctionId id) {
+      return id != noId<FunctionId> &&
+             matcher_.doubtfulFunctions().contains(snapshot_.frames().functions[id].symbol);
+    };
     for (auto& [path, file] : snapshot_.files)
-      if (unplaceable.contains(path))
-        for (LineRow& row : file.lines) row.standing = Standing::Unknown;
+      for (LineRow& row : file.lines)
+        if (unplaceable.contains(path) || isDoubtful(row.function)) row.standing = Standing::Unknown;
     for (const auto& [place, line] : matches) {
       FileRows& file = snapshot_.files.try_emplace(place.first->path, FileRows{place.first}).first->second;
       auto row = std::ranges::lower_bound(file.lines, place.second, {}, &LineRow::number);
@@ -132,23 +138,24 @@ private:
     }
   }
 
-  /// Where the old binary is gone, no line has a baseline, and all would seem to have become slower.
+  /// Where the old binary is gone, its lines have no baseline, and its stacks may not have been unwound. All
+  /// on a stack with it would seem to have become slower.
   void markRowsOfUnreadBinaries() {
-    std::set<std::string> unread;
     std::vector<bool> hasLines(old_.objects.size());
     for (const LocationId id : old_.frames.chains.ids())
       if (!old_.frames.chains[id].reason) hasLines[indexOf(old_.profile.locations[id].object)] = true;
+    std::set<std::string> unread;
     for (const ObjectId id : old_.objects.ids())
-      if (!hasLines[indexOf(id)] && heat_.objects[id].onStack)
+      if (!hasLines[indexOf(id)] && !old_.objects[id].problems.empty() && heat_.objects[id].onStack)
         unread.insert(baseNameOf(old_.profile.objects[id].path));
+
     const Recording& now = snapshot_.recording();
-    std::vector<bool> isUnread, isUnknown(now.frames.lines.size());
+    std::vector<bool> isUnread, functions;
     for (const Object& object : now.profile.objects)
       isUnread.push_back(unread.contains(baseNameOf(object.path)));
-    for (const LocationId id : now.frames.chains.ids())
-      for (const Frame& frame : now.frames.at(id))
-        if (frame.line != noId<LineId> && isUnread[indexOf(now.profile.locations[id].object)])
-          isUnknown[indexOf(frame.line)] = true;
+    for (const Function& function : now.frames.functions)
+      functions.push_back(function.definition != noId<LineId> && isUnread[indexOf(function.object)]);
+    const std::vector<bool> isUnknown = reachOf(now, snapshot_.heat, functions).lines;
     for (auto& [path, file] : snapshot_.files)
       for (LineRow& row : file.lines)
         if (row.id != noId<LineId> && isUnknown[indexOf(row.id)]) row.standing = Standing::Unknown;
@@ -180,10 +187,10 @@ private:
 }  // namespace
 
 void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, std::optional<double> drift,
-                 SourceHistory& history) {
+                 Resolver& resolver, SourceHistory& history) {
   const Recording& old = *baseline->recording;
   Heat heat = sumUpAlike(snapshot, old);
-  const Comparison comparison(snapshot, old, heat, history);
+  const Comparison comparison(snapshot, old, heat, resolver, history);
   std::vector<Problem> problems = comparison.problems();
   Baseline compared{std::move(baseline), {}, comparison.unmatched(), comparison.untouchedFunctions()};
   compared.heat = std::move(heat);

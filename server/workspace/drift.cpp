@@ -29,7 +29,9 @@ Drift measuredDrift(const Snapshot& snapshot, double scale) {
       if (row.standing != Standing::Untouched || share < hotShare) continue;
       double& part = parts.emplace_back(-1);
       for (const auto sum : {&Sums::self, &Sums::withInlined, &Sums::total, &Sums::own})
-        part = std::max(part, partBeyondNoise(row.baseline.*sum, row.sums.*sum, scale));
+        if (const double beyond = partBeyondNoise(row.baseline.*sum, row.sums.*sum, scale);
+            beyond <= mostDrift || sum == &Sums::total)
+          part = std::max(part, beyond);
     }
   return driftAmong(std::move(parts));
 }

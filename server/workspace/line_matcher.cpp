@@ -4,19 +4,53 @@
 
 namespace heatline {
 
-LineMatcher::LineMatcher(const Snapshot& now, const Frames& old, SourceHistory& history)
-    : now_(now), old_(old), history_(history) {
+namespace {
+
+std::string baseNameOf(const SourceFile& file) { return std::filesystem::path(file.path).filename(); }
+
+/// The sampled functions that start below `start` in its file, by line.
+std::multimap<uint32_t, std::string_view> definitionsBelow(const Frames& frames, const Line& start) {
+  std::multimap<uint32_t, std::string_view> below;
+  for (const Function& function : frames.functions)
+    if (function.definition != noId<LineId> && frames.lines[function.definition].file == start.file &&
+        frames.lines[function.definition].number > start.number)
+      below.emplace(frames.lines[function.definition].number, function.symbol);
+  return below;
+}
+
+}  // namespace
+
+LineMatcher::LineMatcher(const Snapshot& now, const Recording& old, Resolver& resolver,
+                         SourceHistory& history)
+    : now_(now), old_(old.frames), history_(history) {
   const Frames& frames = now.frames();
   for (const Function& function : frames.functions)
     if (function.definition != noId<LineId>)
       definitions_.emplace(function.symbol, frames.lines[function.definition]);
+
+  std::set<FileId> unknown, unknownNow;
+  std::set<std::string> names;
+  for (const FileId file : old_.files.ids())
+    if (!knowsTexts(file)) {
+      unknown.insert(file);
+      names.insert(baseNameOf(old_.files[file]));
+    }
+  if (unknown.empty()) return;
+  for (const FileId file : frames.files.ids())
+    if (names.contains(baseNameOf(frames.files[file]))) unknownNow.insert(file);
+  oldShapes_ = resolver.shapes(old, unknown);
+  shapes_ = resolver.shapes(now.recording(), unknownNow);
+  for (const auto& [function, line] : old_.all)
+    if (const LineId start = old_.functions[function].definition;
+        line != noId<LineId> && start != noId<LineId> && old_.lines[start].file == old_.lines[line].file)
+      lastSampled_[function] = std::max(lastSampled_[function], old_.lines[line].number);
 }
 
 std::optional<LineMatcher::Match> LineMatcher::match(const Frame& frame) {
   const Line& line = old_.lines[frame.line];
   const FileMatch& file = fileMatch(line.file);
   if (file.isSameBuild) return Match{file.source, line.number};
-  if (!file.byText) return byDistance(line, old_.functions[frame.function]);
+  if (!file.byText) return byFunction(line, frame.function);
   const auto number = file.byText->successor(line.number);
   return number ? std::optional(Match{file.source, *number}) : std::nullopt;
 }
@@ -57,37 +91,53 @@ const LineMatcher::FileMatch& LineMatcher::fileMatch(FileId id) {
   return files_.emplace(id, std::move(match)).first->second;
 }
 
-std::optional<LineMatcher::Match> LineMatcher::byDistance(const Line& line, const Function& function) const {
-  if (function.definition == noId<LineId>) return std::nullopt;
-  const Line& start = old_.lines[function.definition];
-  if (start.file != line.file || line.number < start.number) return std::nullopt;
-  const auto nameOf = [](const SourceFile& file) { return std::filesystem::path(file.path).filename(); };
-  std::optional<Match> only;
-  for (auto [entry, end] = definitions_.equal_range(function.symbol); entry != end; ++entry) {
-    const SourceFile& file = now_.frames().files[entry->second.file];
-    if (nameOf(file) != nameOf(old_.files[line.file])) continue;
-    if (only) return std::nullopt;
-    only = {&file, entry->second.number + line.number - start.number};
-  }
-  return only && !runsOver(*only, line, start) ? only : std::nullopt;
+std::optional<LineMatcher::Match> LineMatcher::byFunction(const Line& line, FunctionId id) {
+  const Function& function = old_.functions[id];
+  if (function.definition == noId<LineId> || old_.lines[function.definition].file != line.file)
+    return std::nullopt;
+  const auto [entry, isNew] = functions_.try_emplace(id);
+  if (isNew) entry->second = functionMatch(id);
+  const auto& [file, old, now, partners] = entry->second;
+  if (file == nullptr || line.number < old.first) return std::nullopt;
+
+  const uint32_t atDistance = now.first + line.number - old.first;
+  std::optional<uint32_t> number;
+  if (!partners && atDistance <= now.last) number = atDistance;
+  if (partners && partners->contains(line.number)) number = partners->at(line.number);
+  if (!partners || !number) doubtful_.insert(function.symbol);
+  return number ? std::optional(Match{file, *number}) : std::nullopt;
 }
 
-/// Whether the function has become so short that the distance leads into the next one.
-bool LineMatcher::runsOver(const Match& match, const Line& line, const Line& start) const {
-  const auto wasNested = [&](const std::string& symbol) {
-    return std::ranges::any_of(old_.functions, [&](const Function& old) {
-      if (old.definition == noId<LineId>) return false;
-      const Line& place = old_.lines[old.definition];
-      return place.file == line.file && place.number > start.number && place.number <= line.number &&
-             old.symbol == symbol;
-    });
-  };
-  const Frames& frames = now_.frames();
-  return std::ranges::any_of(now_.file(match.file->path)->functions, [&](FunctionId id) {
-    const uint32_t number = frames.lines[frames.functions[id].definition].number;
-    return number <= match.number && match.number - number < line.number - start.number &&
-           !wasNested(frames.functions[id].symbol);
-  });
+LineMatcher::FunctionMatch LineMatcher::functionMatch(FunctionId id) const {
+  const Line& oldStart = old_.lines[old_.functions[id].definition];
+  const Line* start = nullptr;
+  for (auto [entry, end] = definitions_.equal_range(old_.functions[id].symbol); entry != end; ++entry) {
+    if (baseNameOf(now_.frames().files[entry->second.file]) != baseNameOf(old_.files[oldStart.file]))
+      continue;
+    if (start != nullptr) return {};
+    start = &entry->second;
+  }
+  if (start == nullptr) return {};
+
+  // DWARF does not say where a function ends. It is before the next one that was not nested in it. A few
+  // lines below the last sample help to hold that one in place.
+  constexpr uint32_t linesBelow = 20;
+  const uint32_t lastSampled = lastSampled_.at(id);
+  FunctionMatch match{&now_.frames().files[start->file],
+                      {oldStart.number, lastSampled + linesBelow},
+                      {start->number, UINT32_MAX}};
+  std::set<std::string_view> nested;
+  for (const auto& [number, symbol] : definitionsBelow(old_, oldStart))
+    if (number <= lastSampled)
+      nested.insert(symbol);
+    else
+      match.old.last = std::min(match.old.last, number - 1);
+  for (const auto& [number, symbol] : definitionsBelow(now_.frames(), *start))
+    if (!nested.contains(symbol)) match.now.last = std::min(match.now.last, number - 1);
+
+  if (oldShapes_.contains(oldStart.file) && shapes_.contains(start->file))
+    match.partners = alignLines(oldShapes_.at(oldStart.file), match.old, shapes_.at(start->file), match.now);
+  return match;
 }
 
 }  // namespace heatline

@@ -35,17 +35,30 @@ std::vector<RankedRow> rankRows(const Snapshot& snapshot, size_t limit, KeyOf ke
   std::vector<RankedRow> ranked;
   for (const auto& [path, file] : snapshot.files)
     for (const LineRow& row : file.lines)
-      if (const double key = keyOf(row); key > 0) ranked.push_back({key, &file, &row});
+      if (const double key = keyOf(file, row); key > 0) ranked.push_back({key, &file, &row});
   keepHighest(ranked, limit);
   return ranked;
 }
 
 double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(count.weight)); }
 
+/// For a function of the baseline's: its file, and what its lines without a baseline cost today.
+std::string rewrittenLabel(const Scene& scene, const std::string& path, const std::string& symbol) {
+  const Snapshot& snapshot = scene.snapshot;
+  Count today;
+  if (const FileRows* file = snapshot.file(path))
+    for (const LineRow& row : file->lines)
+      if (!row.baseline.total && row.function != noId<FunctionId> &&
+          snapshot.frames().functions[row.function].symbol == symbol)
+        today += row.sums.*snapshot.ranking(false);
+  return pathLabel(path, snapshot.roots()) + (today ? ", " + scene.weightLabel(today) + " on new lines" : "");
+}
+
 std::vector<Item> changedLines(const Scene& scene, Count Sums::* sum, double sign, size_t limit) {
   const Snapshot& snapshot = scene.snapshot;
 
-  const auto keyOf = [&](const LineRow& row) {
+  const auto keyOf = [&](const FileRows& file, const LineRow& row) -> double {
+    if (snapshot.heat.own && !file.source->own) return 0;
     const Change change = snapshot.changeOf(row, sum, scene.look);
     return change.isReal ? change.difference * sign : 0;
   };
@@ -91,7 +104,8 @@ std::vector<Item> hotLines(const Scene& scene, bool everything, size_t limit) {
   const auto sum = scene.snapshot.ranking(everything);
   std::vector<Item> items;
   for (const auto& [key, file, row] :
-       rankRows(scene.snapshot, limit, [&](const LineRow& row) { return magnitudeOf(row.sums.*sum); }))
+       rankRows(scene.snapshot, limit,
+                [&](const FileRows&, const LineRow& row) { return magnitudeOf(row.sums.*sum); }))
     items.push_back(lineItem(scene, *file, *row, row->sums.*sum));
   return items;
 }
@@ -136,26 +150,31 @@ Changes changes(const Scene& scene, size_t limit) {
   const Frames& old = snapshot.baseline->run->recording->frames;
   Count rest;
   for (const auto& [id, count] : snapshot.baseline->unmatched) {
-    if (limit != 0 && changes.unmatched.size() == limit) {
+    const Function& function = old.functions[id];
+    // Every run has other stray samples in the kernel and in stripped libraries.
+    const bool isStray =
+        function.definition == noId<LineId> && shareOf(count, snapshot.baseline->heat.all) < 0.01;
+    if (isStray || (limit != 0 && changes.unmatched.size() == limit)) {
       rest += count;
       continue;
     }
-    const Function& function = old.functions[id];
     Item item{scene.weightLabel(count),
               functionLabel(function.symbol),
               {},
               count,
               shareOf(count, snapshot.baseline->heat.all)};
     if (function.definition != noId<LineId>)
-      item.spot.label = pathLabel(old.files[old.lines[function.definition].file].path, snapshot.roots());
+      item.spot.label =
+          rewrittenLabel(scene, old.files[old.lines[function.definition].file].path, function.symbol);
     changes.unmatched.push_back(std::move(item));
   }
   if (rest)
-    changes.unmatched.push_back({scene.weightLabel(rest),
-                                 "all other functions",
-                                 {},
-                                 rest,
-                                 shareOf(rest, snapshot.baseline->heat.all)});
+    changes.unmatched.push_back(
+        {scene.weightLabel(rest),
+         changes.unmatched.empty() ? "functions without lines" : "all other functions",
+         {},
+         rest,
+         shareOf(rest, snapshot.baseline->heat.all)});
   return changes;
 }
 

@@ -70,7 +70,7 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   if (selection.baselineIsPrevious || !selection.baseline.empty())
     attempt(request.insisted.baseline, [&] {
       compareWith(snapshot, baselineFor(selection, shown, previous, resolver, history, job), selection.drift,
-                  history);
+                  resolver, history);
     });
   snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
   return {std::make_shared<const Snapshot>(std::move(snapshot)), previous};

@@ -104,16 +104,21 @@ std::vector<Item> hottestPath(const Scene& scene, const Subject& subject) {
   constexpr size_t longest = 24;
   std::vector<Item> items;
   std::vector<std::string> path;
-  for (std::vector<FunctionId> seen = subject.functions; items.size() < longest;) {
+  for (std::vector<FunctionId> seen = subject.functions; path.size() < longest;) {
     const std::vector<Call> calls = callsOfSubject(scene, subject, Direction::Callees, path);
-    const auto next = std::ranges::find_if(
-        calls, [&](const Call& call) { return std::ranges::count(seen, call.function) == 0; });
+    // gcc inlines the split-off part of a function back into it.
+    const auto isOwnPart = [&](const Call& call) {
+      return call.inlined && !seen.empty() && call.function == seen.back();
+    };
+    const auto next = std::ranges::find_if(calls, [&](const Call& call) {
+      return std::ranges::count(seen, call.function) == 0 || isOwnPart(call);
+    });
     // What is left of a leaf's time is the interrupts that happened to hit it.
     if (next == calls.end() || (!items.empty() && shareOf(next->count, items.back().count) < 0.05)) break;
+    path.push_back(scene.snapshot.frames().keyOf(next->function));
+    if (!isOwnPart(*next))
+      items.push_back(callItem(scene, *next, next->lines.empty() ? noId<LineId> : next->lines.front()));
     seen.push_back(next->function);
-    path.push_back(
-        items.emplace_back(callItem(scene, *next, next->lines.empty() ? noId<LineId> : next->lines.front()))
-            .function);
   }
   return items;
 }

@@ -39,10 +39,10 @@ std::string overallChangeLabel(const Snapshot& snapshot) {
   const bool isEarlierSelf = snapshot.baseline->run->recording->paths == snapshot.recording().paths &&
                              snapshot.baseline->run->identities != snapshot.run->identities;
   const std::string against = isEarlierSelf ? "the previous run" : printable(path.filename().native());
-  if (!change.isReal) return "no change against " + against;
-  return fmt::format("{} ({}{}) against {}", differenceLabel(change.difference, snapshot.event().unit),
+  if (change.difference == 0) return "no change against " + against;
+  return fmt::format("{} ({}{}{}) against {}", differenceLabel(change.difference, snapshot.event().unit),
                      change.difference < 0 ? "−" : "+", percentLabel(std::abs(shareOf(after, before) - 1)),
-                     against);
+                     change.isReal ? "" : ", within noise", against);
 }
 
 std::string summaryOf(const Snapshot& snapshot) {

@@ -106,8 +106,8 @@ std::string escape(std::string_view text, std::string_view others) {
   for (size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<unsigned char>(text[at]);
     const bool isOuter = at == 0 || at + 1 == text.size();
-    if (byte < ' ' || byte == ';' || byte == '%' || (isOuter && (byte == ' ' || byte == '#')) ||
-        others.find(text[at]) != nowhere)
+    if (byte < ' ' || (at == 0 && text.starts_with(byteOrderMark)) || byte == ';' || byte == '%' ||
+        (isOuter && (byte == ' ' || byte == '#')) || others.find(text[at]) != nowhere)
       escaped += fmt::format("%{:02X}", byte);
     else
       escaped += text[at];

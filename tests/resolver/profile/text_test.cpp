@@ -1,4 +1,7 @@
+#include <sstream>
+
 #include "resolver/profile/text/folded_frame.h"
+#include "resolver/profile/write.h"
 #include "tests/resolver/profile/views.h"
 
 namespace heatline::views {
@@ -71,6 +74,13 @@ TEST_CASE("folded: an export is one whatever its functions are called") {
     CHECK(stacksOf(readBytes(comment + name + " 5\n")) == name + " = 5/10\n");
   CHECK(readBytes("# heatline itself\napp 7 1.000000: cycles:\n\t 10 a (/app)\n").format ==
         Format::PerfScript);
+}
+
+TEST_CASE("folded: a name that starts with a byte order mark is exported whole") {
+  const std::string name = "\xef\xbb\xbf# run";
+  std::ostringstream out;
+  writeFolded(readBytes("app 7 1.000000: cycles:\n\t 10 " + name + " (/app)\n"), EventId{0}, out);
+  CHECK(stacksOf(readBytes(out.str())) == name + " = 1/1\n");
 }
 
 TEST_CASE("text: the first line that cannot be read is named") {

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "tests/server/cli/program.h"
+#include "tests/support/binutils.h"
 
 namespace heatline::test {
 namespace {
@@ -49,6 +50,43 @@ TEST_CASE("a report ranks the user's lines, and ends with what reached a line") 
         "90.0% of the samples reached source lines. The rest: 10.0% names-only.");
 }
 
+TEST_CASE("a gap of under 1% is explained only on request") {
+  const Shop shop;
+  shop.folder.write("slight.folded", "main (src/shop.c:2) 995\nmemcpy (/elsewhere/memcpy.S:9) 5\n");
+  CHECK(rowWith(shop({"report", "--profile", "slight.folded"}).out, "source-missing").empty());
+  CHECK_FALSE(rowWith(shop({"report", "slight.folded", "-v"}).out, "source-missing").empty());
+}
+
+TEST_CASE("the time in a copy constructor that the compiler wrote is charged to the line that copies") {
+  const Scratch folder;
+  const std::string source =
+      "struct Part { Part() {} Part(const Part&); };\n"
+      "struct Whole { Part part; }; // @whole\n"
+      "int main() {\n"
+      "  Whole one;\n"
+      "  Whole two = one; // @copy\n"
+      "}\n"
+      "Part::Part(const Part&) {}\n";
+  folder.write("app.cpp", source);
+  outputOf({"c++", "-g", "app.cpp", "-o", "app"}, {.folder = folder.path()});
+  Binutils binary(folder / "app");
+  const auto placeOf = [&](const char* marker) {
+    return "app.cpp:" + std::to_string(markedLine(source, marker));
+  };
+  PerfWriter recording = recordingOf(binary, {});
+  const uint64_t bias = 0x10000000;
+  recording.map(binary.mapping(bias))
+      .sample(
+          {binary.symbols().at("_ZN5WholeC2ERKS_") + bias, {binary.addressOf(placeOf("copy")) + bias + 1}},
+          9);
+  folder.write("perf.data", recording.bytes());
+  std::map<std::string, int> charged;
+  for (const Json report = heatlineJson({"report"}, {.folder = folder.path()});
+       const Json& row : report["lines"])
+    charged[placeOfRow(row)] = row["own"]["samples"];
+  CHECK(charged == std::map<std::string, int>{{placeOf("whole"), 0}, {placeOf("copy"), 9}});
+}
+
 TEST_CASE("annotate prints the source with its sums, whole or around them") {
   const Shop shop;
   const std::string whole = shop({"annotate", "shop.c", "--profile", "now.folded"}).out;
@@ -90,6 +128,9 @@ TEST_CASE("a baseline gives gains in weight, and other lines stay as they were")
   const std::string report = shop({"report", "now.folded", "--baseline", "old.folded"}).out;
   CHECK(rowWith(report, "return 1") == "−1.80 k src/shop.c:6 return 1;");
   CHECK(rowWith(report, "Losses").empty());
+  shop.folder.write("near.folded", "main (src/shop.c:2) 950\n");
+  CHECK(says(shop({"report", "now.folded", "--baseline", "near.folded"}).out,
+             "+50 (+5.3%, within noise) against near.folded"));
   // 410 of 2,810 was 14.6%, and 400 of 1,000 is 40%.
   CHECK(rowWith(shop({"report", "now.folded", "--baseline", "old.folded", "--compare-by", "share"}).out,
                 "copy();") == "+25.4 points src/shop.c:3 copy();");

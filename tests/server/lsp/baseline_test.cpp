@@ -69,6 +69,10 @@ TEST_CASE("where the old text was never seen, lines are matched by function and 
   const size_t loop = text.find("  for (long"), end = text.find("}\n\nlong walk");
   std::string now = "// Lines\n// above.\n" + text;
   SUBCASE("in functions that have only moved") {}
+  SUBCASE("past lines that were added inside them") {
+    now = replaced(now, "  long sum = 0;", "  // More.\n\n  long sum = 0;");
+    now = replaced(now, "  sink = walk(3);", "  sink += sink / 3 + 1;\n  sink = walk(3);");
+  }
   SUBCASE("and never into the next function") {
     now = replaced(now, text.substr(loop, end - loop + 3), "  return sum; }\n");
   }
@@ -86,8 +90,10 @@ TEST_CASE("where the old text was never seen, lines are matched by function and 
   CHECK(totals["test"] == 0);
   CHECK(totals[hasShrunk ? "walk" : "square"] == (hasShrunk ? Json() : Json(600)));
   CHECK(editor.listed(editor.ask("heatline/changes")["unmatched"]) ==
-        (hasShrunk ? "leaf=800 idle=2" : "idle=2"));
+        (hasShrunk ? "leaf=950 idle=2" : "idle=2"));
   CHECK(says(editor.status("ready")["problems"].dump(), "matched-by-distance"));
+  if (hasShrunk)
+    CHECK(editor.ask("heatline/changes")["unmatched"][0]["detail"] == "app.c, 5.00 ms on new lines");
 }
 
 TEST_CASE("a baseline whose binary is gone says so, and makes no line look slower") {
