@@ -25,10 +25,7 @@ Drift driftAmong(std::vector<double> parts) {
   std::erase_if(parts, [](double part) { return part > mostDrift; });
   if (parts.empty()) return {};
   std::ranges::sort(parts);
-  const auto percentile = [&](size_t percent) {
-    return std::max(leastDrift, parts[parts.size() * percent / 100]);
-  };
-  return {percentile(50), percentile(98)};
+  return {std::max(leastDrift, parts[parts.size() / 2]), std::max(leastDrift, parts.back())};
 }
 
 }  // namespace heatline

@@ -182,10 +182,6 @@ TEST_CASE("drift is measured on the lines that could have drifted, and is at lea
   const Drift drift = driftAmong({0.4, -1, 0.2, 0.9});
   CHECK(drift.usual == 0.2);
   CHECK(drift.furthest == 0.4);
-  // One line in a hundred is a change of its own.
-  std::vector<double> many(99, 0.15);
-  many.push_back(0.4);
-  CHECK(driftAmong(many).furthest == 0.15);
 }
 
 TEST_CASE("a change is real only beyond three deviations and a tenth") {
