@@ -5,6 +5,7 @@
 
 #include "resolver/core/demangle.h"
 #include "resolver/core/error.h"
+#include "resolver/core/words.h"
 #include "server/cli/context.h"
 #include "server/wire/wire.h"
 #include "server/workspace/addresses.h"
@@ -95,8 +96,10 @@ int resolve(Context& context) {
   std::ranges::for_each(context.options.addresses, take);
   if (context.options.addresses.empty())
     // Each answer is flushed, for a program that waits for it before it asks again.
-    for (std::string line; std::getline(std::cin, line); std::fflush(stdout))
-      if (line.find_first_not_of(" \t\r") != line.npos) take(line);
+    for (std::string read; std::getline(std::cin, read); std::fflush(stdout))
+      for (std::string_view rest = read; !rest.empty();)
+        if (const std::string_view line = text::takeLine(rest); !text::trim(line).empty())
+          take(std::string(line));
   return asked > 0 && answered == 0 ? 1 : 0;
 }
 

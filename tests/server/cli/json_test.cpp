@@ -75,6 +75,12 @@ TEST_CASE("a report has the three sums of each line, under each filter") {
         std::array<int64_t, 3>{20, 20, 200});
 }
 
+TEST_CASE("resolve answers each line of its input, however that ends") {
+  const Outcome outcome =
+      runHeatline({"resolve", "--json", "--binary", ledger("gcc")}, {.input = "main\rmain+1\r\n \nmain+2"});
+  CHECK(linesIn(outcome.out).size() == 3);
+}
+
 TEST_CASE("a function without samples gets the nearest that has some") {
   const Recorded recorded;
   for (const auto& arguments :
