@@ -3,22 +3,12 @@
 #include <algorithm>
 
 namespace heatline {
+namespace {
 
-EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited) {
+/// The frames of the `reached` nodes and of their callers.
+EditReach withCallers(const Recording& recording, const Heat& heat, std::vector<bool> reached) {
   const Frames& frames = recording.frames;
-  const auto isEdited = [&](const Frame& frame) { return edited[indexOf(frame.function)]; };
-  std::vector<bool> recompiled(edited.size());
-  for (const LocationId location : frames.chains.ids())
-    if (std::ranges::any_of(frames.at(location), isEdited))
-      recompiled[indexOf(frames.at(location).back().function)] = true;
-
-  // Callers come before their callees, so one pass goes down the stacks and another up.
   const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
-  std::vector<bool> reached;
-  reached.reserve(nodes.size());
-  for (const auto& [location, caller, end] : nodes)
-    reached.push_back(recompiled[indexOf(frames.at(location).back().function)] ||
-                      (caller != StackTree::none && reached[caller]));
   EditReach reach{std::vector<bool>(frames.lines.size()), std::vector<bool>(frames.functions.size())};
   for (size_t node = nodes.size(); node-- > 0;) {
     if (!reached[node] || !heat.passing[node]) continue;
@@ -29,6 +19,35 @@ EditReach reachOf(const Recording& recording, const Heat& heat, const std::vecto
     }
   }
   return reach;
+}
+
+}  // namespace
+
+EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited) {
+  const Frames& frames = recording.frames;
+  const auto isEdited = [&](const Frame& frame) { return edited[indexOf(frame.function)]; };
+  std::vector<bool> recompiled(edited.size());
+  for (const LocationId location : frames.chains.ids())
+    if (std::ranges::any_of(frames.at(location), isEdited))
+      recompiled[indexOf(frames.at(location).back().function)] = true;
+
+  // Callers come before their callees.
+  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  std::vector<bool> reached;
+  reached.reserve(nodes.size());
+  for (const auto& [location, caller, end] : nodes)
+    reached.push_back(recompiled[indexOf(frames.at(location).back().function)] ||
+                      (caller != StackTree::none && reached[caller]));
+  return withCallers(recording, heat, std::move(reached));
+}
+
+std::vector<bool> linesAbove(const Recording& recording, const Heat& heat, const std::vector<bool>& lines) {
+  std::vector<bool> reached(recording.tree.nodes.size());
+  for (size_t node = 0; node < reached.size(); ++node) {
+    const LineId line = recording.frames.at(recording.tree.nodes[node].location).front().line;
+    reached[node] = heat.ending[node] && line != noId<LineId> && lines[indexOf(line)];
+  }
+  return withCallers(recording, heat, std::move(reached)).lines;
 }
 
 }  // namespace heatline

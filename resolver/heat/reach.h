@@ -15,4 +15,7 @@ struct EditReach {
 /// `edited` is by a function's index.
 EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited);
 
+/// By index: the lines on the stacks of the samples that are on one of `lines`.
+std::vector<bool> linesAbove(const Recording& recording, const Heat& heat, const std::vector<bool>& lines);
+
 }  // namespace heatline

@@ -19,20 +19,36 @@ bool hasBuildOfItsOwn(const Profile& profile, const Heat& heat, const Profile& o
   return false;
 }
 
-Drift measuredDrift(const Snapshot& snapshot, double scale) {
+/// The hot rows that are untouched.
+std::vector<const LineRow*> witnessesIn(const Snapshot& snapshot) {
   constexpr double hotShare = 0.005;
-  std::vector<double> parts;
+  std::vector<const LineRow*> rows;
   for (const auto& [path, file] : snapshot.files)
-    for (const LineRow& row : file.lines) {
-      const double share = std::max(shareOf(row.sums.total, snapshot.heat.all),
-                                    shareOf(row.baseline.total, snapshot.baseline->heat.all));
-      if (row.standing != Standing::Untouched || share < hotShare) continue;
-      double& part = parts.emplace_back(-1);
-      for (const auto sum : {&Sums::self, &Sums::withInlined, &Sums::total, &Sums::own})
-        if (const double beyond = partBeyondNoise(row.baseline.*sum, row.sums.*sum, scale);
-            beyond <= mostDrift || sum == &Sums::total)
-          part = std::max(part, beyond);
-    }
+    for (const LineRow& row : file.lines)
+      if (row.standing == Standing::Untouched && row.id != noId<LineId> &&
+          std::max(shareOf(row.sums.total, snapshot.heat.all),
+                   shareOf(row.baseline.total, snapshot.baseline->heat.all)) >= hotShare)
+        rows.push_back(&row);
+  return rows;
+}
+
+Drift measuredDrift(const Snapshot& snapshot, double scale) {
+  const std::vector<const LineRow*> witnesses = witnessesIn(snapshot);
+  // A caller's total would pass a part of a real change off as drift.
+  std::vector<bool> hasChanged(snapshot.frames().lines.size());
+  for (const LineRow* row : witnesses)
+    hasChanged[indexOf(row->id)] = partBeyondNoise(row->baseline.self, row->sums.self, scale) > mostDrift;
+  hasChanged = linesAbove(snapshot.recording(), snapshot.heat, hasChanged);
+
+  std::vector<double> parts;
+  for (const LineRow* row : witnesses) {
+    if (hasChanged[indexOf(row->id)]) continue;
+    double& part = parts.emplace_back(partBeyondNoise(row->baseline.total, row->sums.total, scale));
+    for (const auto sum : {&Sums::self, &Sums::withInlined, &Sums::own})
+      if (const double beyond = partBeyondNoise(row->baseline.*sum, row->sums.*sum, scale);
+          beyond <= mostDrift)
+        part = std::max(part, beyond);
+  }
   return driftAmong(std::move(parts));
 }
 

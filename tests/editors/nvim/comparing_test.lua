@@ -41,7 +41,7 @@ return {
       vim.cmd('Heatline compare by share')
       user.sees(user.tints, { hot = 'HeatlineBetterLine', warm = 'HeatlineWorseLine' })
 
-      project:record({ hot = 10, warm = 2000 }, 'best.data')
+      project:record({ hot = 10, warm = 4000 }, 'best.data')
       vim.cmd('Heatline compare by weight')
       vim.cmd('Heatline compare choose')
       user.picks('Another file')

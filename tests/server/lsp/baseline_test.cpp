@@ -131,6 +131,14 @@ TEST_CASE("what the runs drift by is no change, unless an edit can have caused i
     editor.ask("heatline/compare");
     CHECK(gains() == "rare=600 test=1800 square=2100");
   }
+  SUBCASE("the same program, where a caller has a part in a real change") {
+    project.record({{{"square", "direct"}, 3000}, {{"loop", "direct"}, 3000}});
+    editor.shows(6000);
+    project.record({{{"square", "direct"}, 600}, {{"loop", "direct"}, 3000}});
+    editor.shows(3600);
+    CHECK_FALSE(says(editor.ask("heatline/compare")["problems"].dump(), "runs-drift"));
+    CHECK(editor.lines("change")["direct"] == "better");
+  }
   SUBCASE("an edited function") {
     editor.save(replaced(editor.text, "i++)", "i += 2)"));
     project.build();
