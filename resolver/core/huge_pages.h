@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <new>
+#include <vector>
 
 namespace heatline {
 
@@ -31,5 +32,8 @@ private:
     return std::align_val_t{count * sizeof(T) >= hugePage ? hugePage : alignof(T)};
   }
 };
+
+template <class T>
+using LargeVector = std::vector<T, HugePages<T>>;
 
 }  // namespace heatline

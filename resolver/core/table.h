@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <limits>
 #include <utility>
-#include <vector>
+
+#include "resolver/core/huge_pages.h"
 
 namespace heatline {
 
@@ -53,7 +54,7 @@ public:
   auto end() const { return rows_.end(); }
 
 private:
-  std::vector<Row> rows_;
+  LargeVector<Row> rows_;
 };
 
 }  // namespace heatline

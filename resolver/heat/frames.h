@@ -66,7 +66,7 @@ struct Frames {
   Table<LineId, Line> lines;
   Table<FunctionId, Function> functions;
   Table<LocationId, Chain> chains;
-  std::vector<Frame> all;
+  LargeVector<Frame> all;
 
   /// Innermost first, and never empty.
   std::span<const Frame> at(LocationId location) const {

@@ -25,14 +25,14 @@ std::vector<bool> stacksThrough(const Recording& recording, const std::string& n
 }
 
 void countNodes(const Recording& recording, const SampleFilter& filter, Heat& heat) {
-  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
   heat.ending.resize(nodes.size());
   forEachTally(recording, heat.event, filter, [&](const Tally& tally) {
-    const uint32_t node = recording.tree.nodeOf[tally.stack];
-    heat.ending[node] += tally.count;
-    heat.locations[nodes[node].location] += tally.count;
+    heat.ending[recording.tree.nodeOf[tally.stack]] += tally.count;
     heat.all += tally.count;
   });
+  for (size_t node = 0; node < nodes.size(); ++node)
+    if (heat.ending[node]) heat.locations[nodes[node].location] += heat.ending[node];
   heat.passing = heat.ending;
   for (size_t node = nodes.size(); node-- > 0;)
     if (nodes[node].caller != StackTree::none) heat.passing[nodes[node].caller] += heat.passing[node];
@@ -92,18 +92,28 @@ void sumInstructions(const Recording& recording, Heat& heat) {
 void sumStacks(const Recording& recording, Heat& heat) {
   const Frames& frames = recording.frames;
   Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
-  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
-  const std::vector<const Frame*> ownFrames = innermostOwnFrames(recording);
+  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
+  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(recording);
+  std::vector<bool> isOnStack(frames.chains.size());
   for (uint32_t index = 0; index < nodes.size(); ++index) {
+    // Each node's frames are somewhere else in memory.
+    constexpr size_t ahead = 8;
+    if (index + 2 * ahead < nodes.size()) {
+      __builtin_prefetch(&frames.chains[nodes[index + 2 * ahead].location]);
+      __builtin_prefetch(frames.at(nodes[index + ahead].location).data());
+    }
     const auto [location, caller, end] = nodes[index];
     if (const Frame* ownFrame = ownFrames[index]; ownFrame != nullptr && heat.ending[index]) {
       own.add(*ownFrame, heat.ending[index], index, index + 1);
       heat.own += heat.ending[index];
     }
     if (!heat.passing[index]) continue;
-    heat.objects[recording.profile.locations[location].object].onStack = true;
+    isOnStack[indexOf(location)] = true;
     for (const Frame& frame : frames.at(location)) total.add(frame, heat.passing[index], index, end);
   }
+  for (const LocationId location : frames.chains.ids())
+    if (isOnStack[indexOf(location)])
+      heat.objects[recording.profile.locations[location].object].onStack = true;
 }
 
 }  // namespace
@@ -137,13 +147,13 @@ Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter
   return heat;
 }
 
-std::vector<const Frame*> innermostOwnFrames(const Recording& recording) {
+LargeVector<const Frame*> innermostOwnFrames(const Recording& recording) {
   const Frames& frames = recording.frames;
   Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
   for (const LocationId location : frames.chains.ids())
     for (const Frame& frame : frames.at(location))
       if (ownFrameAt[location] == nullptr && frames.isOwn(frame)) ownFrameAt[location] = &frame;
-  std::vector<const Frame*> ownFrames;
+  LargeVector<const Frame*> ownFrames;
   ownFrames.reserve(recording.tree.nodes.size());
   for (const auto& [location, caller, end] : recording.tree.nodes)
     ownFrames.push_back(ownFrameAt[location] == nullptr && caller != StackTree::none ? ownFrames[caller]

@@ -55,7 +55,7 @@ struct Heat {
   Table<ObjectId, ObjectHeat> objects;
   Table<LocationId, Count> locations;
   /// By StackTree node: the samples that end there, and those that pass through too.
-  std::vector<Count> ending, passing;
+  LargeVector<Count> ending, passing;
 };
 
 /// Visits the tallies of `event` that the filter lets through.
@@ -65,7 +65,7 @@ void forEachTally(const Recording& recording, EventId event, const SampleFilter&
 Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter);
 
 /// By StackTree node: the frame that its samples are charged to, or null.
-std::vector<const Frame*> innermostOwnFrames(const Recording& recording);
+LargeVector<const Frame*> innermostOwnFrames(const Recording& recording);
 
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);

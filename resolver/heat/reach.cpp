@@ -8,7 +8,7 @@ namespace {
 /// The frames of the `reached` nodes and of their callers.
 EditReach withCallers(const Recording& recording, const Heat& heat, std::vector<bool> reached) {
   const Frames& frames = recording.frames;
-  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
   EditReach reach{std::vector<bool>(frames.lines.size()), std::vector<bool>(frames.functions.size())};
   for (size_t node = nodes.size(); node-- > 0;) {
     if (!reached[node] || !heat.passing[node]) continue;
@@ -32,7 +32,7 @@ EditReach reachOf(const Recording& recording, const Heat& heat, const std::vecto
       recompiled[indexOf(frames.at(location).back().function)] = true;
 
   // Callers come before their callees.
-  const std::vector<StackTree::Node>& nodes = recording.tree.nodes;
+  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
   std::vector<bool> reached;
   reached.reserve(nodes.size());
   for (const auto& [location, caller, end] : nodes)

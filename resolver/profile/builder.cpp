@@ -58,7 +58,7 @@ struct ProfileBuilder::Indexes {
   /// that follows its caller in the table, and a stack's first tally.
   LargeMap<StackNode, StackId> stacks;
   LargeMap<TallyKey, uint32_t> tallies;
-  std::vector<uint32_t> firstTallies;
+  LargeVector<uint32_t> firstTallies;
 };
 
 ProfileBuilder::ProfileBuilder(Format format)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -171,10 +172,14 @@ int serveStandardStreams() {
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   dup2(STDERR_FILENO, STDOUT_FILENO);
   std::signal(SIGPIPE, SIG_IGN);
+  // Setting this also keeps malloc from holding on to more as it sees larger blocks.
+  mallopt(M_TOP_PAD, 256 << 10);
   return lsp::serve(STDIN_FILENO, output.get());
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
+  // A load grows its tables by many small steps, each of which would be a system call.
+  mallopt(M_TOP_PAD, 8 << 20);
   Context context(options);
   const int status = run(context);
   if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));

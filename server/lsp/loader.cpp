@@ -160,7 +160,7 @@ void Loader::start(const Request* request) {
           fail(std::make_exception_ptr(Cancelled()));
         else if (turn == turn_)
           succeed(result.first, result.second);
-        worker_.discard(std::make_shared<Shown>(std::move(result.first)));
+        if (result.first.snapshot) worker_.discard(std::make_shared<Shown>(std::move(result.first)));
       },
       [this, turn = turn_](const std::exception_ptr& error) {
         if (turn == turn_) fail(error);

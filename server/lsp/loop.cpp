@@ -1,5 +1,8 @@
 #include "server/lsp/loop.h"
 
+#include <malloc.h>
+#include <sys/resource.h>
+
 #include <utility>  // asio 1.22 uses std::exchange without it
 
 #include <asio/executor_work_guard.hpp>
@@ -62,7 +65,11 @@ struct Worker::Thread {
   asio::thread_pool pool{1};
 };
 
-Worker::Worker(Loop& loop) : loop_(loop), thread_(std::make_unique<Thread>()) {}
+Worker::Worker(Loop& loop) : loop_(loop), thread_(std::make_unique<Thread>()) {
+  // On Linux this is per thread, and the threads that it starts inherit it. The loop and the editor go first.
+  constexpr int lowerBy = 4;
+  asio::post(thread_->pool, [] { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + lowerBy); });
+}
 
 Worker::~Worker() {
   for (auto& [id, pending] : pending_) pending.stop.request_stop();
@@ -98,7 +105,11 @@ void Worker::finish(uint64_t id, std::exception_ptr error) {
 }
 
 void Worker::discard(std::shared_ptr<const void> garbage) {
-  asio::post(thread_->pool, [garbage = std::move(garbage)]() mutable { garbage.reset(); });
+  asio::post(thread_->pool, [garbage = std::move(garbage)]() mutable {
+    garbage.reset();
+    // Each job's threads leave freed pages in other arenas.
+    malloc_trim(0);
+  });
 }
 
 }  // namespace heatline::lsp

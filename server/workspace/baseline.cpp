@@ -52,8 +52,8 @@ public:
   /// Each sample goes to the frame that the list of changes ranks it by.
   std::vector<std::pair<FunctionId, Count>> unmatched() const {
     std::map<FunctionId, Count> lost;
-    const std::vector<StackTree::Node>& nodes = old_.tree.nodes;
-    const std::vector<const Frame*> ownFrames = innermostOwnFrames(old_);
+    const LargeVector<StackTree::Node>& nodes = old_.tree.nodes;
+    const LargeVector<const Frame*> ownFrames = innermostOwnFrames(old_);
     for (size_t node = 0; node < nodes.size(); ++node) {
       const Frame& frame = snapshot_.heat.own && ownFrames[node] != nullptr
                                ? *ownFrames[node]

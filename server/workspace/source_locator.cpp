@@ -7,7 +7,10 @@
 namespace heatline {
 namespace {
 
-std::string tidiedPath(const std::string& path) { return std::filesystem::path(path).lexically_normal(); }
+std::string tidiedPath(const std::string& path) {
+  const bool isTidy = !path.starts_with('.') && path.find("/.") == path.npos && path.find("//") == path.npos;
+  return isTidy ? path : std::filesystem::path(path).lexically_normal().native();
+}
 
 /// Where compilers and package managers keep other people's code.
 bool isToolchainPath(const std::string& path) {
@@ -42,6 +45,12 @@ bool SourceLocator::exists(const std::string& path) {
   return entry->second;
 }
 
+bool SourceLocator::hasFolder(const std::filesystem::path& root, const std::string& name) {
+  const auto [entry, isNew] = exists_.try_emplace(root.native() + '/' + name + '/');
+  if (std::error_code ignored; isNew) entry->second = std::filesystem::is_directory(entry->first, ignored);
+  return entry->second;
+}
+
 /// The file that the source map or the path itself names.
 std::optional<std::string> SourceLocator::named(const std::string& recorded) {
   const std::filesystem::path tidy = tidiedPath(recorded);
@@ -72,9 +81,10 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
   for (const std::filesystem::path& root : roots_)
     for (size_t start = 0, slash = 0; slash != path.npos; start = slash + 1) {
       slash = path.find('/', start);
-      if (const std::string rest = path.substr(start);
-          !rest.starts_with('/') && !rest.starts_with("../") && exists(root / rest))
-        candidates.push_back(root / rest);
+      const std::string first = path.substr(start, slash - start);
+      if (first.empty() || first == ".." || (slash != path.npos && !hasFolder(root, first))) continue;
+      if (const std::string candidate = root / path.substr(start); exists(candidate))
+        candidates.push_back(candidate);
     }
   if (searchWorkspace) {
     if (!workspace_) {

@@ -39,6 +39,7 @@ private:
   };
 
   bool exists(const std::string& path);
+  bool hasFolder(const std::filesystem::path& root, const std::string& name);
   std::optional<std::string> named(const std::string& recorded);
   std::vector<Move> movesFor(const std::string& path, bool searchWorkspace);
   SourceFile bySuffix(const std::string& path, bool isSystem, const std::vector<std::string>& all,

@@ -82,7 +82,7 @@ private:
   AddressSpace kernelParts_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
-  std::vector<CacheEntry, HugePages<CacheEntry>> cache_{cacheSize};
+  LargeVector<CacheEntry> cache_{cacheSize};
   std::set<Mapping> mappings_;
 };
 
