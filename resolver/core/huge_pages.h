@@ -19,17 +19,18 @@ struct HugePages {
   HugePages(const HugePages<Other>& /*other*/) {}
 
   T* allocate(size_t count) {
-    void* const start = operator new(count * sizeof(T), alignmentFor(count));
-    if (count * sizeof(T) >= hugePage) madvise(start, count * sizeof(T), MADV_HUGEPAGE);
+    void* const start = operator new(count * size, alignmentFor(count));
+    if (count * size >= hugePage) madvise(start, count * size, MADV_HUGEPAGE);
     return static_cast<T*>(start);
   }
-  void deallocate(T* start, size_t count) { operator delete(start, alignmentFor(count)); }
+  void deallocate(T* start, size_t count) { operator delete(static_cast<void*>(start), alignmentFor(count)); }
   bool operator==(const HugePages&) const = default;
 
 private:
+  static constexpr size_t size = sizeof(T);  // NOLINT(bugprone-sizeof-expression): T may be a pointer
   static constexpr size_t hugePage = 2 << 20;
   static std::align_val_t alignmentFor(size_t count) {
-    return std::align_val_t{count * sizeof(T) >= hugePage ? hugePage : alignof(T)};
+    return std::align_val_t{count * size >= hugePage ? hugePage : alignof(T)};
   }
 };
 

@@ -77,7 +77,7 @@ struct Frames {
   bool isOwn(const Frame& frame) const {
     const Function& function = functions[frame.function];
     return frame.line != noId<LineId> && files[lines[frame.line].file].own &&
-           !(function.isImplicit && frame.line == function.definition);
+           (!function.isImplicit || frame.line != function.definition);
   }
   /// A word for the function that is the same in every profile of the program, edited or not.
   std::string keyOf(FunctionId function) const;

@@ -117,7 +117,7 @@ TEST_CASE("an export knows the text that its lines count in, whatever the files'
   const auto age = [&](const char* name, int hours) {
     last_write_time(folder / name, std::filesystem::file_time_type::clock::now() - std::chrono::hours(hours));
   };
-  const auto isStale = [&](std::vector<std::string> profiles) {
+  const auto isStale = [&](const std::vector<std::string>& profiles) {
     std::vector<std::string> arguments{"annotate", "app.c"};
     for (const std::string& profile : profiles) arguments.insert(arguments.end(), {"--profile", profile});
     return heatlineJson(arguments, {.folder = folder.path()})["stale"].get<bool>();
