@@ -51,17 +51,21 @@ private:
     uint32_t version = 0;
     LocationId location{};
   };
-  static constexpr size_t cacheSize = 1 << 17;
+  /// Powers of two. It starts small, since clearing the largest takes longer than reading a small profile.
+  static constexpr size_t smallestCache = 1 << 8, largestCache = 1 << 17;
 
   CacheEntry& entryFor(uint32_t version, uint64_t address) {
-    return cache_[hashWords(address, version) % cacheSize];
+    return cache_[hashWords(address, version) & (cache_.size() - 1)];
   }
 
   template <class Find>
   LocationId cached(uint32_t version, uint64_t address, Find find) {
     CacheEntry& entry = entryFor(version, address);
-    if (entry.address != address || entry.version != version) entry = {address, version, find()};
-    return entry.location;
+    if (entry.address == address && entry.version == version) return entry.location;
+    const LocationId location = find();
+    entry = {address, version, location};
+    if (++misses_ > cache_.size() && cache_.size() < largestCache) cache_.assign(cache_.size() * 8, {});
+    return location;
   }
 
   ImageId imageOf(Object object);
@@ -82,7 +86,8 @@ private:
   AddressSpace kernelParts_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
-  LargeVector<CacheEntry> cache_{cacheSize};
+  LargeVector<CacheEntry> cache_{smallestCache};
+  size_t misses_ = 0;
   std::set<Mapping> mappings_;
 };
 
