@@ -32,8 +32,6 @@ Heat sumUpAlike(const Snapshot& snapshot, const Recording& baseline) {
   return heat;
 }
 
-std::string baseNameOf(const std::string& path) { return std::filesystem::path(path).filename(); }
-
 /// Puts a baseline beside the rows of a snapshot.
 class Comparison {
 public:

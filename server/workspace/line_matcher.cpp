@@ -6,8 +6,6 @@ namespace heatline {
 
 namespace {
 
-std::string baseNameOf(const SourceFile& file) { return std::filesystem::path(file.path).filename(); }
-
 /// The sampled functions that start below `start` in its file, by line.
 std::multimap<uint32_t, std::string_view> definitionsBelow(const Frames& frames, const Line& start) {
   std::multimap<uint32_t, std::string_view> below;
@@ -19,6 +17,8 @@ std::multimap<uint32_t, std::string_view> definitionsBelow(const Frames& frames,
 }
 
 }  // namespace
+
+std::string baseNameOf(const std::string& path) { return std::filesystem::path(path).filename(); }
 
 LineMatcher::LineMatcher(const Snapshot& now, const Recording& old, Resolver& resolver,
                          SourceHistory& history)
@@ -33,11 +33,11 @@ LineMatcher::LineMatcher(const Snapshot& now, const Recording& old, Resolver& re
   for (const FileId file : old_.files.ids())
     if (!knowsTexts(file)) {
       unknown.insert(file);
-      names.insert(baseNameOf(old_.files[file]));
+      names.insert(baseNameOf(old_.files[file].path));
     }
   if (unknown.empty()) return;
   for (const FileId file : frames.files.ids())
-    if (names.contains(baseNameOf(frames.files[file]))) unknownNow.insert(file);
+    if (names.contains(baseNameOf(frames.files[file].path))) unknownNow.insert(file);
   oldShapes_ = resolver.shapes(old, unknown);
   shapes_ = resolver.shapes(now.recording(), unknownNow);
   for (const auto& [function, line] : old_.all)
@@ -112,7 +112,8 @@ LineMatcher::FunctionMatch LineMatcher::functionMatch(FunctionId id) const {
   const Line& oldStart = old_.lines[old_.functions[id].definition];
   const Line* start = nullptr;
   for (auto [entry, end] = definitions_.equal_range(old_.functions[id].symbol); entry != end; ++entry) {
-    if (baseNameOf(now_.frames().files[entry->second.file]) != baseNameOf(old_.files[oldStart.file]))
+    if (baseNameOf(now_.frames().files[entry->second.file].path) !=
+        baseNameOf(old_.files[oldStart.file].path))
       continue;
     if (start != nullptr) return {};
     start = &entry->second;

@@ -12,6 +12,9 @@
 
 namespace heatline {
 
+/// Two builds may lie in different folders, so their files and binaries are matched by this.
+std::string baseNameOf(const std::string& path);
+
 /// Finds the line of today's build that answers to a line of the baseline's.
 class LineMatcher {
 public:
