@@ -1,10 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 heatline_library(heatline_server workspace wire lsp cli)
 target_include_directories(heatline_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
-target_link_libraries(heatline_server PUBLIC heatline_resolver heatline_protocol PRIVATE CLI11::CLI11 PkgConfig::md)
+target_link_libraries(heatline_server
+  PUBLIC heatline_resolver heatline_protocol
+  PRIVATE CLI11::CLI11 PkgConfig::md PkgConfig::zstd)
 
 configure_file(version.h.in server/version.h)
 target_include_directories(heatline_server PUBLIC ${CMAKE_CURRENT_BINARY_DIR})

@@ -9,8 +9,7 @@
 namespace heatline {
 namespace {
 
-constexpr size_t sourceSizeLimit = size_t{64} << 20, historyBytesLimit = size_t{16} << 20,
-                 historyLengthLimit = 1'000;
+constexpr size_t sourceSizeLimit = size_t{64} << 20;
 
 }  // namespace
 
@@ -25,7 +24,7 @@ TextPointer SourceHistory::observeInto(Versions& versions, const std::string& pa
   if (!identity) return nullptr;
   if (!versions.empty() && versions.back().identity == *identity) {
     versions.back().until = std::max(versions.back().until, now);
-    return versions.back().text;
+    return versions.back().kept.text();
   }
   auto bytes = readWholeFile(path, sourceSizeLimit);
   // A file that is moved into place brings an older time with it. So does a whole tree that is copied, which
@@ -33,31 +32,39 @@ TextPointer SourceHistory::observeInto(Versions& versions, const std::string& pa
   const FileTime since = versions.empty() ? identity->modified : statusChangeTime(path).value_or(now);
   if (!bytes || identityOf(path) != identity) return nullptr;
 
-  const bool isSameText = !versions.empty() && versions.back().text->bytes() == *bytes;
-  Version version{*identity, since, now,
-                  isSameText ? versions.back().text : std::make_shared<const SourceText>(std::move(*bytes))};
-  const size_t kept = std::clamp<size_t>(historyBytesLimit / (identity->size + 1), 4, historyLengthLimit);
-  if (versions.size() >= kept)
-    if (const auto unused =
-            std::ranges::find(versions, 1, [](const Version& old) { return old.text.use_count(); });
-        unused != versions.end())
-      versions.erase(unused);
-  return versions.emplace_back(std::move(version)).text;
+  TextPointer text = versions.empty() ? nullptr : versions.back().kept.text();
+  if (!text || text->bytes() != *bytes) text = std::make_shared<const SourceText>(std::move(*bytes));
+  if (!versions.empty()) versions.back().kept.pack(versions.size() > 1 ? &versions.end()[-2].kept : nullptr);
+  forgetOld(versions);
+  versions.push_back({*identity, since, now, KeptText(text)});
+  return text;
+}
+
+void SourceHistory::forgetOld(Versions& versions) {
+  constexpr size_t fewest = 3, most = 1'000, bytesLimit = size_t{16} << 20;
+  size_t bytes = 0;
+  for (const Version& version : versions) bytes += version.kept.bytesUsed();
+  while (versions.size() > (bytes > bytesLimit ? fewest : most)) {
+    const auto unused = std::ranges::find_if(versions, [](const Version& old) { return !old.kept.isHeld(); });
+    if (unused == versions.end()) return;
+    bytes -= unused->kept.bytesUsed();
+    versions.erase(unused);
+  }
 }
 
 TextPointer SourceHistory::textFor(Versions& versions, const Build& build) {
   if (!build.md5.empty()) {
     const auto same =
-        std::ranges::find(versions, build.md5, [](const Version& version) { return version.text->md5(); });
-    return same != versions.end() ? same->text : nullptr;
+        std::ranges::find(versions, build.md5, [](const Version& version) { return version.kept.md5(); });
+    return same != versions.end() ? same->kept.text() : nullptr;
   }
-  if (!build.time) return versions.back().text;
+  if (!build.time) return versions.back().kept.text();
   for (const Version& version : versions)
-    if (version.since <= *build.time && *build.time <= version.until) return version.text;
+    if (version.since <= *build.time && *build.time <= version.until) return version.kept.text();
   // A binary whose clock runs ahead gets what is on disk now, and keeps that through later edits.
   if (*build.time < std::max(versions.back().since, versions.back().until)) return nullptr;
   versions.back().until = *build.time;
-  return versions.back().text;
+  return versions.back().kept.text();
 }
 
 CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
@@ -74,7 +81,7 @@ CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
     if (!text) {
       const auto later =
           std::ranges::find_if(versions, [&](const Version& version) { return version.since > build.time; });
-      return {(later != versions.end() ? *later : versions.back()).text,
+      return {(later != versions.end() ? *later : versions.back()).kept.text(),
               fmt::format(build.md5.empty()
                               ? fmt::runtime("{} was changed after the binary was built.")
                               : fmt::runtime("{} is not the text that was compiled: its checksum differs."),

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "resolver/heat/frames.h"
-#include "server/workspace/source_text.h"
+#include "server/workspace/kept_text.h"
 
 namespace heatline {
 
@@ -36,11 +36,13 @@ private:
     FileIdentity identity;
     /// It is known to have been on disk for this time. Between two versions, anything may have been.
     FileTime since, until;
-    TextPointer text;
+    KeptText kept;
   };
+  /// All but the last are packed.
   using Versions = std::deque<Version>;
 
   static TextPointer observeInto(Versions& versions, const std::string& path);
+  static void forgetOld(Versions& versions);
   static TextPointer textFor(Versions& versions, const Build& build);
 
   std::mutex mutex_;

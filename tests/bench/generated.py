@@ -28,23 +28,24 @@ class Binary:
 
 
 class Program:
-    """A file of 10,000 lines, which is compiled once, and a small one that is compiled for each build."""
+    """A file of 10,000 lines, which is compiled once, and one as long with little code, for each build."""
 
     def __init__(self, folder: Path) -> None:
         require_packages("gcc", "binutils")
-        self.folder, self.large, self.small = folder, folder / "large.c", folder / "main.c"
+        self.folder, self.large, self.edited = folder, folder / "large.c", folder / "main.c"
         lines = []
         for function in range(FUNCTIONS):
             steps = [f"  x = x * {function + 3} + {step};" for step in range(LINES_EACH - 4)]
             lines += [f"unsigned step{function}(unsigned x) {{", *steps, "  return x;", "}", ""]
         self.large.write_text("\n".join(lines) + "\n")
-        self.small.write_text("unsigned step0(unsigned);\nint main(void) {\n  return step0(1);\n}\n")
+        declarations = "".join(f"unsigned step{function}(unsigned);\n" for function in range(len(lines)))
+        self.edited.write_text(declarations + "int main(void) {\n  return step0(1);\n}\n")
         output_of("gcc", "-g", "-c", self.large, folder=folder)
 
     def build(self) -> Binary:
         binary = Binary(self.folder / "program", os.urandom(20))
         build_id = f"-Wl,--build-id=0x{binary.build_id.hex()}"
-        output_of("gcc", "-g", build_id, "-o", binary.path, self.small, "large.o", folder=self.folder)
+        output_of("gcc", "-g", build_id, "-o", binary.path, self.edited, "large.o", folder=self.folder)
         return binary
 
 

@@ -56,11 +56,11 @@ def cycles(_: Setup, folder: Path) -> Iterator[Result]:
     mebibytes, descriptors = {}, {}
     with Client(folder) as client:
         client.open(program.large)
-        client.open(program.small)
+        client.open(program.edited)
         for cycle in range(1, 201):
             edit = f"// Edit {cycle}\n"
-            client.insert(program.small, 0, edit)
-            program.small.write_text(edit + program.small.read_text())
+            client.insert(program.edited, 0, edit)
+            program.edited.write_text(edit + program.edited.read_text())
             require_all_on_lines(client.load(write_recording(folder / "run.data", [program.build()])), STACKS)
             if cycle in (10, 100, 200):
                 client.wait_for_rest()

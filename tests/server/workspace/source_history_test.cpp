@@ -80,6 +80,23 @@ TEST_CASE_FIXTURE(HistoryRig, "a binary whose clock runs ahead keeps its text th
   CHECK(compiledAt({built + std::chrono::seconds(5)}) == "second");
 }
 
+TEST_CASE_FIXTURE(HistoryRig, "past 1,000 versions, the oldest that nobody holds are forgotten") {
+  const auto textOf = [](size_t version) { return std::string(version, 'x'); };
+  const auto isKnown = [&](size_t version) {
+    SourceFile file{path, true};
+    file.builds.push_back({.md5 = SourceText(textOf(version)).md5()});
+    const CompiledText compiled = history.compiledTextOf(file);
+    return compiled.staleReason.empty() && compiled.text->bytes() == textOf(version);
+  };
+  save(textOf(1).c_str());
+  const TextPointer held = history.observe(path);
+  for (size_t version = 2; version <= 1'010; ++version) save(textOf(version).c_str());
+  CHECK(isKnown(1));
+  CHECK_FALSE(isKnown(2));
+  CHECK(isKnown(12));
+  CHECK(isKnown(1'010));
+}
+
 TEST_CASE("a function that starts on another line shows that a text is not the compiled one") {
   const SourceText text(
       "// Top.\n"
