@@ -36,7 +36,9 @@ void printMeaning(Context& context, const AddressMeaning& meaning, const Snapsho
   std::vector<std::vector<Cell>> rows;
   for (const AddressMeaning::Frame& frame : meaning.frames) {
     const Spot spot =
-        frame.file ? spotOf(*frame.file, frame.line, context.sources, context.look, context.roots()) : Spot();
+        frame.file ? spotOf(*frame.file, frame.line,
+                            context.sources.placementOf(*frame.file, context.look.showStale), context.roots())
+                   : Spot();
     rows.push_back({{rows.empty() ? "in" : "inlined into", Style::Dim},
                     {functionLabel(frame.symbol)},
                     {spot.label, Style::Place},

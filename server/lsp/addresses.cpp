@@ -52,7 +52,8 @@ std::string explanationOf(const std::vector<AddressMeaning>& meanings, const Sna
 
 Spot spotOf(const AddressMeaning::Frame& frame, Session& session) {
   if (!frame.file) return {};
-  return heatline::spotOf(*frame.file, frame.line, session.sources, session.look,
+  return heatline::spotOf(*frame.file, frame.line,
+                          session.sources.placementOf(*frame.file, session.look.showStale),
                           session.loader.selection().whereabouts.search.workspace);
 }
 

@@ -27,7 +27,8 @@ Count functionTotalAt(const Snapshot& snapshot, const LineRow& row) {
 }
 
 std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& row, uint32_t line) {
-  const auto& [snapshot, sources, look] = scene;
+  const Snapshot& snapshot = scene.snapshot;
+  const Look& look = scene.look;
   const Count& count = row.sums.*sumOf(look.metric);
   std::optional<Change> change;
   if (snapshot.baseline) change = snapshot.changeOf(row, sumOf(look.metric), look);
@@ -58,7 +59,7 @@ Annotations annotate(const Scene& scene, const std::string& path) {
   const Snapshot& snapshot = scene.snapshot;
   const FileRows* file = snapshot.file(path);
   if (file == nullptr || !scene.look.enabled || (file->lines.empty() && file->functions.empty())) return {};
-  const Placement& placement = scene.sources.placementOf(*file->source, scene.look.showStale);
+  const Placement& placement = scene.placementOf(*file->source);
   Annotations annotations{printable(placement.staleReason)};
 
   for (const LineRow& row : file->lines)

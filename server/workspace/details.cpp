@@ -100,7 +100,7 @@ std::optional<Details> detailsAt(const Scene& scene, const std::string& path, ui
   const Frames& frames = snapshot.frames();
   const FileRows* file = snapshot.file(path);
   if (file == nullptr || !scene.look.enabled) return std::nullopt;
-  const auto number = scene.sources.placementOf(*file->source, scene.look.showStale).lines.before(line);
+  const auto number = scene.placementOf(*file->source).lines.before(line);
   if (!number) return std::nullopt;
 
   Details details;

@@ -7,14 +7,19 @@
 
 namespace heatline {
 
-Spot spotOf(const SourceFile& file, uint32_t number, Sources& sources, const Look& look,
+Spot spotOf(const SourceFile& file, uint32_t number, const Placement& placement,
             std::span<const std::filesystem::path> roots) {
-  const Placement& placement = sources.placementOf(file, look.showStale);
   Spot spot{placement.today ? file.path : "", placement.lines.after(number)};
   spot.label = fmt::format("{}:{}", pathLabel(file.path, roots), spot.line.value_or(number));
   if (placement.today && !spot.line) spot.label += " (changed)";
   if (placement.compiled && !placement.withheld) spot.code = codeLabel(placement.compiled->line(number));
   return spot;
+}
+
+const Placement& Scene::placementOf(const SourceFile& file) const {
+  const Placement*& placement = placed[&file];
+  if (placement == nullptr) placement = &sources.placementOf(file, look.showStale);
+  return *placement;
 }
 
 Spot Scene::spotOf(LineId line) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -21,17 +22,19 @@ struct Spot {
 };
 
 /// `number` is a compiled line's.
-Spot spotOf(const SourceFile& file, uint32_t number, Sources& sources, const Look& look,
+Spot spotOf(const SourceFile& file, uint32_t number, const Placement& placement,
             std::span<const std::filesystem::path> roots);
 
-/// What every view is made from.
+/// What every view is made from. It looks at each source file once, so it is for one answer only.
 struct Scene {
   const Snapshot& snapshot;
   Sources& sources;
   const Look& look;
+  mutable std::map<const SourceFile*, const Placement*> placed;
 
+  const Placement& placementOf(const SourceFile& file) const;
   Spot spotOf(const SourceFile& file, uint32_t number) const {
-    return heatline::spotOf(file, number, sources, look, snapshot.roots());
+    return heatline::spotOf(file, number, placementOf(file), snapshot.roots());
   }
   /// Empty for no line.
   Spot spotOf(LineId line) const;

@@ -46,7 +46,7 @@ struct Cursor {
 Cursor cursorAt(const Scene& scene, const std::string& path, uint32_t line) {
   const FileRows* file = scene.snapshot.file(path);
   if (file == nullptr) throw Error("no sample is in {}", pathLabel(path, scene.snapshot.roots()));
-  const Placement& placement = scene.sources.placementOf(*file->source, scene.look.showStale);
+  const Placement& placement = scene.placementOf(*file->source);
   if (placement.withheld) throw Error("{}", placement.staleReason);
   const LineRow* row = Snapshot::row(*file, placement.lines.before(line).value_or(0));
   line = std::min<size_t>(line, placement.today ? placement.today->lineCount() : 0);
