@@ -12,12 +12,21 @@ uint32_t unitsOf(uint8_t byte, Encoding encoding) {
   return byte >= 0xf0 && encoding == Encoding::Utf16 ? 2 : 1;
 }
 
+/// The end of the text if it has too few lines.
+size_t startOfLine(std::string_view text, uint32_t line) {
+  const auto next = [&](char letter, size_t from) { return std::min(text.find(letter, from), text.size()); };
+  size_t start = 0;
+  for (size_t feed = next('\n', 0), carriage = next('\r', 0); line > 0 && start < text.size(); --line) {
+    start = std::min((carriage + 1 < feed || feed == text.size() ? carriage : feed) + 1, text.size());
+    if (feed < start) feed = next('\n', start);
+    if (carriage < start) carriage = next('\r', start);
+  }
+  return start;
+}
+
 size_t offsetOf(std::string_view text, Position position, Encoding encoding) {
-  const auto endsLine = [&](size_t at) { return text[at] == '\n' || text[at] == '\r'; };
-  size_t at = 0;
-  for (uint32_t line = 0; line < position.line && at < text.size(); ++at)
-    if (endsLine(at) && !text.substr(at).starts_with("\r\n")) ++line;
-  for (uint32_t units = 0; at < text.size() && !endsLine(at); ++at) {
+  size_t at = startOfLine(text, position.line);
+  for (uint32_t units = 0; at < text.size() && text[at] != '\n' && text[at] != '\r'; ++at) {
     units += unitsOf(text[at], encoding);
     if (units > position.character) break;
   }

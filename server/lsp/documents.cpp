@@ -7,7 +7,12 @@ namespace heatline::lsp {
 namespace {
 
 void edit(Session& session, Document& document, const protocol::EditParams& params) {
-  std::string text = document.text ? document.text->bytes() : "";
+  std::string text;
+  if (document.text) {
+    // Growing by one letter would copy it again, to a block of twice the size.
+    text.reserve(document.text->bytes().size() + 1024);
+    text += document.text->bytes();
+  }
   for (const protocol::TextChange& change : params.changes)
     applyChange(text, change, session.capabilities.encoding);
   document.text = std::make_shared<const SourceText>(std::move(text));

@@ -5,38 +5,60 @@
 #include <algorithm>
 #include <cctype>
 
+#include "resolver/core/words.h"
+
 namespace heatline {
 namespace {
 
-/// Whether the line, counted from 0, looks like the head of a function that is not inside another.
-bool startsFunction(const SourceText& text, uint32_t index) {
-  const std::string_view line = text.line(index + 1);
-  return !line.empty() && (std::isalpha(static_cast<uint8_t>(line.front())) != 0 || line.front() == '_') &&
-         line.find('(') != line.npos && !line.ends_with(';') && text.indentation(index).value_or(0) == 0;
-}
+/// Where a text's functions are, as far as its layout tells. Lines count from 0.
+class Outline {
+public:
+  explicit Outline(const SourceText& text) : text_(text), shapes_(text.lineCount()) {
+    for (uint32_t index = 0; index < shapes_.size(); ++index) {
+      const std::string_view line = text.line(index + 1);
+      if (line.empty()) continue;
+      if (text::isBlank(line.front())) {
+        if (!text::trimEnd(line).empty()) shapes_[index] = Shape::Indented;
+      } else if ((std::isalpha(static_cast<uint8_t>(line.front())) != 0 || line.front() == '_') &&
+                 text::contains(line, "(") && !line.ends_with(';') &&
+                 (index == 0 || !isIndented(index - 1))) {
+        shapes_[index] = Shape::Head;
+      }
+    }
+  }
 
-/// The first such line from `from` on, or `end`.
-uint32_t nextFunction(const SourceText& text, uint32_t from, uint32_t end) {
-  while (from < end && !startsFunction(text, from)) ++from;
-  return from;
-}
+  bool isIndented(uint32_t index) const { return shapes_[index] == Shape::Indented; }
+  /// Whether the line looks like the head of a function that is not inside another.
+  bool startsFunction(uint32_t index) const { return shapes_[index] == Shape::Head; }
 
-/// Whether the lines from `from` up to `to` go on with the function that the line before them is in.
-bool staysInFunction(const SourceText& text, uint32_t from, uint32_t to) {
-  if (text.indentation(from).value_or(0) == 0 && text.line(from) != "{" && !startsFunction(text, from - 1))
-    return false;
-  for (uint32_t index = from; index < to; ++index)
-    if (text.line(index + 1).starts_with('}') || startsFunction(text, index)) return false;
-  return true;
-}
+  /// The first such line from `from` on, or `end`.
+  uint32_t nextFunction(uint32_t from, uint32_t end) const {
+    while (from < end && !startsFunction(from)) ++from;
+    return from;
+  }
+
+  /// Whether the lines from `from` up to `to` go on with the function that the line before them is in.
+  bool staysInFunction(uint32_t from, uint32_t to) const {
+    if (!isIndented(from - 1) && text_.line(from) != "{" && !startsFunction(from - 1)) return false;
+    for (uint32_t index = from; index < to; ++index)
+      if (text_.line(index + 1).starts_with('}') || startsFunction(index)) return false;
+    return true;
+  }
+
+private:
+  enum class Shape : uint8_t { Other, Indented, Head };
+
+  const SourceText& text_;
+  std::vector<Shape> shapes_;
+};
 
 /// A patience diff. A shortest diff pairs any equal lines, and so moves a count to the twin of its line in
 /// another function. This one first pairs the lines that have no twin, and looks for the rest between them.
 class LinePairing {
 public:
   LinePairing(const SourceText& before, const SourceText& after)
-      : oldText_(before),
-        text_(after),
+      : oldOutline_(before),
+        outline_(after),
         before_(before.fingerprints()),
         after_(after.fingerprints()),
         partners_(before_.size()) {}
@@ -89,14 +111,14 @@ private:
   std::optional<Gap> restOfFunctionLeft(const Gap& gap, const Pair& anchor) const {
     const auto [old, now] = anchor;
     if (gap.old == 0 || gap.now == 0 || old - gap.old == now - gap.now) return std::nullopt;
-    if (oldText_.indentation(old + 1).value_or(0) == 0 || text_.indentation(now + 1).value_or(0) == 0)
-      return std::nullopt;
-    const bool hasLeft = staysInFunction(oldText_, gap.old, old) && nextFunction(text_, gap.now, now) < now;
+    if (!oldOutline_.isIndented(old) || !outline_.isIndented(now)) return std::nullopt;
+    const bool hasLeft =
+        oldOutline_.staysInFunction(gap.old, old) && outline_.nextFunction(gap.now, now) < now;
     const bool hasEntered =
-        staysInFunction(text_, gap.now, now) && nextFunction(oldText_, gap.old, old) < old;
+        outline_.staysInFunction(gap.now, now) && oldOutline_.nextFunction(gap.old, old) < old;
     if (!hasLeft && !hasEntered) return std::nullopt;
-    return Gap{gap.old, nextFunction(oldText_, gap.old, gap.oldEnd), gap.now,
-               nextFunction(text_, gap.now, gap.nowEnd)};
+    return Gap{gap.old, oldOutline_.nextFunction(gap.old, gap.oldEnd), gap.now,
+               outline_.nextFunction(gap.now, gap.nowEnd)};
   }
 
   void pairEnds(Gap& gap) {
@@ -106,31 +128,36 @@ private:
   }
 
   std::vector<Pair> withoutTwins(const Gap& gap) const {
-    struct Seen {
-      uint32_t old = 0, now = 0, at = 0;
-    };
-    tsl::robin_map<uint64_t, Seen> seen;
-    seen.reserve(gap.oldEnd - gap.old);
-    for (uint32_t old = gap.old; old < gap.oldEnd; ++old) ++seen[before_[old]].old;
-    for (uint32_t now = gap.now; now < gap.nowEnd; ++now)
-      if (const auto entry = seen.find(after_[now]); entry != seen.end())
-        entry.value() = {entry->second.old, entry->second.now + 1, now};
+    constexpr uint32_t absent = UINT32_MAX, twinned = absent - 1;
     std::vector<Pair> pairs;
+    pairs.reserve(gap.oldEnd - gap.old);
+    tsl::robin_map<uint64_t, uint32_t> places;
+    places.max_load_factor(0.8F);
+    places.reserve(gap.oldEnd - gap.old);
     for (uint32_t old = gap.old; old < gap.oldEnd; ++old)
-      if (const Seen& line = seen[before_[old]]; line.old == 1 && line.now == 1)
-        pairs.emplace_back(old, line.at);
+      if (const auto [place, isNew] = places.try_emplace(before_[old], pairs.size()); isNew)
+        pairs.emplace_back(old, absent);
+      else
+        pairs[place->second].second = twinned;
+    for (uint32_t now = gap.now; now < gap.nowEnd; ++now)
+      if (const auto place = places.find(after_[now]); place != places.end()) {
+        uint32_t& partner = pairs[place->second].second;
+        partner = partner == absent ? now : twinned;
+      }
+    std::erase_if(pairs, [](const Pair& pair) { return pair.second >= twinned; });
     return pairs;
   }
 
   /// Leaves out the lines of a function that are now outside it, although its head is still there.
   std::vector<Pair> withoutStrays(const std::vector<Pair>& pairs, const Gap& gap) const {
     std::vector<Pair> kept;
+    kept.reserve(pairs.size());
     Gap function{};
     for (const auto& [old, now] : pairs) {
-      if (startsFunction(oldText_, old) && startsFunction(text_, now))
-        function = {old, nextFunction(oldText_, old + 1, gap.oldEnd), now,
-                    nextFunction(text_, now + 1, gap.nowEnd)};
-      const bool wasInside = old < function.oldEnd && oldText_.indentation(old + 1).value_or(0) > 0;
+      if (oldOutline_.startsFunction(old) && outline_.startsFunction(now))
+        function = {old, oldOutline_.nextFunction(old + 1, gap.oldEnd), now,
+                    outline_.nextFunction(now + 1, gap.nowEnd)};
+      const bool wasInside = old < function.oldEnd && oldOutline_.isIndented(old);
       if (!wasInside || (function.now <= now && now < function.nowEnd)) kept.emplace_back(old, now);
     }
     return kept;
@@ -138,10 +165,12 @@ private:
 
   /// The most of `pairs` that rise on both sides.
   static std::vector<Pair> longestInOrder(const std::vector<Pair>& pairs) {
-    std::vector<size_t> ends, previous(pairs.size());
-    for (size_t index = 0; index < pairs.size(); ++index) {
-      const auto place = std::ranges::partition_point(
-          ends, [&](size_t end) { return pairs[end].second < pairs[index].second; });
+    std::vector<uint32_t> ends, previous(pairs.size());
+    for (uint32_t index = 0; index < pairs.size(); ++index) {
+      const auto isBefore = [&](uint32_t end) { return pairs[end].second < pairs[index].second; };
+      // Few lines ever move, so most go on with the longest chain.
+      const auto place =
+          ends.empty() || isBefore(ends.back()) ? ends.end() : std::ranges::partition_point(ends, isBefore);
       if (place != ends.begin()) previous[index] = place[-1];
       (place == ends.end() ? ends.emplace_back() : *place) = index;
     }
@@ -174,7 +203,7 @@ private:
     }
   }
 
-  const SourceText &oldText_, &text_;
+  const Outline oldOutline_, outline_;
   const std::vector<uint64_t>&before_, &after_;
   std::vector<uint32_t> partners_;
 };

@@ -7,6 +7,8 @@
 #include <clocale>
 #include <cstdint>
 #include <cwchar>
+#include <functional>
+#include <numeric>
 
 namespace heatline {
 namespace {
@@ -70,7 +72,8 @@ std::string printable(std::string_view text) {
 }
 
 bool isUtf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; })) return true;
+  // Without an early exit, the compiler takes many bytes at once.
+  if (std::accumulate(text.begin(), text.end(), uint8_t{}, std::bit_or<uint8_t>()) < 0x80) return true;
   bool valid = true;
   forEachLetter(text, [&](const Letter& letter, std::string_view) { valid = valid && letter.valid; });
   return valid;

@@ -2,6 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include <array>
+#include <random>
+
 #include "protocol/uri.h"
 
 namespace heatline::protocol {
@@ -28,6 +31,24 @@ TEST_CASE("lines end in LF, CRLF or CR, and a position past an end means that en
   CHECK(withBarAt("a\r\nb", {{0, 9}, {0, 9}}) == "a|\r\nb");
   CHECK(withBarAt("a\nb", {{1, 0}, {9, 9}}) == "a\n|");
   CHECK(withBarAt("ab", {{0, 1}, {0, 0}}) == "a|b");
+}
+
+TEST_CASE("a line starts where it was written, in any mix of line endings") {
+  std::mt19937 random(3);
+  for (int round = 0; round < 500; ++round) {
+    std::string text;
+    std::vector<size_t> starts{0};
+    for (size_t left = random() % 8; left > 0; --left) {
+      // After a CR, an empty line's LF would be the rest of one ending.
+      text.append(random() % 3 + (text.ends_with('\r') ? 1 : 0), 'x');
+      text += std::array{"\n", "\r\n", "\r"}[random() % 3];
+      starts.push_back(text.size());
+    }
+    text.append(random() % 2, 'x');
+    starts.push_back(text.size());
+    for (uint32_t line = 0; line < starts.size(); ++line)
+      REQUIRE(withBarAt(text, {{line, 0}, {line, 0}}).find('|') == starts[line]);
+  }
 }
 
 TEST_CASE("each editor's spelling of a URI gives the same path") {
