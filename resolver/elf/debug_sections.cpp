@@ -41,6 +41,13 @@ void releasePages(std::string_view mapped) {
     madvise(const_cast<char*>(mapped.data()) + lead, (mapped.size() - lead) / page * page, MADV_DONTNEED);
 }
 
+/// In steps, because a call locks the address space, and any other thread that allocates would wait for it.
+void populate(char* memory, size_t size) {
+  constexpr size_t step = 2 << 20;
+  for (size_t done = 0; done < size; done += step)
+    madvise(memory + done, std::min(step, size - done), MADV_POPULATE_WRITE);
+}
+
 void pointSectionAt(Elf_Scn* section, std::string_view bytes) {
   GElf_Shdr header;
   if (gelf_getshdr(section, &header) == nullptr) return;
@@ -118,8 +125,7 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
     tasks.add([this, entry](unsigned) { inflated(*entry); });
     // Everything waits for the largest section, so a second thread takes its page faults.
     if (entry == wanted.front() && entry->plain.size() <= 16 * entry->packed.size())
-      tasks.add(
-          [entry](unsigned) { madvise(entry->memory.get(), entry->plain.size(), MADV_POPULATE_WRITE); });
+      tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
   }
 }
 

@@ -172,8 +172,10 @@ int serveStandardStreams() {
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   dup2(STDERR_FILENO, STDOUT_FILENO);
   std::signal(SIGPIPE, SIG_IGN);
-  // Setting this also keeps malloc from holding on to more as it sees larger blocks.
-  mallopt(M_TOP_PAD, 256 << 10);
+  // Left alone, malloc holds on to more as it sees larger blocks. This is enough for an edit to a long file
+  // to need no system call, which would wait for those of a load.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 20);
   return lsp::serve(STDIN_FILENO, output.get());
 }
 

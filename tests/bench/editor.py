@@ -137,6 +137,8 @@ def percentiles(
         for state, times in (("idle", idle[name]), ("during a load", busy[name])):
             seconds = sorted(times)[math.ceil(0.99 * len(times)) - 1]
             yield time_result(f"{title}: {name}, {state}, 99th percentile", seconds, ONE_FRAME)
+    slowest = max(itertools.chain(*idle.values(), *busy.values()))
+    yield Result(f"{title}: the slowest answer of all", duration(slowest))
 
 
 def latency(setup: Setup, folder: Path) -> Iterator[Result]:
