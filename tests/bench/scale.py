@@ -1,6 +1,7 @@
 """Many samples, many binaries and many reloads."""
 
 import json
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ def binaries(setup: Setup, folder: Path) -> Iterator[Result]:
 
 def cycles(_: Setup, folder: Path) -> Iterator[Result]:
     program = Program(folder)
-    mebibytes, descriptors = {}, {}
+    mebibytes, descriptors = [], []
     with Client(folder) as client:
         client.open(program.large)
         client.open(program.edited)
@@ -62,11 +63,19 @@ def cycles(_: Setup, folder: Path) -> Iterator[Result]:
             client.insert(program.edited, 0, edit)
             program.edited.write_text(edit + program.edited.read_text())
             require_all_on_lines(client.load(write_recording(folder / "run.data", [program.build()])), STACKS)
-            if cycle in (10, 100, 200):
-                client.wait_for_rest()
-                mebibytes[cycle], descriptors[cycle] = client.mebibytes(), client.descriptors()
-    what = "After 10, 100 and 200 cycles of edit, build and reload"
-    measured = ", ".join(f"{size:.1f}" for size in mebibytes.values()) + " MiB"
-    yield Result(f"{what}: memory", measured, "level, within 10%", mebibytes[200] <= 1.1 * mebibytes[10])
-    measured = ", ".join(map(str, descriptors.values()))
-    yield Result(f"{what}: descriptors", measured, "level", descriptors[200] <= descriptors[10])
+            client.wait_for_rest()
+            mebibytes.append(client.mebibytes())
+            descriptors.append(client.descriptors())
+    # One reading moves by a MiB either way, with what malloc happens to hold for each thread.
+    sizes = [statistics.median(mebibytes[first - 1 : first + 9]) for first in (10, 100, 191)]
+    what = "200 cycles of edit, build and reload"
+    yield Result(
+        f"{what}: median memory of ten cycles from the 10th, 100th and 191st",
+        ", ".join(f"{size:.1f}" for size in sizes) + " MiB",
+        "level, within 10%",
+        sizes[-1] <= 1.1 * sizes[0],
+    )
+    tenth, most = descriptors[9], max(descriptors[9:])
+    yield Result(
+        f"{what}: descriptors at the 10th, and the most after", f"{tenth}, {most}", "level", most == tenth
+    )
