@@ -134,9 +134,10 @@ private:
             return descriptionOf(location) != nullptr && hasLines(*descriptionOf(location));
           }))
         recording_->objects[id].problems.clear();
-      bySize.emplace_back(binding.binary() ? binding.binary()->debug().bytes().size() : 0, id);
+      bySize.emplace_back(binding.binary() ? binding.binary()->debug().bytes().size() : SIZE_MAX, id);
     }
-    // The largest last, since a thread that waits for its sections to be inflated does nothing else.
+    // A thread that waits does nothing else. So those go last that may have to: large binaries, for their
+    // sections to be inflated, and code without a binary, for the kernel to write its list of names.
     std::ranges::sort(bySize);
     for (const auto& [size, id] : bySize) tasks_.add([this, id = id](unsigned) { resolveObject(id); });
   }

@@ -57,11 +57,16 @@ Descriptor openRegularFile(const std::filesystem::path& path) {
 
 std::optional<std::string> readWholeFile(const std::filesystem::path& path, size_t limit) try {
   const Descriptor file = openRegularFile(path);
+  const uint64_t size = identityOf(file).value_or(FileIdentity()).size;
+  if (size > limit) return std::nullopt;
   std::string content;
+  content.reserve(size);
   std::array<char, 65'536> chunk;
   // Files in /proc have no size, so read to the end.
   while (const ssize_t got = read(file.get(), chunk.data(), chunk.size())) {
     if (got < 0 && errno != EINTR) return std::nullopt;
+    // Room that is never touched costs nothing, and growing by steps would copy a long one many times.
+    if (size == 0 && content.size() > chunk.size()) content.reserve(std::min(limit, size_t{32} << 20));
     if (got > 0) content.append(chunk.data(), got);
     if (content.size() > limit) return std::nullopt;
   }

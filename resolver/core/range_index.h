@@ -26,8 +26,8 @@ public:
 
   RangeIndex() = default;
   explicit RangeIndex(std::vector<Entry> entries) : entries_(std::move(entries)) {
-    std::stable_sort(entries_.begin(), entries_.end(),
-                     [](const Entry& a, const Entry& b) { return a.range.low < b.range.low; });
+    const auto byStart = [](const Entry& a, const Entry& b) { return a.range.low < b.range.low; };
+    if (!std::ranges::is_sorted(entries_, byStart)) std::ranges::stable_sort(entries_, byStart);
     uint64_t reach = 0;
     for (Entry& entry : entries_) entry.reach = reach = std::max(reach, entry.range.high);
   }

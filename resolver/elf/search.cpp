@@ -26,7 +26,9 @@ ImagePointer Search::firstOf(const places::Paths& candidates, const Check& check
     try {
       if (ImagePointer image = consider(images.open(path), path, check)) return image;
     } catch (const Error& error) {
-      found.log.push_back(fmt::format("{}: {}", path.string(), error.what()));
+      // Some places are tried for the binary and again for its debug file.
+      const std::string entry = fmt::format("{}: {}", path.string(), error.what());
+      if (std::ranges::find(found.log, entry) == found.log.end()) found.log.push_back(entry);
       if (identityOf(path) && path == wanted.path) obstacles.unreadable = error.what();
     }
   }

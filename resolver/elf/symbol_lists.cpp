@@ -25,13 +25,16 @@ std::optional<uint64_t> takeHexField(std::string_view& line) {
 SymbolTable parseKallsyms(std::string text) {
   // The list has no sizes. This keeps the last symbol of a region from claiming all that follows it.
   constexpr uint64_t longestFunction = uint64_t{256} << 10;
+  constexpr size_t shortLine = 32;
   SymbolTable::Parts parts;
+  parts.symbols.reserve(text.size() / shortLine);
   forEachListLine(parts.texts.emplace_back(std::move(text)), [&](std::string_view line) {
     const auto address = takeHexField(line);
-    const std::string_view type = text::takeWord(line), name = text::takeWord(line);
-    if (address.value_or(0) == 0 || name.empty() || !text::isOneOf(type, {"t", "T", "w", "W"})) return;
-    if (name.starts_with("__pfx_") || name.starts_with('$'))
-      return;  // padding before a function; ARM markers
+    const std::string_view type = text::takeWord(line);
+    if (address.value_or(0) == 0 || !text::isOneOf(type, {"t", "T", "w", "W"})) return;
+    // Padding before a function, and ARM's markers.
+    if (line.empty() || line.starts_with("__pfx_") || line.starts_with('$')) return;
+    const std::string_view name = text::takeWord(line);
     const bool marksAnEnd = name == "_etext" || name == "_einittext";
     const uint64_t end = marksAnEnd ? *address : *address + std::min(longestFunction, ~*address);
     parts.symbols.push_back({name, *address, end, false, type == "T"});

@@ -39,11 +39,8 @@ const SourceText::Lines& SourceText::lines() const {
     if (!isUtf8(bytes_)) lines.converted = std::make_unique<std::string>(latin1ToUtf8(bytes_));
     std::string_view rest = lines.converted ? *lines.converted : bytes_;
     text::dropPrefix(rest, text::byteOrderMark);
-    // This runs at each keystroke, and one letter is searched for much faster than either of two.
-    const bool hasReturns = text::contains(rest, "\r");
     lines.texts.reserve(std::count(rest.begin(), rest.end(), '\n') + 1);
-    while (!rest.empty())
-      lines.texts.push_back(hasReturns ? text::takeLine(rest) : text::takeUntil(rest, '\n'));
+    while (!rest.empty()) lines.texts.push_back(text::takeLine(rest));
     lines.fingerprints.reserve(lines.texts.size());
     for (const std::string_view line : lines.texts)
       lines.fingerprints.push_back(std::hash<std::string_view>()(text::trim(line)));
