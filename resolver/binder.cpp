@@ -19,7 +19,7 @@ std::shared_ptr<const Binding> Binder::bind(const Machine& machine, const Object
     auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
     if (made->binary()) made->binary()->inflateAhead(tasks);
     if (isKernel && !made->binary())
-      tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->nameAt({}); });
+      tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->readAhead(); });
     return made;
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,7 @@ public:
 
   Kallsyms(Kernel kernel, const SearchPaths& search);
 
+  void readAhead() const { list(); }
   /// Empty if unknown.
   std::string_view nameAt(RuntimeAddress address) const;
   /// Each file tried, and what came of it.
@@ -36,7 +38,9 @@ public:
 
 private:
   struct List {
-    SymbolTable symbols;
+    std::shared_ptr<const SymbolTable> symbols;
+    /// It was read from the running kernel for another recording.
+    bool isEarlier = false;
     /// From the recorded boot's addresses to the list's.
     uint64_t shift = 0;
     /// Where the kernel's own code ends, in the list's addresses.
@@ -50,6 +54,7 @@ private:
   Kernel kernel_;
   std::filesystem::path given_, sysroot_;
   Lazy<List> list_;
+  Lazy<std::shared_ptr<const SymbolTable>> present_;
 };
 
 }  // namespace heatline

@@ -92,6 +92,9 @@ TEST_SUITE("x86-64") {
     CHECK(bare.functions == "[kernel.kallsyms]=2 [toy-disk.ko]=4");
     CHECK(bare.unresolved == "binary-missing=4 no-kernel-image=2");
     CHECK(holds(bare.log, "/proc/kallsyms: is of another kernel"));
+    const std::string triedTwice = kernelId().substr(2) + "/elf: no such file";
+    CHECK(holds(bare.log, triedTwice));
+    CHECK(bare.log.find(triedTwice) == bare.log.rfind(triedTwice));
 
     const Words given{"--kallsyms", bench.write("list", kallsymsText(slide)), "-v"};
     CHECK(bench.report(given).functions == "idle=2 toy_exit=1 toy_read=3");

@@ -1,0 +1,43 @@
+#include "resolver/elf/kallsyms.h"
+
+#include <doctest/doctest.h>
+#include <sys/utsname.h>
+
+#include <fstream>
+#include <map>
+#include <sstream>
+
+namespace heatline::test::resolving {
+
+TEST_CASE("kernel: a second recording of the running kernel gets its names too") {
+  struct Listed {
+    uint64_t address = 0;
+    std::string type, name, module;
+  };
+  // Where the kernel hides its addresses they are 0, and nothing has a name.
+  Listed start, own, outside;
+  std::map<uint64_t, int> aliases;
+  std::ifstream list("/proc/kallsyms");
+  for (std::string line; std::getline(list, line);) {
+    Listed entry;
+    std::istringstream(line) >> std::hex >> entry.address >> entry.type >> entry.name >> entry.module;
+    ++aliases[entry.address];
+    if (entry.name == "_stext") start = entry;
+    if (entry.name == "schedule") own = entry;
+    if (outside.name.empty() && !entry.module.empty() && entry.type == "t" &&
+        !entry.name.starts_with("__pfx_"))
+      outside = entry;
+  }
+  utsname system{};
+  REQUIRE(uname(&system) == 0);
+  const Kallsyms::Kernel kernel{{}, system.release, "_stext", RuntimeAddress{start.address}};
+
+  const Kallsyms first(kernel, {}), second(kernel, {});
+  for (const Kallsyms* names : {&first, &second}) {
+    CHECK(names->nameAt(RuntimeAddress{own.address}) == (own.address != 0 ? own.name : ""));
+    if (outside.address != 0 && aliases[outside.address] == 1 && !outside.name.starts_with('$'))
+      CHECK(names->nameAt(RuntimeAddress{outside.address}) == outside.name);
+  }
+}
+
+}  // namespace heatline::test::resolving
