@@ -15,22 +15,24 @@ std::shared_ptr<const SymbolTable> readKallsyms(const std::filesystem::path& pat
   return text ? std::make_shared<const SymbolTable>(parseKallsyms(std::move(*text))) : nullptr;
 }
 
-/// The running kernel's list, for as long as a recording uses it.
-class LastRunningList {
+/// The list that was taken last, for as long as a recording uses it.
+class LastList {
 public:
-  std::shared_ptr<const SymbolTable> get() {
+  std::shared_ptr<const SymbolTable> of(const std::optional<FileIdentity>& file) {
     const std::lock_guard lock(mutex_);
-    return symbols_.lock();
+    return file && file == file_ ? symbols_.lock() : nullptr;
   }
-  void set(const std::shared_ptr<const SymbolTable>& symbols) {
+  void set(const std::optional<FileIdentity>& file, const std::shared_ptr<const SymbolTable>& symbols) {
     const std::lock_guard lock(mutex_);
+    file_ = file;
     symbols_ = symbols;
   }
 
 private:
   std::mutex mutex_;
+  std::optional<FileIdentity> file_;
   std::weak_ptr<const SymbolTable> symbols_;
-} lastRunningList;
+} lastList;
 
 }  // namespace
 
@@ -49,7 +51,8 @@ Kallsyms::List Kallsyms::read() const {
   std::vector<std::string> log;
   std::optional<Problem> problem;
   for (const std::filesystem::path& path : paths) {
-    const auto earlier = path == runningList ? lastRunningList.get() : nullptr;
+    const std::optional<FileIdentity> file = identityOf(path);
+    const auto earlier = lastList.of(file);
     const auto symbols = earlier ? earlier : readKallsyms(path);
     const Symbol* reference = symbols ? symbols->named(kernel_.symbol) : nullptr;
     log.push_back(path.string() + ": " +
@@ -61,12 +64,12 @@ Kallsyms::List Kallsyms::read() const {
                  path.string() + " gives no address for " + kernel_.symbol + ", so it names nothing.",
                  "Copy /proc/kallsyms as root, since others see only zeros, and keep it as plain text."};
     if (reference == nullptr) continue;
-    if (path == runningList) lastRunningList.set(symbols);
+    lastList.set(file, symbols);
     const uint64_t shift = reference->address - raw(kernel_.symbolAddress);
     uint64_t end = 0;
     for (const char* name : {"_etext", "_einittext"})
       if (const Symbol* marker = symbols->named(name)) end = std::max(end, marker->address);
-    return {symbols, earlier != nullptr, shift, end, std::move(log), problem};
+    return {symbols, path == runningList, earlier != nullptr, shift, end, std::move(log), problem};
   }
   if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
   return {.log = std::move(log), .problem = problem};
@@ -83,8 +86,12 @@ std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
   if (address < kernel_.symbolAddress || listed >= list.end) {
     // In another boot the kernel has moved as a whole, but modules have been placed anew.
     if (list.shift != 0) return {};
-    // In this one, modules and BPF programs come and go.
-    if (list.isEarlier) symbols = present_.get([] { return readKallsyms(runningList); }).get();
+    if (list.isRunning) {
+      // In this one, modules and BPF programs come and go. The next recording is likely to have them too, and
+      // had better read a new list from its start.
+      lastList.set({}, nullptr);
+      if (list.isEarlier) symbols = present_.get([] { return readKallsyms(runningList); }).get();
+    }
   }
   const Symbol* symbol = symbols != nullptr ? symbols->at(listed) : nullptr;
   return symbol != nullptr ? symbol->name : "";

@@ -39,8 +39,8 @@ public:
 private:
   struct List {
     std::shared_ptr<const SymbolTable> symbols;
-    /// It was read from the running kernel for another recording.
-    bool isEarlier = false;
+    /// It is the running kernel's; it was read for another recording.
+    bool isRunning = false, isEarlier = false;
     /// From the recorded boot's addresses to the list's.
     uint64_t shift = 0;
     /// Where the kernel's own code ends, in the list's addresses.
@@ -54,6 +54,7 @@ private:
   Kernel kernel_;
   std::filesystem::path given_, sysroot_;
   Lazy<List> list_;
+  /// The running kernel's list as it is now, where an earlier one will not do.
   Lazy<std::shared_ptr<const SymbolTable>> present_;
 };
 

@@ -172,8 +172,8 @@ int serveStandardStreams() {
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   dup2(STDERR_FILENO, STDOUT_FILENO);
   std::signal(SIGPIPE, SIG_IGN);
-  // Left alone, malloc holds on to more as it sees larger blocks. This is enough for an edit to a long file
-  // to need no system call, which would wait for those of a load.
+  // Left alone, malloc holds on to more as it sees larger blocks. This is enough to follow an edit to a long
+  // file without asking the kernel for memory, which would wait for a load that does the same.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 20);
   return lsp::serve(STDIN_FILENO, output.get());

@@ -32,6 +32,7 @@ struct Scene {
   const Look& look;
   mutable std::map<const SourceFile*, const Placement*> placed;
 
+  /// `file` is one of the snapshot's own, not of its baseline.
   const Placement& placementOf(const SourceFile& file) const;
   Spot spotOf(const SourceFile& file, uint32_t number) const {
     return heatline::spotOf(file, number, placementOf(file), snapshot.roots());

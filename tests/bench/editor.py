@@ -1,5 +1,6 @@
 """What a person in an editor waits for."""
 
+import contextlib
 import functools
 import itertools
 import json
@@ -49,13 +50,22 @@ def start(_: Setup, folder: Path) -> Iterator[Result]:
     yield time_result("From starting the server to its answer to initialize", statistics.median(times), 0.020)
 
 
-def slowest_cancellation(recording: Path, folder: Path) -> float:
-    """The answer comes at once, so this is the time until the work has stopped as well."""
-    with Client(folder) as client:
+def cancellations(recording: Path, folder: Path, earlier: Path | None = None) -> list[float]:
+    """The answer comes at once, so these are the times until the work has stopped as well."""
+
+    @contextlib.contextmanager
+    def server() -> Iterator[Client]:
+        with Client(folder) as client:
+            if earlier:
+                client.load(earlier)
+                client.wait_for_rest()
+            yield client
+
+    with server() as client:
         whole = client.seconds_for(lambda: client.load(recording))
     times = []
     for part in (0.1, 0.3, 0.5, 0.7, 0.85):
-        with Client(folder) as client:
+        with server() as client:
             load = client.start_load(recording)
             time.sleep(part * whole)
             client.notify("$/cancelRequest", {"id": load})
@@ -64,14 +74,20 @@ def slowest_cancellation(recording: Path, folder: Path) -> float:
                 times.append(seconds)
     if not times:
         raise Failure(f"each load of {recording} had ended before it was cancelled")
-    return max(times)
+    return times
 
 
 def cancel(setup: Setup, folder: Path) -> Iterator[Result]:
-    what = "From cancelling a load to an idle server, at the worst of five moments"
-    yield time_result(f"{what}: {UNWOUND.title}", slowest_cancellation(setup.recording(UNWOUND), folder), 0.2)
-    seconds = slowest_cancellation(setup.recording(HOTSPOT), folder)
-    yield Result(f"{what}: {HOTSPOT.title}, where a long inflation may have to end", duration(seconds))
+    def what(times: list[float], load: str) -> str:
+        return f"From cancelling to an idle server, at the worst of {len(times)} moments: {load}"
+
+    times = cancellations(setup.recording(UNWOUND), folder)
+    yield time_result(what(times, UNWOUND.title), max(times), 0.2)
+    times = cancellations(setup.recording(HOTSPOT), folder, setup.recording(HOTSPOT_AGAIN))
+    yield time_result(what(times, f"{HOTSPOT.title}, as a reload"), max(times), 0.2)
+    times = cancellations(setup.recording(HOTSPOT), folder)
+    load = f"{HOTSPOT.title}, cold, where a long inflation may have to end"
+    yield Result(what(times, load), duration(max(times)))
 
 
 @functools.cache
@@ -121,11 +137,11 @@ def percentiles(
             time.sleep(0.002)
             times[name].append(client.seconds_for(exchange))
 
+    for _ in range(wanted):
+        take_turn(idle)
     for name, exchange in exchanges.items():
         if not exchange():
             raise Failure(f"{title}: {name} came back empty")
-    for _ in range(wanted):
-        take_turn(idle)
     while len(busy["hover"]) < wanted:
         load = client.start_load(loaded)
         while not client.is_answered(load):
@@ -133,8 +149,9 @@ def percentiles(
         client.result(load)
         if loaded != shown:
             client.load(shown)
+    during = "during a reload" if loaded == shown else "during a cold load of HotSpot"
     for name in exchanges:
-        for state, times in (("idle", idle[name]), ("during a load", busy[name])):
+        for state, times in (("idle", idle[name]), (during, busy[name])):
             seconds = sorted(times)[math.ceil(0.99 * len(times)) - 1]
             yield time_result(f"{title}: {name}, {state}, 99th percentile", seconds, ONE_FRAME)
     slowest = max(itertools.chain(*idle.values(), *busy.values()))

@@ -113,8 +113,16 @@ def compare(setup: Setup, workload: Workload, time_target: float, memory_target:
     yield ratio_result(f"{workload.title}: time against {name}", ours.seconds, seconds, time_target)
     what = f"{workload.title}: memory against {SYMBOLIZER}"
     yield ratio_result(what, ours.mebibytes, baseline.mebibytes, memory_target, in_memory=True)
-    if workload.needs_unwinding and SAMPLY in costs:
-        yield ratio_result(f"{workload.title}: time against {SAMPLY}", ours.seconds, costs[SAMPLY].seconds, 1)
+    if workload.needs_unwinding:
+        what = f"{workload.title}: time against {SAMPLY}"
+        if SAMPLY in costs:
+            yield ratio_result(what, ours.seconds, costs[SAMPLY].seconds, 1)
+        else:
+            yield Result(what, "not measured: put conda-forge's samply on PATH")
+    whole: Command = [HEATLINE, "report", "--json", "--limit", "0", recording]
+    reports = {output_of(*whole, "--threads", str(threads)) for threads in (1, 2, 8)}
+    what = f"{workload.title}: different reports from 1, 2 and 8 threads"
+    yield Result(what, str(len(reports)), "1", len(reports) == 1)
 
 
 def python(setup: Setup, _: Path) -> Iterator[Result]:

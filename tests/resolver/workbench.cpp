@@ -60,7 +60,9 @@ Workbench::Workbench()
 }
 
 Outcome Workbench::heatline(const Words& arguments, const std::string& input) const {
-  return run(followedBy({"timeout", "60", HEATLINE_PROGRAM}, arguments),
+  // CI names a build with ThreadSanitizer, which saves building these tests and their fixtures once more.
+  const char* const other = std::getenv("HEATLINE_UNDER_TEST");
+  return run(followedBy({"timeout", "60", other != nullptr ? other : HEATLINE_PROGRAM}, arguments),
              {*this / "work", input, environment});
 }
 

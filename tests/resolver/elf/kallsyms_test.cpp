@@ -7,6 +7,8 @@
 #include <map>
 #include <sstream>
 
+#include "tests/support/scratch.h"
+
 namespace heatline::test::resolving {
 
 TEST_CASE("kernel: a second recording of the running kernel gets its names too") {
@@ -38,6 +40,18 @@ TEST_CASE("kernel: a second recording of the running kernel gets its names too")
     if (outside.address != 0 && aliases[outside.address] == 1 && !outside.name.starts_with('$'))
       CHECK(names->nameAt(RuntimeAddress{outside.address}) == outside.name);
   }
+}
+
+TEST_CASE("kernel: a list of names that was replaced is read again") {
+  const Scratch scratch;
+  const auto namesFrom = [&](std::string_view text) {
+    SearchPaths search;
+    search.kallsyms = scratch.write("list", text);
+    return Kallsyms({{}, "none", "_text", RuntimeAddress{0x1000}}, search);
+  };
+  const Kallsyms first = namesFrom("1000 T _text\n1100 T one\n1200 T _etext\n");
+  CHECK(first.nameAt(RuntimeAddress{0x1100}) == "one");
+  CHECK(namesFrom("1000 T _text\n1100 T other\n1200 T _etext\n").nameAt(RuntimeAddress{0x1100}) == "other");
 }
 
 }  // namespace heatline::test::resolving
