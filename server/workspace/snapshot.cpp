@@ -5,32 +5,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "resolver/heat/owners.h"
 #include "resolver/heat/problems.h"
 #include "server/workspace/labels.h"
 
 namespace heatline {
 namespace {
 
-Table<LineId, FunctionId> outermostFunctions(const Frames& frames) {
-  Table<LineId, FunctionId> owners(frames.lines.size(), noId<FunctionId>);
-  const auto start = [&](FunctionId function) {
-    const LineId definition = frames.functions[function].definition;
-    return definition != noId<LineId> ? frames.lines[definition].number : UINT32_MAX;
-  };
-  for (const Frame& frame : frames.all) {
-    if (frame.line == noId<LineId>) continue;
-    FunctionId& owner = owners[frame.line];
-    if (owner == noId<FunctionId> || (owner != frame.function && start(frame.function) < start(owner)))
-      owner = frame.function;
-  }
-  return owners;
-}
-
 void fillRows(Snapshot& snapshot) {
   const Frames& frames = snapshot.frames();
   const Heat& heat = snapshot.heat;
   Table<FileId, FileRows> files(frames.files.size());
-  const Table<LineId, FunctionId> owners = outermostFunctions(frames);
+  const Table<LineId, FunctionId> owners = ownersOfLines(snapshot.recording(), heat);
   for (const LineId id : frames.lines.ids()) {
     const Sums& sums = heat.lines[id];
     if (sums.total || sums.withInlined || sums.self)
