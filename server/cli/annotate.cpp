@@ -78,6 +78,8 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
 int annotate(Context& context) {
   const Scene scene = context.load();
   const std::string path = context.sourcePath(context.options.target);
+  if (const FileRows* file = scene.snapshot.file(path); file != nullptr && !file->source->found)
+    throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", path);
   const TextPointer text = context.history.observe(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
   const Annotations annotations = heatline::annotate(scene, path);

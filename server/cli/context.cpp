@@ -101,8 +101,6 @@ std::string Context::sourcePath(const std::string& typed) const {
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
   if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
   if (matches.size() > 1) throw Error("{} could be {}; name one of them", typed, fmt::join(matches, " or "));
-  if (!shown_.snapshot->file(matches.front())->source->found)
-    throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", matches.front());
   return matches.front();
 }
 

@@ -48,11 +48,13 @@ Cursor cursorAt(const Scene& scene, const std::string& path, uint32_t line) {
   if (file == nullptr) throw Error("no sample is in {}", pathLabel(path, scene.snapshot.roots()));
   const Placement& placement = scene.placementOf(*file->source);
   if (placement.withheld) throw Error("{}", placement.staleReason);
-  const LineRow* row = Snapshot::row(*file, placement.lines.before(line).value_or(0));
-  line = std::min<size_t>(line, placement.today ? placement.today->lineCount() : 0);
-  while (line > 0 && !placement.lines.before(line)) --line;
-  return {file, placement.lines.before(line).value_or(0),
-          row != nullptr && row->id != noId<LineId> ? row : nullptr, placement.compiled};
+  // Without a text, the only numbers that anybody can have seen are the compiled ones.
+  const auto compiled = [&] { return placement.today ? placement.lines.before(line) : std::optional(line); };
+  const LineRow* row = Snapshot::row(*file, compiled().value_or(0));
+  if (placement.today) line = std::min<size_t>(line, placement.today->lineCount());
+  while (line > 0 && !compiled()) --line;
+  return {file, compiled().value_or(0), row != nullptr && row->id != noId<LineId> ? row : nullptr,
+          placement.compiled};
 }
 
 }  // namespace
