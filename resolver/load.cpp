@@ -14,6 +14,7 @@ namespace {
 
 /// The part of a load's progress that reading stands for.
 constexpr double readingPart = 0.4;
+constexpr const char* readingDebugData = "reading debug information";
 
 std::optional<FileTime> lastWritten(const std::filesystem::path& profile) {
   const auto identity = profile != "-" ? profileIdentity(profile) : std::nullopt;
@@ -50,7 +51,7 @@ public:
     Profile& profile = recording_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
 
-    environment_.job.report("reading debug information", readingPart);
+    environment_.job.report(readingDebugData, readingPart);
     tasks_.add([&](unsigned) { recording_->tree = StackTree(profile); });
     resolveAll();
     tasks_.wait();
@@ -68,6 +69,7 @@ private:
     const std::optional<FileTime> recorded = lastWritten(path);
     recorded_ = std::max(recorded_, recorded);
     const std::string step = "reading " + path.filename().string();
+    environment_.job.report(step, 0);
 
     ReadOptions options{.time = time, .stop = environment_.job.stop};
     options.onProgress = [&](double done) { environment_.job.report(step, done * readingPart); };
@@ -139,6 +141,7 @@ private:
     // A thread that waits does nothing else. So those go last that may have to: large binaries, for their
     // sections to be inflated, and code without a binary, for the kernel to write its list of names.
     std::ranges::sort(bySize);
+    unopened_ = std::ranges::count_if(bySize, [](const auto& entry) { return entry.first != SIZE_MAX; });
     for (const auto& [size, id] : bySize) tasks_.add([this, id = id](unsigned) { resolveObject(id); });
   }
 
@@ -146,7 +149,9 @@ private:
     const Binding& binding = *bindings_->objects[object];
     const Binary* binary = binding.binary().get();
     const dwarf::DebugInfo* dwarf = binary != nullptr ? binary->dwarf() : nullptr;
+    if (binary != nullptr) --unopened_;
     std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
+    size_t placed = 0;
     for (const LocationId id : wanted_[object]) {
       if (early_.has(id)) continue;
       const Description* description = descriptionOf(id);
@@ -158,18 +163,22 @@ private:
         address = binding.placeBySymbol(description->frames.back().function, *description->symbolOffset,
                                         description->inPage);
       if (!address && position) address = binding.place(*position, bindings_->mappings[object]);
-      if (address)
+      if (address) {
         byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
-      else
+        ++placed;
+      } else {
         resolutions_[id] = binding.resolveWithoutBinary(position, *bindings_->kallsyms);
+      }
     }
+    resolved_ += wanted_[object].size() - placed;
     explainFirstAddress(object);
     for (auto& [unit, addresses] : byUnit)
       tasks_.addFirst([this, binary, addresses = std::move(addresses)](unsigned thread) {
         for (const auto& [address, id] : addresses) resolutions_[id] = binary->resolve(address, thread);
         const double part =
             static_cast<double>(resolved_ += addresses.size()) / static_cast<double>(resolutions_.size());
-        environment_.job.report("finding source lines", readingPart + (1 - readingPart) * part);
+        environment_.job.report(unopened_ > 0 ? readingDebugData : "finding source lines",
+                                readingPart + (1 - readingPart) * part);
       });
   }
 
@@ -213,7 +222,7 @@ private:
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
   Table<LocationId, Resolution> resolutions_;
-  std::atomic<size_t> resolved_ = 0;
+  std::atomic<size_t> unopened_ = 0, resolved_ = 0;
   dwarf::SourcePool described_;
   EarlyLookups early_;
   // Last, so that its threads end before what they use.

@@ -44,7 +44,8 @@ void addSearchOptions(CLI::App& command, Options& options) {
                    "List the files tried; twice, also the address arithmetic");
   command
       .add_option("-j,--threads", options.threads,
-                  "How many threads to use; by default one for each core, up to 8")
+                  "How many threads to use, from 1 to 64; by default one for each core, but no more than 8")
+      ->group("Options")
       ->type_name("N")
       ->check(CLI::Range(1, 64).description(""));
 }

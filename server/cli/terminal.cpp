@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cmath>
+#include <condition_variable>
 #include <cstdlib>
 #include <sstream>
 #include <utility>
@@ -22,11 +24,15 @@ std::optional<size_t> columnsOf(int descriptor) {
   return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col >= 20 ? size.ws_col : 80;
 }
 
+bool takesEscapes(int descriptor) {
+  const char* const kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
 bool wantsColor(const std::string& choice) {
-  const char *noColor = std::getenv("NO_COLOR"), *kind = std::getenv("TERM");
+  const char* const noColor = std::getenv("NO_COLOR");
   if (choice != "auto") return choice == "always";
-  return isatty(STDOUT_FILENO) != 0 && (noColor == nullptr || *noColor == '\0') &&
-         (kind == nullptr || std::string_view(kind) != "dumb");
+  return takesEscapes(STDOUT_FILENO) && (noColor == nullptr || *noColor == '\0');
 }
 
 bool givesWay(const Column& column) {
@@ -138,19 +144,33 @@ std::string listedLine(std::string_view line) {
   return printable(text);
 }
 
+ProgressLine::ProgressLine() : isWanted_(takesEscapes(STDERR_FILENO)) {}
+
 void ProgressLine::update(std::string_view step, std::optional<double> done) {
+  if (!isWanted_) return;
   const std::lock_guard lock(mutex_);
-  if (Clock::now() < next_) return;
-  next_ = Clock::now() + std::chrono::milliseconds(80);
-  const auto width = columnsOf(STDERR_FILENO);
-  if (!width) return;
-  const std::string text = (done ? fmt::format("{:3.0f}%  ", *done * 100) : "") + printable(step) + "…";
-  fmt::print(stderr, "\r{}\033[K", cutEnd(text, *width - 1));
-  isShown_ = true;
+  step_ = step;
+  done_ = done;
+  if (!painter_.joinable()) painter_ = std::jthread([this](const std::stop_token& stop) { paint(stop); });
+}
+
+void ProgressLine::paint(const std::stop_token& stop) {
+  std::condition_variable_any never;
+  std::unique_lock lock(mutex_);
+  for (int pause = 200;; pause = 80) {
+    if (never.wait_for(lock, stop, std::chrono::milliseconds(pause), [&] { return stop.stop_requested(); }))
+      return;
+    if (step_.empty()) continue;
+    const std::string text = (done_ ? fmt::format("{:3.0f}%  ", *done_ * 100) : "") + printable(step_) + "…";
+    std::fputs(fmt::format("\r{}\033[K", cutEnd(text, columnsOf(STDERR_FILENO).value_or(80) - 1)).c_str(),
+               stderr);
+    isShown_ = true;
+  }
 }
 
 void ProgressLine::erase() {
   const std::lock_guard lock(mutex_);
+  step_.clear();
   if (std::exchange(isShown_, false)) std::fputs("\r\033[K", stderr);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "resolver/core/problem.h"
@@ -58,15 +58,21 @@ std::string listedLine(std::string_view line);
 /// One line on standard error that follows a long job, if that is a terminal. Any thread may call it.
 class ProgressLine {
 public:
+  ProgressLine();
   ~ProgressLine() { erase(); }
   void update(std::string_view step, std::optional<double> done);
   void erase();
 
 private:
-  using Clock = std::chrono::steady_clock;
+  /// By the clock, since the longest steps report only once.
+  void paint(const std::stop_token& stop);
+
+  bool isWanted_;
   std::mutex mutex_;
-  Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(200);
+  std::string step_;
+  std::optional<double> done_;
   bool isShown_ = false;
+  std::jthread painter_;
 };
 
 }  // namespace heatline::cli

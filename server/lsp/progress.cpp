@@ -23,14 +23,21 @@ ProgressReports::Handle ProgressReports::open(const std::string& title) {
   const std::string token = "heatline-" + std::to_string(++opened_);
   reports_[token].title = printable(title);
   using Clock = std::chrono::steady_clock;
-  auto next = std::make_shared<std::atomic<Clock::time_point>>();
-  return {token, [this, token, next](std::string_view step, std::optional<double> done) {
-            // Reports of how far a step is come by the thousand.
-            const Clock::time_point now = Clock::now();
-            if (now < next->load()) return;
-            next->store(now + std::chrono::milliseconds(50));
-            loop_.post([this, token, message = printable(step), done] { update(token, message, done); });
-          }};
+  struct Last {
+    std::atomic<Clock::time_point> time;
+    std::atomic<size_t> step;
+  };
+  return {
+      token,
+      [this, token, last = std::make_shared<Last>()](std::string_view step, std::optional<double> done) {
+        // Reports of how far a step is come by the thousand, but a long step may report only once.
+        const Clock::time_point now = Clock::now();
+        const size_t which = std::hash<std::string_view>()(step.substr(0, step.find(": ")));
+        if (last->step.exchange(which) == which && now < last->time.load() + std::chrono::milliseconds(50))
+          return;
+        last->time.store(now);
+        loop_.post([this, token, message = printable(step), done] { update(token, message, done); });
+      }};
 }
 
 void ProgressReports::onCancel(const std::string& token, std::function<void()> cancel) {

@@ -36,14 +36,25 @@ SECTIONS: dict[str, Callable[[Setup, Path], Iterator[Result]]] = {
 
 def parse_arguments() -> tuple[list[str], Setup]:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "heatline-bench"
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, epilog="docs/performance.md explains each section.")
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)}; by default all")
     add("--quick", action="store_true", help="leave out the slow peers, and take medians of 3 runs")
     add("--runs", type=int, metavar="N", help="runs for a median (default: 5); slow peers run once")
     add("--limit", type=float, default=30, metavar="SECONDS", help="when to stop a peer (default: 30)")
-    add("--workloads", type=Path, metavar="DIR", help="reuse python.data, python-dwarf.data and jvm.data")
-    add("--cache", type=Path, default=cache, metavar="DIR", help="where to record (default: %(default)s)")
+    add(
+        "--workloads",
+        type=Path,
+        metavar="DIR",
+        help="measure your own python.data, python-dwarf.data and jvm.data instead of recording",
+    )
+    add(
+        "--cache",
+        type=Path,
+        default=cache,
+        metavar="DIR",
+        help="where recordings are kept (default: %(default)s)",
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.sections if name not in SECTIONS]:
         parser.error(f"there is no section {unknown[0]}; choose from {', '.join(SECTIONS)}")

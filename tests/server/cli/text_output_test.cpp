@@ -118,6 +118,8 @@ TEST_CASE("callers lists both directions, of a function and of a line") {
   const std::string ofLine = shop({"callers", "src/shop.c:3", "--profile", "now.folded"}).out;
   CHECK(rowWith(ofLine, "memcpy") == "30.0% ███ 300 memcpy /elsewhere/memcpy.S:9");
   CHECK(rowWith(ofLine, " total ").empty());
+  const std::string withoutText = shop({"callers", "memcpy.S:9", "--profile", "now.folded"}).out;
+  CHECK(rowWith(withoutText, "main") == "30.0% ███ 300 main src/shop.c:3");
 }
 
 TEST_CASE("a baseline gives gains in weight, and other lines stay as they were") {
@@ -154,6 +156,25 @@ TEST_CASE("colours are for terminals, and a name cannot bring its own") {
   };
   CHECK(onTerminal("").find("\033[1m") != std::string::npos);
   CHECK(onTerminal("1").find("\033[1m") == std::string::npos);
+}
+
+TEST_CASE("a terminal shows the step that is being waited for, unless it is dumb") {
+  const Shop shop;
+  const auto onTerminal = [&](const std::string& kind) {
+    // The profile ends only once its reading has been shown, or after some tries.
+    const char* const command = R"({
+      echo 'main 1'
+      for _ in $(seq $TRIES); do grep -q 'rea[d]ing' log && break; sleep 0.05; done
+    } | "$HEATLINE" report -)";
+    return outputOf({"script", "-qfec", command, "log"},
+                    {.folder = shop.folder.path(),
+                     .environment = {{"HEATLINE", HEATLINE_PROGRAM},
+                                     {"TERM", kind},
+                                     {"TRIES", kind == "dumb" ? "8" : "600"},
+                                     {"SHELL", "/bin/sh"}}});
+  };
+  CHECK(onTerminal("xterm").find("reading -…") != std::string::npos);
+  CHECK(onTerminal("dumb").find('\033') == std::string::npos);
 }
 
 TEST_CASE("the status tells a result from none, and both from wrong usage") {
