@@ -22,7 +22,8 @@ std::vector<SourceFile> placeSourcesOf(std::span<const dwarf::SourceFile* const>
   std::set<std::pair<const dwarf::SourceFile*, uint32_t>> marked;
   for (const dwarf::SourceFunction* function : functions)
     if (const auto build = unproven.find(function->file);
-        build != unproven.end() && marked.emplace(function->file, function->line).second)
+        build != unproven.end() && !function->isImplicit &&
+        marked.emplace(function->file, function->line).second)
       build->second->landmarks.emplace_back(function->line,
                                             function->name.substr(0, function->name.find('<')));
   return placed;

@@ -29,12 +29,19 @@ bool mayUseMacro(std::string_view line) {
   const auto isCapital = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   const bool hasCapitals = !std::ranges::search_n(line, 3, true, {}, isCapital).empty();
   const bool isOutermost = !line.empty() && isNameLetter(line.front());
-  return hasCapitals || (isOutermost && text::contains(line, "(")) || text::contains(line, "!(");
+  return hasCapitals || (isOutermost && text::contains(line, "(")) || text::contains(line, "!(") ||
+         text::contains(line, "#[");
+}
+
+/// A lambda is called `operator()`, and other operators are not always spelled as the compiler does.
+bool isOperator(std::string_view name) {
+  return text::dropPrefix(name, "operator") && (name.empty() || !isNameLetter(name.front()));
 }
 
 bool hasMoved(const SourceText& text, uint32_t line, std::string_view name) {
   constexpr uint32_t farthest = 300;
-  if (line == 0 || name.empty() || text::contains(text.line(line), name) || mayUseMacro(text.line(line)))
+  if (line == 0 || name.empty() || isOperator(name) || text::contains(text.line(line), name) ||
+      mayUseMacro(text.line(line)))
     return false;
   for (uint32_t other = line - std::min(line - 1, farthest); other <= line + farthest; ++other)
     if (startsDefinition(text.line(other), name)) return true;

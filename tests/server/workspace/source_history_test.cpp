@@ -125,4 +125,14 @@ TEST_CASE("a function that starts on another line shows that a text is not the c
   CHECK_FALSE(hasMoved(1, "twice"));
 }
 
+TEST_CASE("a function that the compiler names is no proof that a text has changed") {
+  const auto hasMoved = [](const char* name, const char* source) {
+    return !movedLandmark({.landmarks = {{1, name}}}, SourceText(source)).empty();
+  };
+  CHECK_FALSE(hasMoved("operator()", "  auto one = [] { return 1; };\n  int operator()(int x) const {\n"));
+  CHECK_FALSE(hasMoved("operator==", "  bool operator ==(Box) {\n  bool operator==(Bag) {\n"));
+  CHECK_FALSE(hasMoved("clone", "#[derive(Clone)]\nstruct Box;\n  fn clone(&self) -> Self {\n"));
+  CHECK(hasMoved("operators", "  int x;\n  int operators(int x) {\n"));
+}
+
 }  // namespace heatline::test
