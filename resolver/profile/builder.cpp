@@ -9,6 +9,7 @@
 #include "resolver/core/hash.h"
 #include "resolver/core/huge_pages.h"
 #include "resolver/profile/limits.h"
+#include "resolver/profile/row_index.h"
 
 namespace heatline {
 namespace {
@@ -46,18 +47,16 @@ struct ProfileBuilder::Indexes {
     }
   };
 
-  template <class Key, class Value>
-  using LargeMap = tsl::robin_map<Key, Value, RowHash, std::equal_to<Key>, HugePages<std::pair<Key, Value>>>;
-
   std::map<std::string, int> eventNames;
   std::map<Thread, ThreadId> threads;
   std::map<Object, ObjectId> objects;
   std::map<Description, DescriptionId> descriptions;
-  LargeMap<Location, LocationId> locations;
+  RowIndex<LocationId, Location, RowHash> locations;
   /// Lookups in these two miss the processor's cache, so the commonest rows are kept out of them: a stack
   /// that follows its caller in the table, and a stack's first tally.
-  LargeMap<StackNode, StackId> stacks;
-  LargeMap<TallyKey, uint32_t> tallies;
+  RowIndex<StackId, StackNode, RowHash> stacks;
+  tsl::robin_map<TallyKey, uint32_t, RowHash, std::equal_to<>, HugePages<std::pair<TallyKey, uint32_t>>>
+      tallies;
   LargeVector<uint32_t> firstTallies;
 };
 
@@ -88,20 +87,20 @@ DescriptionId ProfileBuilder::description(const Description& description) {
 }
 
 LocationId ProfileBuilder::location(const Location& location) {
-  return internRow(indexes_->locations, profile_.locations, location, limits::locations,
-                   "distinct addresses");
+  const LocationId id = indexes_->locations.intern(profile_.locations, location);
+  checkLimit(profile_.locations.size(), limits::locations, "distinct addresses");
+  return id;
 }
 
 StackId ProfileBuilder::stack(StackId caller, LocationId location) {
-  const char* const what = "distinct call paths";
   const StackNode node{caller, location};
   auto& stacks = profile_.stacks;
   const StackId next{indexOf(caller) + 1};  // 0 for no caller
-  if (indexOf(next) == stacks.size()) {
-    checkLimit(stacks.size() + 1, limits::stacks, what);
-    return stacks.add(node);
-  }
-  return stacks[next] == node ? next : internRow(indexes_->stacks, stacks, node, limits::stacks, what);
+  const bool isLast = indexOf(next) == stacks.size();
+  if (!isLast && stacks[next] == node) return next;
+  const StackId id = isLast ? stacks.add(node) : indexes_->stacks.intern(stacks, node);
+  checkLimit(stacks.size(), limits::stacks, "distinct call paths");
+  return id;
 }
 
 StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
