@@ -35,7 +35,8 @@ def addr2line_cost(program: str, binaries: dict[str, list[int]], limit: float) -
     for path, addresses in binaries.items():
         command = [program, "--functions", "--inlines", "--demangle", "-e", path]
         queries = "".join(f"{address:#x}\n" for address in addresses)
-        total = total.then(cost_of(command, queries, limit - total.seconds))
+        # elfutils' ends with 1 if it knows nothing of the last address.
+        total = total.then(cost_of(command, queries, limit - total.seconds, statuses=(0, 1)))
         if total.stopped:
             break
     return total
@@ -81,7 +82,14 @@ def row_for(tool: Tool, cost: Cost | None, ours: Cost) -> list[str]:
         return [tool.name, tool.gives, "not installed", "", "", ""]
     ratio = f"{ours.seconds / cost.seconds:.2f}x"
     if cost.stopped:
-        return [tool.name, tool.gives, f"stopped at {cost.seconds:.0f} s", f"under {ratio}", "", ""]
+        return [
+            tool.name,
+            tool.gives,
+            f"stopped at {cost.seconds:.0f} s",
+            f"under {max(ours.seconds / cost.seconds, 0.01):.2f}x",
+            "",
+            "",
+        ]
     memory_ratio = f"{ours.mebibytes / cost.mebibytes:.2f}x"
     return [tool.name, tool.gives, duration(cost.seconds), ratio, memory(cost.mebibytes), memory_ratio]
 

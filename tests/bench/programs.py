@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -64,7 +64,7 @@ def median_cost(costs: Sequence[Cost]) -> Cost:
     )
 
 
-def cost_of(command: Command, stdin: str = "", limit: float = 300) -> Cost:
+def cost_of(command: Command, stdin: str = "", limit: float = 300, statuses: Container[int] = (0,)) -> Cost:
     """Runs it in an empty folder, which is its cache too, and throws its output away."""
     require_packages("time")
     with tempfile.TemporaryDirectory() as name:
@@ -94,6 +94,6 @@ def cost_of(command: Command, stdin: str = "", limit: float = 300) -> Cost:
                 os.killpg(process.pid, signal.SIGKILL)
         if status == -signal.SIGKILL:
             return Cost(limit, 0, stopped=True)
-        if status != 0:
+        if status not in statuses:
             raise failure_of(command, status, (folder / "errors").read_bytes())
-        return Cost(seconds, int((folder / "peak").read_text()) / 1024)
+        return Cost(seconds, int((folder / "peak").read_text().split()[-1]) / 1024)
