@@ -32,4 +32,14 @@ bool AddressSpace::overlaps(uint64_t start, uint64_t end) const {
   return entry != maps_.end() && entry->second.start < end;
 }
 
+bool AddressSpace::isExtendedBy(const Map& map) const {
+  for (auto entry = maps_.upper_bound(map.start); entry != maps_.end() && entry->second.start < map.end;
+       ++entry)
+    if (const Map& old = entry->second; old.image != map.image || old.start < map.start ||
+                                        old.end > map.end ||
+                                        old.position - old.start != map.position - map.start)
+      return false;
+  return true;
+}
+
 }  // namespace heatline::perf

@@ -25,6 +25,9 @@ public:
 
   const Map* find(uint64_t address) const;
   bool overlaps(uint64_t start, uint64_t end) const;
+  /// Whether `map` is a grown form of all that it overlaps, so that no mapped address would change its
+  /// meaning.
+  bool isExtendedBy(const Map& map) const;
 
   /// By their ends.
   const std::map<uint64_t, Map>& maps() const { return maps_; }

@@ -63,6 +63,7 @@ private:
     CacheEntry& entry = entryFor(version, address);
     if (entry.address == address && entry.version == version) return entry.location;
     const LocationId location = find();
+    if (location == noId<LocationId>) return location;  // something may yet be mapped there
     entry = {address, version, location};
     if (++misses_ > cache_.size() && cache_.size() < largestCache) cache_.assign(cache_.size() * 8, {});
     return location;

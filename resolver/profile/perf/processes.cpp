@@ -98,10 +98,15 @@ void Processes::noteSample(Process& process, Mode mode) {
   process.version = ++lastVersion_;
 }
 
-void Processes::map(Process& process, const Map& map) { spaceToChange(process).insert(map); }
+void Processes::map(Process& process, const Map& map) {
+  if (process.beforeExec || !process.space->isExtendedBy(map)) process.version = ++lastVersion_;
+  spaceToChange(process).insert(map);
+}
 
 void Processes::unmap(Process& process, uint64_t start, uint64_t end) {
-  if (process.space->overlaps(start, end)) spaceToChange(process).erase(start, end);
+  if (!process.space->overlaps(start, end)) return;
+  process.version = ++lastVersion_;
+  spaceToChange(process).erase(start, end);
 }
 
 std::vector<const Process*> Processes::living() const {
@@ -132,7 +137,6 @@ AddressSpace& Processes::spaceToChange(Process& process) {
     mapsSinceCheck_ += process.space->maps().size();
   }
   if (++mapsSinceCheck_ > limits::perfLiveMaps / 8) checkMapLimit();
-  process.version = ++lastVersion_;
   return *process.space;
 }
 

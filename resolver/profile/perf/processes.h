@@ -19,7 +19,8 @@ struct Process {
   /// The rest of exec is sampled with the old program's frames on the stack. Until the new program has been
   /// seen to run, its predecessor's maps fill the gaps.
   std::shared_ptr<AddressSpace> beforeExec;
-  /// Differs between any two states of any two processes, so that lookups can be cached under it.
+  /// Differs between processes, and changes when a mapped address changes its meaning, so that lookups can be
+  /// cached under it. A JIT maps its code area anew each time that grows, which changes none.
   uint32_t version = 0;
   bool sampled = false;
 };

@@ -10,18 +10,20 @@ TEST_CASE("perf.data: a map replaces what it covers, and nothing more") {
   PerfWriter writer;
   std::vector<std::string> pages(16);
   Counts expected;
-  for (int turn = 0; turn < 200; ++turn) {
+  for (int turn = 0; turn < 2000; ++turn) {
     const uint64_t first = random() % pages.size();
     const uint64_t count = 1 + random() % (pages.size() - first);
     const bool executable = random() % 4 != 0;
-    writer.map({.path = fmt::format("/m{}", turn),
+    // There are few files and offsets, so that many maps repeat or extend those that they cover.
+    const uint64_t file = random() % 2, firstInFile = first + random() % 2;
+    writer.map({.path = fmt::format("/m{}", file),
                 .start = first * page,
                 .size = count * page,
-                .offset = 7 * page,
+                .offset = firstInFile * page,
                 .executable = executable,
                 .oldRecord = turn % 2 == 0});
     for (uint64_t index = 0; index < count; ++index)
-      pages[first + index] = executable ? fmt::format("m{}+{:x}", turn, (7 + index) * page) : "";
+      pages[first + index] = executable ? fmt::format("m{}+{:x}", file, (firstInFile + index) * page) : "";
     for (uint64_t index = 0; index < pages.size(); ++index) {
       writer.sample({index * page});
       ++expected[pages[index].empty() ? fmt::format("[unknown]+{:x}", index * page) : pages[index]];
@@ -57,6 +59,14 @@ TEST_CASE("perf.data: a sample inside exec is called from the old program") {
   writer.map(app).exec(testPid, "other").map(libc).sample({kernelText, {0x10001}}).sample({0x10001});
   CHECK(stacksOf(readBack(writer)) ==
         Counts{{"[kernel.kallsyms]+ffffffff81000000 app+1", 1}, {"[unknown]+10001", 1}});
+}
+
+TEST_CASE("perf.data: a map made inside exec hides the old program") {
+  PerfWriter writer;
+  writer.map(app).exec(testPid, "other").sample({kernelText, {0x10001}});
+  writer.map({.path = "/other", .start = app.start, .size = app.size}).sample({kernelText, {0x10001}});
+  CHECK(stacksOf(readBack(writer)) == Counts{{"[kernel.kallsyms]+ffffffff81000000 app+1", 1},
+                                             {"[kernel.kallsyms]+ffffffff81000000 other+1", 1}});
 }
 
 TEST_CASE("perf.data: a pid that is used again is another process") {
