@@ -47,7 +47,9 @@ public:
     recording_->paths = paths;
     std::vector<Profile> parts;
     parts.reserve(paths.size());
+    tasks_.spareOneCore(true);
     for (const std::filesystem::path& path : paths) parts.push_back(read(path, time));
+    tasks_.spareOneCore(false);
     Profile& profile = recording_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
 

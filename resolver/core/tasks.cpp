@@ -6,7 +6,7 @@
 
 namespace heatline {
 
-Tasks::Tasks(unsigned threads, std::stop_token stop) : stop_(std::move(stop)) {
+Tasks::Tasks(unsigned threads, std::stop_token stop) : stop_(std::move(stop)), mostRunning_(threads) {
   for (unsigned thread = 0; thread < threads; ++thread)
     threads_.emplace_back([this, thread] { work(thread); });
 }
@@ -29,6 +29,12 @@ void Tasks::addFirst(Task task) {
   added_.notify_one();
 }
 
+void Tasks::spareOneCore(bool spare) {
+  const std::lock_guard lock(mutex_);
+  mostRunning_ = threads_.size() - (spare && threads_.size() > 1 ? 1 : 0);
+  added_.notify_all();
+}
+
 void Tasks::wait() {
   std::unique_lock lock(mutex_);
   finished_.wait(lock, [&] { return queue_.empty() && running_ == 0; });
@@ -39,7 +45,7 @@ void Tasks::wait() {
 void Tasks::work(unsigned thread) {
   std::unique_lock lock(mutex_);
   while (true) {
-    added_.wait(lock, [&] { return closing_ || !queue_.empty(); });
+    added_.wait(lock, [&] { return closing_ || (!queue_.empty() && running_ < mostRunning_); });
     if (closing_) return;
     Task task = std::move(queue_.front());
     queue_.pop_front();

@@ -24,6 +24,8 @@ public:
   void add(Task task);
   /// Ahead of those that wait.
   void addFirst(Task task);
+  /// While the caller has work that all else waits for, one thread fewer is used, if that leaves any.
+  void spareOneCore(bool spare);
   /// Returns when all are done. Throws Cancelled, or what the first failing task threw.
   void wait();
 
@@ -34,7 +36,7 @@ private:
   std::mutex mutex_;
   std::condition_variable added_, finished_;
   std::deque<Task> queue_;
-  size_t running_ = 0;
+  size_t running_ = 0, mostRunning_;
   bool closing_ = false;
   std::exception_ptr failure_;
   std::vector<std::jthread> threads_;
