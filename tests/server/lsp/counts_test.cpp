@@ -33,6 +33,28 @@ TEST_CASE("lines have their three sums, and labels and heat that follow the view
   CHECK(editor.ask("textDocument/hover", editor.at("square")).is_null());
 }
 
+TEST_CASE("a reload counts alike what it looks up during and after the reading") {
+  Project project;
+  Editor editor(project.recorded());
+  editor.shows(1000);
+
+  // Lookups start with every few thousand new addresses, so those of the last sample are left for the end.
+  constexpr int elsewhere = 20'000;
+  PerfWriter recording = project.recording();
+  for (uint64_t address = 1; address <= elsewhere; ++address)
+    recording.sample({.ip = address, .time = 10'000'000'000 + address});
+  Binutils program(project.binary);
+  const uint64_t late = program.addressOf(fmt::format("app.c:{}", lineOf(Project::original, "zero") + 1));
+  constexpr uint64_t bias = 0x7000'0000;
+  recording.map(program.mapping(bias)).sample({.ip = bias + late, .time = 12'000'000'000}, 7);
+  project.put("perf.data", recording.bytes());
+  editor.shows(1000 + elsewhere + 7);
+
+  Json expected = Project::usualTotals;
+  expected["zero"] = 7;
+  CHECK(editor.counts() == expected);
+}
+
 TEST_CASE("a refused view changes nothing") {
   Project project;
   Editor editor(project.recorded());
