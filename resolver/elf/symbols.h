@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,13 +28,13 @@ public:
   /// What a table is made from, with whatever its names point into.
   struct Parts {
     std::vector<Symbol> symbols;
-    std::deque<std::string> texts;
+    std::list<std::string> texts;
     std::vector<ImagePointer> images;
   };
 
   SymbolTable() = default;
   explicit SymbolTable(Parts parts);
-  SymbolTable(SymbolTable&&) = default;
+  SymbolTable(SymbolTable&&) noexcept = default;
 
   /// The innermost symbol at `address`; of aliases, the one that people would call it by.
   const Symbol* at(uint64_t address) const;

@@ -10,7 +10,7 @@ from typing import Any
 from client import Client
 from generated import STACKS, Program, write_recording
 from programs import HEATLINE, Command, Cost, Failure, cost_of, median_cost, output_of
-from tables import Result, duration, memory, ratio_result
+from tables import Result, memory, ratio_result
 from workloads import Setup
 
 GIBIBYTE = 1024
