@@ -23,8 +23,6 @@ public:
   size_t lineCount() const { return lines().texts.size(); }
   /// From 1, in UTF-8 and without its ending. Empty past the end.
   std::string_view line(uint32_t number) const;
-  /// The blanks before a line's text; nothing for a blank line.
-  std::optional<size_t> indentation(uint32_t number) const;
   /// The last line of the block that starts on line `start`, as far as indentation tells.
   uint32_t endOfBlock(uint32_t start) const;
   /// For each line from the first, a number that tells its text apart, whatever blanks are around it.
@@ -37,6 +35,8 @@ private:
     std::vector<uint64_t> fingerprints;
   };
   const Lines& lines() const;
+  /// The blanks before a line's text; nothing for a blank line.
+  std::optional<size_t> indentation(uint32_t number) const;
 
   std::string bytes_;
   Lazy<std::string> md5_;
