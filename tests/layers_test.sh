@@ -26,7 +26,12 @@ forbid resolver/dwarf 'resolver/(?!core/|elf/|dwarf/)'
 forbid resolver/heat "$elfutils|resolver/(?!core/|profile/|heat/)"
 forbid protocol "$elfutils|asio|resolver/|server/|tests/"
 forbid server "$elfutils|$behind_door|tests/"
-forbid server/workspace "$json|asio|CLI/|server/(?!workspace/)"
+# Each of these folders may use itself and those before it.
+usable=''
+for folder in text sources model compare probes views watch workspace; do
+    usable+="${usable:+|}$folder/"
+    forbid "server/$folder" "$json|asio|CLI/|server/(?!$usable)"
+done
 forbid server/wire 'asio|CLI/|server/(lsp|cli)/'
 forbid server/lsp 'CLI/|server/cli/'
 forbid server/cli 'asio|server/lsp/(?!server\.h)'

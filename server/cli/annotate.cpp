@@ -4,9 +4,9 @@
 
 #include "resolver/core/error.h"
 #include "server/cli/context.h"
+#include "server/text/labels.h"
+#include "server/views/annotations.h"
 #include "server/wire/wire.h"
-#include "server/workspace/annotations.h"
-#include "server/workspace/labels.h"
 
 namespace heatline::cli {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "resolver/core/demangle.h"
 #include "server/cli/context.h"
+#include "server/text/labels.h"
+#include "server/views/subject.h"
 #include "server/wire/wire.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/subject.h"
 
 namespace heatline::cli {
 namespace {

@@ -12,8 +12,8 @@
 #include "server/cli/context.h"
 #include "server/cli/manual.h"
 #include "server/lsp/server.h"
+#include "server/text/plain_text.h"
 #include "server/version.h"
-#include "server/workspace/plain_text.h"
 
 namespace heatline::cli {
 namespace {

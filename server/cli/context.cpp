@@ -4,9 +4,9 @@
 
 #include "resolver/core/error.h"
 #include "resolver/core/words.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/summary.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+#include "server/views/summary.h"
 
 namespace heatline::cli {
 namespace {

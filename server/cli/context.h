@@ -4,8 +4,8 @@
 #include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
+#include "server/views/scene.h"
 #include "server/workspace/reload.h"
-#include "server/workspace/scene.h"
 
 namespace heatline::cli {
 

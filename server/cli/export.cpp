@@ -10,7 +10,8 @@
 #include "resolver/core/error.h"
 #include "resolver/profile/write.h"
 #include "server/cli/context.h"
-#include "server/workspace/summary.h"
+#include "server/text/plain_text.h"
+#include "server/views/summary.h"
 
 namespace heatline::cli {
 

@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 
 #include "server/cli/context.h"
+#include "server/probes/placed_probes.h"
+#include "server/probes/probe_commands.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
 #include "server/wire/wire.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/placed_probes.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/probe_commands.h"
 
 namespace heatline::cli {
 namespace {

@@ -3,12 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "server/cli/context.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+#include "server/views/annotations.h"
+#include "server/views/lists.h"
+#include "server/views/summary.h"
 #include "server/wire/wire.h"
-#include "server/workspace/annotations.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/lists.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/summary.h"
 
 namespace heatline::cli {
 namespace {

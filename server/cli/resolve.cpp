@@ -7,10 +7,10 @@
 #include "resolver/core/error.h"
 #include "resolver/core/words.h"
 #include "server/cli/context.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+#include "server/views/addresses.h"
 #include "server/wire/wire.h"
-#include "server/workspace/addresses.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/plain_text.h"
 
 namespace heatline::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include <sstream>
 #include <utility>
 
-#include "server/workspace/plain_text.h"
+#include "server/text/plain_text.h"
 
 namespace heatline::cli {
 namespace {

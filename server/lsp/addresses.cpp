@@ -1,13 +1,13 @@
-#include "server/workspace/addresses.h"
+#include "server/views/addresses.h"
 
 #include <nlohmann/json.hpp>
 
 #include "resolver/core/demangle.h"
 #include "server/lsp/features.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+#include "server/views/summary.h"
 #include "server/wire/wire.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/summary.h"
 
 namespace heatline::lsp {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/workspace/annotations.h"
+#include "server/views/annotations.h"
 
 #include <nlohmann/json.hpp>
 

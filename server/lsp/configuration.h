@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "protocol/fields.h"
-#include "server/workspace/settings.h"
+#include "server/model/settings.h"
 
 namespace heatline::lsp {
 

@@ -4,8 +4,8 @@
 
 #include "resolver/heat/flame.h"
 #include "server/lsp/features.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/summary.h"
+#include "server/text/labels.h"
+#include "server/views/summary.h"
 
 namespace heatline::lsp {
 namespace {

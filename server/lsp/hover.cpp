@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/features.h"
-#include "server/workspace/details.h"
-#include "server/workspace/plain_text.h"
+#include "server/text/plain_text.h"
+#include "server/views/details.h"
 
 namespace heatline::lsp {
 namespace {

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/features.h"
-#include "server/workspace/subject.h"
+#include "server/views/subject.h"
 
 namespace heatline::lsp {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "resolver/core/error.h"
-#include "server/workspace/profile_files.h"
+#include "server/watch/profile_files.h"
 
 namespace heatline::lsp {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "resolver/core/error.h"
 #include "server/lsp/features.h"
+#include "server/probes/placed_probes.h"
+#include "server/probes/probe_commands.h"
+#include "server/text/plain_text.h"
+#include "server/watch/builds.h"
 #include "server/wire/wire.h"
-#include "server/workspace/builds.h"
-#include "server/workspace/placed_probes.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/probe_commands.h"
 
 namespace heatline::lsp {
 namespace {

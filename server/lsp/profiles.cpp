@@ -4,11 +4,11 @@
 
 #include "resolver/core/error.h"
 #include "server/lsp/features.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+#include "server/views/summary.h"
+#include "server/watch/profile_files.h"
 #include "server/wire/wire.h"
-#include "server/workspace/labels.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/profile_files.h"
-#include "server/workspace/summary.h"
 
 namespace heatline::lsp {
 namespace {

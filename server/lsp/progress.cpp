@@ -3,7 +3,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
-#include "server/workspace/plain_text.h"
+#include "server/text/plain_text.h"
 
 namespace heatline::lsp {
 

@@ -2,7 +2,7 @@
 
 #include "server/lsp/connection.h"
 #include "server/lsp/features.h"
-#include "server/workspace/plain_text.h"
+#include "server/text/plain_text.h"
 
 namespace heatline::lsp {
 

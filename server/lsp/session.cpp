@@ -4,8 +4,8 @@
 
 #include "protocol/uri.h"
 #include "resolver/core/error.h"
+#include "server/text/plain_text.h"
 #include "server/wire/wire.h"
-#include "server/workspace/plain_text.h"
 
 namespace heatline::lsp {
 

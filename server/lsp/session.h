@@ -9,7 +9,7 @@
 #include "protocol/endpoint.h"
 #include "server/lsp/configuration.h"
 #include "server/lsp/loader.h"
-#include "server/workspace/lists.h"
+#include "server/views/lists.h"
 
 namespace heatline::lsp {
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "resolver/core/demangle.h"
-#include "server/workspace/plain_text.h"
-#include "server/workspace/probe_commands.h"
+#include "server/probes/probe_commands.h"
+#include "server/text/plain_text.h"
 
 namespace heatline::wire {
 namespace {

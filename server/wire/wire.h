@@ -2,8 +2,8 @@
 
 #include "protocol/json.h"
 #include "protocol/json_text.h"
-#include "server/workspace/annotations.h"
-#include "server/workspace/placed_probes.h"
+#include "server/probes/placed_probes.h"
+#include "server/views/annotations.h"
 
 /// The JSON that the command line and the protocol share. docs/cli.md describes it.
 namespace heatline::wire {

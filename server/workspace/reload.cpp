@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "server/workspace/baseline.h"
+#include "server/compare/baseline.h"
 
 namespace heatline {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "resolver/core/error.h"
-#include "server/workspace/snapshot.h"
+#include "server/model/snapshot.h"
 
 namespace heatline {
 

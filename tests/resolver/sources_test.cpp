@@ -1,4 +1,4 @@
-#include "server/workspace/source_locator.h"
+#include "server/sources/source_locator.h"
 #include "tests/resolver/workbench.h"
 
 namespace heatline::test::resolving {

@@ -1,0 +1,33 @@
+#include "server/model/settings.h"
+
+#include "resolver/core/error.h"
+
+namespace heatline {
+
+Environment environmentFor(const Whereabouts& whereabouts, const Job& job) {
+  const SearchPaths& search = whereabouts.search;
+  auto locator =
+      std::make_shared<SourceLocator>(search.workspace, whereabouts.sourceMap, search.sysroot, job.stop);
+  return {search, [locator](const SourceQuery& query) { return locator->place(query); }, job};
+}
+
+std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to) {
+  if (!from && !to) return std::nullopt;
+  constexpr double longest = 1e9;
+  const double start = from.value_or(0), end = to.value_or(longest);
+  if (const bool valid = start >= 0 && start < end && end <= longest; !valid)
+    throw Error("a time range is in seconds since the first sample, and must end after it starts");
+  return TimeRange{static_cast<uint64_t>(start * 1e9), to ? static_cast<uint64_t>(end * 1e9) : UINT64_MAX};
+}
+
+Count Sums::* sumOf(Metric metric) {
+  return metric == Metric::Total         ? &Sums::total
+         : metric == Metric::WithInlined ? &Sums::withInlined
+                                         : &Sums::self;
+}
+
+const char* labelOf(Metric metric) {
+  return metric == Metric::Total ? "total" : metric == Metric::WithInlined ? "with inlined" : "self";
+}
+
+}  // namespace heatline

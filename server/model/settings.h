@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "resolver/heat/heat.h"
+#include "resolver/resolver.h"
+#include "server/sources/source_locator.h"
+
+namespace heatline {
+
+/// Where binaries and sources are looked for. `search.workspace` holds the workspace's folders, as real
+/// paths.
+struct Whereabouts {
+  SearchPaths search;
+  SourceMap sourceMap;
+  bool operator==(const Whereabouts&) const = default;
+};
+
+/// For one job.
+Environment environmentFor(const Whereabouts& whereabouts, const Job& job);
+
+struct Filter {
+  SampleFilter samples;
+  std::optional<TimeRange> time;
+  bool operator==(const Filter&) const = default;
+};
+
+/// Throws Error unless the seconds make a range. Nothing if neither is given.
+std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to);
+
+/// What is summed. A change needs a new snapshot.
+struct Selection {
+  std::vector<std::filesystem::path> profiles;
+  /// A file, or the run before this one.
+  std::filesystem::path baseline;
+  bool baselineIsPrevious = false;
+  /// In percent; otherwise it is measured.
+  std::optional<double> drift;
+  std::string event;
+  Filter filter;
+  Whereabouts whereabouts;
+  bool operator==(const Selection&) const = default;
+};
+
+enum class Metric { Total, WithInlined, Self };
+
+/// How the sums are shown. A change needs only new labels.
+struct Look {
+  bool enabled = true;
+  bool probes = false;
+  Metric metric = Metric::Total;
+  bool relativeToFunction = false;
+  bool compareShares = false;
+  double minPercent = 0.5;
+  bool showStale = false;
+  bool diagnostics = false;
+  bool operator==(const Look&) const = default;
+};
+
+Count Sums::* sumOf(Metric metric);
+/// "total", "with inlined" or "self".
+const char* labelOf(Metric metric);
+
+}  // namespace heatline

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "resolver/resolver.h"
+#include "server/model/settings.h"
+#include "server/sources/sources.h"
+
+namespace heatline {
+
+/// One line in each binary that has it.
+using ProbeBuilds = std::vector<std::pair<const BinaryProbes*, const ProbeLine*>>;
+
+/// A probe-able line of today's text.
+struct PlacedProbes {
+  std::string path;
+  /// From 1.
+  uint32_t line = 0;
+  ProbeBuilds builds;
+
+  /// "entry" or "2 statements, inline call", with the function.
+  std::string label() const;
+};
+
+/// By path and line. Left out are lines that were edited since their build, and files that are stale or not
+/// here.
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
+                                      const Look& look);
+
+/// For ProbeQuery::line: the compiled number of `today`'s line or, with `orAbove`, of the nearest above it
+/// that has one. Any thread may call the result.
+std::function<std::optional<uint32_t>(const SourceFile&)> compiledLineOf(TextPointer today, uint32_t line,
+                                                                         bool orAbove, SourceHistory& history,
+                                                                         bool showStale);
+
+/// "entry" or "2 statements, inline call".
+std::string siteKindsLabel(const std::vector<const ProbeSite*>& sites);
+
+}  // namespace heatline

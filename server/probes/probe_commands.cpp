@@ -1,0 +1,112 @@
+#include "server/probes/probe_commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "server/text/plain_text.h"
+
+namespace heatline {
+namespace {
+
+/// A name that the kernel takes for an event, such as "app_cpp_L12".
+std::string eventNameFor(const std::string& path, uint32_t line) {
+  std::string name = std::filesystem::path(path).filename().native().substr(0, 32);
+  std::ranges::replace_if(
+      name, [](uint8_t letter) { return letter >= 0x80 || std::isalnum(letter) == 0; }, '_');
+  return fmt::format("{}{}_L{}", std::isdigit(static_cast<uint8_t>(name[0])) != 0 ? "_" : "", name, line);
+}
+
+template <class Spell>
+std::string forEachSite(const ProbeLine& line, std::string_view between, Spell spell) {
+  std::vector<std::string> parts;
+  parts.reserve(line.sites.size());
+  for (const ProbeSite& site : line.sites) parts.push_back(spell(site));
+  return fmt::to_string(fmt::join(parts, between));
+}
+
+/// perf refuses a second probe of one name, so further sites get a number.
+std::string perfEvent(const std::string& event, const ProbeLine& line, const ProbeSite& site) {
+  const auto index = &site - line.sites.data();
+  return index == 0 ? "heatline:" + event : fmt::format("heatline:{}_{}", event, index);
+}
+
+ProbeCommand perfCommand(const std::string& target, const ProbeLine& line, const std::string& event,
+                         std::string (*place)(const ProbeSite&)) {
+  const std::string probes = forEachSite(line, " ", [&](const ProbeSite& site) {
+    return "-a " + shellQuoted(perfEvent(event, line, site) + "=" + place(site));
+  });
+  return {"perf", "perf probe command", fmt::format("perf probe {}{}", target, probes)};
+}
+
+template <class Place>
+ProbeCommand bpftraceCommand(const ProbeLine& line, const std::string& event, Place place) {
+  // Built without a disassembler, as Debian's is, it cannot tell that an address starts an instruction.
+  const bool isInside =
+      std::ranges::any_of(line.sites, [](const ProbeSite& site) { return site.symbolOffset != 0; });
+  return {"bpftrace", "bpftrace one-liner",
+          fmt::format(
+              "bpftrace {}-e {}", isInside ? "--unsafe " : "",
+              shellQuoted(fmt::format("{} {{ @{} = count(); }}", forEachSite(line, ", ", place), event)))};
+}
+
+template <class Place>
+ProbeCommand tracefsCommand(const char* file, const ProbeLine& line, const std::string& event, Place place) {
+  const std::string definitions = forEachSite(line, " ", [&](const ProbeSite& site) {
+    return shellQuoted(fmt::format("p:heatline/{} {}", event, place(site)));
+  });
+  return {"tracefs", fmt::format("{} line", file),
+          fmt::format("printf '%s\\n' {} >> /sys/kernel/tracing/{}", definitions, file)};
+}
+
+std::string symbolAndOffset(const ProbeSite& site) {
+  return fmt::format("{}+{}", site.symbol, site.symbolOffset);
+}
+
+std::string hexOffset(const ProbeSite& site) { return fmt::format("{:#x}", raw(site.offset)); }
+
+std::vector<ProbeCommand> kernelCommands(const BinaryProbes& binary, const ProbeLine& line,
+                                         const std::string& event) {
+  const std::string module = binary.module.empty() ? "" : binary.module + ":";
+  return {perfCommand(module.empty() ? "" : fmt::format("-m {} ", shellQuoted(binary.module)), line, event,
+                      symbolAndOffset),
+          bpftraceCommand(line, event,
+                          [&](const ProbeSite& site) { return "kprobe:" + module + symbolAndOffset(site); }),
+          tracefsCommand("kprobe_events", line, event,
+                         [&](const ProbeSite& site) { return module + symbolAndOffset(site); })};
+}
+
+std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const ProbeLine& line,
+                                          const std::string& event) {
+  // The kernel splits a probe's definition at blanks and cuts it at #, and has no quotes; bpftrace's parser
+  // has troubles of its own. So an awkward path is opened by the shell, and named by its descriptor.
+  const bool isPlain = std::ranges::all_of(binary.path, [](char letter) {
+    return std::isalnum(static_cast<uint8_t>(letter)) != 0 ||
+           std::string_view("/._-").find(letter) != std::string_view::npos;
+  });
+  const std::string path = isPlain ? binary.path : "/proc/self/fd/9";
+  // Alone of the three, bpftrace takes an address and finds the offset itself.
+  ProbeCommand bpftrace = bpftraceCommand(line, event, [&](const ProbeSite& site) {
+    return fmt::format("uprobe:{}:{:#x}", path, raw(site.address));
+  });
+  ProbeCommand tracefs = tracefsCommand("uprobe_events", line, event,
+                                        [&](const ProbeSite& site) { return path + ":" + hexOffset(site); });
+  if (!isPlain)
+    for (ProbeCommand* command : {&bpftrace, &tracefs}) command->text += " 9<" + shellQuoted(binary.path);
+
+  // perf hands the kernel the real path, whatever it is given. To the kernel, the byte 0xa0 is a blank too.
+  if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
+    return {{"perf", "tracefs command for perf", tracefs.text}, bpftrace, tracefs};
+  return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,
+          tracefs};
+}
+
+}  // namespace
+
+std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line) {
+  const std::string event = eventNameFor(binary.files[line.file].path, line.line);
+  return (binary.kind == BinaryProbes::Kind::Program ? programCommands : kernelCommands)(binary, line, event);
+}
+
+}  // namespace heatline

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/views/scene.h"
+
+namespace heatline {
+
+/// All that is known of one line, for a hover. Texts are printable.
+struct Details {
+  struct Entry {
+    /// Such as "12.3%".
+    std::string figure;
+    /// A name or an address; may be empty.
+    std::string code;
+    /// Where that is; may be empty.
+    std::string place;
+    std::string note;
+  };
+  struct Section {
+    std::string title;
+    std::vector<Entry> entries;
+  };
+  std::vector<Section> sections;
+};
+
+/// For today's `line`, from 1. Nothing where it has no samples and no sampled function starts.
+std::optional<Details> detailsAt(const Scene& scene, const std::string& path, uint32_t line);
+
+}  // namespace heatline

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/views/scene.h"
+
+namespace heatline {
+
+/// A row of a list. Its figure and text are printable.
+struct Item {
+  /// "12.3%", or a change such as "−120 ms".
+  std::string figure;
+  /// A line's code or a function's name.
+  std::string text;
+  Spot spot;
+  /// What the list ranks it by.
+  Count count;
+  double share = 0;
+  Sums sums;
+  /// The key and the raw symbol of the function that it is, or is in; empty if there is none.
+  std::string function, symbol;
+  bool inlined = false;
+};
+
+/// In these a `limit` of 0 gives all. Without `everything`, each sample is charged to its innermost frame in
+/// the workspace.
+std::vector<Item> hotLines(const Scene& scene, bool everything, size_t limit);
+std::vector<Item> hotFunctions(const Scene& scene, bool everything, size_t limit);
+
+/// The hot line after or before today's `line` of `path`, by rank; the hottest if that is none.
+std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uint32_t line, bool backwards);
+
+struct Changes {
+  std::vector<Item> gains, losses;
+  /// The baseline's cost that has no line today, by function.
+  std::vector<Item> unmatched;
+};
+/// Empty without a baseline.
+Changes changes(const Scene& scene, size_t limit);
+
+Item functionItem(const Scene& scene, FunctionId function, const Count& count);
+Item lineItem(const Scene& scene, const FileRows& file, const LineRow& row, const Count& count);
+
+}  // namespace heatline

@@ -1,0 +1,139 @@
+#include "server/views/summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+
+namespace heatline {
+
+std::string filterLabel(const Snapshot& snapshot) {
+  const auto& [samples, time] = snapshot.filter;
+  std::vector<std::string> parts;
+  if (!samples.command.empty()) parts.push_back("command " + printable(samples.command));
+  if (samples.pid) parts.push_back(fmt::format("process {}", *samples.pid));
+  if (samples.tid) parts.push_back(fmt::format("thread {}", *samples.tid));
+  if (time)
+    parts.push_back(fmt::format(
+        "from {:g} s{}", static_cast<double>(time->from) / 1e9,
+        time->to != UINT64_MAX ? fmt::format(" to {:g} s", static_cast<double>(time->to) / 1e9) : ""));
+  if (!samples.function.empty()) {
+    const auto named = samples.function.starts_with('#')
+                           ? functionsCalled(snapshot.frames(), samples.function)
+                           : std::vector<FunctionId>();
+    parts.push_back("through " + functionLabel(named.empty()
+                                                   ? samples.function
+                                                   : snapshot.frames().functions[named.front()].symbol,
+                                               40));
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string overallChangeLabel(const Snapshot& snapshot) {
+  const Count &before = snapshot.baseline->heat.all, &after = snapshot.heat.all;
+  const Change change = changeBetween(before, after);
+  const std::filesystem::path& path = snapshot.baseline->run->recording->paths.front();
+  const bool isEarlierSelf = snapshot.baseline->run->recording->paths == snapshot.recording().paths &&
+                             snapshot.baseline->run->identities != snapshot.run->identities;
+  const std::string against = isEarlierSelf ? "the previous run" : printable(path.filename().native());
+  if (change.difference == 0) return "no change against " + against;
+  return fmt::format("{} ({}{}{}) against {}", differenceLabel(change.difference, snapshot.event().unit),
+                     change.difference < 0 ? "−" : "+", percentLabel(std::abs(shareOf(after, before) - 1)),
+                     change.isReal ? "" : ", within noise", against);
+}
+
+std::string summaryOf(const Snapshot& snapshot) {
+  const Heat& heat = snapshot.heat;
+  std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
+  if (snapshot.filter.samples != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
+  if (const size_t files = snapshot.recording().paths.size(); files > 1)
+    samples += fmt::format(" in {} profiles", files);
+  const std::string filter = filterLabel(snapshot);
+  return fmt::format("{} · {}{} · {} on lines{}", cutEnd(printable(snapshot.event().plainName()), 40),
+                     samples, filter.empty() ? "" : " (" + filter + ")",
+                     percentLabel(shareOf(heat.onLines, heat.all)),
+                     snapshot.baseline ? " · " + overallChangeLabel(snapshot) : "");
+}
+
+std::string coverageOf(const Snapshot& snapshot) {
+  const Heat& heat = snapshot.heat;
+  if (!heat.all)
+    return filterLabel(snapshot).empty() ? "There are no samples." : "No sample passes the filter.";
+  std::map<Reason, Count> byReason;
+  for (const ObjectHeat& object : heat.objects)
+    for (const auto& [reason, count] : object.unresolved) byReason[reason] += count;
+  if (byReason.empty()) return "All samples reached source lines.";
+  std::vector<std::pair<Reason, Count>> ranked(byReason.begin(), byReason.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.weight; });
+  std::vector<std::string> parts;
+  parts.reserve(ranked.size());
+  for (const auto& [reason, count] : ranked)
+    parts.push_back(fmt::format("{} {}", percentLabel(shareOf(count, heat.all)), codeOf(reason)));
+  return fmt::format("{} of the samples reached source lines. The rest: {}.",
+                     percentLabel(shareOf(heat.onLines, heat.all)), fmt::join(parts, ", "));
+}
+
+std::string searchLogOf(const Recording& recording, bool withArithmetic) {
+  std::string text;
+  for (const ObjectId id : recording.objects.ids()) {
+    const Object& object = recording.profile.objects[id];
+    if (recording.objects[id].log.empty()) continue;
+    text += fmt::format("{} ({})\n", printable(object.path),
+                        object.buildId.empty() ? "no build id recorded" : "build id " + object.buildId.hex());
+    for (const std::string& line : recording.objects[id].log) text += fmt::format("  {}\n", printable(line));
+    if (withArithmetic)
+      for (const std::string& step : recording.objects[id].arithmetic)
+        text += fmt::format("    {}\n", printable(step));
+  }
+  return text;
+}
+
+std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
+  const Profile& profile = snapshot.recording().profile;
+  Table<ThreadId, Count> counts(profile.threads.size());
+  for (const Tally& tally : profile.tallies)
+    if (tally.event == snapshot.heat.event) counts[tally.thread] += tally.count;
+
+  std::vector<FilterChoice> choices;
+  const auto addKind = [&](const char* kind, auto filterOf) {
+    struct Group {
+      Count count;
+      /// The busiest member, whose command names it.
+      ThreadId first;
+    };
+    std::map<std::tuple<std::optional<int32_t>, std::optional<int32_t>, std::string>, Group> groups;
+    for (const ThreadId id : counts.ids()) {
+      const SampleFilter filter = filterOf(profile.threads[id]);
+      if (!counts[id] ||
+          (filter.pid.value_or(0) == 0 && filter.tid.value_or(0) == 0 && filter.command.empty()))
+        continue;
+      Group& group =
+          groups.try_emplace({filter.pid, filter.tid, filter.command}, Group{{}, id}).first->second;
+      group.count += counts[id];
+      if (counts[id].weight > counts[group.first].weight) group.first = id;
+    }
+    std::vector<Group> ranked;
+    ranked.reserve(groups.size());
+    for (const auto& [key, group] : groups) ranked.push_back(group);
+    std::ranges::stable_sort(ranked, std::greater(), [](const Group& group) { return group.count.weight; });
+    for (const auto& [count, first] : std::span(ranked).first(std::min<size_t>(ranked.size(), 100))) {
+      const SampleFilter filter = filterOf(profile.threads[first]);
+      const auto number = filter.pid ? filter.pid : filter.tid;
+      choices.push_back(
+          {fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
+                       printable(profile.threads[first].command)),
+           fmt::format("{} · {}", percentLabel(shareOf(count, snapshot.eventTotals[snapshot.heat.event])),
+                       samplesLabel(count.samples)),
+           filter});
+    }
+  };
+  addKind("command", [](const Thread& thread) { return SampleFilter{.command = thread.command}; });
+  addKind("process", [](const Thread& thread) { return SampleFilter{.pid = thread.pid}; });
+  addKind("thread", [](const Thread& thread) { return SampleFilter{.tid = thread.tid}; });
+  return choices;
+}
+
+}  // namespace heatline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "server/model/snapshot.h"
+
+/// Sentences about a whole snapshot. All are printable.
+namespace heatline {
+
+/// "cpu-clock · 1,234 samples · 98.2% on lines", with the filter and the change where there is one.
+std::string summaryOf(const Snapshot& snapshot);
+
+/// "thread 12, through parse", or empty.
+std::string filterLabel(const Snapshot& snapshot);
+
+/// "−1.20 s (−32.0%) against perf.data.old". Needs a baseline.
+std::string overallChangeLabel(const Snapshot& snapshot);
+
+/// What share of the samples reached source lines, and why the rest did not.
+std::string coverageOf(const Snapshot& snapshot);
+
+/// For each object, the files that were tried and what came of each, and perhaps the arithmetic for one of
+/// its addresses. Lines end in a newline.
+std::string searchLogOf(const Recording& recording, bool withArithmetic);
+
+struct FilterChoice {
+  std::string label, detail;
+  SampleFilter filter;
+};
+/// The commands, processes and threads that a filter could choose, the busiest of each first.
+std::vector<FilterChoice> filterChoices(const Snapshot& snapshot);
+
+}  // namespace heatline

@@ -1,0 +1,115 @@
+#include "server/watch/profile_files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdlib>
+#include <sstream>
+
+#include "resolver/core/error.h"
+#include "resolver/profile/perf/reader.h"
+#include "resolver/profile/read.h"
+#include "server/text/plain_text.h"
+
+namespace heatline {
+namespace {
+
+/// The kernel grants a read lease only on a file that nobody has open for writing. Nothing where it cannot
+/// tell: on another user's file, or a network's.
+std::optional<bool> hasWriter(const std::filesystem::path& path) try {
+  const Descriptor file = openRegularFile(path);
+  // A writer that comes during the lease sends a signal. SIGIO would end the process; this one is ignored.
+  fcntl(file.get(), F_SETSIG, SIGURG);
+  if (fcntl(file.get(), F_SETLEASE, F_RDLCK) == 0) return false;
+  return errno == EAGAIN ? std::optional(true) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+long paranoiaLevel() {
+  return std::strtol(readWholeFile("/proc/sys/kernel/perf_event_paranoid", 64).value_or("").c_str(), nullptr,
+                     10);
+}
+
+bool isOnSearchPath(const char* program) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');)
+    if (identityOf(std::filesystem::path(folder) / program)) return true;
+  return false;
+}
+
+}  // namespace
+
+std::filesystem::path newestPerfData(std::span<const std::filesystem::path> roots) {
+  namespace fs = std::filesystem;
+  constexpr int entryLimit = 2'000;
+  std::pair<FileTime, fs::path> newest{FileTime::min(), {}};
+  const auto consider = [&](const fs::path& folder) {
+    if (const auto identity = profileIdentity(folder / "perf.data"))
+      newest = std::max(newest, {identity->modified, folder / "perf.data"});
+  };
+  for (const fs::path& root : roots) {
+    consider(root);
+    std::error_code error, ignored;
+    int seen = 0;
+    for (fs::directory_iterator entry(root, error), end; !error && entry != end && ++seen < entryLimit;
+         entry.increment(error))
+      if (entry->is_directory(ignored)) consider(entry->path());
+  }
+  return newest.second;
+}
+
+std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(
+    std::span<const std::filesystem::path> roots, const std::stop_token& stop) {
+  std::vector<std::pair<std::filesystem::path, FileIdentity>> found;
+  for (std::filesystem::path path : filesUnder(roots, stop)) {
+    if (path.filename() == "data" && path.parent_path().extension() == ".data") path = path.parent_path();
+    const auto isLike = [name = path.filename()](const char* pattern) {
+      return fnmatch(pattern, name.c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(std::array{"*.data", "perf.data.*", "*.perf", "*.pprof", "*.prof", "*.pb.gz",
+                                       "*.folded", "*.collapsed", "*.perf-script*", "perf.script"},
+                            isLike))
+      if (const auto identity = profileIdentity(path)) found.emplace_back(path, *identity);
+  }
+  std::ranges::stable_sort(found, std::greater(), [](const auto& entry) { return entry.second.modified; });
+  return found;
+}
+
+bool isBeingWritten(const std::filesystem::path& profile) {
+  const auto identity = profileIdentity(profile);
+  if (!identity) return false;
+  const auto writer = hasWriter(identityOf(profile) ? profile : profile / "data");
+  const auto quiet = std::chrono::abs(std::chrono::system_clock::now() - identity->modified);
+  if (writer.value_or(false)) return true;
+  // A writer on another machine holds no descriptor here, and one that was killed never finishes.
+  if (perf::isUnfinished(profile)) return quiet < std::chrono::seconds(writer ? 2 : 10);
+  return !writer && quiet < std::chrono::milliseconds(500);
+}
+
+std::string recordCommandLine(const std::string& command, const std::filesystem::path& output) {
+  // DWARF unwinding gives stacks whatever the program was compiled with.
+  // Newer kernels refuse stacks altogether to a user who may not see theirs, unless perf leaves those out.
+  const bool isConfined = geteuid() != 0 && paranoiaLevel() >= 2;
+  return fmt::format("perf record --call-graph dwarf{} -F 999 -o {} -- {}",
+                     isConfined ? " --user-callchains" : "", shellQuoted(output.native()), command);
+}
+
+std::optional<std::string> whyPerfIsRefused() {
+  if (!isOnSearchPath("perf"))
+    return "perf is not installed. It is in the package linux-perf on Debian, linux-tools-generic on Ubuntu "
+           "and perf elsewhere.";
+  const long paranoid = paranoiaLevel();
+  if (paranoid <= 2 || geteuid() == 0) return std::nullopt;
+  return fmt::format(
+      "kernel.perf_event_paranoid is {}, which lets only root record. `sudo sysctl "
+      "kernel.perf_event_paranoid=2` "
+      "lets you record your own programs, and 1 the kernel's part in them too.",
+      paranoid);
+}
+
+}  // namespace heatline
