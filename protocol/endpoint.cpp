@@ -40,7 +40,8 @@ Json parseMessage(const std::string& body) {
 }  // namespace
 
 std::string serialised(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  // Escaping all but ASCII keeps C1 controls from acting on a terminal.
+  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 struct Reply::State {

@@ -42,13 +42,12 @@ public:
         binder_(environment, library),
         tasks_(library.threads(), environment.job.stop) {}
 
-  std::shared_ptr<const Recording> run(const std::vector<std::filesystem::path>& paths,
-                                       std::optional<TimeRange> time) {
+  std::shared_ptr<const Recording> run(const std::vector<std::filesystem::path>& paths, bool keepTimes) {
     recording_->paths = paths;
     std::vector<Profile> parts;
     parts.reserve(paths.size());
     tasks_.spareOneCore(true);
-    for (const std::filesystem::path& path : paths) parts.push_back(read(path, time));
+    for (const std::filesystem::path& path : paths) parts.push_back(read(path, keepTimes));
     tasks_.spareOneCore(false);
     Profile& profile = recording_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
@@ -67,13 +66,13 @@ public:
   }
 
 private:
-  Profile read(const std::filesystem::path& path, std::optional<TimeRange> time) {
+  Profile read(const std::filesystem::path& path, bool keepTimes) {
     const std::optional<FileTime> recorded = lastWritten(path);
     recorded_ = std::max(recorded_, recorded);
     const std::string step = "reading " + path.filename().string();
     environment_.job.report(step, 0);
 
-    ReadOptions options{.time = time, .stop = environment_.job.stop};
+    ReadOptions options{.keepTimes = keepTimes, .stop = environment_.job.stop};
     options.onProgress = [&](double done) { environment_.job.report(step, done * readingPart); };
     options.onObject = [&](const Machine& machine, const Object& object) {
       tasks_.addFirst([=, this](unsigned) { binder_.bind(machine, object, recorded, tasks_); });
@@ -234,9 +233,9 @@ private:
 }  // namespace
 
 std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
-                                               std::optional<TimeRange> time, const Environment& environment,
+                                               bool keepTimes, const Environment& environment,
                                                Library& library) {
-  return Load(environment, library).run(paths, time);
+  return Load(environment, library).run(paths, keepTimes);
 }
 
 }  // namespace heatline

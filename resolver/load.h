@@ -6,7 +6,7 @@
 namespace heatline {
 
 std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
-                                               std::optional<TimeRange> time, const Environment& environment,
+                                               bool keepTimes, const Environment& environment,
                                                Library& library);
 
 }  // namespace heatline

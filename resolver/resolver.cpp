@@ -23,9 +23,8 @@ Resolver::Resolver(unsigned threads)
 Resolver::~Resolver() = default;
 
 std::shared_ptr<const Recording> Resolver::load(const std::vector<std::filesystem::path>& paths,
-                                                std::optional<TimeRange> time,
-                                                const Environment& environment) {
-  return loadRecording(paths, time, environment, *library_);
+                                                bool keepTimes, const Environment& environment) {
+  return loadRecording(paths, keepTimes, environment, *library_);
 }
 
 std::map<FileId, LineShapes> Resolver::shapes(const Recording& recording, const std::set<FileId>& files) {

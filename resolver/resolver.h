@@ -123,9 +123,9 @@ public:
   explicit Resolver(unsigned threads = 0);
   ~Resolver();
 
-  /// Several profiles are loaded as one.
-  std::shared_ptr<const Recording> load(const std::vector<std::filesystem::path>& paths,
-                                        std::optional<TimeRange> time, const Environment& environment);
+  /// Several profiles are loaded as one. For `keepTimes`, see ReadOptions.
+  std::shared_ptr<const Recording> load(const std::vector<std::filesystem::path>& paths, bool keepTimes,
+                                        const Environment& environment);
 
   /// Those of the code around the samples in each of `files`.
   std::map<FileId, LineShapes> shapes(const Recording& recording, const std::set<FileId>& files);

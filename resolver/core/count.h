@@ -9,7 +9,7 @@ struct Count {
   int64_t samples = 0;
   int64_t weight = 0;
 
-  /// Wraps around, since a damaged profile can hold any number.
+  /// It cannot overflow within one event of a profile, because ProfileBuilder refuses such a profile.
   Count& operator+=(const Count& other) {
     __builtin_add_overflow(samples, other.samples, &samples);
     __builtin_add_overflow(weight, other.weight, &weight);
@@ -19,6 +19,9 @@ struct Count {
   explicit operator bool() const { return samples != 0 || weight != 0; }
   bool operator==(const Count&) const = default;
 };
+
+/// With fewer samples than this, shares cannot be trusted.
+constexpr int enoughSamples = 100;
 
 /// The part of `whole` that `part` is, by weight, from 0 to 1.
 inline double shareOf(const Count& part, const Count& whole) {

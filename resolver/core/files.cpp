@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <deque>
+#include <random>
 
 #include "resolver/core/error.h"
 
@@ -73,6 +74,25 @@ std::optional<std::string> readWholeFile(const std::filesystem::path& path, size
   return content;
 } catch (const Error&) {
   return std::nullopt;
+}
+
+void replaceFile(const std::filesystem::path& path, std::string_view content) {
+  const std::filesystem::path temporary =
+      path.parent_path() / fmt::format(".heatline-{:x}.tmp", std::random_device()());
+  const auto fail = [&] {
+    const int cause = errno;
+    unlink(temporary.c_str());
+    throw Error("{}", std::strerror(cause));
+  };
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) throw Error("{}", std::strerror(errno));
+  if (struct stat old{}; stat(path.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & 0777);
+  while (!content.empty()) {
+    const ssize_t written = write(file.get(), content.data(), content.size());
+    if (written < 0 && errno != EINTR) fail();
+    content.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  if (rename(temporary.c_str(), path.c_str()) != 0) fail();
 }
 
 std::vector<std::filesystem::path> filesUnder(std::span<const std::filesystem::path> roots,

@@ -39,6 +39,10 @@ Descriptor openRegularFile(const std::filesystem::path& path);
 /// A regular file's content; nothing if it cannot be read or is longer than `limit`.
 std::optional<std::string> readWholeFile(const std::filesystem::path& path, size_t limit);
 
+/// Writes a temporary file beside `path` and renames it, so that readers see the old content or all of the
+/// new. An existing file keeps its permissions. Throws Error with the cause alone.
+void replaceFile(const std::filesystem::path& path, std::string_view content);
+
 /// The regular files under `roots`, the shallowest first. Hidden folders, node_modules and links to folders
 /// are not entered, and the walk ends after `fileWalkLimit` entries.
 std::vector<std::filesystem::path> filesUnder(std::span<const std::filesystem::path> roots,

@@ -118,6 +118,16 @@ void sumStacks(const Recording& recording, Heat& heat) {
 
 }  // namespace
 
+void requireTimes(const Profile& profile) {
+  if (!profile.lacksTimes) return;
+  if (profile.format == Format::PerfData)
+    throw Error("the samples have no times to choose by; record with perf record -T");
+  if (profile.format == Format::PerfScript)
+    throw Error(
+        "the text has no sample times, so a time range cannot be applied; add -F+time to perf script");
+  throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(profile.format));
+}
+
 void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
                   const std::function<void(const Tally&)>& visit) {
   const std::vector<bool> through =
@@ -126,11 +136,21 @@ void forEachTally(const Recording& recording, EventId event, const SampleFilter&
   for (const Thread& thread : recording.profile.threads)
     threads.push_back(filter.pid.value_or(thread.pid) == thread.pid &&
                       filter.tid.value_or(thread.tid) == thread.tid &&
+                      filter.run.value_or(thread.run) == thread.run &&
                       (filter.command.empty() || filter.command == thread.command));
-  for (const Tally& tally : recording.profile.tallies)
+  const auto offer = [&](const Tally& tally) {
     if (tally.event == event && threads[indexOf(tally.thread)] &&
         (filter.function.empty() || through[recording.tree.nodeOf[tally.stack]]))
       visit(tally);
+  };
+  if (!filter.time) {
+    std::ranges::for_each(recording.profile.tallies, offer);
+    return;
+  }
+  for (const auto& [time, weight, index] : recording.profile.timedSamples)
+    if (const Tally& tally = recording.profile.tallies[index];
+        time >= filter.time->from && time < filter.time->to)
+      offer({tally.event, tally.thread, tally.stack, {1, weight}});
 }
 
 Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter) {

@@ -11,6 +11,14 @@
 
 namespace heatline {
 
+/// Nanoseconds since the profile's first sample; `from` is in the range and `to` is not.
+struct TimeRange {
+  uint64_t from = 0;
+  uint64_t to = UINT64_MAX;
+
+  bool operator==(const TimeRange&) const = default;
+};
+
 /// Which samples count. What is not given lets all through.
 struct SampleFilter {
   std::optional<int32_t> pid;
@@ -18,6 +26,10 @@ struct SampleFilter {
   std::string command;
   /// Only stacks through this function: a NamePattern, or a key from Frames::keyOf.
   std::string function;
+  /// It needs a profile that was read with its times; see requireTimes().
+  std::optional<TimeRange> time;
+  /// Only one of several merged profiles.
+  std::optional<uint32_t> run;
   bool operator==(const SampleFilter&) const = default;
 };
 
@@ -58,7 +70,10 @@ struct Heat {
   LargeVector<Count> ending, passing;
 };
 
-/// Visits the tallies of `event` that the filter lets through.
+/// Throws Error unless a time range can be applied to the profile.
+void requireTimes(const Profile& profile);
+
+/// Visits the tallies of `event` that the filter lets through. With a time range, each sample comes alone.
 void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
                   const std::function<void(const Tally&)>& visit);
 

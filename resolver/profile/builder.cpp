@@ -18,6 +18,11 @@ void checkLimit(size_t size, size_t limit, const char* what) {
   if (size > limit) throw Error("the profile has more than {} {}, which is the limit", limit, what);
 }
 
+void addMagnitude(int64_t& sum, int64_t value) {
+  if (value < 0 ? __builtin_sub_overflow(sum, value, &sum) : __builtin_add_overflow(sum, value, &sum))
+    limits::refuseOverflow();
+}
+
 template <class Index, class Id, class Row>
 Id internRow(Index& index, Table<Id, Row>& table, const Row& row, size_t limit, const char* what) {
   const auto [entry, isNew] = index.try_emplace(row, Id{static_cast<uint32_t>(table.size())});
@@ -58,6 +63,8 @@ struct ProfileBuilder::Indexes {
   tsl::robin_map<TallyKey, uint32_t, RowHash, std::equal_to<>, HugePages<std::pair<TallyKey, uint32_t>>>
       tallies;
   LargeVector<uint32_t> firstTallies;
+  /// By event: the sums of absolute values. While these fit, every sum over some of the tallies fits too.
+  std::vector<Count> magnitudes;
 };
 
 ProfileBuilder::ProfileBuilder(Format format)
@@ -110,7 +117,26 @@ StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
   return id;
 }
 
-void ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count count) {
+uint32_t ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count count) {
+  profile_.lacksTimes = true;
+  return addToTally(event, thread, stack, count);
+}
+
+void ProfileBuilder::sample(EventId event, ThreadId thread, StackId stack, int64_t weight,
+                            std::optional<uint64_t> time) {
+  const uint32_t tally = addToTally(event, thread, stack, {1, weight});
+  if (time)
+    profile_.timedSamples.push_back({*time, weight, tally});
+  else
+    profile_.lacksTimes = true;
+}
+
+uint32_t ProfileBuilder::addToTally(EventId event, ThreadId thread, StackId stack, Count count) {
+  std::vector<Count>& magnitudes = indexes_->magnitudes;
+  if (indexOf(event) >= magnitudes.size()) magnitudes.resize(indexOf(event) + 1);
+  addMagnitude(magnitudes[indexOf(event)].samples, count.samples);
+  addMagnitude(magnitudes[indexOf(event)].weight, count.weight);
+
   auto& tallies = profile_.tallies;
   auto& firstTallies = indexes_->firstTallies;
   constexpr uint32_t none = UINT32_MAX;
@@ -126,6 +152,7 @@ void ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count 
     tallies.push_back({event, thread, stack, {}});
   }
   tallies[place].count += count;
+  return place;
 }
 
 Profile ProfileBuilder::finish() && {

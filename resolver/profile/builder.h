@@ -23,13 +23,18 @@ public:
   StackId stack(StackId caller, LocationId location);
   /// `innermostFirst` is not empty.
   StackId stack(std::span<const LocationId> innermostFirst);
-  void count(EventId event, ThreadId thread, StackId stack, Count count);
+  /// Returns the index of the tally. Throws Error if the event's sums would overflow.
+  uint32_t count(EventId event, ThreadId thread, StackId stack, Count count);
+  /// Counts one sample, and keeps it in Profile::timedSamples if it has a `time`.
+  void sample(EventId event, ThreadId thread, StackId stack, int64_t weight, std::optional<uint64_t> time);
 
   /// For what is not interned: the machine, mappings and problems.
   Profile& profile() { return profile_; }
   Profile finish() &&;
 
 private:
+  uint32_t addToTally(EventId event, ThreadId thread, StackId stack, Count count);
+
   struct Indexes;
   Profile profile_;
   std::unique_ptr<Indexes> indexes_;

@@ -119,9 +119,9 @@ Profile read(std::string_view bytes, const std::stop_token& stop) {
       stack.push_back(locate(builder, regions, words[first + depth] - (depth > 0 ? 1 : 0)));
     }
     if (stack.empty()) stack.push_back(unmappedLocation(builder));
-    builder.count(
-        event, thread, builder.stack(stack),
-        {static_cast<int64_t>(words[at]), static_cast<int64_t>(words[at] * words[periodWord] * 1000)});
+    builder.count(event, thread, builder.stack(stack),
+                  {limits::checkedWeight(words[at], 1),
+                   limits::checkedWeight(words[at], limits::checkedWeight(words[periodWord], 1000))});
   }
 
   Profile& profile = builder.profile();

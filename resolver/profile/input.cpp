@@ -18,6 +18,9 @@ Input Input::open(const std::filesystem::path& path) {
   input.file_ = Descriptor(standardInput ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
+  if (!input.file_ && errno == EACCES)
+    throw Error("cannot open {}: {}; if it was recorded with sudo, make it yours with `sudo chown $USER`",
+                path.string(), std::strerror(EACCES));
   if (!input.file_ || fstat(input.file_.get(), &status) != 0)
     throw Error("cannot open {}: {}", path.string(), std::strerror(errno));
   if (S_ISREG(status.st_mode))

@@ -33,4 +33,16 @@ inline void checkStackDepth(size_t frames) {
     throw Error("the profile has more than {} frames in one stack, which is the limit", stackDepth);
 }
 
+[[noreturn]] inline void refuseOverflow() {
+  throw Error("its counts add up to more than {}, which is the limit", INT64_MAX);
+}
+
+/// The weight of `samples` that each weigh `period`.
+template <class Samples, class Period>
+int64_t checkedWeight(Samples samples, Period period) {
+  int64_t weight = 0;
+  if (__builtin_mul_overflow(samples, period, &weight)) refuseOverflow();
+  return weight;
+}
+
 }  // namespace heatline::limits

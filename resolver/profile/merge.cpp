@@ -68,7 +68,7 @@ public:
         reference_(reference),
         sameKernel_(&part == &reference || haveSameKernel(part, reference)) {}
 
-  void add(const Table<EventId, EventId>& events) {
+  void add(const Table<EventId, EventId>& events, uint32_t run) {
     for (const Object& object : part_.objects) objects_.add(builder_.object(object));
     Table<LocationId, LocationId> locations;
     for (const Location& location : part_.locations) locations.add(copy(location));
@@ -76,9 +76,15 @@ public:
     for (const auto& [caller, location] : part_.stacks)
       stacks.add(builder_.stack(caller == noId<StackId> ? caller : stacks[caller], locations[location]));
     Table<ThreadId, ThreadId> threads;
-    for (const Thread& thread : part_.threads) threads.add(builder_.thread(thread));
+    for (const Thread& thread : part_.threads)
+      threads.add(builder_.thread({thread.pid, thread.tid, thread.command, run}));
+    std::vector<uint32_t> tallies;
+    tallies.reserve(part_.tallies.size());
     for (const Tally& tally : part_.tallies)
-      builder_.count(events[tally.event], threads[tally.thread], stacks[tally.stack], tally.count);
+      tallies.push_back(
+          builder_.count(events[tally.event], threads[tally.thread], stacks[tally.stack], tally.count));
+    for (const auto& [time, weight, tally] : part_.timedSamples)
+      builder_.profile().timedSamples.push_back({time, weight, tallies[tally]});
 
     for (Mapping mapping : part_.mappings) {
       mapping.object = objects_[mapping.object];
@@ -156,7 +162,7 @@ Profile merge(std::span<const Profile> profiles) {
       events.add(entry->second);
     }
     MergedPart part(builder, profile, reference);
-    part.add(events);
+    part.add(events, static_cast<uint32_t>(index));
     merged.duration = std::max(merged.duration, profile.duration);
 
     for (const auto& [path, builds] : profile.sources)
@@ -174,6 +180,7 @@ Profile merge(std::span<const Profile> profiles) {
                        index + 1, &reference - profiles.data() + 1),
            "Load it alone to see their lines."});
   }
+  merged.lacksTimes = std::ranges::any_of(profiles, &Profile::lacksTimes);
   return std::move(builder).finish();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -49,6 +50,9 @@ struct Thread {
   int32_t pid = 0;
   int32_t tid = 0;
   std::string command;
+  /// Which of several merged profiles it is from, counted from 0.
+  uint32_t run = 0;
+
   auto operator<=>(const Thread&) const = default;
 };
 
@@ -126,6 +130,15 @@ struct Tally {
   Count count;
 };
 
+/// One sample of a tally.
+struct TimedSample {
+  /// Nanoseconds since the profile's first sample.
+  uint64_t time;
+  int64_t weight;
+  /// An index into Profile::tallies.
+  uint32_t tally;
+};
+
 /// A part of an object that was in a process at some time. The kernel's has pid -1.
 struct Mapping {
   int32_t pid = 0;
@@ -171,7 +184,7 @@ using SourceBuilds = std::map<std::string, std::vector<Build>>;
 struct Profile {
   Format format = Format::PerfData;
   Machine machine;
-  /// Nanoseconds from the first sample to the last, before any time filter; 0 without times.
+  /// Nanoseconds from the first sample to the last; 0 without times.
   uint64_t duration = 0;
   Table<EventId, Event> events;
   Table<ThreadId, Thread> threads;
@@ -180,9 +193,15 @@ struct Profile {
   Table<LocationId, Location> locations;
   Table<StackId, StackNode> stacks;
   std::vector<Tally> tallies;
+  /// The samples that have a time, if ReadOptions::keepTimes is set.
+  std::deque<TimedSample> timedSamples;
+  /// Whether some sample has no entry in `timedSamples`.
+  bool lacksTimes = false;
   std::vector<Mapping> mappings;
   /// The texts that the lines of its descriptions count in, where it says.
   SourceBuilds sources;
+  /// Whether `heatline export` wrote it.
+  bool isExport = false;
   std::vector<Problem> problems;
 };
 

@@ -16,24 +16,18 @@ namespace {
 
 /// Enough to tell any binary format.
 constexpr size_t signatureSize = 4096;
-
-void refuseTimeRange(const ReadOptions& options, Format format) {
-  if (options.time)
-    throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(format));
-}
+constexpr std::string_view gzipMark = "\x1f\x8b";
 
 Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
   const std::string_view head = text::peekHead(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
   // An export needs no guessing, and may have no samples, or names that look like another format.
-  const bool isExport = head.starts_with(fmt::format("{}event=", text::exportMark));
-  if (const auto layout = isExport ? std::nullopt : text::scriptLayout(opening))
+  const bool hasExportMark = head.starts_with(fmt::format("{}event=", text::exportMark));
+  if (const auto layout = hasExportMark ? std::nullopt : text::scriptLayout(opening))
     return text::readScript(stream, *layout, options);
-  if (const auto layout = isExport ? text::FoldedLayout::CountLast : text::foldedLayout(opening)) {
-    refuseTimeRange(options, Format::Folded);
+  if (const auto layout = hasExportMark ? text::FoldedLayout::CountLast : text::foldedLayout(opening))
     return text::readFolded(stream, *layout);
-  }
   throw Error("{}", describeForeign(head));
 }
 
@@ -44,14 +38,8 @@ Profile readUnpacked(Stream& stream, const ReadOptions& options) {
     Input unpacked = Input::fromBytes(stream.rest());
     return perf::read(unpacked, options);
   }
-  if (gperftools::recognises(head)) {
-    refuseTimeRange(options, Format::Gperftools);
-    return gperftools::read(stream.rest(), options.stop);
-  }
-  if (pprof::recognises(head)) {
-    refuseTimeRange(options, Format::Pprof);
-    return pprof::read(stream.rest(), options.stop);
-  }
+  if (gperftools::recognises(head)) return gperftools::read(stream.rest(), options.stop);
+  if (pprof::recognises(head)) return pprof::read(stream.rest(), options.stop);
   return readText(stream, options);
 }
 
@@ -60,6 +48,15 @@ Profile readUnpacked(Stream& stream, const ReadOptions& options) {
 std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path) {
   const auto identity = identityOf(path);
   return identity ? identity : identityOf(path / "data");
+}
+
+bool isExport(const std::filesystem::path& path) try {
+  // The first bytes spare reading a large recording.
+  Input input = Input::open(path);
+  const std::string_view head = input.peek(signatureSize);
+  return (head.starts_with(gzipMark) || head.starts_with(text::exportMark)) && readProfile(input).isExport;
+} catch (const Error&) {
+  return false;
 }
 
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options) {
@@ -77,7 +74,7 @@ Profile readProfile(Input& input, const ReadOptions& options) {
   if (perf::recognises(input.peek(signatureSize))) return perf::read(input, options);
 
   Stream stream(input, options);
-  for (size_t layers = 0; stream.peek(2) == "\x1f\x8b"; ++layers) {
+  for (size_t layers = 0; stream.peek(2) == gzipMark; ++layers) {
     if (layers == limits::gzipLayers)
       throw Error("it is gzipped more than {} times, which is the limit", layers);
     stream.gunzip();

@@ -11,17 +11,10 @@
 
 namespace heatline {
 
-/// Nanoseconds since the profile's first sample; `from` is in the range and `to` is not.
-struct TimeRange {
-  uint64_t from = 0;
-  uint64_t to = UINT64_MAX;
-  bool operator==(const TimeRange&) const = default;
-};
-
 /// Every function here may be empty, and is called on the reading thread.
 struct ReadOptions {
-  /// Keeps only the samples of this time. Formats without times refuse it.
-  std::optional<TimeRange> time;
+  /// Whether to fill Profile::timedSamples, which a time filter needs. It takes 24 bytes for each sample.
+  bool keepTimes = false;
   /// Gives the rule for a position in an object, to unwind `--call-graph dwarf`. Asked once per location.
   std::function<std::optional<UnwindRule>(const Machine&, const Object&, uint64_t position)> unwindRule;
   /// Told of an object when the first frame in it is read, so that its binary can be opened meanwhile.
@@ -39,6 +32,9 @@ struct ReadOptions {
 /// of `perf record --threads`. Throws Error when there is no result; a partial one has problems.
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options = {});
 Profile readProfile(Input& input, const ReadOptions& options = {});
+
+/// Whether the file is one that `heatline export` wrote.
+bool isExport(const std::filesystem::path& path);
 
 /// The identity of a profile, which may be a folder.
 std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path);

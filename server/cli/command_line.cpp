@@ -146,6 +146,7 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
       [&](CLI::App& command) {
         command.add_option("-o,--output", options.output, "Where to write (default: standard output)")
             ->type_name("FILE");
+        command.add_flag("--force", options.force, "Replace that file even if it is not an earlier export");
         command
             .add_option(
                 "--format", options.format,

@@ -49,7 +49,7 @@ Context::Context(const Options& options)
                 .baseline = options.baseline,
                 .drift = options.drift,
                 .event = options.event,
-                .filter = {{options.pid, options.tid, options.command, options.through},
+                .filter = {options.pid, options.tid, options.command, options.through,
                            timeRangeOf(options.from, options.to)},
                 .whereabouts = whereaboutsOf(options)},
       look{.compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
@@ -74,7 +74,7 @@ Scene Context::load() {
         "there is no perf.data here; record one with `perf record --call-graph dwarf ./program`, or name a "
         "profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
-  Reload request{selection};
+  Reload request{.selection = selection, .keepTimes = selection.filter.time.has_value()};
   shown_ = reload(request, {}, resolver, history, job());
   progress.erase();
   if (options.verbosity > 0)

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 #include <iostream>
+#include <sstream>
 
 #include "resolver/core/error.h"
 #include "resolver/profile/write.h"
@@ -14,6 +15,24 @@
 #include "server/views/summary.h"
 
 namespace heatline::cli {
+
+namespace {
+
+void refuseToReplace(const std::filesystem::path& output) {
+  if (const auto identity = identityOf(output); identity && identity->size > 0 && !isExport(output))
+    throw Error("{} exists and is not an earlier export; name another file with -o, or use --force",
+                output.string());
+}
+
+/// A device or a pipe is written to. A file is replaced only once all of the export is there.
+void writeOutput(const std::filesystem::path& output, const std::string& bytes) try {
+  if (std::error_code ignored; !is_other(output, ignored)) return replaceFile(realPath(output), bytes);
+  if (!(std::ofstream(output, std::ios::binary) << bytes).flush()) throw Error("{}", std::strerror(errno));
+} catch (const Error& error) {
+  throw Error("cannot write {}: {}", output.string(), error.what());
+}
+
+}  // namespace
 
 int exportProfile(Context& context) {
   const std::filesystem::path output = context.options.output;
@@ -30,17 +49,17 @@ int exportProfile(Context& context) {
   for (const std::filesystem::path& input : snapshot.recording().paths)
     if (!toStandardOutput && realPath(input) == realPath(output))
       throw Error("{} is the profile itself; name another file with -o", output.string());
-  Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter.samples);
+  if (!toStandardOutput && !context.options.force) refuseToReplace(output);
+
+  Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter);
   for (const SourceFile& file : snapshot.frames().files)
     if (const auto md5 = context.history.checksumOf(file)) profile.sources[file.path] = {{.md5 = *md5}};
 
-  std::ofstream file;
-  if (!toStandardOutput) file.open(output, std::ios::binary);
-  std::ostream& stream = toStandardOutput ? std::cout : file;
-  if (stream) isFolded ? writeFolded(profile, EventId{0}, stream) : writePprof(profile, stream);
-  if (!stream.flush())
-    throw Error("cannot write {}: {}", toStandardOutput ? "the output" : output.string(),
-                std::strerror(errno));
+  std::ostringstream bytes;
+  std::ostream& stream = toStandardOutput ? std::cout : bytes;
+  isFolded ? writeFolded(profile, EventId{0}, stream) : writePprof(profile, stream);
+  if (!stream.flush()) throw Error("cannot write the output: {}", std::strerror(errno));
+  if (!toStandardOutput) writeOutput(output, std::move(bytes).str());
   for (const Problem& problem : snapshot.problems)
     if (problem.reason == Reason::SourceChanged) fmt::print(stderr, "{}\n", printable(problem.cause));
   fmt::print(stderr, "Wrote {}. {}\n", isFolded ? "folded stacks" : "a gzipped pprof", coverageOf(snapshot));

@@ -34,6 +34,7 @@ struct Options {
   unsigned depth = 1;
   bool variables = false, commands = false;
   std::string output, format;
+  bool force = false;
 };
 
 }  // namespace heatline::cli

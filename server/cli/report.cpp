@@ -86,7 +86,7 @@ void printThreads(const Context& context, const Snapshot& snapshot) {
   for (const FilterChoice& choice : filterChoices(snapshot))
     if (choice.filter.tid && (context.options.limit == 0 || rows.size() < context.options.limit))
       rows.push_back({{choice.label}, {choice.detail, Style::Dim}});
-  if (rows.size() < 2 || snapshot.filter != Filter()) return;
+  if (rows.size() < 2 || snapshot.filter != SampleFilter()) return;
   context.terminal.heading("Threads", "choose with --tid, --pid or --comm");
   context.terminal.table({{"", Fit::CutEnd}, {}}, rows);
 }

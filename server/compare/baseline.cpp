@@ -23,7 +23,8 @@ Heat sumUpAlike(const Snapshot& snapshot, const Recording& baseline) {
     throw Error("{} counts {} and cannot be compared with a profile of {}; record both with the same -e",
                 name, profile.events[chooseEvent(profile, "")].name, event.name);
 
-  const SampleFilter& filter = snapshot.filter.samples;
+  const SampleFilter& filter = snapshot.filter;
+  if (filter.time) requireTimes(profile);
   Heat heat = sumUp(baseline, EventId{static_cast<uint32_t>(same - profile.events.begin())}, filter);
   if (!heat.all && (filter.pid || filter.tid))
     throw Error(

@@ -105,10 +105,10 @@ const std::vector<Setting>& allSettings() {
   return settings;
 }
 
-Filter filterIn(const Fields& fields) {
-  Filter filter{{fields["pid"].optional(&Fields::integer), fields["tid"].optional(&Fields::integer),
-                 fields["command"].optional(&Fields::text).value_or(""),
-                 fields["function"].optional(&Fields::text).value_or("")}};
+SampleFilter filterIn(const Fields& fields) {
+  SampleFilter filter{fields["pid"].optional(&Fields::integer), fields["tid"].optional(&Fields::integer),
+                      fields["command"].optional(&Fields::text).value_or(""),
+                      fields["function"].optional(&Fields::text).value_or("")};
   try {
     filter.time =
         timeRangeOf(fields["from"].optional(&Fields::number), fields["to"].optional(&Fields::number));
@@ -149,13 +149,13 @@ void readView(const Fields& view, Choices& choices) {
   if (!view["filter"].isNull()) choices.selection.filter = filterIn(view["filter"]);
 }
 
-protocol::Json filterOf(const Filter& filter) {
-  const auto& [samples, time] = filter;
+protocol::Json filterOf(const SampleFilter& filter) {
+  const std::optional<TimeRange>& time = filter.time;
   protocol::Json json = protocol::Json::object();
-  if (samples.pid) json["pid"] = *samples.pid;
-  if (samples.tid) json["tid"] = *samples.tid;
-  if (!samples.command.empty()) json["command"] = samples.command;
-  if (!samples.function.empty()) json["function"] = samples.function;
+  if (filter.pid) json["pid"] = *filter.pid;
+  if (filter.tid) json["tid"] = *filter.tid;
+  if (!filter.command.empty()) json["command"] = filter.command;
+  if (!filter.function.empty()) json["function"] = filter.function;
   if (time) json["from"] = static_cast<double>(time->from) / 1e9;
   if (time && time->to != UINT64_MAX) json["to"] = static_cast<double>(time->to) / 1e9;
   return json;

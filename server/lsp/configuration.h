@@ -23,7 +23,7 @@ void takeChanges(const Choices& before, const Choices& after, Choices& current);
 /// The same for the fields of heatline/setView, except that a wrong one throws.
 void readView(const protocol::Fields& view, Choices& choices);
 protocol::Json viewOf(const Choices& choices);
-protocol::Json filterOf(const Filter& filter);
+protocol::Json filterOf(const SampleFilter& filter);
 
 /// Absolute. A relative path starts at the workspace's first folder.
 std::filesystem::path expandedPath(const std::string& text, const Selection& selection);

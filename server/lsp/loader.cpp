@@ -1,5 +1,7 @@
 #include "server/lsp/loader.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "resolver/core/error.h"
@@ -155,7 +157,7 @@ void Loader::start(const Request* request) {
         Shown result = reload(taken, shown, resolver, history, {stop, report});
         return std::pair(std::move(result), taken.selection.filter);
       },
-      [this, turn = turn_](std::pair<Shown, Filter> result) {
+      [this, turn = turn_](std::pair<Shown, SampleFilter> result) {
         if (turn == turn_ && running_->stop.stop_requested())
           fail(std::make_exception_ptr(Cancelled()));
         else if (turn == turn_)
@@ -178,7 +180,7 @@ void Loader::interrupt() {
   running_.reset();
 }
 
-void Loader::succeed(Shown& shown, const Filter& filter) {
+void Loader::succeed(Shown& shown, const SampleFilter& filter) {
   std::swap(shown_, shown);
   if (running_->isRequested) requests_.front().edit(selection_);
   selection_.filter = filter;
@@ -220,8 +222,10 @@ void Loader::finish(const std::exception_ptr& error) {
 
 Loader::Sighting Loader::look(std::vector<std::filesystem::path> profiles) {
   Sighting sighting{std::move(profiles)};
-  for (const std::filesystem::path& path : sighting.profiles)
+  for (const std::filesystem::path& path : sighting.profiles) {
     sighting.identities.push_back(profileIdentity(path));
+    if (access(path.c_str(), R_OK) != 0) sighting.areReadable = false;
+  }
   return sighting;
 }
 

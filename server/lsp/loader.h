@@ -56,6 +56,8 @@ private:
   struct Sighting {
     std::vector<std::filesystem::path> profiles;
     std::vector<std::optional<FileIdentity>> identities;
+    /// A change of owner or mode leaves the identities as they are.
+    bool areReadable = true;
     bool operator==(const Sighting&) const = default;
   };
   struct Request {
@@ -88,7 +90,7 @@ private:
   void start(const Request* request);
   /// What was running stays due.
   void interrupt();
-  void succeed(Shown& shown, const Filter& filter);
+  void succeed(Shown& shown, const SampleFilter& filter);
   void fail(const std::exception_ptr& error);
   void finish(const std::exception_ptr& error);
 

@@ -61,7 +61,9 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   });
 }
 
-void setView(Session& session, const protocol::Fields& fields, const Reply& reply) {
+/// `waiting` counts the changes of view that are queued in the loader.
+void setView(Session& session, const protocol::Fields& fields, const Reply& reply,
+             const std::shared_ptr<int>& waiting) {
   // It is read now for its errors, and again when its turn has come.
   const auto changed = [view = fields.json()](Choices choices) {
     readView({view, "params"}, choices);
@@ -74,9 +76,15 @@ void setView(Session& session, const protocol::Fields& fields, const Reply& repl
     replyingWithStatus(session, reply)(error);
   };
   const Insisted insisted{!fields["event"].isNull(), !fields["filter"].isNull(), false};
-  if (!insisted.event && !insisted.filter) return done(nullptr);
+  // Done at once, a change would be undone by an earlier one that is still waiting.
+  if (!insisted.event && !insisted.filter && *waiting == 0) return done(nullptr);
+  ++*waiting;
   session.loader.request([changed](Selection& selection) { selection = changed({selection}).selection; },
-                         insisted, reply.stop(), done);
+                         insisted, reply.stop(),
+                         [done, waiting](const std::exception_ptr& error) {
+                           --*waiting;
+                           done(error);
+                         });
 }
 
 std::string ageLabel(FileTime time) {
@@ -167,12 +175,14 @@ void addProfiles(Session& session) {
   client.onSlowRequest<NoParams>("heatline/profiles",
                                  [&](NoParams, const Reply& reply) { listProfiles(session, reply); });
   client.onSlowRequest<Fields>(
-      "heatline/setView", [&](const Fields& view, const Reply& reply) { setView(session, view, reply); });
+      "heatline/setView", [&, waiting = std::make_shared<int>()](const Fields& view, const Reply& reply) {
+        setView(session, view, reply, waiting);
+      });
   client.onRequest<NoParams>("heatline/filters", [&](NoParams) {
     Json items = Json::array();
     for (const FilterChoice& choice : filterChoices(session.requireScene().snapshot))
       items.push_back(
-          {{"label", choice.label}, {"detail", choice.detail}, {"filter", filterOf({choice.filter})}});
+          {{"label", choice.label}, {"detail", choice.detail}, {"filter", filterOf(choice.filter)}});
     return Json{{"items", items}};
   });
   client.onSlowRequest<CompareParams>(

@@ -22,12 +22,6 @@ struct Whereabouts {
 /// For one job.
 Environment environmentFor(const Whereabouts& whereabouts, const Job& job);
 
-struct Filter {
-  SampleFilter samples;
-  std::optional<TimeRange> time;
-  bool operator==(const Filter&) const = default;
-};
-
 /// Throws Error unless the seconds make a range. Nothing if neither is given.
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to);
 
@@ -40,7 +34,7 @@ struct Selection {
   /// In percent; otherwise it is measured.
   std::optional<double> drift;
   std::string event;
-  Filter filter;
+  SampleFilter filter;
   Whereabouts whereabouts;
   bool operator==(const Selection&) const = default;
 };

@@ -88,25 +88,30 @@ std::string Snapshot::changeLabel(const Change& change, const Look& look) const 
 }
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
-                                   const std::vector<std::filesystem::path>& paths,
-                                   std::optional<TimeRange> time, const Whereabouts& whereabouts,
-                                   const Job& job) {
-  Run run{nullptr, time, whereabouts};
+                                   const std::vector<std::filesystem::path>& paths, bool keepTimes,
+                                   const Whereabouts& whereabouts, const Job& job) {
+  Run run{nullptr, whereabouts};
   for (const std::filesystem::path& path : paths) run.identities.push_back(profileIdentity(path));
-  run.recording = resolver.load(paths, time, environmentFor(whereabouts, job));
+  run.recording = resolver.load(paths, keepTimes, environmentFor(whereabouts, job));
   // Now, while they are most likely still what was compiled.
   for (const SourceFile& file : run.recording->frames.files)
     if (file.own) run.texts.push_back(history.compiledTextOf(file).text);
   return std::make_shared<const Run>(std::move(run));
 }
 
-Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const Filter& filter,
+Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const SampleFilter& filter,
                       SourceHistory& history) {
   const Recording& recording = *run->recording;
-  Snapshot snapshot{std::move(run), filter,
-                    sumUp(recording, chooseEvent(recording.profile, event), filter.samples),
+  Snapshot snapshot{std::move(run), filter, sumUp(recording, chooseEvent(recording.profile, event), filter),
                     eventTotals(recording.profile)};
   snapshot.problems = problemsOf(recording, snapshot.heat);
+  if (filter.time && snapshot.heat.all.samples < enoughSamples &&
+      std::ranges::count(snapshot.problems, Reason::FewSamples, &Problem::reason) == 0)
+    snapshot.problems.insert(snapshot.problems.begin(),
+                             {Reason::FewSamples,
+                              fmt::format("The time range has {}, too few for shares to be trusted.",
+                                          samplesLabel(snapshot.heat.all.samples)),
+                              "Choose a wider range."});
   fillRows(snapshot);
   addChangedSources(snapshot, history);
   return snapshot;

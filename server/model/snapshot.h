@@ -16,7 +16,6 @@ namespace heatline {
 /// A recording, and what it was loaded with.
 struct Run {
   std::shared_ptr<const Recording> recording;
-  std::optional<TimeRange> time;
   Whereabouts whereabouts;
   /// Its files, as they were just before they were read.
   std::vector<std::optional<FileIdentity>> identities;
@@ -65,7 +64,7 @@ struct Baseline {
 /// All that is shown of a profile. It does not change, and is shared by pointer.
 struct Snapshot {
   std::shared_ptr<const Run> run;
-  Filter filter;
+  SampleFilter filter;
   Heat heat;
   Table<EventId, Count> eventTotals;
   std::vector<Problem> problems;
@@ -97,12 +96,11 @@ struct Snapshot {
 };
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
-                                   const std::vector<std::filesystem::path>& paths,
-                                   std::optional<TimeRange> time, const Whereabouts& whereabouts,
-                                   const Job& job);
+                                   const std::vector<std::filesystem::path>& paths, bool keepTimes,
+                                   const Whereabouts& whereabouts, const Job& job);
 
 /// Throws Error if there is no such event.
-Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const Filter& filter,
+Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const SampleFilter& filter,
                       SourceHistory& history);
 
 }  // namespace heatline

@@ -11,21 +11,21 @@
 namespace heatline {
 
 std::string filterLabel(const Snapshot& snapshot) {
-  const auto& [samples, time] = snapshot.filter;
+  const SampleFilter& filter = snapshot.filter;
+  const std::optional<TimeRange>& time = filter.time;
   std::vector<std::string> parts;
-  if (!samples.command.empty()) parts.push_back("command " + printable(samples.command));
-  if (samples.pid) parts.push_back(fmt::format("process {}", *samples.pid));
-  if (samples.tid) parts.push_back(fmt::format("thread {}", *samples.tid));
+  if (!filter.command.empty()) parts.push_back("command " + printable(filter.command));
+  if (filter.pid) parts.push_back(fmt::format("process {}", *filter.pid));
+  if (filter.tid) parts.push_back(fmt::format("thread {}", *filter.tid));
   if (time)
     parts.push_back(fmt::format(
         "from {:g} s{}", static_cast<double>(time->from) / 1e9,
         time->to != UINT64_MAX ? fmt::format(" to {:g} s", static_cast<double>(time->to) / 1e9) : ""));
-  if (!samples.function.empty()) {
-    const auto named = samples.function.starts_with('#')
-                           ? functionsCalled(snapshot.frames(), samples.function)
-                           : std::vector<FunctionId>();
+  if (!filter.function.empty()) {
+    const auto named = filter.function.starts_with('#') ? functionsCalled(snapshot.frames(), filter.function)
+                                                        : std::vector<FunctionId>();
     parts.push_back("through " + functionLabel(named.empty()
-                                                   ? samples.function
+                                                   ? filter.function
                                                    : snapshot.frames().functions[named.front()].symbol,
                                                40));
   }
@@ -48,7 +48,7 @@ std::string overallChangeLabel(const Snapshot& snapshot) {
 std::string summaryOf(const Snapshot& snapshot) {
   const Heat& heat = snapshot.heat;
   std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
-  if (snapshot.filter.samples != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
+  if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
   if (const size_t files = snapshot.recording().paths.size(); files > 1)
     samples += fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);

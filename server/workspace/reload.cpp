@@ -9,16 +9,15 @@ namespace {
 
 bool wasLoadedFor(const std::shared_ptr<const Run>& run, const std::vector<std::filesystem::path>& paths,
                   const Selection& selection) {
-  return run && run->recording->paths == paths && run->time == selection.filter.time &&
-         run->whereabouts == selection.whereabouts;
+  return run && run->recording->paths == paths && run->whereabouts == selection.whereabouts;
 }
 
-std::shared_ptr<const Run> baselineFor(const Selection& selection, const Shown& shown,
+std::shared_ptr<const Run> baselineFor(const Selection& selection, bool keepTimes, const Shown& shown,
                                        const std::shared_ptr<const Run>& previous, Resolver& resolver,
                                        SourceHistory& history, const Job& job) {
   std::filesystem::path path = selection.baseline;
   if (selection.baselineIsPrevious) {
-    if (previous && previous->time == selection.filter.time) return previous;
+    if (previous) return previous;
     path = std::filesystem::path(selection.profiles.front()) += ".old";
     if (!profileIdentity(path))
       throw Error("there is no previous run to compare with, and no {}; record once more",
@@ -28,7 +27,7 @@ std::shared_ptr<const Run> baselineFor(const Selection& selection, const Shown& 
   for (const std::shared_ptr<const Run>& run : {old, previous})
     if (run && wasLoadedFor(run, {path}, selection) && run->identities.front() == profileIdentity(path))
       return run;
-  return loadRun(resolver, history, {path}, selection.filter.time, selection.whereabouts, job);
+  return loadRun(resolver, history, {path}, keepTimes, selection.whereabouts, job);
 }
 
 }  // namespace
@@ -40,12 +39,12 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   const std::shared_ptr<const Run> run =
       !request.reread && wasLoadedFor(current, selection.profiles, selection)
           ? current
-          : loadRun(resolver, history, selection.profiles, selection.filter.time, selection.whereabouts, job);
+          : loadRun(resolver, history, selection.profiles, request.keepTimes, selection.whereabouts, job);
   const bool isNewRun = current && current->identities != run->identities;
   std::shared_ptr<const Run> previous = isNewRun ? current : shown.previous;
   // It was cleared, and is loaded again.
   if (previous && previous->identities == run->identities) previous.reset();
-  SampleFilter& filter = selection.filter.samples;
+  SampleFilter& filter = selection.filter;
   if (isNewRun) filter.pid = filter.tid = std::nullopt;
 
   std::vector<Problem> problems;
@@ -65,12 +64,18 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
     if (!filter.function.empty() && functionsCalled(run->recording->frames, filter.function).empty())
       throw unsampledFunctionError(run->recording->frames, filter.function);
   });
+  attempt(request.insisted.filter, [&] {
+    const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);
+    if (time) requireTimes(run->recording->profile);
+    filter.time = time;
+  });
   throwIfStopped(job.stop);
   Snapshot snapshot = takeSnapshot(run, event, selection.filter, history);
   if (selection.baselineIsPrevious || !selection.baseline.empty())
     attempt(request.insisted.baseline, [&] {
-      compareWith(snapshot, baselineFor(selection, shown, previous, resolver, history, job), selection.drift,
-                  resolver, history);
+      compareWith(snapshot,
+                  baselineFor(selection, request.keepTimes, shown, previous, resolver, history, job),
+                  selection.drift, resolver, history);
     });
   snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
   return {std::make_shared<const Snapshot>(std::move(snapshot)), previous};

@@ -23,6 +23,8 @@ struct Reload {
   /// Whether the profiles are read again even if what is shown would do.
   bool reread = false;
   Insisted insisted;
+  /// Whether a time range may be applied to what is read, now or later.
+  bool keepTimes = true;
 };
 
 /// Gets from `shown` to the selection, reading only what it must. Takes out of the selection the process and

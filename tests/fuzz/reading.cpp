@@ -43,11 +43,11 @@ std::optional<UnwindRule> madeUpRule(const Machine& machine, const Object& /*obj
   return rule;
 }
 
-std::optional<Profile> profileIn(std::string_view bytes, std::optional<TimeRange> time) {
+std::optional<Profile> profileIn(std::string_view bytes, bool keepTimes) {
   const auto checkProgress = [](double part) { require(part >= 0 && part <= 1, "progress is from 0 to 1"); };
   Input input = Input::fromBytes(std::string(bytes));
   try {
-    return readProfile(input, {.time = time,
+    return readProfile(input, {.keepTimes = keepTimes,
                                .unwindRule = madeUpRule,
                                .onProgress = checkProgress,
                                .readAheadFrom = bytes.size() % 16 == 2 ? 0 : UINT64_MAX});
@@ -60,16 +60,14 @@ std::optional<Profile> profileIn(std::string_view bytes, std::optional<TimeRange
 }  // namespace
 
 bool readAndCheck(std::string_view bytes, Format format) {
-  const std::optional<Profile> profile = profileIn(bytes, std::nullopt);
+  const std::optional<Profile> profile = profileIn(bytes, bytes.size() % 4 == 1);
   if (!profile) return true;
   checkModel(*profile);
   // The dearer checks take turns, since the fuzzer gains more from many runs.
   if (bytes.size() % 4 == 0 && profile->stacks.size() <= mostStacksToExport) checkWeightIsKept(*profile);
-  if (bytes.size() % 4 == 1)
-    if (const auto part = profileIn(bytes, TimeRange{1, profile->duration / 2 + 2})) {
-      checkModel(*part);
-      require(part->duration == profile->duration, "a time range leaves the duration as it is");
-    }
+  for (const TimedSample& sample : profile->timedSamples)
+    require(sample.tally < profile->tallies.size() && sample.time <= profile->duration,
+            "a timed sample has a tally, and lies within the duration");
   return profile->format == format;
 }
 

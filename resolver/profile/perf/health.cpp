@@ -7,7 +7,6 @@
 namespace heatline::perf {
 namespace {
 
-constexpr uint64_t enoughSamples = 100;
 /// Every program has a few odd stacks: in the dynamic linker, in prologues, while it starts and ends.
 constexpr double notableCutShare = 0.01;
 constexpr double notableBrokenShare = 0.1;
@@ -17,8 +16,8 @@ std::string counted(uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-double keptShare(const Health& health, uint64_t samples) {
-  return static_cast<double>(samples) / static_cast<double>(std::max<uint64_t>(health.keptSamples, 1));
+double shareOfSamples(const Health& health, uint64_t samples) {
+  return static_cast<double>(samples) / static_cast<double>(std::max<uint64_t>(health.samples, 1));
 }
 
 void addFileProblems(const Health& health, std::vector<Problem>& problems) {
@@ -64,23 +63,20 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
                         "Record at a lower rate (perf record -F), or raise "
                         "kernel.perf_event_max_sample_rate."});
   }
-  if (health.keptSamples >= enoughSamples) return;
-  const bool narrowed = health.keptSamples < health.samples;
-  const char* const subject = narrowed ? "The time range" : "The recording";
+  if (health.samples >= enoughSamples) return;
   problems.push_back({Reason::FewSamples,
-                      health.keptSamples == 0
-                          ? fmt::format("{} has no samples.", subject)
-                          : fmt::format("{} has only {}, too few for shares to be trusted.", subject,
-                                        counted(health.keptSamples, "sample")),
-                      narrowed ? "Choose a wider range."
-                               : "Record a longer run, or at a higher rate (perf record -F 10000)."});
+                      health.samples == 0
+                          ? "The recording has no samples."
+                          : fmt::format("The recording has only {}, too few for shares to be trusted.",
+                                        counted(health.samples, "sample")),
+                      "Record a longer run, or at a higher rate (perf record -F 10000)."});
 }
 
 /// One problem, told by its commonest cause.
 void addUnwindingProblem(const Health& health, std::vector<Problem>& problems) {
   const uint64_t commonest =
       std::max({health.stacksBeyondCopy, health.stacksWithoutRule, health.stacksOfOtherArchitecture});
-  const double share = keptShare(
+  const double share = shareOfSamples(
       health, health.stacksBeyondCopy + health.stacksWithoutRule + health.stacksOfOtherArchitecture);
   if (share < notableCutShare) return;
 
@@ -109,14 +105,14 @@ void addUnwindingProblem(const Health& health, std::vector<Problem>& problems) {
 void addChainProblem(const Health& health, const Profile& profile, std::vector<Problem>& problems) {
   uint64_t broken = 0;
   for (const auto& [object, samples] : health.brokenChains) broken += samples;
-  if (keptShare(health, broken) < notableBrokenShare) return;
+  if (shareOfSamples(health, broken) < notableBrokenShare) return;
   const auto worst = std::ranges::max_element(health.brokenChains, {}, [](auto& row) { return row.second; });
   problems.push_back({Reason::BrokenStacks,
                       fmt::format("Call stacks break off at once, most often in {}, which seems to have no "
                                   "frame pointers. Self counts are right, but callers' totals are too low.",
                                   profile.objects[worst->first].path),
                       "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
-                      keptShare(health, broken)});
+                      shareOfSamples(health, broken)});
 }
 
 }  // namespace

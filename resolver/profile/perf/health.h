@@ -22,9 +22,8 @@ struct Health {
   uint64_t lostSamples = 0;
   uint64_t throttles = 0;
 
-  /// Samples read, and those of them in the time range. The counts below are parts of the latter.
+  /// The counts below are parts of this one.
   uint64_t samples = 0;
-  uint64_t keptSamples = 0;
 
   /// Stacks that go on beyond their copy, and the size that was asked of such copies.
   uint64_t stacksBeyondCopy = 0;

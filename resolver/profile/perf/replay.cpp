@@ -71,15 +71,15 @@ bool Replay::applySample(const Record& record) {
   if (!event || !parseSample(record, metadata_.events.attrs()[*event], sample)) return false;
   findShares(sample, *event);
   health_.samples += shares_.size();
-  if (shares_.empty() || !isInTimeRange(sample.time)) return true;
-  health_.keptSamples += shares_.size();
+  if (shares_.empty()) return true;
+  const std::optional<uint64_t> time = noteTime(sample.time);
 
   Task& task = processes_.task(sample.pid, sample.tid);
   processes_.noteSample(*task.process, sample.mode);
   if (task.thread == noId<ThreadId>) task.thread = builder_.thread({sample.pid, sample.tid, task.command});
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
   if (!cookie) {
-    count(shares_, task.thread, intern(task, frames));
+    count(shares_, task.thread, intern(task, frames), time);
     return true;
   }
   // Another cookie means that the thread has been back in its own code, and that record was lost.
@@ -87,7 +87,7 @@ bool Replay::applySample(const Record& record) {
   std::vector<Deferred>& waiting = deferred_[{sample.pid, sample.tid}];
   if (!waiting.empty() && (waiting.front().cookie != *cookie || waiting.size() == longestWait))
     countWithoutUserFrames(std::exchange(waiting, {}));
-  waiting.push_back({*cookie, task.thread, {frames.begin(), frames.end()}, shares_});
+  waiting.push_back({*cookie, task.thread, {frames.begin(), frames.end()}, shares_, time});
   return true;
 }
 
@@ -103,7 +103,8 @@ bool Replay::applyDeferredChain(const Record& record) {
   if (waiting == deferred_.end() || waiting->second.front().cookie != cookie) return true;
   Task& task = processes_.task(pid, tid);
   for (const Deferred& sample : waiting->second)
-    count(sample.shares, sample.thread, intern(task, stacks_.complete(sample.frames, chain, *task.process)));
+    count(sample.shares, sample.thread, intern(task, stacks_.complete(sample.frames, chain, *task.process)),
+          sample.time);
   deferred_.erase(waiting);
   return true;
 }
@@ -129,15 +130,12 @@ void Replay::findShares(const Sample& sample, EventId event) {
     throw Error("the recording has more than {} counters, which is the limit", limits::perfCounters);
 }
 
-bool Replay::isInTimeRange(std::optional<uint64_t> time) {
-  if (!time) {
-    if (options_.time) throw Error("the samples have no times to choose by; record with perf record -T");
-    return true;
-  }
+/// Returns the time to keep for the sample, counted from the first one.
+std::optional<uint64_t> Replay::noteTime(std::optional<uint64_t> time) {
+  if (!time) return std::nullopt;
   if (!firstTime_) firstTime_ = time;
   lastTime_ = std::max(lastTime_, *time);
-  const uint64_t elapsed = *time - std::min(*time, *firstTime_);
-  return !options_.time || (elapsed >= options_.time->from && elapsed < options_.time->to);
+  return options_.keepTimes ? std::optional(*time - std::min(*time, *firstTime_)) : std::nullopt;
 }
 
 StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
@@ -154,13 +152,15 @@ StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
   return stack;
 }
 
-void Replay::count(std::span<const Share> shares, ThreadId thread, StackId stack) {
+void Replay::count(std::span<const Share> shares, ThreadId thread, StackId stack,
+                   std::optional<uint64_t> time) {
   for (const auto& [event, weight] : shares)
-    builder_.count(event, thread, stack, {1, static_cast<int64_t>(weight)});
+    builder_.sample(event, thread, stack, static_cast<int64_t>(weight), time);
 }
 
 void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
-  for (const Deferred& sample : samples) count(sample.shares, sample.thread, builder_.stack(sample.frames));
+  for (const Deferred& sample : samples)
+    count(sample.shares, sample.thread, builder_.stack(sample.frames), sample.time);
 }
 
 /// Until here, tallies go by the recording's numbers for events, which include the dummies.

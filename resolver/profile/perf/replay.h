@@ -31,6 +31,7 @@ private:
     ThreadId thread;
     std::vector<LocationId> frames;
     std::vector<Share> shares;
+    std::optional<uint64_t> time;
   };
   struct CounterHash {
     size_t operator()(std::pair<uint64_t, int32_t> key) const { return hashWords(key.first, key.second); }
@@ -43,9 +44,9 @@ private:
   bool applyDeferredChain(const Record& record);
 
   void findShares(const Sample& sample, EventId event);
-  bool isInTimeRange(std::optional<uint64_t> time);
+  std::optional<uint64_t> noteTime(std::optional<uint64_t> time);
   StackId intern(Task& task, std::span<const LocationId> frames);
-  void count(std::span<const Share> shares, ThreadId thread, StackId stack);
+  void count(std::span<const Share> shares, ThreadId thread, StackId stack, std::optional<uint64_t> time);
   void countWithoutUserFrames(std::span<const Deferred> samples);
   void addEvents();
 

@@ -2,6 +2,8 @@
 
 #include <protozero/types.hpp>
 
+#include <string_view>
+
 /// The field numbers of pprof's profile.proto that are read or written.
 namespace heatline::pprof {
 
@@ -40,5 +42,8 @@ enum class FunctionField : protozero::pbf_tag_type {
   File = 4,
   StartLine = 5
 };
+
+/// The comment that marks a pprof as one of our exports.
+constexpr std::string_view exportComment = "# heatline export";
 
 }  // namespace heatline::pprof

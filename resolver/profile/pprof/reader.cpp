@@ -89,7 +89,10 @@ public:
     Profile& profile = builder_.profile();
     profile.duration = Numbers<ProfileField>(message_)[ProfileField::Duration];
     readRepeated(message_, ProfileField::Comment, numbers_);
-    for (const uint64_t comment : numbers_) text::readSourceNote(name(comment), profile.sources);
+    for (const uint64_t comment : numbers_)
+      if (const std::string note = name(comment);
+          text::readSourceNote(note, profile.sources) || note == exportComment)
+        profile.isExport = true;
     if (faults_ > 0)
       profile.problems.push_back(
           {Reason::Damaged,
@@ -137,7 +140,12 @@ private:
   void addEvent(std::string_view message) {
     const Numbers<TypeField> type(message);
     Event event{name(type[TypeField::Name]), name(type[TypeField::Unit])};
-    if (event.name == "samples") samplesColumn_ = events_.size();
+    // Without a column called "samples", the first that counts something gives them, such as Go's
+    // "contentions".
+    if (event.name == "samples" || (!samplesColumn_ && event.unit == "count")) {
+      samplesColumn_ = events_.size();
+      hasNamedSamples_ = event.name == "samples";
+    }
     if (event.name.empty()) event.name = "unnamed";
     if (event.unit.empty()) event.unit = "count";
     events_.push_back(builder_.addEvent(std::move(event)));
@@ -163,9 +171,11 @@ private:
     const ThreadId thread = threadOf(sample);
     for (size_t column = 0; column < events_.size(); ++column) {
       const auto weight = static_cast<int64_t>(numbers_[column]);
-      const auto samples = samplesColumn_ ? static_cast<int64_t>(numbers_[*samplesColumn_]) : 1;
+      int64_t samples = samplesColumn_ ? static_cast<int64_t>(numbers_[*samplesColumn_]) : 1;
+      // A column that is not called "samples" may count only some kinds of record.
+      if (samples == 0 && !hasNamedSamples_ && weight != 0) samples = 1;
       // Among several kinds of value, 0 means that the samples are of another kind.
-      const bool onlyKind = samplesColumn_ && events_.size() == 2;
+      const bool onlyKind = hasNamedSamples_ && events_.size() == 2;
       if (weight != 0 || (onlyKind && samples != 0))
         builder_.count(events_[column], thread, stack, {samples, weight});
     }
@@ -265,6 +275,7 @@ private:
   tsl::robin_map<uint64_t, LocationId, WordHash> located_;
   std::vector<EventId> events_;
   std::optional<size_t> samplesColumn_;
+  bool hasNamedSamples_ = false;
   std::vector<uint64_t> numbers_;
   std::vector<LocationId> stack_;
   size_t nameBytes_ = 0;

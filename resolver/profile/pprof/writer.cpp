@@ -53,6 +53,7 @@ public:
     for (size_t index = 0; index < functions_.size(); ++index) writeFunction(index + 1, *functions_[index]);
     out_.add_uint64(ProfileField::Duration, profile_.duration);
     // pprof shows no comment that starts with #.
+    out_.add_uint64(ProfileField::Comment, intern(exportComment));
     for (std::string& note : text::sourceNotes(profile_.sources))
       out_.add_uint64(ProfileField::Comment, intern(made_.emplace_back(std::move(note))));
     if (!profile_.events.empty())

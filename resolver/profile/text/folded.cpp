@@ -130,6 +130,7 @@ private:
     }
     if (event.name.empty()) return;
     export_ = found;
+    builder_.profile().isExport = true;
     event_ = eventFor(event);
   }
 
@@ -142,9 +143,7 @@ private:
 
   Count countOf(int64_t number) const {
     if (!export_) return {number, number};
-    if (!export_->numbersAreWeights)
-      return {number,
-              static_cast<int64_t>(static_cast<uint64_t>(number) * static_cast<uint64_t>(export_->period))};
+    if (!export_->numbersAreWeights) return {number, limits::checkedWeight(number, export_->period)};
     // The samples are lost, and estimated from their mean weight.
     const int64_t whole = number / export_->period;
     const bool roundsUp = number % export_->period > export_->period / 2;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "resolver/core/words.h"
 
 namespace heatline::text {
@@ -87,6 +89,19 @@ std::optional<RecordedFrame> parseFileFirst(std::string_view text) {
   return line ? std::optional(frameAt(text.substr(dash + 3), file, *line)) : std::nullopt;
 }
 
+/// Whether the byte at `at` is part of a C0 or C1 control character, which a terminal would act on. A byte
+/// from 0x80 to 0x9f is a C1 control unless it continues another UTF-8 character.
+bool isInControlCharacter(std::string_view text, size_t at) {
+  const auto byteAt = [&](size_t index) -> uint8_t { return index < text.size() ? text[index] : 0; };
+  const auto isC1 = [](uint8_t byte) { return byte >= 0x80 && byte < 0xa0; };
+  if (byteAt(at) < ' ' || byteAt(at) == 0x7f) return true;
+  if (byteAt(at) == 0xc2) return isC1(byteAt(at + 1));
+  if (!isC1(byteAt(at))) return false;
+  size_t start = at;
+  while (start > 0 && at - start < 3 && (byteAt(start) & 0xc0) == 0x80) --start;
+  return byteAt(start) <= 0xc2 || at - start >= static_cast<size_t>(std::countl_one(byteAt(start)));
+}
+
 }  // namespace
 
 RecordedFrame parseFoldedFrame(std::string_view text) {
@@ -106,8 +121,8 @@ std::string escape(std::string_view text, std::string_view others) {
   for (size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<unsigned char>(text[at]);
     const bool isOuter = at == 0 || at + 1 == text.size();
-    if (byte < ' ' || (at == 0 && text.starts_with(byteOrderMark)) || byte == ';' || byte == '%' ||
-        (isOuter && (byte == ' ' || byte == '#')) || others.find(text[at]) != nowhere)
+    if (isInControlCharacter(text, at) || (at == 0 && text.starts_with(byteOrderMark)) || byte == ';' ||
+        byte == '%' || (isOuter && (byte == ' ' || byte == '#')) || others.find(text[at]) != nowhere)
       escaped += fmt::format("%{:02X}", byte);
     else
       escaped += text[at];

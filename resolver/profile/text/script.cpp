@@ -48,7 +48,7 @@ private:
     EventId event;
     ThreadId thread;
     int64_t weight;
-    bool wanted;
+    std::optional<uint64_t> time;
     /// Whether the stack is the frame on the header's line.
     bool flat;
   };
@@ -106,16 +106,13 @@ private:
                builder_.addEvent({std::string(name), isTime ? "nanoseconds" : "count"});
   }
 
-  /// Notes a sample's time, and says whether it is wanted.
-  bool admit(std::optional<uint64_t> time) {
-    if (!time && options_.time)
-      throw Error(
-          "the text has no sample times, so a time range cannot be applied; add -F+time to perf script");
-    if (!time) return true;
+  /// Returns the time to keep for the sample, counted from the first one.
+  std::optional<uint64_t> noteTime(std::optional<uint64_t> time) {
+    if (!time) return std::nullopt;
     if (!firstTime_) firstTime_ = time;
     const uint64_t elapsed = *time - std::min(*time, *firstTime_);
     builder_.profile().duration = std::max(builder_.profile().duration, elapsed);
-    return !options_.time || (elapsed >= options_.time->from && elapsed < options_.time->to);
+    return options_.keepTimes ? std::optional(elapsed) : std::nullopt;
   }
 
   void openSample(const ScriptHeader& header) {
@@ -124,7 +121,7 @@ private:
     sample_ = {.event = eventOf(header),
                .thread = builder_.thread({header.pid, header.tid, std::string(header.command)}),
                .weight = header.period.value_or(1),
-               .wanted = admit(header.time),
+               .time = noteTime(header.time),
                .flat = header.frame.has_value()};
     if (header.frame) stack_.addFrame(*header.frame);
   }
@@ -139,8 +136,8 @@ private:
   }
 
   void closeSample() {
-    if (sample_ && sample_->wanted)
-      builder_.count(sample_->event, sample_->thread, stack_.intern(), {1, sample_->weight});
+    if (sample_)
+      builder_.sample(sample_->event, sample_->thread, stack_.intern(), sample_->weight, sample_->time);
     sample_.reset();
     stack_.clear();
   }

@@ -61,8 +61,7 @@ struct Summed {
       for (const std::string& path : query.paths) files.push_back({path, true, path == "own.c"});
       return files;
     };
-    recording =
-        Resolver(1).load({test::Scratch().write("stacks", text)}, std::nullopt, {.placeSources = place});
+    recording = Resolver(1).load({test::Scratch().write("stacks", text)}, false, {.placeSources = place});
     heat = sumUp(*recording, EventId{0}, filter);
   }
 

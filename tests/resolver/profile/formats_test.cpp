@@ -153,6 +153,14 @@ TEST_CASE("pprof: types, inline frames, file offsets, negative values and thread
   CHECK(mentions(refusalOf(samplePprof().substr(0, 60)), "cut short"));
 }
 
+TEST_CASE("pprof: without a column called samples, the first column of unit count gives them") {
+  std::string bytes = message(1, {{1, 1}, {2, 2}}) + message(1, {{1, 3}, {2, 4}}) +
+                      message(1, {{1, 5}, {2, 4}}) + message(2, {{2, 9'000}, {2, 40}, {2, 7}});
+  for (const char* string : {"", "delay", "nanoseconds", "contentions", "count", "others"})
+    protozero::pbf_writer(bytes).add_string(6, string);
+  CHECK(stacksOf(readBytes(bytes)).ends_with(" = 40/9000\n"));
+}
+
 TEST_CASE("gperftools: either word size and byte order") {
   for (const size_t width : {4, 8})
     for (const bool bigEndian : {false, true}) {

@@ -207,17 +207,26 @@ TEST_CASE("perf script: srcline is believed for a sampled instruction and not fo
   CHECK(profile.problems.empty());
 }
 
-TEST_CASE("perf script: a time range counts from the first sample") {
+TEST_CASE("perf script: times count from the first sample") {
   const std::string text =
       "app 7 10.000000: cycles:             1000 a (/app)\n"
       "app 7 10.500000: cycles:             2000 b (/app)\n"
       "app 7 11.000000: cycles:             3000 c (/app)\n";
-  const Profile profile = readBytes(text, {.time = TimeRange{500'000'000, 1'000'000'000}});
-  CHECK(stacksOf(profile) == "b /app = 1/1\n");
+  const Profile profile = readBytes(text, {.keepTimes = true});
+  CHECK(timesOf(profile) == "0/1 500000000/1 1000000000/1");
   CHECK(profile.duration == 1'000'000'000);
-  CHECK(mentions(refusalOf("app 7 cycles:             1000 a (/app)\n", {.time = TimeRange{}}),
-                 "no sample times"));
-  CHECK(mentions(refusalOf("a;b 1\n", {.time = TimeRange{}}), "no sample times"));
+  CHECK_FALSE(profile.lacksTimes);
+  CHECK(readBytes("app 7 cycles:             1000 a (/app)\n", {.keepTimes = true}).lacksTimes);
+  CHECK(readBytes("a;b 1\n", {.keepTimes = true}).lacksTimes);
+}
+
+TEST_CASE("folded: counts whose sum would overflow are refused") {
+  CHECK(refusalOf("a;b 9223372036854775806\na;c 1\n").empty());
+  for (const char* text :
+       {"a;b 9223372036854775807\na;c 1\n", "a;b -9223372036854775807\na;c -2\n",
+        "a;b 9223372036854775807\na;c -5\na;d 5\n",
+        "# heatline event=e unit=count numbers=samples period=4294967296\na;b 4294967296\n"})
+    CHECK(mentions(refusalOf(text), "add up to more than"));
 }
 
 }  // namespace heatline::views

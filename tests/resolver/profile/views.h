@@ -60,6 +60,14 @@ inline std::string stacksOf(const Profile& profile, uint32_t event = 0) {
   return text;
 }
 
+/// "time/weight" of each timed sample, in order.
+inline std::string timesOf(const Profile& profile) {
+  std::string text;
+  for (const TimedSample& sample : profile.timedSamples)
+    text += fmt::format("{}{}/{}", text.empty() ? "" : " ", sample.time, sample.weight);
+  return text;
+}
+
 inline std::string eventsOf(const Profile& profile) {
   std::string text;
   for (const Event& event : profile.events)

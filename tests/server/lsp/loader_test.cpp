@@ -57,7 +57,7 @@ struct LoaderRig {
   }
 
   void filter(const std::string& function) {
-    loader.request([=](Selection& selection) { selection.filter.samples.function = function; },
+    loader.request([=](Selection& selection) { selection.filter.function = function; },
                    {.event = false, .baseline = false}, {}, noting(function));
   }
 
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(LoaderRig, "a refused request costs neither the load before it
   settle();
   CHECK(outcomes == "nothing refused; work granted; less refused; ");
   CHECK(loader.state() == lsp::Loader::State::Ready);
-  CHECK(loader.selection().filter.samples.function == "work");
+  CHECK(loader.selection().filter.function == "work");
   CHECK(shown() == 1);
 }
 
@@ -112,12 +112,12 @@ TEST_CASE_FIXTURE(LoaderRig, "cancelling a load leaves the other requests and th
 TEST_CASE_FIXTURE(LoaderRig, "settings outlast a load that fails meanwhile") {
   settle();
   load("missing");
-  settings.filter.samples.function = "work";
+  settings.filter.function = "work";
   loader.configure(settings);
   settle();
   CHECK(outcomes == "missing refused; ");
   drain(worker);
-  CHECK(loader.snapshot()->filter.samples.function == "work");
+  CHECK(loader.snapshot()->filter.function == "work");
   CHECK(loader.profiles() == std::vector{folder / "perf.data"});
 }
 

@@ -88,8 +88,7 @@ TEST_CASE("perf.data: a group's sample counts for each counter that moved") {
     group.sample({.ip = 1, .counters = {10, 4}}).sample({.ip = 1, .counters = {25, 4}});
     CHECK(weightsOf(readBack(group)) == Counts{{"leader", 25}, {"member", 4}});
     CHECK(samplesOf(readBack(group)) == 3);
-    CHECK(weightsOf(readBack(group, {.time = TimeRange{.from = 1}})) ==
-          Counts{{"leader", 15}, {"member", 0}});
+    CHECK(readBack(group, {.keepTimes = true}).timedSamples.back().weight == 15);
 
     PerfWriter inherited;
     inherited.event({.name = "alone", .readFormat = format, .flags = {1, 18}});
@@ -124,18 +123,22 @@ TEST_CASE("perf.data: a dummy event is left out, and one that merely has no samp
         Counts{{"idle", 0}, {"cpu-clock", 1000}});
 }
 
-TEST_CASE("perf.data: a time range counts from the first sample") {
+TEST_CASE("perf.data: times count from the first sample") {
   PerfWriter writer;
   writer.map({.path = app.path, .start = app.start, .size = app.size, .time = 1});
   for (const uint64_t step : {3, 0, 2, 1}) writer.sample({.ip = 0x10000 + step, .time = 500 + step * 10});
-  const Profile profile = readBack(writer, {.time = TimeRange{10, 30}});
-  CHECK(stacksOf(profile) == Counts{{"app+1", 1}, {"app+2", 1}});
+  const Profile profile = readBack(writer, {.keepTimes = true});
+  REQUIRE(profile.timedSamples.size() == 4);
+  for (const TimedSample& sample : profile.timedSamples)
+    CHECK(sample.time ==
+          10 * profile.locations[profile.stacks[profile.tallies[sample.tally].stack].location].position);
+  CHECK_FALSE(profile.lacksTimes);
   CHECK(profile.duration == 30);
 
   PerfWriter timeless;
   timeless.event({.fields = PERF_SAMPLE_IP}).sample({1});
   CHECK(readBack(timeless).duration == 0);
-  CHECK_THROWS_WITH_AS(readBack(timeless, {.time = TimeRange{}}), doctest::Contains("no times"), Error);
+  CHECK(readBack(timeless, {.keepTimes = true}).lacksTimes);
 }
 
 TEST_CASE("perf.data: losses, throttling and too few samples are reported") {
