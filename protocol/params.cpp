@@ -80,7 +80,9 @@ LoadParams::LoadParams(const Fields& fields) : paths(fields["paths"].texts()) {
   if (paths.empty()) paths.push_back(fields["path"].text());
 }
 
-CompareParams::CompareParams(const Fields& fields) : path(fields["path"].optional(&Fields::text)) {}
+CompareParams::CompareParams(const Fields& fields) : paths(fields["paths"].texts()) {
+  if (const auto path = fields["path"].optional(&Fields::text); path && paths.empty()) paths.push_back(*path);
+}
 
 ListParams::ListParams(const Fields& fields)
     : everything(fields["everything"].optional(&Fields::flag).value_or(false)),

@@ -77,7 +77,8 @@ struct LoadParams {
 
 struct CompareParams {
   explicit CompareParams(const Fields& fields);
-  std::optional<std::string> path;
+  /// Empty for the previous run.
+  std::vector<std::string> paths;
 };
 
 struct ListParams {

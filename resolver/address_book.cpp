@@ -5,7 +5,6 @@
 #include "resolver/core/name_pattern.h"
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/places.h"
-#include "resolver/sources.h"
 
 namespace heatline {
 namespace {
@@ -38,7 +37,8 @@ AddressBook::AddressBook(const std::vector<std::filesystem::path>& binaries, con
     : recording_(recording),
       environment_(environment),
       library_(library),
-      finder_(environment.search, library.images(), environment.job) {
+      finder_(environment.search, library.images(), environment.job),
+      tasks_(library.threads(), environment.job.stop) {
   for (const std::filesystem::path& path : binaries) given_.push_back(open(path));
   if (recording == nullptr) return;
   for (const auto& binding : recording->bindings->objects)
@@ -56,9 +56,8 @@ AddressBook::Candidate AddressBook::candidateOf(const FoundBinary& found) {
   if (environment_.onFileTried) std::ranges::for_each(found.log, environment_.onFileTried);
   const std::shared_ptr<const Binary> binary = library_.binaryOf(found);
   library_.keep(binary);
-  Tasks tasks(library_.threads(), environment_.job.stop);
-  binary->inflateAhead(tasks);
-  tasks.wait();
+  binary->inflateAhead(tasks_);
+  tasks_.wait();
   return {found.runtime->path(), binary, found.isSystem, found.runtime->identity().modified};
 }
 
@@ -261,11 +260,15 @@ AddressMeaning AddressBook::inBinary(const Candidate& candidate, ElfAddress addr
   const Resolution resolution = binary.resolve(address, 0);
   AddressMeaning meaning{
       .object = candidate.path, .address = raw(address) - addressBaseOf(binary), .steps = std::move(steps)};
+  const PlacedBody& placed = placedBody(resolution, candidate);
   for (const dwarf::SourceFrame& frame : resolution.frames) {
-    const bool hasLine = frame.file != nullptr && frame.line != 0;
-    meaning.frames.push_back({frame.function != nullptr ? frame.function->symbol : "",
-                              hasLine ? std::optional(placed(frame.file, candidate)) : std::nullopt,
-                              frame.line, frame.column});
+    AddressMeaning::Frame& named = meaning.frames.emplace_back(AddressMeaning::Frame{
+        frame.function != nullptr ? frame.function->symbol : "", {}, frame.line, frame.column});
+    if (frame.file == nullptr || frame.line == 0) continue;
+    const auto [file, line] =
+        placed.placer.placeOf(placed.placer.compilationOf(frame.file, resolution.body), frame.line);
+    named.file = placed.files[file];
+    named.placed = line;
   }
   if (!resolution.symbol.empty())
     (meaning.frames.empty() ? meaning.frames.emplace_back() : meaning.frames.back()).symbol =
@@ -290,11 +293,19 @@ AddressMeaning AddressBook::inBinary(const Candidate& candidate, ElfAddress addr
   return meaning;
 }
 
-const SourceFile& AddressBook::placed(const dwarf::SourceFile* file, const Candidate& candidate) {
-  if (const auto known = files_.find(file); known != files_.end()) return known->second;
-  return files_[file] = placeSourcesOf({&file, 1}, {}, candidate.binary.get(), candidate.isSystem,
-                                       candidate.built, environment_)
-                            .front();
+const AddressBook::PlacedBody& AddressBook::placedBody(const Resolution& resolution,
+                                                       const Candidate& candidate) {
+  std::vector<const dwarf::SourceFile*> files;
+  files.reserve(resolution.frames.size());
+  for (const dwarf::SourceFrame& frame : resolution.frames) files.push_back(frame.file);
+  const auto [entry, isNew] = bodies_.try_emplace({resolution.body, std::move(files)});
+  PlacedBody& placed = entry->second;
+  if (!isNew) return placed;
+  const size_t origin =
+      placed.placer.addOrigin({candidate.binary.get(), candidate.isSystem, candidate.built});
+  for (const dwarf::SourceFrame& frame : resolution.frames) placed.placer.add(origin, frame, resolution.body);
+  placed.files = placed.placer.settle(environment_, tasks_);
+  return placed;
 }
 
 }  // namespace heatline

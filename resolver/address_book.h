@@ -6,6 +6,7 @@
 #include "resolver/binding.h"
 #include "resolver/pasted_address.h"
 #include "resolver/resolver.h"
+#include "resolver/source_placer.h"
 
 namespace heatline {
 
@@ -25,6 +26,11 @@ private:
     bool isSystem = false;
     std::optional<FileTime> built;
   };
+  /// The source files of some frames of one function.
+  struct PlacedBody {
+    SourcePlacer placer;
+    std::vector<SourceFile> files;
+  };
   using Meanings = std::vector<AddressMeaning>;
 
   Candidate open(const std::filesystem::path& path);
@@ -41,7 +47,7 @@ private:
 
   AddressMeaning inObject(ObjectId object, uint64_t position, Steps steps);
   AddressMeaning inBinary(const Candidate& candidate, ElfAddress address, Steps steps);
-  const SourceFile& placed(const dwarf::SourceFile* file, const Candidate& candidate);
+  const PlacedBody& placedBody(const Resolution& resolution, const Candidate& candidate);
 
   const Recording* recording_;
   const Environment& environment_;
@@ -52,9 +58,10 @@ private:
   std::optional<Problem> obstacle_;
   std::map<std::filesystem::path, Candidate> opened_;
   std::map<std::pair<std::string, BuildId>, FoundBinary> builds_;
-  std::map<const dwarf::SourceFile*, SourceFile> files_;
+  std::map<std::pair<dwarf::BodyId, std::vector<const dwarf::SourceFile*>>, PlacedBody> bodies_;
   /// The recording's locations, by their address.
   std::multimap<uint64_t, LocationId> locations_;
+  Tasks tasks_;
 };
 
 }  // namespace heatline

@@ -49,7 +49,8 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
   const auto& [info, damage, fault] = opened();
   dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
   if (!damage.empty()) chain = {{}, fault, damage};
-  Resolution result{.frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail};
+  Resolution result{
+      .frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail, .body = chain.body};
 
   // With -gline-tables-only a function has a plain name and no more, so its symbol says it better.
   const dwarf::SourceFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;

@@ -21,6 +21,9 @@ struct Resolution {
   /// Why the innermost frame has no line, and why frames may be missing.
   std::optional<Reason> reason, caveat;
   std::string_view detail;
+  dwarf::BodyId body;
+  /// Whether the frames come from the profile, and not from a binary.
+  bool isRecorded = false;
 };
 
 /// A runtime image and its debug image. Each part is read when first needed, and kept. Any thread may call

@@ -4,7 +4,7 @@
 #include <tsl/robin_map.h>
 #include <tsl/robin_set.h>
 
-#include "resolver/sources.h"
+#include "resolver/source_placer.h"
 
 namespace heatline {
 namespace {
@@ -13,44 +13,28 @@ class FramesBuilder {
 public:
   explicit FramesBuilder(Recording& recording) : recording_(recording), frames_(recording.frames) {}
 
-  /// Two spellings of one file become one file here, before anything is counted.
-  void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment) {
-    Table<ObjectId, std::vector<const dwarf::SourceFile*>> byObject(recording_.objects.size());
-    Table<ObjectId, std::vector<const dwarf::SourceFunction*>> functions(byObject.size());
-    tsl::robin_set<const void*, WordHash> seen;
+  /// Two spellings of one file become one file here, and two versions of one line become one line, before
+  /// anything is counted.
+  void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment,
+                  Tasks& tasks) {
+    // By object: the origin of the frames from its binary, and that of the profile's own frames.
+    Table<ObjectId, std::pair<size_t, size_t>> origins(recording_.objects.size());
+    for (const ObjectId object : origins.ids()) {
+      const bool isSystem = recording_.objects[object].isSystem;
+      if (const Binding* binding = recording_.bindings->objects[object].get();
+          binding != nullptr && binding->binary())
+        origins[object].first = placer_.addOrigin({binding->binary().get(), isSystem, binding->buildTime()});
+      origins[object].second = placer_.addOrigin({.isSystem = isSystem,
+                                                  .buildId = recording_.profile.objects[object].buildId,
+                                                  .recorded = &recording_.profile.sources});
+    }
     for (const LocationId location : resolutions.ids()) {
-      const auto note = [&](const dwarf::SourceFile* file) {
-        if (file != nullptr && files_.try_emplace(file).second)
-          byObject[recording_.profile.locations[location].object].push_back(file);
-      };
-      for (const dwarf::SourceFrame& frame : resolutions[location].frames) {
-        note(frame.file);
-        if (frame.function == nullptr || !seen.insert(frame.function).second) continue;
-        note(frame.function->file);
-        functions[recording_.profile.locations[location].object].push_back(frame.function);
-      }
+      const Resolution& resolution = resolutions[location];
+      const auto [ofBinary, ofProfile] = origins[recording_.profile.locations[location].object];
+      const size_t origin = resolution.isRecorded ? ofProfile : ofBinary;
+      for (const dwarf::SourceFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
     }
-
-    std::unordered_map<std::string, FileId> byPath;
-    for (const ObjectId object : byObject.ids()) {
-      const Binding* binding = recording_.bindings->objects[object].get();
-      const Binary* binary = binding != nullptr ? binding->binary().get() : nullptr;
-      std::vector<SourceFile> placed =
-          placeSourcesOf(byObject[object], functions[object], binary, recording_.objects[object].isSystem,
-                         binding != nullptr ? binding->buildTime() : std::nullopt, environment);
-      for (size_t index = 0; index < placed.size(); ++index) {
-        const SourceBuilds& stated = recording_.profile.sources;
-        if (const auto own = stated.find(byObject[object][index]->path);
-            binary == nullptr && own != stated.end())
-          placed[index].builds = own->second;
-        const auto [entry, isNew] = byPath.try_emplace(placed[index].path);
-        if (isNew) entry->second = frames_.files.add(placed[index]);
-        std::vector<Build>& builds = frames_.files[entry->second].builds;
-        for (const Build& build : placed[index].builds)
-          if (std::ranges::find(builds, build) == builds.end()) builds.push_back(build);
-        files_[byObject[object][index]] = entry->second;
-      }
-    }
+    for (SourceFile& file : placer_.settle(environment, tasks)) frames_.files.add(std::move(file));
   }
 
   void add(const Resolution& resolution, ObjectId object) {
@@ -60,8 +44,8 @@ public:
       const bool bySymbol = &frame == &resolution.frames.back() && !resolution.symbol.empty();
       frames_.all.push_back({bySymbol || frame.function == nullptr
                                  ? symbolFunction(bySymbol ? resolution.symbol : "", object)
-                                 : function(*frame.function, object),
-                             line(frame.file, frame.line)});
+                                 : function(*frame.function, object, resolution.body),
+                             line(frame.file, frame.line, resolution.body)});
     }
     if (resolution.frames.empty()) frames_.all.push_back({symbolFunction(resolution.symbol, object)});
     chain.count = static_cast<uint32_t>(frames_.all.size()) - chain.first;
@@ -79,13 +63,19 @@ public:
   }
 
 private:
-  LineId line(const dwarf::SourceFile* file, uint32_t number) {
+  LineId line(const dwarf::SourceFile* file, uint32_t number, const dwarf::BodyId& body) {
     if (file == nullptr || number == 0) return noId<LineId>;
-    const FileId id = files_.at(file);
-    const auto [entry, isNew] =
-        lines_.try_emplace(pack(id, number), LineId{static_cast<uint32_t>(frames_.lines.size())});
-    if (isNew) frames_.lines.add({id, number});
-    return entry->second;
+    const size_t compilation = placer_.compilationOf(file, body);
+    const auto [known, isUnknown] = compiledLines_.try_emplace(pack(compilation, number));
+    if (!isUnknown) return known->second;
+
+    const auto [index, placed] = placer_.placeOf(compilation, number);
+    const auto [entry, isNew] = (placed != 0 ? placedLines_ : unplacedLines_)
+                                    .try_emplace(pack(index, placed != 0 ? placed : number),
+                                                 LineId{static_cast<uint32_t>(frames_.lines.size())});
+    if (isNew) frames_.lines.add({FileId{static_cast<uint32_t>(index)}, number, placed});
+    if (number == placed) frames_.lines[entry->second].number = number;
+    return known.value() = entry->second;
   }
 
   /// An inline function is one function in all binaries that have it.
@@ -97,12 +87,15 @@ private:
     return entry->second;
   }
 
-  FunctionId function(const dwarf::SourceFunction& source, ObjectId object) {
-    if (const auto known = sourceFunctions_.find(&source); known != sourceFunctions_.end())
-      return known->second;
-    const FunctionId id = intern(source.symbol, line(source.file, source.line), object, false);
-    frames_.functions[id].isImplicit = source.isImplicit;
-    return sourceFunctions_[&source] = id;
+  FunctionId function(const dwarf::SourceFunction& source, ObjectId object, const dwarf::BodyId& body) {
+    const LineId definition = line(source.file, source.line, body);
+    // Two files of one name, or two versions of a file, can give one function two definitions.
+    const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
+    if (isNew || frames_.functions[entry->second].definition != definition) {
+      entry.value() = intern(source.symbol, definition, object, false);
+      frames_.functions[entry->second].isImplicit = source.isImplicit;
+    }
+    return entry->second;
   }
 
   FunctionId symbolFunction(std::string_view symbol, ObjectId object) {
@@ -127,8 +120,9 @@ private:
 
   Recording& recording_;
   Frames& frames_;
-  tsl::robin_map<const void*, FileId, WordHash> files_;
-  tsl::robin_map<uint64_t, LineId, WordHash> lines_;
+  SourcePlacer placer_;
+  /// By compilation and compiled number; by file and place; and by file and compiled number.
+  tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
   Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{recording_.objects.size()};
@@ -137,13 +131,13 @@ private:
 }  // namespace
 
 void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
-                const Environment& environment) {
+                const Environment& environment, Tasks& tasks) {
   FramesBuilder builder(recording);
   size_t frameCount = 0;
   for (const Resolution& resolution : resolutions)
     frameCount += std::max<size_t>(resolution.frames.size(), 1);
   recording.frames.all.reserve(frameCount);
-  builder.placeFiles(resolutions, environment);
+  builder.placeFiles(resolutions, environment, tasks);
   for (const LocationId location : resolutions.ids())
     builder.add(resolutions[location], recording.profile.locations[location].object);
 }

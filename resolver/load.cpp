@@ -54,18 +54,32 @@ public:
 
     environment_.job.report(readingDebugData, readingPart);
     tasks_.add([&](unsigned) { recording_->tree = StackTree(profile); });
+    listWanted();
+    bindAll();
+    resolveAndPlace();
+    logKallsyms();
+    return recording_;
+  }
+
+  std::shared_ptr<const Recording> runAgain(const Recording& old) {
+    *recording_ = {old.paths, old.profile, {}, old.tree, old.objects};
+    *bindings_ = *old.bindings;
+    listWanted();
+    resolveAndPlace();
+    return recording_;
+  }
+
+private:
+  void resolveAndPlace() {
     resolveAll();
     tasks_.wait();
     early_.moveInto(resolutions_);
     for (const auto& binding : bindings_->objects)
       if (binding && binding->binary()) binding->binary()->checkIntact();
-    logKallsyms();
-    for (const LocationId id : profile.locations.ids()) useDescription(id);
-    fillFrames(*recording_, resolutions_, environment_);
-    return recording_;
+    for (const LocationId id : recording_->profile.locations.ids()) useDescription(id);
+    fillFrames(*recording_, resolutions_, environment_, tasks_);
   }
 
-private:
   Profile read(const std::filesystem::path& path, bool keepTimes) {
     const std::optional<FileTime> recorded = lastWritten(path);
     recorded_ = std::max(recorded_, recorded);
@@ -106,9 +120,8 @@ private:
     return id != noId<DescriptionId> ? &recording_->profile.descriptions[id] : nullptr;
   }
 
-  void resolveAll() {
+  void listWanted() {
     const Profile& profile = recording_->profile;
-    recording_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
     recording_->bindings = bindings_;
     resolutions_ = Table<LocationId, Resolution>(profile.locations.size());
     wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
@@ -116,7 +129,11 @@ private:
       if (const Description* description = descriptionOf(id);
           description == nullptr || description->symbolOffset || !hasLines(*description))
         wanted_[profile.locations[id].object].push_back(id);
+  }
 
+  void bindAll() {
+    const Profile& profile = recording_->profile;
+    recording_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
     bindings_->objects = Table<ObjectId, std::shared_ptr<const Binding>>(profile.objects.size());
     bindings_->mappings = Table<ObjectId, std::vector<Mapping>>(profile.objects.size());
     for (const Mapping& mapping : profile.mappings) bindings_->mappings[mapping.object].push_back(mapping);
@@ -124,7 +141,6 @@ private:
     bindings_->kallsyms =
         binder_.kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
 
-    std::vector<std::pair<size_t, ObjectId>> bySize;
     for (const ObjectId id : profile.objects.ids()) {
       throwIfStopped(environment_.job.stop);
       recording_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
@@ -137,9 +153,16 @@ private:
             return descriptionOf(location) != nullptr && hasLines(*descriptionOf(location));
           }))
         recording_->objects[id].problems.clear();
-      bySize.emplace_back(binding.binary() ? binding.binary()->debug().bytes().size() : SIZE_MAX, id);
     }
-    // A thread that waits does nothing else. So those go last that may have to: large binaries, for their
+  }
+
+  void resolveAll() {
+    std::vector<std::pair<size_t, ObjectId>> bySize;
+    for (const ObjectId id : bindings_->objects.ids())
+      if (const auto& binding = bindings_->objects[id])
+        bySize.emplace_back(binding->binary() ? binding->binary()->debug().bytes().size() : SIZE_MAX,
+                            id);  // A thread that waits does nothing else. So those go last that may have to:
+                                  // large binaries, for their
     // sections to be inflated, and code without a binary, for the kernel to write its list of names.
     std::ranges::sort(bySize);
     unopened_ = std::ranges::count_if(bySize, [](const auto& entry) { return entry.first != SIZE_MAX; });
@@ -202,6 +225,7 @@ private:
     if (description == nullptr || !resolution.frames.empty()) return;
     if (hasLines(*description)) resolution = {.address = resolution.address};
     if (!resolution.symbol.empty()) return;
+    resolution.isRecorded = true;
     for (const RecordedFrame& frame : description->frames) {
       const dwarf::SourceFile* file =
           frame.file.empty() ? nullptr : described_.intern(dwarf::SourceFile{frame.file});
@@ -236,6 +260,11 @@ std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem
                                                bool keepTimes, const Environment& environment,
                                                Library& library) {
   return Load(environment, library).run(paths, keepTimes);
+}
+
+std::shared_ptr<const Recording> placeRecordingAgain(const Recording& recording,
+                                                     const Environment& environment, Library& library) {
+  return Load(environment, library).runAgain(recording);
 }
 
 }  // namespace heatline

@@ -8,5 +8,8 @@ namespace heatline {
 std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
                                                bool keepTimes, const Environment& environment,
                                                Library& library);
+/// See Resolver::placeAgain.
+std::shared_ptr<const Recording> placeRecordingAgain(const Recording& recording,
+                                                     const Environment& environment, Library& library);
 
 }  // namespace heatline

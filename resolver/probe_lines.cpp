@@ -11,7 +11,7 @@ namespace heatline {
 namespace {
 
 std::optional<Dwarf_Die> scopeOf(const dwarf::Site& site, const dwarf::DebugInfo& info, unsigned thread) {
-  return site.scope != 0 ? info.units()[site.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
+  return site.scope != 0 ? info.units()[site.body.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
 }
 
 /// Any thread may call it.
@@ -76,7 +76,7 @@ std::string signatureOf(const dwarf::Site& site, const Binary& binary) {
 std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
                                     const Binary& binary, bool withVariables, Tasks& tasks) {
   std::ranges::stable_sort(chosen, {}, [](const ChosenSite& entry) {
-    return std::tuple(entry.file, entry.site->line, entry.site->address, entry.site->kind);
+    return std::tuple(entry.file, entry.site->line, entry.placed, entry.site->address, entry.site->kind);
   });
   struct Slot {
     const dwarf::Site* site;
@@ -86,9 +86,10 @@ std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<co
   std::vector<ProbeLine> lines;
   std::set<const dwarf::SourceFunction*> owners;
   const dwarf::Site* last = nullptr;
-  for (const auto& [site, file] : chosen) {
-    if (lines.empty() || lines.back().file != file || lines.back().line != site->line) {
-      lines.push_back({file, site->line});
+  for (const auto& [site, file, placed] : chosen) {
+    if (lines.empty() || lines.back().file != file || lines.back().line != site->line ||
+        lines.back().placed != placed) {
+      lines.push_back({file, site->line, placed});
       owners.clear();
       last = nullptr;
     }
@@ -100,7 +101,7 @@ std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<co
       line.signatures.push_back(signatureOf(*site, binary));
     }
     if (last == nullptr || last->address != site->address) {
-      byUnit[site->unit].push_back({site, lines.size() - 1, line.sites.size()});
+      byUnit[site->body.unit].push_back({site, lines.size() - 1, line.sites.size()});
       line.sites.emplace_back();
     }
     last = site;

@@ -11,6 +11,8 @@ namespace heatline {
 struct ChosenSite {
   const dwarf::Site* site;
   size_t file;
+  /// See Line::placed.
+  uint32_t placed;
 };
 
 /// Groups the `chosen` sites by line and says all about each. `all` has every site at their addresses.

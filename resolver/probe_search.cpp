@@ -11,7 +11,7 @@
 #include "resolver/elf/places.h"
 #include "resolver/function_sites.h"
 #include "resolver/probe_lines.h"
-#include "resolver/sources.h"
+#include "resolver/source_placer.h"
 
 namespace heatline {
 namespace {
@@ -117,24 +117,17 @@ private:
 
   /// Gives the sites their files in `result`.
   std::vector<ChosenSite> withFiles(const std::vector<const dwarf::Site*>& sites, const Binary& binary,
-                                    const FoundBinary& found, BinaryProbes& result) const {
-    std::vector<const dwarf::SourceFile*> files;
-    std::map<const dwarf::SourceFile*, size_t> indexes;
-    std::vector<const dwarf::SourceFunction*> functions;
-    for (const dwarf::Site* site : sites) {
-      if (indexes.try_emplace(site->file).second) files.push_back(site->file);
-      if (site->owner != nullptr) functions.push_back(site->owner);
-    }
-    const std::vector<SourceFile> placed = placeSourcesOf(files, functions, &binary, found.isSystem,
-                                                          found.runtime->identity().modified, environment_);
-    for (size_t index = 0; index < files.size(); ++index) {
-      const auto same = std::ranges::find(result.files, placed[index].path, &SourceFile::path);
-      indexes[files[index]] = same - result.files.begin();
-      if (same == result.files.end()) result.files.push_back(placed[index]);
-    }
+                                    const FoundBinary& found, BinaryProbes& result) {
+    SourcePlacer placer;
+    const size_t origin = placer.addOrigin({&binary, found.isSystem, found.runtime->identity().modified});
+    for (const dwarf::Site* site : sites) placer.add(origin, {nullptr, site->file, site->line}, site->body);
+    result.files = placer.settle(environment_, tasks_);
     std::vector<ChosenSite> chosen;
     chosen.reserve(sites.size());
-    for (const dwarf::Site* site : sites) chosen.push_back({site, indexes[site->file]});
+    for (const dwarf::Site* site : sites) {
+      const auto [file, placed] = placer.placeOf(placer.compilationOf(site->file, site->body), site->line);
+      chosen.push_back({site, file, placed});
+    }
     return chosen;
   }
 
@@ -167,18 +160,23 @@ private:
   void narrow(std::vector<ChosenSite>& chosen, std::optional<uint32_t> line) {
     if (!line) return chosen.clear();
     wantedLine_ = *line;
-    // The nearest line at or above, and on it the outermost definition.
-    const auto rankOf = [](const dwarf::Site* site) {
-      return std::pair(site->line, ~definitionOf(*site).first);
+    // A line that has no place keeps its compiled number, so that the caller can say why it is not shown.
+    const auto numberOf = [&](const ChosenSite& entry) {
+      return entry.placed != 0 ? entry.placed : entry.site->line;
     };
-    const dwarf::Site* nearest = nullptr;
-    for (const auto& [site, file] : chosen) {
-      linesWithCode_.insert(site->line);
-      if (site->line <= *line && (nearest == nullptr || rankOf(site) > rankOf(nearest))) nearest = site;
+    // The nearest line at or above, and on it the outermost definition.
+    const auto rankOf = [&](const ChosenSite& entry) {
+      return std::tuple(numberOf(entry), entry.placed != 0, ~definitionOf(*entry.site).first);
+    };
+    std::optional<ChosenSite> nearest;
+    for (const ChosenSite& entry : chosen) {
+      linesWithCode_.insert(numberOf(entry));
+      if (numberOf(entry) <= *line && (!nearest || rankOf(entry) > rankOf(*nearest))) nearest = entry;
     }
     std::erase_if(chosen, [&](const ChosenSite& entry) {
-      return query_.wholeFunction ? nearest == nullptr || definitionOf(*entry.site) != definitionOf(*nearest)
-                                  : entry.site->line != *line;
+      if (!nearest) return true;
+      if (query_.wholeFunction) return definitionOf(*entry.site) != definitionOf(*nearest->site);
+      return numberOf(entry) != *line || entry.placed != nearest->placed;
     });
   }
 

@@ -5,7 +5,6 @@
 #include "resolver/address_book.h"
 #include "resolver/load.h"
 #include "resolver/probe_search.h"
-#include "resolver/shapes.h"
 
 namespace heatline {
 namespace {
@@ -27,8 +26,9 @@ std::shared_ptr<const Recording> Resolver::load(const std::vector<std::filesyste
   return loadRecording(paths, keepTimes, environment, *library_);
 }
 
-std::map<FileId, LineShapes> Resolver::shapes(const Recording& recording, const std::set<FileId>& files) {
-  return shapesOf(recording, files);
+std::shared_ptr<const Recording> Resolver::placeAgain(const Recording& recording,
+                                                      const Environment& environment) {
+  return placeRecordingAgain(recording, environment, *library_);
 }
 
 Resolver::AddressLookup Resolver::addresses(const std::vector<std::filesystem::path>& binaries,

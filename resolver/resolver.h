@@ -2,15 +2,15 @@
 
 #include <filesystem>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
+#include "resolver/core/function_shape.h"
 #include "resolver/core/job.h"
 #include "resolver/core/site_kind.h"
+#include "resolver/core/tasks.h"
 #include "resolver/core/variable.h"
 #include "resolver/elf/search_paths.h"
 #include "resolver/heat/recording.h"
@@ -26,12 +26,49 @@ struct SourceQuery {
   std::vector<std::string> witnesses;
   /// Whether the binary is a distribution's.
   bool isSystem = false;
+  /// Whether the paths are a profile's own words, with no binary behind them.
+  bool isRecorded = false;
+};
+
+/// One source file as one unit was compiled from it, or as a profile's own lines count in it. Two units may
+/// have been compiled from two versions of a header.
+struct Compilation {
+  std::string recordedPath;
+  /// Where its path leads, with the builds that tell its text. Only merged profiles give more than one.
+  SourceFile file;
+  bool isRecorded = false;
+  /// Those with samples or probes, by line. Empty where a checksum makes them needless.
+  std::vector<FunctionShape> functions;
+};
+
+/// Where the lines of some compilations are on this machine.
+struct SourceVerdicts {
+  struct Verdict {
+    /// An index into `files`.
+    size_t file = 0;
+    /// Gives Line::placed for a compiled line. Empty if no line can be placed.
+    std::function<uint32_t(uint32_t)> place;
+  };
+
+  /// One for each path.
+  std::vector<SourceFile> files;
+  /// One for each compilation.
+  std::vector<Verdict> verdicts;
+};
+
+/// What the resolver asks of the one who knows the source files, in this order.
+struct SourceCallbacks {
+  /// Finds the files on this machine: one for each path, without its builds.
+  std::function<std::vector<SourceFile>(const SourceQuery&)> locate;
+  /// Whether a text with this MD5 is known for the file. Any thread may call it.
+  std::function<bool(const SourceFile&, const std::string& md5)> knowsText;
+  /// Decides which text each was compiled from. It may run `tasks` and wait for them.
+  std::function<SourceVerdicts(std::vector<Compilation>, Tasks& tasks)> judge;
 };
 
 struct Environment {
   SearchPaths search;
-  /// Finds the files on this machine: one for each path, without its builds.
-  std::function<std::vector<SourceFile>(const SourceQuery&)> placeSources;
+  SourceCallbacks sources;
   Job job;
   /// Told of each file that is tried for a binary that the user named. May be empty.
   std::function<void(const std::string&)> onFileTried;
@@ -45,6 +82,8 @@ struct AddressMeaning {
     std::optional<SourceFile> file;
     uint32_t line = 0;
     uint32_t column = 0;
+    /// See Line::placed.
+    uint32_t placed = 0;
   };
 
   std::string object;
@@ -68,7 +107,7 @@ struct ProbeQuery {
   /// a file here, or the end of a recorded path.
   std::filesystem::path file;
   /// Narrows a file to one line or, with `wholeFunction`, to the function around that line. It is given the
-  /// file, because each build may number its lines differently.
+  /// file, and answers as Line::placed counts.
   std::function<std::optional<uint32_t>(const SourceFile&)> line;
   bool wholeFunction = false;
   bool withVariables = true;
@@ -92,7 +131,8 @@ struct ProbeSite {
 struct ProbeLine {
   /// An index into BinaryProbes::files.
   size_t file = 0;
-  uint32_t line = 0;
+  /// As compiled. For `placed`, see Line::placed.
+  uint32_t line = 0, placed = 0;
   /// The line where the definition that holds it starts, and the signatures of that definition's instances.
   uint32_t definitionLine = 0;
   std::vector<std::string> signatures;
@@ -111,10 +151,6 @@ struct BinaryProbes {
   std::vector<Problem> problems;
 };
 
-/// What a binary tells of a file's text. For each line with code, bit c % 64 is set if some starts in column
-/// c.
-using LineShapes = std::map<uint32_t, uint64_t>;
-
 /// Keeps binaries open between jobs. One thread at a time may call it; it starts others for each job.
 /// Everything throws Error when there is no result, and Cancelled.
 class Resolver {
@@ -127,8 +163,8 @@ public:
   std::shared_ptr<const Recording> load(const std::vector<std::filesystem::path>& paths, bool keepTimes,
                                         const Environment& environment);
 
-  /// Those of the code around the samples in each of `files`.
-  std::map<FileId, LineShapes> shapes(const Recording& recording, const std::set<FileId>& files);
+  /// The same recording, with its sources found and judged anew. It reads no profile and keeps the binaries.
+  std::shared_ptr<const Recording> placeAgain(const Recording& recording, const Environment& environment);
 
   /// Gives the meanings of a pasted text: at least one, or an Error.
   using AddressLookup = std::function<std::vector<AddressMeaning>(std::string_view)>;

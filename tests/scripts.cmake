@@ -2,7 +2,8 @@
 function(heatline_script_test name labels script)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT HEATLINE=$<TARGET_FILE:heatline> LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900)
+    ENVIRONMENT "HEATLINE=$<TARGET_FILE:heatline>;XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache"
+    LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 
 heatline_script_test(example_shipped scripts example/run shipped)

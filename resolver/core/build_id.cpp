@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "resolver/core/words.h"
+
 namespace heatline {
 
 BuildId BuildId::fromBytes(std::string_view bytes) {
   BuildId id;
   if (bytes.find_first_not_of('\0') == std::string_view::npos) return id;
-  for (const unsigned char byte : bytes) {
-    id.hex_ += "0123456789abcdef"[byte >> 4];
-    id.hex_ += "0123456789abcdef"[byte & 15];
-  }
+  id.hex_ = text::hexOf(bytes);
   return id;
 }
 

@@ -20,6 +20,15 @@ struct Count {
   bool operator==(const Count&) const = default;
 };
 
+/// Rounded, and zero only if the sum is.
+inline Count meanOf(const Count& sum, uint32_t runs) {
+  const auto divided = [runs](int64_t value) -> int64_t {
+    const int64_t mean = value / runs + value % runs * 2 / runs;
+    return mean != 0 || value == 0 ? mean : value < 0 ? -1 : 1;
+  };
+  return {divided(sum.samples), divided(sum.weight)};
+}
+
 /// With fewer samples than this, shares cannot be trusted.
 constexpr int enoughSamples = 100;
 

@@ -27,6 +27,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::SourceMissing: return "source-missing";
   case Reason::SourceAmbiguous: return "source-ambiguous";
   case Reason::SourceChanged: return "source-changed";
+  case Reason::SourceWithheld: return "source-withheld";
   case Reason::Truncated: return "truncated";
   case Reason::Unfinished: return "unfinished";
   case Reason::Damaged: return "damaged";
@@ -36,7 +37,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::StacksCutShort: return "stacks-cut-short";
   case Reason::BrokenStacks: return "broken-stacks";
   case Reason::UnlikeBaseline: return "unlike-baseline";
-  case Reason::MatchedByDistance: return "matched-by-distance";
+  case Reason::ComparedByFunction: return "compared-by-function";
   case Reason::RunsDrift: return "runs-drift";
   case Reason::LoadFailed: return "load-failed";
   }

@@ -32,6 +32,7 @@ enum class Reason : uint8_t {
   SourceMissing,
   SourceAmbiguous,
   SourceChanged,
+  SourceWithheld,
   // The recording itself.
   Truncated,
   Unfinished,
@@ -42,7 +43,7 @@ enum class Reason : uint8_t {
   StacksCutShort,
   BrokenStacks,
   UnlikeBaseline,
-  MatchedByDistance,
+  ComparedByFunction,
   RunsDrift,
   LoadFailed,
 };

@@ -96,6 +96,22 @@ std::optional<Number> number(std::string_view text, int base = 10) {
 
 inline std::optional<uint64_t> hexNumber(std::string_view text) { return number<uint64_t>(text, 16); }
 
+/// Two lower-case digits for each byte.
+inline std::string hexOf(std::string_view bytes) {
+  std::string digits;
+  for (const uint8_t byte : bytes)
+    digits.append({"0123456789abcdef"[byte >> 4], "0123456789abcdef"[byte & 15]});
+  return digits;
+}
+
+/// What is no pair of digits gives a zero.
+inline std::string bytesOfHex(std::string_view digits) {
+  std::string bytes;
+  for (; digits.size() >= 2; digits.remove_prefix(2))
+    bytes += static_cast<char>(hexNumber(digits.substr(0, 2)).value_or(0));
+  return bytes;
+}
+
 struct TextHash : std::hash<std::string_view> {
   using is_transparent = void;
 };

@@ -49,6 +49,7 @@ Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
   if (!damage_.empty() && candidates.empty()) chain = {{}, Reason::BadBinary, damage_};
   for (const size_t candidate : candidates) {
     chain = units_[candidate].at(raw(address), reader(thread));
+    chain.body.unit = static_cast<uint32_t>(candidate);
     if (!chain.frames.empty()) break;
   }
   return chain;

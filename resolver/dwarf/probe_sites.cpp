@@ -59,13 +59,15 @@ public:
   }
 
 private:
+  BodyId id() const { return {static_cast<uint32_t>(body_.unit), tree_.scopes().front().offset}; }
+
   bool isLive(uint64_t address) const {
     return std::ranges::any_of(ranges_, [&](const AddressRange& range) { return range.contains(address); });
   }
 
   void add(uint64_t address, SiteKind kind, const SourceFile* file, uint32_t line, uint32_t scope) {
     if (file == nullptr || line == 0) return;
-    sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, body_.unit,
+    sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, id(),
                       tree_.scopes()[scope].offset});
   }
 
@@ -287,7 +289,13 @@ std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const 
     if (inBodies.contains(address)) return;
     const bool isEntry =
         symbol->address == row.address && !isSplitOff(symbol->name) && entered.insert(address).second;
-    sites.push_back({address, isEntry ? SiteKind::Entry : SiteKind::Statement, file, row.line});
+    sites.push_back({address,
+                     isEntry ? SiteKind::Entry : SiteKind::Statement,
+                     file,
+                     row.line,
+                     nullptr,
+                     nullptr,
+                     {static_cast<uint32_t>(index)}});
   });
   return sites;
 }

@@ -19,9 +19,8 @@ struct Site {
   /// has lines alone.
   const SourceFunction* owner = nullptr;
   const SourceFunction* container = nullptr;
-  /// The entry of the owner's copy, which has its variables: its unit, and an offset that is 0 without an
-  /// owner.
-  size_t unit = 0;
+  BodyId body;
+  /// The offset of the entry of the owner's copy, which has its variables; 0 without an owner.
   uint64_t scope = 0;
 };
 

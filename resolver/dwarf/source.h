@@ -13,7 +13,7 @@ struct SourceFile {
   std::string path;
   /// Of the text that was compiled; 16 bytes, or empty.
   std::string md5;
-  bool operator==(const SourceFile& other) const { return path == other.path; }
+  bool operator==(const SourceFile&) const = default;
 };
 
 struct SourceFunction {
@@ -42,6 +42,15 @@ struct SourceFrame {
   const SourceFile* file = nullptr;
   uint32_t line = 0;
   uint32_t column = 0;
+};
+
+/// A function with code of its own: the index of its unit, and the offset of its entry. The offset is 0 for
+/// code that belongs to no function.
+struct BodyId {
+  uint32_t unit = 0;
+  uint64_t offset = 0;
+
+  auto operator<=>(const BodyId&) const = default;
 };
 
 /// Holds one of each file and function of a binary, so that their addresses identify them. Any thread may

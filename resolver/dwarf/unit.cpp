@@ -148,6 +148,7 @@ Chain Unit::at(uint64_t address, Reader& reader) const {
   const SourceFunction* outermost = function != nullptr ? function->source : nullptr;
   const auto match = rowAt(address, outermost, body != nullptr ? body->range.low : 0, reader);
   if (!match && function == nullptr) return chain;
+  if (body != nullptr) chain.body.offset = body->value;
 
   SourceFrame frame;
   if (match) frame = {nullptr, fileOf(match->row, reader), match->row.line, match->row.column};
@@ -163,20 +164,6 @@ Chain Unit::at(uint64_t address, Reader& reader) const {
   frame.function = outermost;
   chain.frames.push_back(frame);
   return chain;
-}
-
-std::vector<SourceFrame> Unit::placesInFunctionAt(uint64_t address, Reader& reader) const {
-  const auto* body = bodyAt(address, reader);
-  auto function = body != nullptr ? entry(body->value, reader) : std::nullopt;
-  if (!function || lines(reader) == nullptr) return {};
-  std::vector<SourceFrame> places;
-  for (const AddressRange& range : liveRangesOf(*function, image_))
-    lines(reader)->forEachStartingIn(range, [&](const LineRow& row, uint32_t /*sequence*/) {
-      places.push_back({nullptr, fileOf(row, reader), row.line, row.column});
-    });
-  for (const InlineTree tree(*function); const InlineTree::Scope& scope : tree.scopes())
-    if (const auto call = dieAt(*function, scope.offset)) places.push_back(reader.callSiteOf(*call));
-  return places;
 }
 
 }  // namespace heatline::dwarf

@@ -20,6 +20,7 @@ struct Chain {
   std::optional<Reason> fault;
   /// The missing file, or what is damaged. It lives as long as the binary.
   std::string_view detail;
+  BodyId body;
 };
 
 /// One compilation unit. Its line index, its function index and each function's inline tree are made when
@@ -41,9 +42,6 @@ public:
 
   /// No frames if nothing of this unit is there.
   Chain at(uint64_t address, Reader& reader) const;
-
-  /// The place of each row and each inlined call of the function whose code holds `address`.
-  std::vector<SourceFrame> placesInFunctionAt(uint64_t address, Reader& reader) const;
 
   /// Of the sequences that cover `address`, the one that describes `function`, which starts at `entry`.
   std::optional<LineIndex::Match> rowAt(uint64_t address, const SourceFunction* function, uint64_t entry,

@@ -5,7 +5,10 @@
 namespace heatline {
 namespace {
 
-Description descriptionOf(const Frames& frames, LocationId location) {
+Description descriptionOf(const Frames& frames, LocationId location, const std::vector<bool>& isPlaced) {
+  const auto numberOf = [&](const Line& line) {
+    return isPlaced[indexOf(line.file)] ? line.placed : line.number;
+  };
   Description description;
   for (const Frame& frame : frames.at(location)) {
     const Function& function = frames.functions[frame.function];
@@ -15,16 +18,17 @@ Description descriptionOf(const Frames& frames, LocationId location) {
     if (frame.line == noId<LineId>) continue;
     const Line& line = frames.lines[frame.line];
     recorded.file = frames.files[line.file].path;
-    recorded.line = line.number;
+    recorded.line = numberOf(line);
     if (function.definition != noId<LineId> && frames.lines[function.definition].file == line.file)
-      recorded.functionLine = frames.lines[function.definition].number;
+      recorded.functionLine = numberOf(frames.lines[function.definition]);
   }
   return description;
 }
 
 }  // namespace
 
-Profile selfContained(const Recording& recording, const Heat& heat, const SampleFilter& filter) {
+Profile selfContained(const Recording& recording, const Heat& heat, const SampleFilter& filter,
+                      const std::vector<bool>& isPlaced) {
   const Profile& profile = recording.profile;
   ProfileBuilder builder(profile.format);
   const EventId event = builder.addEvent(profile.events[heat.event]);
@@ -33,7 +37,7 @@ Profile selfContained(const Recording& recording, const Heat& heat, const Sample
   Table<LocationId, LocationId> locations(profile.locations.size());
   for (const LocationId id : profile.locations.ids())
     locations[id] = builder.location({builder.object(profile.objects[profile.locations[id].object]),
-                                      builder.description(descriptionOf(recording.frames, id))});
+                                      builder.description(descriptionOf(recording.frames, id, isPlaced))});
   Table<StackId, StackId> stacks(profile.stacks.size());
   for (const StackId id : profile.stacks.ids()) {
     const auto [caller, location] = profile.stacks[id];

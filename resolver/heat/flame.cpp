@@ -21,10 +21,10 @@ struct FlameCandidate {
 }  // namespace
 
 std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, Direction direction,
-                                  const Recording* baseline, const Heat* baselineHeat) {
+                                  const FlameBaseline* baseline) {
   const StackWalk walk(recording, heat);
   const auto before =
-      baseline != nullptr ? std::optional<StackWalk>({*baseline, *baselineHeat}) : std::nullopt;
+      baseline != nullptr ? std::optional<StackWalk>({baseline->recording, baseline->heat}) : std::nullopt;
   const auto samples = [&](const StackWalk& in, const StackWalk::Steps& steps) {
     return direction == Direction::Callees ? in.samplesThrough(steps) : in.samplesEnding(steps);
   };
@@ -35,19 +35,30 @@ std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, 
   std::multimap<int64_t, FlameCandidate, std::greater<>> widestFirst;
   const auto offer = [&](size_t parent, size_t depth, const StackWalk::Steps& steps,
                          const StackWalk::Steps& baselineSteps) {
-    std::unordered_map<std::string_view, StackWalk::Steps> byName;
+    std::unordered_map<FunctionId, StackWalk::Steps> byFunction;
     for (const StackWalk::Step& step : baselineSteps)
-      byName[baseline->frames.functions[before->frameAt(step).function].symbol].push_back(step);
+      byFunction[baseline->functions[before->frameAt(step).function]].push_back(step);
     for (StackWalk::Steps& group : walk.byFunction(steps)) {
       const Count count = samples(walk, group);
       if (shareOf(count, heat.all) < narrowestFlame) continue;
-      const std::string& symbol = recording.frames.functions[walk.frameAt(group.front()).function].symbol;
+      const FunctionId function = walk.frameAt(group.front()).function;
       widestFirst.emplace(count.weight,
-                          FlameCandidate{parent, depth, count, std::move(group), byName[symbol]});
+                          FlameCandidate{parent, depth, count, std::move(group), byFunction[function]});
     }
   };
 
-  std::vector<FlameNode> nodes{{.count = heat.all, .baseline = before ? baselineHeat->all : Count()}};
+  std::vector<FlameNode> nodes{{.count = heat.all}};
+  // The root has no steps, and stands for all samples.
+  const auto countRuns = [&](const FlameCandidate* candidate) {
+    if (baseline == nullptr) return;
+    for (const Heat* run : baseline->runs)
+      nodes.back().runs.push_back(candidate != nullptr ? samples({recording, *run}, candidate->steps)
+                                                       : run->all);
+    for (const Heat* run : baseline->baselineRuns)
+      nodes.back().baselineRuns.push_back(
+          candidate != nullptr ? samples({baseline->recording, *run}, candidate->baselineSteps) : run->all);
+  };
+  countRuns(nullptr);
   offer(0, 1, start(walk), before ? start(*before) : StackWalk::Steps());
   while (!widestFirst.empty() && nodes.size() < flameNodeLimit) {
     const FlameCandidate next = std::move(widestFirst.extract(widestFirst.begin()).mapped());
@@ -56,8 +67,9 @@ std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, 
                                        return samples(walk, steps).weight;
                                      })->front();
     nodes[next.parent].children.push_back(nodes.size());
-    nodes.push_back({walk.frameAt(hottest).function, walk.frameAt(hottest).line, walk.isInlined(hottest),
-                     next.count, before ? samples(*before, next.baselineSteps) : Count()});
+    nodes.push_back(
+        {walk.frameAt(hottest).function, walk.frameAt(hottest).line, walk.isInlined(hottest), next.count});
+    countRuns(&next);
     if (next.depth < flameDepthLimit)
       offer(nodes.size() - 1, next.depth + 1, walk.next(next.steps, direction),
             before ? before->next(next.baselineSteps, direction) : StackWalk::Steps());

@@ -15,14 +15,26 @@ struct FlameNode {
   LineId line = noId<LineId>;
   bool inlined = false;
   Count count;
-  Count baseline;
+  /// In a comparison: its count in each run of the profile, and in each run of the baseline.
+  std::vector<Count> runs, baselineRuns;
   /// Indexes, in the order of their names.
   std::vector<size_t> children;
 };
 
+/// What a flame graph is compared with.
+struct FlameBaseline {
+  const Recording& recording;
+  /// The sums over all of the baseline's runs.
+  const Heat& heat;
+  /// The sums of each run of the profile, and of the baseline.
+  std::vector<const Heat*> runs, baselineRuns;
+  /// For each of the baseline's functions: the same one in the profile, or none.
+  const Table<FunctionId, FunctionId>& functions;
+};
+
 /// The widest nodes of the flame graph, the root first. `Callers` starts from the sampled instructions.
-/// With a `baseline`, paths of the same names are counted there too.
+/// With a `baseline`, paths of the same functions are counted there too.
 std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, Direction direction,
-                                  const Recording* baseline, const Heat* baselineHeat);
+                                  const FlameBaseline* baseline = nullptr);
 
 }  // namespace heatline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,6 +15,8 @@ enum class FileId : uint32_t {};
 enum class LineId : uint32_t {};
 enum class FunctionId : uint32_t {};
 
+struct CompiledSource;
+
 struct SourceFile {
   /// The real path where it was found, and otherwise the path as recorded.
   std::string path;
@@ -22,14 +25,25 @@ struct SourceFile {
   bool own = false;
   /// Files here that it might be, when none could be chosen.
   std::vector<std::string> rivals;
+  /// Whether it is here, but is not read because only a profile names it and it may be private.
+  bool isWithheld = false;
   /// One for each binary that it is part of.
   std::vector<Build> builds;
+  /// The text that Line::placed counts in, and what could not be placed. Null if the file cannot be read. The
+  /// resolver only passes it on.
+  std::shared_ptr<const CompiledSource> compiled;
 };
 
 struct Line {
   FileId file;
-  /// From 1.
+  /// As compiled, from 1.
   uint32_t number;
+  /// The same line in the text of SourceFile::compiled; 0 if it cannot be told. Lines that were compiled from
+  /// two versions of a file are one line if they have one place.
+  uint32_t placed = 0;
+
+  /// Its place or, without one, its compiled number.
+  uint32_t position() const { return placed != 0 ? placed : number; }
 };
 
 struct Function {
@@ -73,10 +87,10 @@ struct Frames {
     return std::span(all).subspan(chains[location].first, chains[location].count);
   }
 
-  /// Whether it is a line that the user wrote and could change.
-  bool isOwn(const Frame& frame) const {
+  /// Whether it is a line that the user wrote and could change. `ownFiles` is by a file's index.
+  bool isOwn(const Frame& frame, const std::vector<bool>& ownFiles) const {
     const Function& function = functions[frame.function];
-    return frame.line != noId<LineId> && files[lines[frame.line].file].own &&
+    return frame.line != noId<LineId> && ownFiles[indexOf(lines[frame.line].file)] &&
            (!function.isImplicit || frame.line != function.definition);
   }
   /// A word for the function that is the same in every profile of the program, edited or not.

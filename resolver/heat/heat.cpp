@@ -93,7 +93,7 @@ void sumStacks(const Recording& recording, Heat& heat) {
   const Frames& frames = recording.frames;
   Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
   const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
-  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(recording);
+  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(recording, heat);
   std::vector<bool> isOnStack(frames.chains.size());
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     // Each node's frames are somewhere else in memory.
@@ -153,9 +153,13 @@ void forEachTally(const Recording& recording, EventId event, const SampleFilter&
       offer({tally.event, tally.thread, tally.stack, {1, weight}});
 }
 
-Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter) {
+Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter,
+           std::vector<bool> ownFiles) {
   const Frames& frames = recording.frames;
+  if (ownFiles.empty())
+    for (const SourceFile& file : frames.files) ownFiles.push_back(file.own);
   Heat heat{.event = event,
+            .ownFiles = std::move(ownFiles),
             .lines = Table<LineId, Sums>(frames.lines.size()),
             .functions = Table<FunctionId, Sums>(frames.functions.size()),
             .definitions = Table<LineId, Sums>(frames.lines.size()),
@@ -167,12 +171,31 @@ Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter
   return heat;
 }
 
-LargeVector<const Frame*> innermostOwnFrames(const Recording& recording) {
+void average(Heat& heat, uint32_t runs) {
+  const auto divide = [runs](auto&... counts) { ((counts = meanOf(counts, runs)), ...); };
+  heat.runs = runs;
+  divide(heat.all, heat.onLines, heat.own);
+  const auto divideAll = [&](auto& table) {
+    for (Sums& sums : table) divide(sums.self, sums.withInlined, sums.total, sums.own);
+  };
+  divideAll(heat.lines);
+  divideAll(heat.functions);
+  divideAll(heat.definitions);
+  for (Count& count : heat.locations) divide(count);
+  for (ObjectHeat& object : heat.objects) {
+    divide(object.self);
+    for (auto* byReason : {&object.unresolved, &object.caveats})
+      for (auto& [reason, count] : *byReason) divide(count);
+  }
+}
+
+LargeVector<const Frame*> innermostOwnFrames(const Recording& recording, const Heat& heat) {
   const Frames& frames = recording.frames;
   Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
   for (const LocationId location : frames.chains.ids())
     for (const Frame& frame : frames.at(location))
-      if (ownFrameAt[location] == nullptr && frames.isOwn(frame)) ownFrameAt[location] = &frame;
+      if (ownFrameAt[location] == nullptr && frames.isOwn(frame, heat.ownFiles))
+        ownFrameAt[location] = &frame;
   LargeVector<const Frame*> ownFrames;
   ownFrames.reserve(recording.tree.nodes.size());
   for (const auto& [location, caller, end] : recording.tree.nodes)

@@ -56,6 +56,10 @@ struct ObjectHeat {
 /// The sums for one event and filter.
 struct Heat {
   EventId event{};
+  /// By a file's index: whether it counts as the user's own.
+  std::vector<bool> ownFiles;
+  /// The number of runs that the sums are the mean of. `ending` and `passing` are not divided by it.
+  uint32_t runs = 1;
   /// What shares are of.
   Count all;
   /// The part of `all` whose innermost frame has a line, and the part with any frame in the workspace.
@@ -77,10 +81,15 @@ void requireTimes(const Profile& profile);
 void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
                   const std::function<void(const Tally&)>& visit);
 
-Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter);
+/// Without `ownFiles`, the files in the workspace are the user's own.
+Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter,
+           std::vector<bool> ownFiles = {});
+
+/// Turns the sums over several merged profiles into their means.
+void average(Heat& heat, uint32_t runs);
 
 /// By StackTree node: the frame that its samples are charged to, or null.
-LargeVector<const Frame*> innermostOwnFrames(const Recording& recording);
+LargeVector<const Frame*> innermostOwnFrames(const Recording& recording, const Heat& heat);
 
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);

@@ -65,10 +65,20 @@ void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& gr
       absent[file] += heat.lines[line].self;
   for (const auto& [id, count] : absent) {
     const SourceFile& file = frames.files[id];
-    if (!file.rivals.empty()) {
-      const auto folderOf = [](const std::string& path) {
-        return std::filesystem::path(path).parent_path().string();
-      };
+    const auto folderOf = [](const std::string& path) {
+      return std::filesystem::path(path).parent_path().string();
+    };
+    if (file.isWithheld) {
+      groups.add(
+          {Reason::SourceWithheld,
+           fmt::format("The profile names {}, which is not read: it is not named like a source file, and may "
+                       "be private.",
+                       file.path),
+           fmt::format(
+               "If it is source code, allow its folder with --source-map {0}={0} (the sourceMap setting).",
+               folderOf(file.path))},
+          file.path, count);
+    } else if (!file.rivals.empty()) {
       groups.add({Reason::SourceAmbiguous,
                   fmt::format("The source file {} might be {}, but nothing shows that it is.", file.path,
                               fmt::join(file.rivals, " or ")),

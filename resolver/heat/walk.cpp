@@ -84,13 +84,13 @@ Count StackWalk::samplesThrough(Steps steps) const {
     count += heat_.passing[step.counted];
     countedUntil = recording_.tree.nodes[step.counted].end;
   }
-  return count;
+  return meanOf(count, heat_.runs);
 }
 
 Count StackWalk::samplesEnding(const Steps& steps) const {
   Count count;
   for (const Step& step : steps) count += heat_.ending[step.counted];
-  return count;
+  return meanOf(count, heat_.runs);
 }
 
 std::vector<StackWalk::Steps> StackWalk::byFunction(const Steps& steps) const {

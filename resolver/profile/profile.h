@@ -171,10 +171,10 @@ struct Build {
   std::optional<FileTime> time;
   /// Of the text; 16 bytes, or empty.
   std::string md5;
-  /// Without that: the first lines of some functions, and their plain names.
-  std::vector<std::pair<uint32_t, std::string>> landmarks;
+  /// Of the binary, where there is one.
+  BuildId buildId;
 
-  bool operator==(const Build& other) const { return time == other.time && md5 == other.md5; }
+  bool operator==(const Build&) const = default;
 };
 
 /// By the path of a source file.

@@ -11,11 +11,11 @@
 namespace heatline::cli {
 namespace {
 
-void printAnnotationsJson(const std::string& path, const Annotations& annotations, const Snapshot& snapshot) {
+void printAnnotationsJson(const std::string& path, const Annotations& annotations, const Scene& scene) {
   printJsonObject([&](protocol::JsonText& out) {
     out["file"].string(path);
     wire::writeAnnotations(out, annotations, 1);
-    out["problems"].json(wire::of(snapshot.problems));
+    out["problems"].json(wire::of(scene.problems()));
   });
 }
 
@@ -26,8 +26,7 @@ std::vector<Cell> countCells(const Scene& scene, const LineAnnotation* line) {
   const Style heat = heatStyle(line->heat);
   Cell change;
   if (line->change && line->change->isReal)
-    change = {scene.snapshot.changeLabel(*line->change, scene.look),
-              line->change->difference < 0 ? Style::Good : Style::Bad};
+    change = {scene.changeLabel(*line->change), line->change->difference < 0 ? Style::Good : Style::Bad};
   return {change,
           {share(sums.total), heat},
           {share(sums.withInlined), Style::Dim},
@@ -62,7 +61,7 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
     row.push_back({listedLine(text.line(number)) + (functions.contains(number) ? functions[number] : ""),
                    isHot ? Style::Bold : Style::Plain});
   }
-  context.terminal.table({{scene.snapshot.baseline ? "change" : ""},
+  context.terminal.table({{scene.comparison != nullptr ? "change" : ""},
                           {"total"},
                           {"inlined"},
                           {"self"},
@@ -78,24 +77,32 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
 int annotate(Context& context) {
   const Scene scene = context.load();
   const std::string path = context.sourcePath(context.options.target);
-  if (const FileRows* file = scene.snapshot.file(path); file != nullptr && !file->source->found)
+  const FileRows* file = scene.file(path);
+  if (file != nullptr && file->source->isWithheld)
+    throw Error(
+        "{} is not named like a source file, and may be private; allow its folder with --source-map FROM=TO",
+        path);
+  if (file != nullptr && !file->source->found)
     throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", path);
-  const TextPointer text = context.history.observe(path);
+  const TextPointer text = context.sources.todayOf(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
   const Annotations annotations = heatline::annotate(scene, path);
   if (context.options.json) {
-    printAnnotationsJson(path, annotations, scene.snapshot);
+    printAnnotationsJson(path, annotations, scene);
     return 0;
   }
-  if (!annotations.staleReason.empty() && !context.look.showStale)
+  if (!annotations.staleReason.empty() && annotations.functions.empty() && !context.look.showStale)
     throw Error("{} Its counts could land on the wrong lines; build and record again, or use --show-stale.",
                 annotations.staleReason);
 
+  const bool isBare = annotations.lines.empty() && annotations.functions.empty();
   context.printHeader(scene);
-  context.terminal.heading(pathLabel(path, context.roots()),
-                           annotations.lines.empty() ? "has no samples" : annotations.staleReason);
-  if (!annotations.lines.empty()) printListing(context, scene, *text, annotations);
-  context.printClosing(scene.snapshot);
+  context.terminal.heading(pathLabel(path, context.roots()), !isBare ? annotations.staleReason
+                                                             : file != nullptr && !file->lines.empty()
+                                                                 ? "has no samples on its present lines"
+                                                                 : "has no samples");
+  if (!isBare) printListing(context, scene, *text, annotations);
+  context.printClosing(scene);
   return 0;
 }
 

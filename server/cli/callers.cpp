@@ -105,7 +105,7 @@ int callers(Context& context) {
   print("Callers of ", callerRows);
   print("Callees of ", calleeRows);
   if (path.size() > 1) print("The hottest path from ", pathRows);
-  context.printClosing(scene.snapshot);
+  context.printClosing(scene);
   return 0;
 }
 

@@ -40,6 +40,7 @@ void addSearchOptions(CLI::App& command, Options& options) {
       ->type_name("FILE");
   command.add_flag("--debuginfod", options.debuginfod,
                    "Download missing files from the servers in DEBUGINFOD_URLS");
+  command.add_flag("--no-cache", options.noCache, "Neither read nor store source texts in the cache");
   command.add_flag("-v,--verbose", options.verbosity,
                    "List the files tried; twice, also the address arithmetic");
   command
@@ -71,14 +72,16 @@ void addOutputOptions(CLI::App& command, Options& options) {
                   "Whether to use colours; by default on a terminal, unless NO_COLOR is set")
       ->type_name("auto|always|never")
       ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
-  command.add_flag("--show-stale", options.showStale, "Trust source files that changed after the build");
+  command.add_flag("--show-stale", options.showStale,
+                   "Show the counts of changed code at its recorded line numbers");
   command.add_option("--limit", options.limit, "Rows in a table; 0 gives all (default: 10)")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""));
 }
 
 void addBaselineOptions(CLI::App& command, Options& options) {
-  command.add_option("--baseline", options.baseline, "A profile to compare with")->type_name("FILE");
+  addRepeatable(command, "--baseline", options.baselines, "FILE",
+                "A profile to compare with; several are averaged, and so are several profiles");
   command.add_option("--compare-by", options.compareBy, "What changes are measured in (default: weight)")
       ->type_name("weight|share")
       ->check(CLI::IsMember({"weight", "share"}).description(""));
@@ -154,6 +157,11 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
             ->type_name("pprof|folded")
             ->check(CLI::IsMember({"pprof", "folded"}).description(""));
       });
+  CLI::App& cacheCommand =
+      *app.add_subcommand("cache", "Show where the cache of source texts is and how large, or clear it");
+  cacheCommand.add_flag("--clear", options.clear, "Remove all that it holds");
+  cacheCommand.add_flag("--json", options.json, "Write JSON");
+  runs[&cacheCommand] = cache;
   return runs;
 }
 

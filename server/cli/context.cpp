@@ -30,6 +30,7 @@ Whereabouts whereaboutsOf(const Options& options) {
                            .kallsyms = existingPath(options.kallsyms, "--kallsyms"),
                            .workspace = {realPath(".")},
                            .download = options.debuginfod}};
+  whereabouts.useCache = !options.noCache;
   for (const std::string& path : options.binaries)
     whereabouts.search.binaries.push_back(existingPath(path, "--binary"));
   for (const std::string& path : options.debugDirs)
@@ -46,7 +47,7 @@ Context::Context(const Options& options)
     : options(options),
       terminal(options.color),
       selection{.profiles = {options.operands.begin(), options.operands.end()},
-                .baseline = options.baseline,
+                .baselines = {options.baselines.begin(), options.baselines.end()},
                 .drift = options.drift,
                 .event = options.event,
                 .filter = {options.pid, options.tid, options.command, options.through,
@@ -55,6 +56,7 @@ Context::Context(const Options& options)
       look{.compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
       resolver(options.threads) {
   selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
+  history.useCache(selection.whereabouts.useCache);
 }
 
 Job Context::job() {
@@ -62,7 +64,7 @@ Job Context::job() {
 }
 
 Environment Context::environment() {
-  Environment environment = environmentFor(selection.whereabouts, job());
+  Environment environment = environmentFor(selection.whereabouts, history, job());
   if (options.verbosity > 0)
     environment.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
   return environment;
@@ -79,25 +81,25 @@ Scene Context::load() {
   progress.erase();
   if (options.verbosity > 0)
     fmt::print(stderr, "{}", searchLogOf(shown_.snapshot->recording(), options.verbosity > 1));
-  return {*shown_.snapshot, sources, look};
+  return {*shown_.snapshot, shown_.comparison.get(), sources, look};
 }
 
-const Snapshot* Context::loadIfAny() {
-  if (!options.profiles.empty()) return &load().snapshot;
-  if (!options.binaries.empty() || !profileIdentity("perf.data")) return nullptr;
+std::optional<Scene> Context::loadIfAny() {
+  if (!options.profiles.empty()) return load();
+  if (!options.binaries.empty() || !profileIdentity("perf.data")) return std::nullopt;
   try {
-    return &load().snapshot;
+    return load();
   } catch (const Error& error) {
     progress.erase();
     fmt::print(stderr, "heatline: going on without a profile: {}\n", printable(error.what()));
-    return nullptr;
+    return std::nullopt;
   }
 }
 
 std::string Context::sourcePath(const std::string& typed) const {
   if (identityOf(typed)) return realPath(typed);
   std::vector<std::string> matches;
-  for (const auto& [path, file] : shown_.snapshot->files)
+  for (const auto& [path, file] : shown_.comparison ? shown_.comparison->files() : shown_.snapshot->files)
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
   if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
   if (matches.size() > 1) throw Error("{} could be {}; name one of them", typed, fmt::join(matches, " or "));
@@ -116,19 +118,19 @@ void Context::printHeader(const Scene& scene) const {
       {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
        {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + scene.weightLabel(snapshot.heat.all)
                                                               : ""},
-       {" · " + summaryOf(snapshot)}});
+       {" · " + summaryOf(snapshot, scene.comparison)}});
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});
 }
 
-void Context::printClosing(const Snapshot& snapshot) const {
-  std::vector<Problem> problems = snapshot.problems;
+void Context::printClosing(const Scene& scene) const {
+  std::vector<Problem> problems = scene.problems();
   const size_t slight = options.verbosity == 0 ? std::erase_if(problems, isSlight) : 0;
   terminal.problems(problems);
   terminal.line();
   terminal.line(
-      {{coverageOf(snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
+      {{coverageOf(scene.snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
 }
 
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {

@@ -20,7 +20,7 @@ public:
   Selection selection;
   Look look;
   SourceHistory history;
-  Sources sources{history};
+  Sources sources;
   Resolver resolver;
   ProgressLine progress;
 
@@ -30,16 +30,16 @@ public:
 
   /// Loads the profiles that were named, or ./perf.data.
   Scene load();
-  /// For a subcommand that can do without: null unless a profile was named or, when no binary was named
+  /// For a subcommand that can do without: nothing unless a profile was named or, when no binary was named
   /// either, ./perf.data is there.
-  const Snapshot* loadIfAny();
+  std::optional<Scene> loadIfAny();
 
   /// A file here, or the end of the path of exactly one of the profile's files. Throws Error.
   std::string sourcePath(const std::string& typed) const;
 
   /// The first line of a text output, and the last ones: the problems, and how much reached source lines.
   void printHeader(const Scene& scene) const;
-  void printClosing(const Snapshot& snapshot) const;
+  void printClosing(const Scene& scene) const;
 
 private:
   Shown shown_;
@@ -59,5 +59,6 @@ int resolve(Context& context);
 int probes(Context& context);
 int callers(Context& context);
 int exportProfile(Context& context);
+int cache(Context& context);
 
 }  // namespace heatline::cli

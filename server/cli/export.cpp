@@ -1,4 +1,4 @@
-#include "resolver/heat/export.h"
+#include "server/views/export.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -51,9 +51,7 @@ int exportProfile(Context& context) {
       throw Error("{} is the profile itself; name another file with -o", output.string());
   if (!toStandardOutput && !context.options.force) refuseToReplace(output);
 
-  Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter);
-  for (const SourceFile& file : snapshot.frames().files)
-    if (const auto md5 = context.history.checksumOf(file)) profile.sources[file.path] = {{.md5 = *md5}};
+  const Profile profile = exportOf(snapshot);
 
   std::ostringstream bytes;
   std::ostream& stream = toStandardOutput ? std::cout : bytes;

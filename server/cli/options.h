@@ -14,14 +14,15 @@ struct Options {
   std::string target;
   std::vector<std::string> addresses;
 
-  std::string event, baseline;
+  std::string event;
+  std::vector<std::string> baselines;
   std::optional<int32_t> pid, tid;
   std::string command, through;
   std::optional<double> from, to, drift;
 
   std::vector<std::string> binaries, debugDirs, sourceMap;
   std::string sysroot, kallsyms;
-  bool debuginfod = false;
+  bool debuginfod = false, noCache = false;
 
   bool json = false;
   size_t limit = 10;
@@ -34,7 +35,7 @@ struct Options {
   unsigned depth = 1;
   bool variables = false, commands = false;
   std::string output, format;
-  bool force = false;
+  bool force = false, clear = false;
 };
 
 }  // namespace heatline::cli

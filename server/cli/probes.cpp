@@ -25,11 +25,20 @@ bool namesSourceFile(const std::filesystem::path& text) {
 
 ProbeQuery queryFor(const std::string& target) {
   const auto [name, line] = splitLineNumber(target);
-  if (line) return {.file = name, .line = [number = line](const SourceFile&) { return number; }};
+  if (line) return {.file = name, .line = compiledLineOf(nullptr, *line, false)};
   return namesSourceFile(name) ? ProbeQuery{.file = name} : ProbeQuery{.function = name};
 }
 
-void printProbesJson(const std::vector<BinaryProbes>& found, SourceHistory& history) {
+/// Empty if the file on disk is the text that was compiled.
+std::string changeOf(const SourceFile& file) {
+  if (!file.compiled) return "";
+  if (!file.compiled->staleReason.empty() || file.compiled->text == file.compiled->onDisk.text)
+    return file.compiled->staleReason;
+  return fmt::format("{} was changed after the binary was built.",
+                     std::filesystem::path(file.path).filename().string());
+}
+
+void printProbesJson(const std::vector<BinaryProbes>& found) {
   std::map<std::pair<std::string, uint32_t>, ProbeBuilds> rows;
   std::vector<Problem> problems;
   for (const BinaryProbes& binary : found) {
@@ -39,7 +48,7 @@ void printProbesJson(const std::vector<BinaryProbes>& found, SourceHistory& hist
       const SourceFile& file = binary.files[line.file];
       rows[{file.path, line.line}].emplace_back(&binary, &line);
       if (!files.insert(line.file).second) continue;
-      if (const std::string reason = history.compiledTextOf(file).staleReason; !reason.empty())
+      if (const std::string reason = changeOf(file); !reason.empty())
         problems.push_back({Reason::SourceChanged,
                             fmt::format("{} The lines of {} are those of the old text.", reason, binary.path),
                             "Build it again."});
@@ -59,10 +68,10 @@ void printProbesJson(const std::vector<BinaryProbes>& found, SourceHistory& hist
 /// Prints the lines of one binary, a definition at a time.
 class ProbeListing {
 public:
-  ProbeListing(Context& context, const BinaryProbes& binary, const Snapshot* snapshot, bool isOneLine)
+  ProbeListing(Context& context, const BinaryProbes& binary, const Scene* scene, bool isOneLine)
       : context_(context),
         binary_(binary),
-        snapshot_(snapshot),
+        scene_(scene),
         withVariables_(isOneLine || context.options.variables),
         withCommands_(isOneLine || context.options.commands) {}
 
@@ -84,8 +93,7 @@ private:
   void printDefinition(std::span<const ProbeLine> lines) {
     constexpr size_t signatureLimit = 4;
     const SourceFile& file = binary_.files[lines.front().file];
-    const Placement& placement = context_.sources.placementOf(file, context_.look.showStale);
-    const TextPointer text = placement.withheld ? nullptr : placement.compiled;
+    const auto placement = context_.sources.placementOf(file, context_.look.showStale);
     const std::vector<std::string>& signatures = lines.front().signatures;
     context_.terminal.line();
     for (const std::string& signature :
@@ -96,40 +104,43 @@ private:
           {{fmt::format("and {} more instances", signatures.size() - signatureLimit), Style::Dim}});
     context_.terminal.line(
         {{pathLabel(file.path, context_.roots()), Style::Place},
-         {placement.compiled ? "  " + printable(placement.staleReason) : "  is not on this machine",
-          Style::Warning}});
+         {file.compiled ? "  " + printable(changeOf(file)) : "  is not on this machine", Style::Warning}});
 
     std::vector<std::vector<Cell>> rows;
     for (uint32_t next = lines.front().line; const ProbeLine& line : lines) {
-      for (; text && next < line.line; ++next)
-        rows.push_back(
-            {{}, {}, {std::to_string(next), Style::Dim}, {}, {listedLine(text->line(next)), Style::Dim}});
+      const uint32_t place = file.compiled ? placement->placeOf(line.line, line.placed) : 0;
+      const auto textOf = [&](uint32_t number) {
+        return place != 0 ? listedLine(file.compiled->text->line(number + place - line.line)) : "";
+      };
+      for (; place != 0 && next < line.line; ++next)
+        rows.push_back({{}, {}, {std::to_string(next), Style::Dim}, {}, {textOf(next), Style::Dim}});
       next = line.line + 1;
       std::vector<const ProbeSite*> sites;
       sites.reserve(line.sites.size());
       for (const ProbeSite& site : line.sites) sites.push_back(&site);
-      rows.push_back({{samplesOn(file, line.line)},
+      rows.push_back({{samplesOn(file, line, *placement)},
                       {siteKindsLabel(sites), Style::Dim},
                       {std::to_string(line.line)},
                       {"●", Style::Good},
-                      {text ? listedLine(text->line(line.line)) : ""}});
+                      {textOf(line.line)}});
     }
     context_.terminal.table({{}, {}, {}, {}, {"", Column::Fit::Whole}}, rows);
     for (const ProbeLine& line : lines)
       if (withVariables_ || withCommands_) printSites(line);
   }
 
-  /// The profile's lines are these only if it is of the same build.
-  std::string samplesOn(const SourceFile& file, uint32_t line) const {
-    const FileRows* rows = snapshot_ != nullptr ? snapshot_->file(file.path) : nullptr;
-    const LineRow* row = rows != nullptr ? Snapshot::row(*rows, line) : nullptr;
+  /// The profile may be of another build, so the two lines meet in today's text.
+  std::string samplesOn(const SourceFile& file, const ProbeLine& line, const Placement& placement) const {
+    const FileRows* rows = scene_ != nullptr ? scene_->file(file.path) : nullptr;
+    if (rows == nullptr) return "";
+    const LineRow* row = scene_->rowAt(*rows, placement.lineOf(line.line, line.placed).value_or(0));
+    if (row == nullptr && areOneBuild(file, *rows->source))
+      if (const auto same = std::ranges::find(rows->lines, line.line,
+                                              [](const LineRow& other) { return other.line.number; });
+          same != rows->lines.end())
+        row = &*same;
     if (row == nullptr) return "";
-    const CompiledText recorded = context_.history.compiledTextOf(*rows->source),
-                       probed = context_.history.compiledTextOf(file);
-    if (recorded.text != probed.text ||
-        (!recorded.staleReason.empty() && rows->source->builds != file.builds))
-      return "";
-    return fmt::format("{} · {}", percentLabel(shareOf(row->sums.total, snapshot_->heat.all)),
+    return fmt::format("{} · {}", percentLabel(scene_->share(row->sums.total)),
                        numberLabel(row->sums.total.samples));
   }
 
@@ -158,27 +169,27 @@ private:
 
   Context& context_;
   const BinaryProbes& binary_;
-  const Snapshot* snapshot_;
+  const Scene* scene_;
   bool withVariables_, withCommands_;
 };
 
 }  // namespace
 
 int probes(Context& context) {
-  const Snapshot* snapshot = context.loadIfAny();
+  const std::optional<Scene> scene = context.loadIfAny();
   ProbeQuery query = queryFor(context.options.target);
   const bool isOneLine = static_cast<bool>(query.line);
   query.withVariables = context.options.json || context.options.variables || isOneLine;
-  const std::vector<BinaryProbes> found = context.resolver.probes(
-      query, snapshot != nullptr ? &snapshot->recording() : nullptr, context.environment());
+  const std::vector<BinaryProbes> found =
+      context.resolver.probes(query, scene ? &scene->snapshot.recording() : nullptr, context.environment());
   context.progress.erase();
   if (context.options.json) {
-    printProbesJson(found, context.history);
+    printProbesJson(found);
     return 0;
   }
   for (const BinaryProbes& binary : found) {
     if (&binary != &found.front()) context.terminal.line();
-    ProbeListing(context, binary, snapshot, isOneLine).print();
+    ProbeListing(context, binary, scene ? &*scene : nullptr, isOneLine).print();
   }
   return 0;
 }

@@ -6,6 +6,7 @@
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/annotations.h"
+#include "server/views/changes.h"
 #include "server/views/lists.h"
 #include "server/views/summary.h"
 #include "server/wire/wire.h"
@@ -75,9 +76,11 @@ void printChanges(const Context& context, const Scene& scene) {
     context.terminal.table({{}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
   };
   if (found.gains.empty() && found.losses.empty())
-    context.terminal.heading("No line that both runs have has changed by more than noise.");
+    context.terminal.heading("No line that can be compared has changed by more than noise.");
   print("Gains", "", found.gains, Style::Good);
   print("Losses", "", found.losses, Style::Bad);
+  print("Gains by function", "", found.functionGains, Style::Good);
+  print("Losses by function", "", found.functionLosses, Style::Bad);
   print("In the baseline", "cost that has no line today", found.unmatched, Style::Plain);
 }
 
@@ -97,16 +100,14 @@ int report(Context& context) {
   const Scene scene = context.load();
   const Snapshot& snapshot = scene.snapshot;
   if (context.options.json) {
-    printJsonObject([&](protocol::JsonText& out) {
-      wire::writeReport(out, snapshot, context.look, context.options.limit);
-    });
+    printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, scene, context.options.limit); });
     return 0;
   }
   context.printHeader(scene);
-  if (snapshot.baseline) printChanges(context, scene);
+  if (scene.comparison != nullptr) printChanges(context, scene);
   printRankings(context, scene);
   printThreads(context, snapshot);
-  context.printClosing(snapshot);
+  context.printClosing(scene);
   return 0;
 }
 

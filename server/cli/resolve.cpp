@@ -35,10 +35,10 @@ void printMeaning(Context& context, const AddressMeaning& meaning, const Snapsho
   context.terminal.line({{meaningLabel(meaning, snapshot), Style::Bold}});
   std::vector<std::vector<Cell>> rows;
   for (const AddressMeaning::Frame& frame : meaning.frames) {
-    const Spot spot =
-        frame.file ? spotOf(*frame.file, frame.line,
-                            context.sources.placementOf(*frame.file, context.look.showStale), context.roots())
-                   : Spot();
+    const Spot spot = frame.file ? spotOf(*frame.file, frame.line, frame.placed,
+                                          *context.sources.placementOf(*frame.file, context.look.showStale),
+                                          context.roots())
+                                 : Spot();
     rows.push_back({{rows.empty() ? "in" : "inlined into", Style::Dim},
                     {functionLabel(frame.symbol)},
                     {spot.label, Style::Place},
@@ -84,7 +84,8 @@ bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const s
 }  // namespace
 
 int resolve(Context& context) {
-  const Snapshot* snapshot = context.loadIfAny();
+  const std::optional<Scene> scene = context.loadIfAny();
+  const Snapshot* snapshot = scene ? &scene->snapshot : nullptr;
   const Environment environment = context.environment();
   const Resolver::AddressLookup lookUp = context.resolver.addresses(
       snapshot != nullptr ? std::vector<std::filesystem::path>() : environment.search.binaries,

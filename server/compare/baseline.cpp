@@ -5,197 +5,106 @@
 #include <set>
 
 #include "resolver/core/error.h"
-#include "resolver/heat/problems.h"
-#include "server/compare/drift.h"
-#include "server/compare/line_matcher.h"
 
 namespace heatline {
 namespace {
 
-Heat sumUpAlike(const Snapshot& snapshot, const Recording& baseline) {
-  const Profile& profile = baseline.profile;
-  const std::string name = baseline.paths.front().filename();
-  const Event& event = snapshot.event();
-  const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
-    return std::pair(other.countsTheSameAs(event), other.name == event.name);
-  });
-  if (!same->countsTheSameAs(event))
-    throw Error("{} counts {} and cannot be compared with a profile of {}; record both with the same -e",
-                name, profile.events[chooseEvent(profile, "")].name, event.name);
-
-  const SampleFilter& filter = snapshot.filter;
-  if (filter.time) requireTimes(profile);
-  Heat heat = sumUp(baseline, EventId{static_cast<uint32_t>(same - profile.events.begin())}, filter);
-  if (!heat.all && (filter.pid || filter.tid))
-    throw Error(
-        "{} has no such process or thread, since each run has other ids; filter by command name instead",
-        name);
-  return heat;
+/// Whether a build that takes a part of this run's time is not in the other run.
+bool hasBuildOfItsOwn(const Snapshot& snapshot, const Snapshot& other) {
+  const Profile& profile = snapshot.recording().profile;
+  for (const ObjectId id : profile.objects.ids()) {
+    const BuildId& build = profile.objects[id].buildId;
+    const auto isSame = [&](const Object& object) { return object.buildId.matches(build); };
+    if (!build.empty() && shareOf(snapshot.heat.objects[id].self, snapshot.heat.all) >= 0.01 &&
+        std::ranges::none_of(other.recording().profile.objects, isSame))
+      return true;
+  }
+  return false;
 }
-
-/// Puts a baseline beside the rows of a snapshot.
-class Comparison {
-public:
-  Comparison(Snapshot& snapshot, const Recording& old, const Heat& heat, Resolver& resolver,
-             SourceHistory& history)
-      : snapshot_(snapshot),
-        old_(old),
-        heat_(heat),
-        matcher_(snapshot, old, resolver, history),
-        reach_(reachOfEdits(snapshot, old, heat, matcher_)),
-        matched_(old.frames.lines.size()) {
-    fillRows();
-    markRowsOfUnreadBinaries();
-  }
-
-  /// Each sample goes to the frame that the list of changes ranks it by.
-  std::vector<std::pair<FunctionId, Count>> unmatched() const {
-    std::map<FunctionId, Count> lost;
-    const LargeVector<StackTree::Node>& nodes = old_.tree.nodes;
-    const LargeVector<const Frame*> ownFrames = innermostOwnFrames(old_);
-    for (size_t node = 0; node < nodes.size(); ++node) {
-      const Frame& frame = snapshot_.heat.own && ownFrames[node] != nullptr
-                               ? *ownFrames[node]
-                               : old_.frames.at(nodes[node].location).front();
-      if (heat_.ending[node] && (frame.line == noId<LineId> || !matched_[indexOf(frame.line)]))
-        lost[frame.function] += heat_.ending[node];
-    }
-    std::vector<std::pair<FunctionId, Count>> ranked(lost.begin(), lost.end());
-    std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.weight; });
-    return ranked;
-  }
-
-  std::set<std::string_view> untouchedFunctions() const {
-    std::set<std::string_view> symbols;
-    for (const FunctionId id : old_.frames.functions.ids())
-      if (!reach_.functions[indexOf(id)]) symbols.insert(old_.frames.functions[id].symbol);
-    return symbols;
-  }
-
-  std::vector<Problem> problems() const {
-    std::vector<Problem> problems;
-    const std::string_view stacks = snapshot_.event().stacks,
-                           oldStacks = old_.profile.events[heat_.event].stacks;
-    if (!stacks.empty() && !oldStacks.empty() && stacks != oldStacks)
-      problems.push_back(
-          {Reason::UnlikeBaseline,
-           fmt::format(
-               "The profile has {} and the baseline has {}, so a line that calls may seem to have changed.",
-               stacks, oldStacks),
-           "Record both with the same flags."});
-    if (!byDistance_.empty())
-      problems.push_back(
-          {Reason::MatchedByDistance,
-           fmt::format(
-               "The baseline's text of {}{} is not known, so lines are matched by their place in their "
-               "function and the columns of their code. That can go wrong among lines that look alike.",
-               baseNameOf(*byDistance_.begin()),
-               byDistance_.size() > 1 ? fmt::format(" and {} more", byDistance_.size() - 1) : ""),
-           "An editor that was open during the edit matches them by text."});
-    for (Problem problem : problemsOf(old_, heat_))
-      if (skewsComparison(problem)) {
-        problem.cause = "In the baseline: " + problem.cause;
-        problems.push_back(std::move(problem));
-      }
-    return problems;
-  }
-
-private:
-  void fillRows() {
-    const Frames& frames = old_.frames;
-    std::map<std::pair<const SourceFile*, uint32_t>, LineId> matches;
-    std::vector<bool> tried(frames.lines.size());
-    std::set<std::string> unplaceable;
-    for (const Frame& frame : frames.all) {
-      if (frame.line == noId<LineId> || tried[indexOf(frame.line)] || !heat_.lines[frame.line].total)
-        continue;
-      tried[indexOf(frame.line)] = true;
-      const auto match = matcher_.match(frame);
-      if (match)
-        matched_[indexOf(frame.line)] = matches.try_emplace({match->file, match->number}, frame.line).second;
-      const FileId file = frames.lines[frame.line].file;
-      if (matcher_.knowsTexts(file)) continue;
-      if (match && frames.files[file].own) byDistance_.insert(match->file->path);
-      if (frames.functions[frame.function].definition == noId<LineId>)
-        unplaceable.insert(frames.files[file].path);
-    }
-    // Such a row that finds no partner below may still be an old line.
-    const auto isDoubtful = [&](FunctionId id) {
-      return id != noId<FunctionId> &&
-             matcher_.doubtfulFunctions().contains(snapshot_.frames().functions[id].symbol);
-    };
-    for (auto& [path, file] : snapshot_.files)
-      for (LineRow& row : file.lines)
-        if (unplaceable.contains(path) || isDoubtful(row.function)) row.standing = Standing::Unknown;
-    for (const auto& [place, line] : matches) {
-      FileRows& file = snapshot_.files.try_emplace(place.first->path, FileRows{place.first}).first->second;
-      auto row = std::ranges::lower_bound(file.lines, place.second, {}, &LineRow::number);
-      if (row == file.lines.end() || row->number != place.second)
-        row = file.lines.insert(row, {place.second});
-      row->baseline = heat_.lines[line];
-      row->standing = reach_.lines[indexOf(line)] ? Standing::Reached : Standing::Untouched;
-    }
-  }
-
-  /// Where the old binary is gone, its lines have no baseline, and its stacks may not have been unwound. All
-  /// on a stack with it would seem to have become slower.
-  void markRowsOfUnreadBinaries() {
-    std::vector<bool> hasLines(old_.objects.size());
-    for (const LocationId id : old_.frames.chains.ids())
-      if (!old_.frames.chains[id].reason) hasLines[indexOf(old_.profile.locations[id].object)] = true;
-    std::set<std::string> unread;
-    for (const ObjectId id : old_.objects.ids())
-      if (!hasLines[indexOf(id)] && !old_.objects[id].problems.empty() && heat_.objects[id].onStack)
-        unread.insert(baseNameOf(old_.profile.objects[id].path));
-
-    const Recording& now = snapshot_.recording();
-    std::vector<bool> isUnread, functions;
-    for (const Object& object : now.profile.objects)
-      isUnread.push_back(unread.contains(baseNameOf(object.path)));
-    for (const Function& function : now.frames.functions)
-      functions.push_back(function.definition != noId<LineId> && isUnread[indexOf(function.object)]);
-    const std::vector<bool> isUnknown = reachOf(now, snapshot_.heat, functions).lines;
-    for (auto& [path, file] : snapshot_.files)
-      for (LineRow& row : file.lines)
-        if (row.id != noId<LineId> && isUnknown[indexOf(row.id)]) row.standing = Standing::Unknown;
-  }
-
-  /// Whether the baseline lacks samples or lines for a reason that the profile does not share.
-  bool skewsComparison(const Problem& problem) const {
-    using enum Reason;
-    constexpr std::array skewing{BinaryMissing, BuildIdMismatch, BinaryChanged, BadBinary,
-                                 NoDebugInfo,   NamesOnly,       Truncated,     Unfinished,
-                                 Damaged,       LostSamples,     Throttled};
-    const auto isShared = [&](const Problem& other) {
-      return other.reason == problem.reason && other.share.value_or(1) > problem.share.value_or(1) / 2;
-    };
-    return std::ranges::count(skewing, problem.reason) > 0 && problem.share.value_or(1) >= 0.01 &&
-           std::ranges::none_of(snapshot_.problems, isShared);
-  }
-
-  Snapshot& snapshot_;
-  const Recording& old_;
-  const Heat& heat_;
-  LineMatcher matcher_;
-  EditReach reach_;
-  /// By the baseline's lines.
-  std::vector<bool> matched_;
-  std::set<std::string> byDistance_;
-};
 
 }  // namespace
 
-void compareWith(Snapshot& snapshot, std::shared_ptr<const Run> baseline, std::optional<double> drift,
-                 Resolver& resolver, SourceHistory& history) {
-  const Recording& old = *baseline->recording;
-  Heat heat = sumUpAlike(snapshot, old);
-  const Comparison comparison(snapshot, old, heat, resolver, history);
-  std::vector<Problem> problems = comparison.problems();
-  Baseline compared{std::move(baseline), {}, comparison.unmatched(), comparison.untouchedFunctions()};
-  compared.heat = std::move(heat);
-  snapshot.baseline = std::move(compared);
-  if (const auto problem = settleDrift(snapshot, drift)) problems.push_back(*problem);
-  snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
+Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& after,
+                       const Correspondence& correspondence) {
+  const Recording& recording = *baseline->recording;
+  const Profile& profile = recording.profile;
+  const std::string name = recording.paths.front().filename();
+  const Event& event = after.event();
+  const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
+    return std::pair(other.countsTheSameAs(event), other.name == event.name);
+  });
+  if (!profile.tallies.empty() && !same->countsTheSameAs(event))
+    throw Error("{} counts {} and cannot be compared with a profile of {}; record both with the same -e",
+                name, profile.events[chooseEvent(profile, "")].name, event.name);
+  Summing summing{EventId{static_cast<uint32_t>(same - profile.events.begin())}, after.filter, true,
+                  correspondence.files().own};
+
+  std::vector<bool> hasSamples(recording.paths.size());
+  for (const Tally& tally : profile.tallies)
+    if (tally.event == summing.event) hasSamples[profile.threads[tally.thread].run] = true;
+  if (const auto empty = std::ranges::find(hasSamples, false); empty != hasSamples.end())
+    throw Error("{} has no samples of {}, so it cannot be a baseline; record it again, for longer",
+                recording.paths[empty - hasSamples.begin()].filename().string(), event.name);
+  if (summing.filter.time) requireTimes(profile);
+
+  // A function's key holds the path of its file, which is another in another checkout.
+  if (std::string& through = summing.filter.function; through.starts_with('#'))
+    for (const FunctionId now : functionsCalled(after.frames(), after.filter.function))
+      if (const FunctionId old = correspondence.oldFunctions()[now]; old != noId<FunctionId>)
+        through = recording.frames.keyOf(old);
+
+  Snapshot snapshot = takeSnapshot(std::move(baseline), summing);
+  if (!snapshot.heat.all && (summing.filter.pid || summing.filter.tid))
+    throw Error(
+        "{} has no such process or thread, since each run has other ids; filter by command name instead",
+        name);
+  return snapshot;
+}
+
+EditReach reachOfEdits(const Snapshot& before, const Snapshot& after, const Correspondence& correspondence) {
+  std::vector<bool> edited;
+  for (const FunctionId function : before.frames().functions.ids())
+    edited.push_back(correspondence.isEdited(function));
+  bool hasChanged = hasBuildOfItsOwn(before, after) || hasBuildOfItsOwn(after, before);
+  for (const FileId file : before.frames().files.ids())
+    hasChanged = hasChanged || correspondence.isEdited(file);
+  if (hasChanged && std::ranges::count(edited, true) == 0) edited.flip();
+  return reachOf(before.recording(), before.heat, edited);
+}
+
+EditReach reachOfUnreadBinaries(const Snapshot& before, const Snapshot& after) {
+  const Recording &old = before.recording(), &now = after.recording();
+  std::vector<bool> hasLines(old.objects.size());
+  for (const LocationId id : old.frames.chains.ids())
+    if (!old.frames.chains[id].reason) hasLines[indexOf(old.profile.locations[id].object)] = true;
+  std::set<std::string_view> unread;
+  for (const ObjectId id : old.objects.ids())
+    if (!hasLines[indexOf(id)] && !old.objects[id].problems.empty() && before.heat.objects[id].onStack)
+      unread.insert(baseNameOf(old.profile.objects[id].path));
+
+  std::vector<bool> functions;
+  for (const Function& function : now.frames.functions)
+    functions.push_back(function.definition != noId<LineId> &&
+                        unread.contains(baseNameOf(now.profile.objects[function.object].path)));
+  return reachOf(now, after.heat, functions);
+}
+
+std::vector<Problem> skewingProblems(const Snapshot& before, const Snapshot& after) {
+  using enum Reason;
+  constexpr std::array skewing{BinaryMissing, BuildIdMismatch, BinaryChanged, BadBinary,
+                               NoDebugInfo,   NamesOnly,       Truncated,     Unfinished,
+                               Damaged,       LostSamples,     Throttled};
+  std::vector<Problem> problems;
+  for (const Problem& problem : before.problems) {
+    const auto isShared = [&](const Problem& other) {
+      return other.reason == problem.reason && other.share.value_or(1) > problem.share.value_or(1) / 2;
+    };
+    if (std::ranges::count(skewing, problem.reason) > 0 && problem.share.value_or(1) >= 0.01 &&
+        std::ranges::none_of(after.problems, isShared))
+      problems.push_back(
+          {problem.reason, "In the baseline: " + problem.cause, problem.remedy, problem.share});
+  }
+  return problems;
 }
 
 }  // namespace heatline

@@ -52,8 +52,8 @@ std::string explanationOf(const std::vector<AddressMeaning>& meanings, const Sna
 
 Spot spotOf(const AddressMeaning::Frame& frame, Session& session) {
   if (!frame.file) return {};
-  return heatline::spotOf(*frame.file, frame.line,
-                          session.sources.placementOf(*frame.file, session.look.showStale),
+  return heatline::spotOf(*frame.file, frame.line, frame.placed,
+                          *session.sources.placementOf(*frame.file, session.look.showStale),
                           session.loader.selection().whereabouts.search.workspace);
 }
 
@@ -70,9 +70,9 @@ void lookUpAddress(Session& session, const std::string& text, const std::optiona
   if (binary) binaries = {expandedPath(*binary, selection)};
   session.runJob(
       "Looking up an address", cancel,
-      [&resolver = session.resolver, whereabouts = selection.whereabouts, snapshot, binaries,
-       text](const Job& job) {
-        const Environment environment = environmentFor(whereabouts, job);
+      [&resolver = session.resolver, &history = session.history, whereabouts = selection.whereabouts,
+       snapshot, binaries, text](const Job& job) {
+        const Environment environment = environmentFor(whereabouts, history, job);
         return resolver.addresses(binaries, snapshot ? &snapshot->recording() : nullptr, environment)(text);
       },
       [snapshot, done = std::move(done)](const std::vector<AddressMeaning>& meanings) {

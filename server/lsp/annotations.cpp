@@ -34,12 +34,11 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
   };
   if (!annotations.staleReason.empty()) add(1, "stale profile: " + annotations.staleReason);
   for (const LineAnnotation& line : annotations.lines) add(line.line, line.label);
-  if (withFunctions)
-    for (const FunctionAnnotation& function : annotations.functions) add(function.line, function.label);
+  for (const FunctionAnnotation& function : annotations.functions)
+    if (withFunctions || !function.staleReason.empty()) add(function.line, function.label);
 
   const std::string path = session.turnTo(uri);
-  TextPointer text = session.sources.openText(path);
-  if (!text && !labels.empty()) text = session.history.observe(path);
+  const TextPointer text = labels.empty() ? nullptr : session.sources.todayOf(path);
   std::vector<std::pair<Json, std::string>> placed;
   placed.reserve(labels.size());
   for (const auto& [line, label] : labels)

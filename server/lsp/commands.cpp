@@ -68,7 +68,10 @@ private:
     lookUpAddress(session_, *address, std::nullopt, {}, openFirst, session_.showingErrors());
   }
 
-  void compare(Argument path) { startComparing(session_, path, {}, session_.showingErrors()); }
+  void compare(Argument path) {
+    startComparing(session_, path ? std::vector{*path} : std::vector<std::string>(), {},
+                   session_.showingErrors());
+  }
 
   void endComparison(Argument) { stopComparing(session_, {}, session_.showingErrors()); }
 

@@ -57,7 +57,10 @@ const std::vector<Setting>& allSettings() {
             return std::vector{path(fields, selection)};
           }),
       setting(
-          "baseline", false, [](auto& in) -> auto& { return in.selection.baseline; }, path),
+          "baseline", false, [](auto& in) -> auto& { return in.selection.baselines; },
+          [=](const Fields& fields, const Selection& selection) {
+            return fields.json().is_array() ? paths(fields, selection) : std::vector{path(fields, selection)};
+          }),
       setting(
           "drift", false, [](auto& in) -> auto& { return in.selection.drift; }, percent),
       setting(
@@ -81,6 +84,8 @@ const std::vector<Setting>& allSettings() {
       setting(
           "debuginfod", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.download; },
           flag),
+      setting(
+          "cache", false, [](auto& in) -> auto& { return in.selection.whereabouts.useCache; }, flag),
       setting(
           "event", true, [](auto& in) -> auto& { return in.selection.event; },
           [](const Fields& fields, const Selection&) { return fields.text(); }),
@@ -138,7 +143,7 @@ std::vector<std::string> readSettings(const Fields& settings, Choices& choices) 
 
 void takeChanges(const Choices& before, const Choices& after, Choices& current) {
   for (const Setting& setting : allSettings()) setting.takeChange(before, after, current);
-  if (before.selection.baseline != after.selection.baseline) current.selection.baselineIsPrevious = false;
+  if (before.selection.baselines != after.selection.baselines) current.selection.baselineIsPrevious = false;
 }
 
 void readView(const Fields& view, Choices& choices) {

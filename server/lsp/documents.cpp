@@ -22,25 +22,10 @@ void edit(Session& session, Document& document, const protocol::EditParams& para
 }
 
 /// A build reads the disk and not the editor, so each version on disk may turn out to be the compiled one.
-void watchDisk(Session& session, const std::shared_ptr<bool>& isLooking) {
-  if (std::exchange(*isLooking, true)) return;
-  std::vector<std::string> paths;
-  paths.reserve(session.documents.size());
-  for (const auto& [key, document] : session.documents) paths.push_back(document.path);
-  session.watcher.submit(
-      [&history = session.history, paths, snapshot = session.loader.snapshot()](const std::stop_token&) {
-        for (const std::string& path : paths) history.observe(path);
-        // And the sampled files that are not open, for those who edit them elsewhere.
-        constexpr int sampledFileLimit = 500;
-        int left = snapshot ? sampledFileLimit : 0;
-        for (uint32_t index = 0; left > 0 && index < snapshot->frames().files.size(); ++index)
-          if (const SourceFile& file = snapshot->frames().files[FileId{index}];
-              file.own && history.observe(file.path))
-            --left;
-        return true;
-      },
-      [isLooking](bool) { *isLooking = false; },
-      [isLooking](const std::exception_ptr&) { *isLooking = false; });
+void observeDisk(Session& session, const std::string& path) {
+  session.watcher.submit([&history = session.history,
+                          path](const std::stop_token&) { return history.observe(path).text != nullptr; },
+                         [](bool) {}, [](const std::exception_ptr&) {});
 }
 
 }  // namespace
@@ -52,7 +37,7 @@ void addDocuments(Session& session) {
     const auto named = pathOfUri(params.uri);
     if (!named) return;
     const std::string path = realPath(*named);
-    session.history.observe(path);
+    observeDisk(session, path);
     edit(session, session.documents[*named] = {params.uri, path}, params);
   });
   client.onNotification<EditParams>("textDocument/didChange", [&](const EditParams& params) {
@@ -61,7 +46,7 @@ void addDocuments(Session& session) {
       edit(session, open->second, params);
   });
   client.onNotification<DocumentParams>("textDocument/didSave", [&](const DocumentParams& params) {
-    if (const Document* document = session.document(params.uri)) session.history.observe(document->path);
+    if (const Document* document = session.document(params.uri)) observeDisk(session, document->path);
   });
   client.onNotification<DocumentParams>("textDocument/didClose", [&](const DocumentParams& params) {
     const auto closed = session.documents.extract(pathOfUri(params.uri).value_or(""));
@@ -72,8 +57,6 @@ void addDocuments(Session& session) {
     if (session.look.diagnostics && !session.capabilities.draws)
       client.notify("textDocument/publishDiagnostics", {{"uri", params.uri}, {"diagnostics", Json::array()}});
   });
-  session.loop.every(std::chrono::milliseconds(400),
-                     [&, isLooking = std::make_shared<bool>()] { watchDisk(session, isLooking); });
 }
 
 }  // namespace heatline::lsp

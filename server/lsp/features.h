@@ -7,6 +7,7 @@ namespace heatline::lsp {
 
 void addLifecycle(Session& session, std::function<void(int)> exit);
 void addDocuments(Session& session);
+void addSourceWatching(Session& session);
 void addProfiles(Session& session);
 void addAnnotations(Session& session);
 void addHover(Session& session);
@@ -23,8 +24,8 @@ std::vector<std::string> commandNames();
 std::string statusSummary(const Session& session);
 std::vector<Problem> currentProblems(const Session& session);
 
-/// Starts a comparison with `path` or, without one, with the previous run; and ends it.
-void startComparing(Session& session, const std::optional<std::string>& path, const std::stop_token& cancel,
+/// Starts a comparison with `paths` or, without any, with the previous run; and ends it.
+void startComparing(Session& session, const std::vector<std::string>& paths, const std::stop_token& cancel,
                     Loader::Done done);
 void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done);
 

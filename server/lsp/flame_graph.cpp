@@ -16,28 +16,28 @@ public:
   FlameWriter(const Scene& scene, const Session& session, const std::vector<FlameNode>& nodes)
       : scene_(scene), session_(session), nodes_(nodes) {}
 
-  Json write(size_t index) {
+  /// Below a frame whose old cost is unknown, no path can be found in the baseline.
+  Json write(size_t index, bool isCompared) {
     const FlameNode& node = nodes_[index];
     Json json = index == 0 ? Json{{"name", "all"}} : identityOf(node);
     std::string title = fmt::format("{}{}: {}, {}, {}", json["name"].get<std::string>(),
                                     node.inlined ? " (inlined)" : "", percentLabel(scene_.share(node.count)),
                                     scene_.weightLabel(node.count), samplesLabel(node.count.samples));
     if (node.inlined) json["inlined"] = true;
-    if (scene_.snapshot.baseline) {
-      const bool isUntouched = index != 0 && scene_.snapshot.baseline->untouched.contains(
-                                                 scene_.snapshot.frames().functions[node.function].symbol);
-      const Change change = scene_.snapshot.changeOf(
-          node.baseline, node.count, isUntouched ? Standing::Untouched : Standing::Reached, scene_.look);
+    const auto change = isCompared ? scene_.comparison->changeOf(node, scene_.look) : std::nullopt;
+    if (change) {
       const auto now = static_cast<double>(node.count.weight);
-      json["change"] = change.isReal
-                           ? std::clamp(change.difference / std::max(now, now - change.difference), -1.0, 1.0)
-                           : 0.0;
-      if (change.isReal) title += ", " + scene_.snapshot.changeLabel(change, scene_.look);
+      json["change"] =
+          change->isReal ? std::clamp(change->difference / std::max(now, now - change->difference), -1.0, 1.0)
+                         : 0.0;
+      if (change->isReal) title += ", " + scene_.changeLabel(*change);
+    } else if (scene_.comparison != nullptr) {
+      title += ", unknown in the baseline";
     }
     json["title"] = std::move(title);
     json["value"] = node.count.weight;
     Json& children = json["children"] = Json::array();
-    for (const size_t child : node.children) children.push_back(write(child));
+    for (const size_t child : node.children) children.push_back(write(child, change.has_value()));
     return json;
   }
 
@@ -67,18 +67,18 @@ void addFlameGraph(Session& session) {
       "heatline/flameGraph", [&](const protocol::FlameParams& params, const Reply& reply) {
         session.requireScene();
         const std::shared_ptr<const Snapshot> snapshot = session.loader.snapshot();
+        const std::shared_ptr<const Comparison> comparison = session.loader.comparison();
         session.runJob(
             "Flame graph", reply.stop(),
-            [snapshot, direction = params.inverted ? Direction::Callers : Direction::Callees](const Job&) {
-              const std::optional<Baseline>& baseline = snapshot->baseline;
-              return flameGraph(snapshot->recording(), snapshot->heat, direction,
-                                baseline ? baseline->run->recording.get() : nullptr,
-                                baseline ? &baseline->heat : nullptr);
+            [snapshot, comparison,
+             direction = params.inverted ? Direction::Callers : Direction::Callees](const Job&) {
+              return comparison ? comparison->flameGraph(direction)
+                                : flameGraph(snapshot->recording(), snapshot->heat, direction);
             },
-            [&session, snapshot, reply](const std::vector<FlameNode>& nodes) {
-              const Scene scene{*snapshot, session.sources, session.look};
-              Json result{{"title", summaryOf(*snapshot)}};
-              result["root"] = FlameWriter(scene, session, nodes).write(0);
+            [&session, snapshot, comparison, reply](const std::vector<FlameNode>& nodes) {
+              const Scene scene{*snapshot, comparison.get(), session.sources, session.look};
+              Json result{{"title", summaryOf(*snapshot, comparison.get())}};
+              result["root"] = FlameWriter(scene, session, nodes).write(0, comparison != nullptr);
               reply(result);
             },
             Session::failing(reply));

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/features.h"
+#include "server/views/changes.h"
 #include "server/views/subject.h"
 
 namespace heatline::lsp {
@@ -56,6 +57,8 @@ void addLists(Session& session) {
     const Changes found = scene ? changes(*scene, params.limit) : Changes();
     return Json{{"gains", itemsJson(found.gains, session)},
                 {"losses", itemsJson(found.losses, session)},
+                {"functionGains", itemsJson(found.functionGains, session)},
+                {"functionLosses", itemsJson(found.functionLosses, session)},
                 {"unmatched", itemsJson(found.unmatched, session)}};
   });
 }

@@ -13,7 +13,7 @@ namespace {
 /// Reading a pipe or a device could hold up the worker for ever.
 void refuseStreams(const Selection& selection) {
   std::vector<std::filesystem::path> paths = selection.profiles;
-  paths.push_back(selection.baseline);
+  paths.insert(paths.end(), selection.baselines.begin(), selection.baselines.end());
   for (const std::filesystem::path& path : paths)
     if (std::error_code ignored; is_other(path, ignored))
       throw Error("{} is not a regular file; save the profile to one", path.string());
@@ -88,12 +88,19 @@ void Loader::cancel() {
   onChange_();
 }
 
+void Loader::placeAgain() {
+  haveSourcesChanged_ = true;
+  advance();
+}
+
 void Loader::clear() {
   cancel();
   worker_.discard(std::make_shared<Shown>(
-      std::exchange(shown_, {nullptr, shown_.snapshot ? shown_.snapshot->run : shown_.previous})));
+      std::exchange(shown_, {nullptr, nullptr, shown_.snapshot ? shown_.snapshot->run : shown_.previous})));
   failure_.reset();
   selection_.filter = {};
+  selection_.baselines.clear();
+  selection_.baselineIsPrevious = false;
   onChange_();
 }
 
@@ -123,7 +130,7 @@ void Loader::advance() {
     // A request is about the profile that is on its way, unless a load makes that one needless.
     if (!hasLoadRequest()) {
       if (!hasLooked_) return;
-      if (news_ || (isBehind_ && shown_.snapshot)) return start(nullptr);
+      if (news_ || ((isBehind_ || haveSourcesChanged_) && shown_.snapshot)) return start(nullptr);
     }
     if (requests_.empty()) return;
     if (requests_.front().isLoad() || shown_.snapshot) return start(&requests_.front());
@@ -142,6 +149,7 @@ void Loader::start(const Request* request) {
                                         : std::nullopt;
   Reload wish{selection_, running_->reads.has_value(),
               request != nullptr ? request->insisted : Insisted::nothing()};
+  running_->placesAgain = wish.placeAgain = std::exchange(haveSourcesChanged_, false);
   if (request != nullptr) request->edit(wish.selection);
   // Until a new profile has been read, a change of view is for the one that is shown.
   wish.selection.profiles = running_->reads ? running_->reads->profiles : shown_.snapshot->recording().paths;
@@ -175,6 +183,7 @@ void Loader::start(const Request* request) {
 void Loader::interrupt() {
   ++turn_;
   if (!running_) return;
+  if (running_->placesAgain) haveSourcesChanged_ = true;
   running_->stop.request_stop();
   progress_.close(running_->progress);
   running_.reset();
@@ -210,6 +219,7 @@ void Loader::finish(const std::exception_ptr& error) {
   const bool readWatched = running_->reads && running_->reads->profiles == profiles();
   if (readWatched) tried_ = *running_->reads;
   if (readWatched || !running_->isRequested) news_.reset();
+  if (!error || !running_->isRequested) running_->placesAgain = false;
   Done done;
   if (running_->isRequested) {
     done = std::move(requests_.front().done);

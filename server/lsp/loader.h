@@ -33,6 +33,8 @@ public:
   const std::vector<std::filesystem::path>& coming() const;
   /// Null if nothing is shown.
   const std::shared_ptr<const Snapshot>& snapshot() const { return shown_.snapshot; }
+  /// Null without a baseline.
+  const std::shared_ptr<const Comparison>& comparison() const { return shown_.comparison; }
   State state() const;
   /// Why the last load failed.
   const std::optional<Problem>& failure() const { return failure_; }
@@ -45,7 +47,9 @@ public:
   void load(std::vector<std::filesystem::path> profiles, std::stop_token cancel, Done done);
   /// Ends all loads and requests.
   void cancel();
-  /// Shows nothing until the profile is written again or loaded.
+  /// Finds and judges the sources of what is shown anew, because one has appeared or changed.
+  void placeAgain();
+  /// Ends a comparison, and shows nothing until the profile is written again or loaded.
   void clear();
   /// Turns to this profile once it is written.
   void await(const std::filesystem::path& profile);
@@ -74,6 +78,7 @@ private:
     bool isRequested;
     /// The files as they were at the start, if they are read anew.
     std::optional<Sighting> reads;
+    bool placesAgain = false;
     std::string progress;
     std::stop_source stop{std::nostopstate};
     std::optional<std::stop_callback<std::function<void()>>> cancelling;
@@ -110,6 +115,8 @@ private:
   std::optional<Sighting> news_;
   /// Whether the settings have changed since the snapshot was taken.
   bool isBehind_ = false;
+  /// Whether a source file has changed since then that may give lines a place.
+  bool haveSourcesChanged_ = false;
   bool hasLooked_ = false, isWaiting_ = false, isPolling_ = false;
   std::deque<Request> requests_;
   std::unique_ptr<Running> running_;

@@ -19,10 +19,11 @@ void findProbes(Session& session, const ProbeQuery& query, const std::stop_token
                 std::function<void(Probes)> done, const Loader::Done& failed) {
   session.runJob(
       "Finding probes", cancel,
-      [&resolver = session.resolver, query, whereabouts = session.loader.selection().whereabouts,
+      [&resolver = session.resolver, &history = session.history, query,
+       whereabouts = session.loader.selection().whereabouts,
        snapshot = session.loader.snapshot()](const Job& job) {
         return resolver.probes(query, snapshot ? &snapshot->recording() : nullptr,
-                               environmentFor(whereabouts, job));
+                               environmentFor(whereabouts, history, job));
       },
       std::move(done), failed);
 }
@@ -31,9 +32,7 @@ ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint3
                    bool wholeFunction) {
   ProbeQuery query{.file = session.turnTo(uri), .wholeFunction = wholeFunction};
   if (query.file.empty()) throw Error("{} is not a file on this machine", uri);
-  if (line)
-    query.line = compiledLineOf(session.sources.openText(query.file), *line + 1, wholeFunction,
-                                session.history, session.look.showStale);
+  if (line) query.line = compiledLineOf(session.sources.openText(query.file), *line + 1, wholeFunction);
   return query;
 }
 
@@ -57,12 +56,12 @@ JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
 }
 
 /// Says why lines that were found cannot be shown.
-[[noreturn]] void refuseUnplaced(const Probes& probes, Session& session) {
+[[noreturn]] void refuseUnplaced(const Probes& probes) {
   const SourceFile& file = probes.front().files[probes.front().lines.front().file];
-  if (!file.found)
+  if (!file.compiled)
     throw Error("its source file {} is not on this machine; name its folder with the sourceMap setting",
                 file.path);
-  const std::string& reason = session.sources.placementOf(file, session.look.showStale).staleReason;
+  const std::string& reason = file.compiled->staleReason;
   throw Error("{} Build again.",
               reason.empty() ? "All of these lines have changed since the build." : reason);
 }
@@ -183,7 +182,7 @@ void addProbes(Session& session) {
       "heatline/probes", [&](const ProbesParams& params, const Reply& reply) {
         const auto answer = [&session, reply](const Probes& probes) {
           const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.look);
-          if (lines.empty()) refuseUnplaced(probes, session);
+          if (lines.empty()) refuseUnplaced(probes);
           reply(probesJson(lines, session));
         };
         findProbes(session,

@@ -26,9 +26,9 @@ Json statusOf(const Session& session) {
               {"problems", wire::of(currentProblems(session))}};
   const auto& profiles = snapshot != nullptr ? snapshot->recording().paths : session.loader.profiles();
   if (!profiles.empty()) status["profile"] = profiles.front().native();
-  if (snapshot != nullptr && snapshot->baseline) {
-    status["baseline"] = snapshot->baseline->run->recording->paths.front().native();
-    status["change"] = overallChangeLabel(*snapshot);
+  if (const auto& comparison = session.loader.comparison()) {
+    status["baseline"] = comparison->before().recording().paths.front().native();
+    status["change"] = overallChangeLabel(*comparison);
   }
   return status;
 }
@@ -57,7 +57,7 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   for (const std::string& path : params.paths)
     paths.push_back(expandedPath(path, session.loader.selection()));
   session.loader.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
-    error ? Session::failing(reply)(error) : reply(wire::overviewOf(*session.loader.snapshot()));
+    error ? Session::failing(reply)(error) : reply(wire::overviewOf(session.requireScene()));
   });
 }
 
@@ -130,7 +130,7 @@ std::string statusSummary(const Session& session) {
   const Loader& loader = session.loader;
   const std::string name =
       loader.coming().empty() ? "" : printable(loader.coming().front().filename().native());
-  const std::string shown = loader.snapshot() ? summaryOf(*loader.snapshot()) : "";
+  const std::string shown = loader.snapshot() ? summaryOf(*loader.snapshot(), loader.comparison().get()) : "";
   switch (loader.state()) {
   case Loader::State::Waiting: return "waiting for " + name + " to be finished";
   case Loader::State::Loading: return name.empty() ? "looking for a profile" : "loading " + name;
@@ -140,24 +140,26 @@ std::string statusSummary(const Session& session) {
 }
 
 std::vector<Problem> currentProblems(const Session& session) {
+  const Loader& loader = session.loader;
   std::vector<Problem> problems =
-      session.loader.snapshot() ? session.loader.snapshot()->problems : std::vector<Problem>();
+      loader.snapshot() ? problemsOf(*loader.snapshot(), loader.comparison().get()) : std::vector<Problem>();
   if (session.loader.failure()) problems.insert(problems.begin(), *session.loader.failure());
   return problems;
 }
 
-void startComparing(Session& session, const std::optional<std::string>& path, const std::stop_token& cancel,
+void startComparing(Session& session, const std::vector<std::string>& paths, const std::stop_token& cancel,
                     Loader::Done done) {
-  const auto edit = [path](Selection& selection) {
-    selection.baseline = path ? expandedPath(*path, selection) : "";
-    selection.baselineIsPrevious = !path;
+  const auto edit = [paths](Selection& selection) {
+    selection.baselines.clear();
+    for (const std::string& path : paths) selection.baselines.push_back(expandedPath(path, selection));
+    selection.baselineIsPrevious = paths.empty();
   };
   session.loader.request(edit, {.event = false, .filter = false}, cancel, std::move(done));
 }
 
 void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done) {
   const auto edit = [](Selection& selection) {
-    selection.baseline.clear();
+    selection.baselines.clear();
     selection.baselineIsPrevious = false;
   };
   session.loader.request(edit, Insisted::nothing(), cancel, std::move(done));
@@ -187,7 +189,7 @@ void addProfiles(Session& session) {
   });
   client.onSlowRequest<CompareParams>(
       "heatline/compare", [&](const CompareParams& params, const Reply& reply) {
-        startComparing(session, params.path, reply.stop(), replyingWithStatus(session, reply));
+        startComparing(session, params.paths, reply.stop(), replyingWithStatus(session, reply));
       });
   client.onSlowRequest<NoParams>("heatline/stopComparing", [&](NoParams, const Reply& reply) {
     stopComparing(session, reply.stop(), replyingWithStatus(session, reply));

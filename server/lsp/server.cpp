@@ -22,8 +22,8 @@ int serve(int input, int output) {
 
   Session session(loop, client);
   addLifecycle(session, exit);
-  for (const auto add : {addDocuments, addProfiles, addAnnotations, addHover, addLists, addFlameGraph,
-                         addAddresses, addProbes, addCommands})
+  for (const auto add : {addDocuments, addSourceWatching, addProfiles, addAnnotations, addHover, addLists,
+                         addFlameGraph, addAddresses, addProbes, addCommands})
     add(session);
   loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;

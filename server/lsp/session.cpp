@@ -73,6 +73,7 @@ std::string Session::uriOf(const std::string& path) const {
 
 void Session::choose(const Choices& choices) {
   look = choices.look;
+  history.useCache(choices.selection.whereabouts.useCache);
   loader.configure(choices.selection);
   viewChanged();
 }
@@ -82,7 +83,9 @@ void Session::afterFirstLoad(std::function<void()> task) {
 }
 
 std::optional<Scene> Session::scene() {
-  return loader.snapshot() ? std::optional<Scene>({*loader.snapshot(), sources, look}) : std::nullopt;
+  return loader.snapshot()
+             ? std::optional<Scene>({*loader.snapshot(), loader.comparison().get(), sources, look})
+             : std::nullopt;
 }
 
 Scene Session::requireScene() {

@@ -38,7 +38,7 @@ public:
   /// By the path in their URI.
   std::map<std::string, Document> documents;
   SourceHistory history;
-  Sources sources{history};
+  Sources sources;
   Resolver resolver;
   ProgressReports progress{client, loop};
   /// Rises whenever lists and counts may have changed.

@@ -1,14 +1,15 @@
 #include "server/model/settings.h"
 
 #include "resolver/core/error.h"
+#include "server/sources/source_judge.h"
 
 namespace heatline {
 
-Environment environmentFor(const Whereabouts& whereabouts, const Job& job) {
+Environment environmentFor(const Whereabouts& whereabouts, SourceHistory& history, const Job& job) {
   const SearchPaths& search = whereabouts.search;
-  auto locator =
+  const auto locator =
       std::make_shared<SourceLocator>(search.workspace, whereabouts.sourceMap, search.sysroot, job.stop);
-  return {search, [locator](const SourceQuery& query) { return locator->place(query); }, job};
+  return {search, sourceCallbacks(locator, history), job};
 }
 
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to) {

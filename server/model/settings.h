@@ -7,6 +7,7 @@
 
 #include "resolver/heat/heat.h"
 #include "resolver/resolver.h"
+#include "server/sources/source_history.h"
 #include "server/sources/source_locator.h"
 
 namespace heatline {
@@ -16,11 +17,13 @@ namespace heatline {
 struct Whereabouts {
   SearchPaths search;
   SourceMap sourceMap;
+  /// Whether old source texts are looked for in the cache, and stored there.
+  bool useCache = true;
   bool operator==(const Whereabouts&) const = default;
 };
 
 /// For one job.
-Environment environmentFor(const Whereabouts& whereabouts, const Job& job);
+Environment environmentFor(const Whereabouts& whereabouts, SourceHistory& history, const Job& job);
 
 /// Throws Error unless the seconds make a range. Nothing if neither is given.
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to);
@@ -28,8 +31,8 @@ std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<d
 /// What is summed. A change needs a new snapshot.
 struct Selection {
   std::vector<std::filesystem::path> profiles;
-  /// A file, or the run before this one.
-  std::filesystem::path baseline;
+  /// Files, which are averaged, or the run before this one.
+  std::vector<std::filesystem::path> baselines;
   bool baselineIsPrevious = false;
   /// In percent; otherwise it is measured.
   std::optional<double> drift;

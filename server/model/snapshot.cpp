@@ -7,6 +7,7 @@
 
 #include "resolver/heat/owners.h"
 #include "resolver/heat/problems.h"
+#include "server/sources/compiled_source.h"
 #include "server/text/labels.h"
 
 namespace heatline {
@@ -20,7 +21,7 @@ void fillRows(Snapshot& snapshot) {
   for (const LineId id : frames.lines.ids()) {
     const Sums& sums = heat.lines[id];
     if (sums.total || sums.withInlined || sums.self)
-      files[frames.lines[id].file].lines.push_back({frames.lines[id].number, id, owners[id], sums});
+      files[frames.lines[id].file].lines.push_back({frames.lines[id], id, owners[id], sums});
     snapshot.hottest = std::max({snapshot.hottest, sums.self.weight, sums.own.weight});
   }
   for (const FunctionId id : frames.functions.ids())
@@ -31,60 +32,50 @@ void fillRows(Snapshot& snapshot) {
   for (const FileId id : files.ids()) {
     FileRows& file = files[id];
     file.source = &frames.files[id];
-    std::ranges::sort(file.lines, {}, &LineRow::number);
+    std::ranges::sort(file.lines, {}, &LineRow::order);
     std::ranges::sort(file.functions, {}, [&](FunctionId function) {
-      return std::tuple(frames.lines[frames.functions[function].definition].number,
+      return std::tuple(frames.lines[frames.functions[function].definition].position(),
                         ~heat.functions[function].total.weight, function);
     });
     snapshot.files.emplace(file.source->path, std::move(file));
   }
 }
 
-void addChangedSources(Snapshot& snapshot, SourceHistory& history) {
-  std::vector<std::string> reasons;
+/// The user's files that have lines without a place. The costliest speaks for the others.
+std::optional<Problem> changedSourcesIn(const Snapshot& snapshot) {
+  std::vector<std::pair<Count, const FileRows*>> changed;
   Count affected;
   for (const auto& [path, file] : snapshot.files) {
-    std::string reason =
-        file.source->own && !file.lines.empty() ? history.compiledTextOf(*file.source).staleReason : "";
-    if (reason.empty()) continue;
-    reasons.push_back(std::move(reason));
-    for (const LineRow& row : file.lines) affected += row.sums.own;
+    if (!file.source->own || !file.source->compiled) continue;
+    std::optional<Count> lost;
+    for (const LineRow& row : file.lines)
+      if (row.line.placed == 0) lost = lost.value_or(Count()) += row.sums.own;
+    if (lost) affected += changed.emplace_back(*lost, &file).first;
   }
-  if (reasons.empty()) return;
-  snapshot.problems.insert(
-      snapshot.problems.begin(),
-      {Reason::SourceChanged,
-       reasons.front() +
-           (reasons.size() > 1 ? fmt::format(" The same goes for {} more.", reasons.size() - 1) : ""),
-       "Build and record again or, if the text is the same after all, use --show-stale (the showStale "
-       "setting).",
-       shareOf(affected, snapshot.heat.all)});
+  if (changed.empty()) return std::nullopt;
+
+  const FileRows& file =
+      *std::ranges::max_element(changed, {}, [](const auto& entry) { return entry.first.weight; })->second;
+  std::string cause = file.source->compiled->staleReason;
+  if (!file.isStale()) cause += " Its unchanged functions keep their counts.";
+  if (changed.size() > 1) cause += fmt::format(" The same goes for {} more.", changed.size() - 1);
+  return Problem{Reason::SourceChanged, cause,
+                 "Build and record again or, if the text is the same after all, use --show-stale (the "
+                 "showStale setting).",
+                 shareOf(affected, snapshot.heat.all)};
 }
 
 }  // namespace
 
-const FileRows* Snapshot::file(const std::string& path) const {
-  const auto found = files.find(path);
-  return found != files.end() ? &found->second : nullptr;
+const LineRow* FileRows::rowAt(uint32_t position) const {
+  const auto found = std::ranges::lower_bound(lines, std::pair(position, false), {}, &LineRow::order);
+  return found != lines.end() && found->line.position() == position ? &*found : nullptr;
 }
 
-const LineRow* Snapshot::row(const FileRows& file, uint32_t number) {
-  const auto found = std::ranges::lower_bound(file.lines, number, {}, &LineRow::number);
-  return found != file.lines.end() && found->number == number ? &*found : nullptr;
-}
-
-Change Snapshot::changeOf(const Count& before, const Count& after, Standing standing,
-                          const Look& look) const {
-  if (standing == Standing::Unknown) return {};
-  const Drift& drift = look.compareShares ? baseline->driftOfShares : baseline->drift;
-  return changeBetween(before, after, look.compareShares ? shareOf(heat.all, baseline->heat.all) : 1,
-                       standing == Standing::Untouched ? drift.furthest : drift.usual);
-}
-
-std::string Snapshot::changeLabel(const Change& change, const Look& look) const {
-  if (!look.compareShares || heat.all.weight == 0) return differenceLabel(change.difference, event().unit);
-  return fmt::format("{}{:.1f} points", change.difference < 0 ? "−" : "+",
-                     std::abs(change.difference) * 100 / static_cast<double>(heat.all.weight));
+bool FileRows::isStale() const {
+  const auto isSampled = [](const LineRow& row) { return row.id != noId<LineId>; };
+  const auto isPlaced = [&](const LineRow& row) { return isSampled(row) && row.line.placed != 0; };
+  return source->compiled && std::ranges::any_of(lines, isSampled) && std::ranges::none_of(lines, isPlaced);
 }
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
@@ -92,28 +83,41 @@ std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
                                    const Whereabouts& whereabouts, const Job& job) {
   Run run{nullptr, whereabouts};
   for (const std::filesystem::path& path : paths) run.identities.push_back(profileIdentity(path));
-  run.recording = resolver.load(paths, keepTimes, environmentFor(whereabouts, job));
-  // Now, while they are most likely still what was compiled.
-  for (const SourceFile& file : run.recording->frames.files)
-    if (file.own) run.texts.push_back(history.compiledTextOf(file).text);
+  run.recording = resolver.load(paths, keepTimes, environmentFor(whereabouts, history, job));
   return std::make_shared<const Run>(std::move(run));
 }
 
-Snapshot takeSnapshot(std::shared_ptr<const Run> run, const std::string& event, const SampleFilter& filter,
-                      SourceHistory& history) {
+std::shared_ptr<const Run> placeAgain(std::shared_ptr<const Run> run, Resolver& resolver,
+                                      SourceHistory& history, const Job& job) {
+  try {
+    return std::make_shared<const Run>(
+        Run{resolver.placeAgain(*run->recording, environmentFor(run->whereabouts, history, job)),
+            run->whereabouts, run->identities});
+  } catch (const Error&) {
+    return run;
+  }
+}
+
+Snapshot takeSnapshot(std::shared_ptr<const Run> run, const Summing& summing) {
   const Recording& recording = *run->recording;
-  Snapshot snapshot{std::move(run), filter, sumUp(recording, chooseEvent(recording.profile, event), filter),
+  Snapshot snapshot{std::move(run), summing.filter,
+                    sumUp(recording, summing.event, summing.filter, summing.ownFiles),
                     eventTotals(recording.profile)};
-  snapshot.problems = problemsOf(recording, snapshot.heat);
-  if (filter.time && snapshot.heat.all.samples < enoughSamples &&
-      std::ranges::count(snapshot.problems, Reason::FewSamples, &Problem::reason) == 0)
-    snapshot.problems.insert(snapshot.problems.begin(),
-                             {Reason::FewSamples,
-                              fmt::format("The time range has {}, too few for shares to be trusted.",
-                                          samplesLabel(snapshot.heat.all.samples)),
-                              "Choose a wider range."});
+  const int64_t samples = snapshot.heat.all.samples;
+  if (const auto runs = static_cast<uint32_t>(recording.paths.size()); summing.isAveraged && runs > 1) {
+    average(snapshot.heat, runs);
+    for (Count& total : snapshot.eventTotals) total = meanOf(total, runs);
+  }
   fillRows(snapshot);
-  addChangedSources(snapshot, history);
+
+  std::vector<Problem>& problems = snapshot.problems = problemsOf(recording, snapshot.heat);
+  if (summing.filter.time && samples < enoughSamples &&
+      std::ranges::count(problems, Reason::FewSamples, &Problem::reason) == 0)
+    problems.insert(problems.begin(), {Reason::FewSamples,
+                                       fmt::format("The time range has {}, too few for shares to be trusted.",
+                                                   samplesLabel(samples)),
+                                       "Choose a wider range."});
+  if (const auto changed = changedSourcesIn(snapshot)) problems.insert(problems.begin(), *changed);
   return snapshot;
 }
 

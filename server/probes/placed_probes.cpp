@@ -34,11 +34,11 @@ std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, S
   std::map<std::pair<std::string, uint32_t>, PlacedProbes> byLine;
   for (const BinaryProbes& binary : probes) {
     const SourceFile* file = nullptr;
-    const Placement* placement = nullptr;
+    std::shared_ptr<const Placement> placement;
     for (const ProbeLine& line : binary.lines) {
       if (std::exchange(file, &binary.files[line.file]) != &binary.files[line.file])
-        placement = &sources.placementOf(*file, look.showStale);
-      if (const auto today = placement->lines.after(line.line))
+        placement = sources.placementOf(*file, look.showStale);
+      if (const auto today = placement->lineOf(line.line, line.placed))
         byLine.try_emplace({file->path, *today}, PlacedProbes{file->path, *today})
             .first->second.builds.emplace_back(&binary, &line);
     }
@@ -50,17 +50,14 @@ std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, S
 }
 
 std::function<std::optional<uint32_t>(const SourceFile&)> compiledLineOf(TextPointer today, uint32_t line,
-                                                                         bool orAbove, SourceHistory& history,
-                                                                         bool showStale) {
-  return [today = std::move(today), line, orAbove, &history,
-          showStale](const SourceFile& file) -> std::optional<uint32_t> {
-    const CompiledText compiled = history.compiledTextOf(file);
-    const TextPointer now = today ? today : history.observe(file.path);
-    // A stale file's lines are dropped later, with the reason.
-    if (!compiled.text || !now || (!compiled.staleReason.empty() && !showStale)) return line;
-    const LineMap lines(*compiled.text, *now);
+                                                                         bool orAbove) {
+  return [today = std::move(today), line, orAbove](const SourceFile& file) -> std::optional<uint32_t> {
+    if (!file.compiled) return line;
+    const TextPointer now = today ? today : file.compiled->onDisk.text;
+    const LineMap lines(*file.compiled->text, *now);
+    if (!orAbove) return line <= now->lineCount() ? lines.before(line) : line;
     auto above = static_cast<uint32_t>(std::min<size_t>(line, now->lineCount()));
-    while (orAbove && above > 0 && !lines.before(above)) --above;
+    while (above > 0 && !lines.before(above)) --above;
     return lines.before(above);
   };
 }

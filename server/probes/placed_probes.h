@@ -23,16 +23,15 @@ struct PlacedProbes {
   std::string label() const;
 };
 
-/// By path and line. Left out are lines that were edited since their build, and files that are stale or not
-/// here.
+/// By path and line. Left out are lines that were edited since their build, stale functions and files that
+/// are not here.
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
                                       const Look& look);
 
-/// For ProbeQuery::line: the compiled number of `today`'s line or, with `orAbove`, of the nearest above it
-/// that has one. Any thread may call the result.
+/// For ProbeQuery::line: where `today`'s line is in the compiled text or, with `orAbove`, the nearest above
+/// it that is there. Without `today`, the text on disk is meant. Any thread may call the result.
 std::function<std::optional<uint32_t>(const SourceFile&)> compiledLineOf(TextPointer today, uint32_t line,
-                                                                         bool orAbove, SourceHistory& history,
-                                                                         bool showStale);
+                                                                         bool orAbove);
 
 /// "entry" or "2 statements, inline call".
 std::string siteKindsLabel(const std::vector<const ProbeSite*>& sites);

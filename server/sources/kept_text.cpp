@@ -40,7 +40,6 @@ void KeptText::pack(const KeptText* earlier) {
   const std::string& bytes = whole_->bytes();
   if (earlier != nullptr) patch_ = patchBetween(*earlier->base_, bytes);
   base_ = patch_.empty() ? std::make_shared<const std::string>(bytes) : earlier->base_;
-  md5_ = whole_->md5();
   size_ = bytes.size();
   whole_.reset();
 }

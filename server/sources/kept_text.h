@@ -18,7 +18,6 @@ public:
 
   /// The same object for as long as somebody holds it.
   TextPointer text() const;
-  const std::string& md5() const { return whole_ ? whole_->md5() : md5_; }
 
   /// These are for a packed one. A text that later ones share counts for the first of them.
   bool isHeld() const { return !lent_.expired(); }
@@ -32,7 +31,6 @@ private:
   std::shared_ptr<const std::string> base_;
   /// A zstd frame with the base as its prefix; empty if the base is the text.
   std::string patch_;
-  std::string md5_;
   size_t size_ = 0;
 };
 

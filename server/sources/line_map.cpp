@@ -1,228 +1,148 @@
 #include "server/sources/line_map.h"
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
-#include <cctype>
+#include <numeric>
 
-#include "resolver/core/words.h"
+#include "server/sources/function_pairs.h"
+#include "server/sources/identifiers.h"
+#include "server/sources/line_diff.h"
 
 namespace heatline {
 namespace {
 
-/// Where a text's functions are, as far as its layout tells. Lines count from 0.
-class Outline {
+/// One of the two texts, and which of its lines are paired so far.
+class MappedSide {
 public:
-  explicit Outline(const SourceText& text) : text_(text), shapes_(text.lineCount()) {
-    for (uint32_t index = 0; index < shapes_.size(); ++index) {
-      const std::string_view line = text.line(index + 1);
-      if (line.empty()) continue;
-      if (text::isBlank(line.front())) {
-        if (!text::trimEnd(line).empty()) shapes_[index] = Shape::Indented;
-      } else if ((std::isalpha(static_cast<uint8_t>(line.front())) != 0 || line.front() == '_') &&
-                 text::contains(line, "(") && !line.ends_with(';') &&
-                 (index == 0 || !isIndented(index - 1))) {
-        shapes_[index] = Shape::Head;
-      }
+  enum class Region : uint8_t { Outside, UnpairedFunction, PairedFunction };
+
+  MappedSide(const OutlinedText& text, std::vector<bool> isPaired, std::vector<uint32_t>& partners)
+      : text_(text), partners_(partners), regions_(partners.size()), ends_(isPaired.size()) {
+    const std::vector<Outline::Function>& functions = text.outline.functions();
+    auto nextPairedHead = static_cast<uint32_t>(partners.size() + 1);
+    for (size_t index = functions.size(); index-- > 0;) {
+      const Outline::Function& function = functions[index];
+      ends_[index] = isPaired[index] && !function.isClosed ? nextPairedHead - 1 : function.last;
+      std::fill(regions_.begin() + function.head - 1, regions_.begin() + function.last,
+                isPaired[index] ? Region::PairedFunction : Region::UnpairedFunction);
+      if (isPaired[index]) nextPairedHead = function.head;
     }
   }
 
-  bool isIndented(uint32_t index) const { return shapes_[index] == Shape::Indented; }
-  /// Whether the line looks like the head of a function that is not inside another.
-  bool startsFunction(uint32_t index) const { return shapes_[index] == Shape::Head; }
+  uint32_t headOf(size_t function) const { return text_.outline.functions()[function].head; }
 
-  /// The first such line from `from` on, or `end`.
-  uint32_t nextFunction(uint32_t from, uint32_t end) const {
-    while (from < end && !startsFunction(from)) ++from;
-    return from;
+  /// Of the function's own lines.
+  std::span<const uint64_t> fingerprintsOf(size_t function) const {
+    const Outline::Function& outlined = text_.outline.functions()[function];
+    return text_.fingerprints.subspan(outlined.head - 1, outlined.last - outlined.head + 1);
   }
 
-  /// Whether the lines from `from` up to `to` go on with the function that the line before them is in.
-  bool staysInFunction(uint32_t from, uint32_t to) const {
-    if (!isIndented(from - 1) && text_.line(from) != "{" && !startsFunction(from - 1)) return false;
-    for (uint32_t index = from; index < to; ++index)
-      if (text_.line(index + 1).starts_with('}') || startsFunction(index)) return false;
-    return true;
+  /// With the lines after it, if it is not clear where it ends.
+  std::vector<DiffLine> linesOf(size_t function) const {
+    std::vector<DiffLine> lines;
+    for (uint32_t line = headOf(function); line <= ends_[function]; ++line) lines.push_back(diffLine(line));
+    return lines;
+  }
+
+  std::vector<DiffLine> unpairedLines(Region region, bool withDisabled = true) const {
+    std::vector<DiffLine> lines;
+    for (uint32_t line = 1; line <= regions_.size(); ++line)
+      if (regions_[line - 1] == region && partners_[line - 1] == 0 &&
+          (withDisabled || !text_.outline.isDisabled(line)))
+        lines.push_back(diffLine(line));
+    return lines;
   }
 
 private:
-  enum class Shape : uint8_t { Other, Indented, Head };
+  DiffLine diffLine(uint32_t line) const {
+    return {text_.fingerprints[line - 1], line, text_.outline.opensBlock(line)};
+  }
 
-  const SourceText& text_;
-  std::vector<Shape> shapes_;
+  const OutlinedText& text_;
+  const std::vector<uint32_t>& partners_;
+  std::vector<Region> regions_;
+  std::vector<uint32_t> ends_;
 };
 
-/// A patience diff. A shortest diff pairs any equal lines, and so moves a count to the twin of its line in
-/// another function. This one first pairs the lines that have no twin, and looks for the rest between them.
-class LinePairing {
-public:
-  LinePairing(const SourceText& before, const SourceText& after)
-      : oldOutline_(before),
-        outline_(after),
-        before_(before.fingerprints()),
-        after_(after.fingerprints()),
-        partners_(before_.size()) {}
-
-  std::vector<uint32_t> run() && {
-    pairGap({0, static_cast<uint32_t>(before_.size()), 0, static_cast<uint32_t>(after_.size())}, 0);
-    return std::move(partners_);
-  }
-
-private:
-  struct Gap {
-    uint32_t old, oldEnd, now, nowEnd;
-    bool isOpen() const { return old < oldEnd && now < nowEnd; }
-  };
-  using Pair = std::pair<uint32_t, uint32_t>;
-
-  void pair(uint32_t old, uint32_t now) { partners_[old] = now + 1; }
-
-  void pairGap(Gap gap, int depth) {
-    if (!gap.isOpen()) return;
-    if (std::equal(&before_[gap.old], before_.data() + gap.oldEnd, &after_[gap.now],
-                   after_.data() + gap.nowEnd))
-      return pairEnds(gap);
-    constexpr int depthLimit = 16;
-    const std::vector<Pair> anchors =
-        depth < depthLimit ? longestInOrder(withoutStrays(withoutTwins(gap), gap)) : std::vector<Pair>();
-    if (anchors.empty()) {
-      pairEnds(gap);
-      return pairRepeatedLines(gap);
-    }
-    for (const auto& [old, now] : anchors) {
-      if (old < gap.old || now < gap.now) continue;
-      if (const auto rest = restOfFunctionLeft(gap, {old, now})) {
-        pairGap(*rest, depth + 1);
-        gap.old = rest->oldEnd;
-        gap.now = rest->nowEnd;
-        continue;
-      }
-      pairGap({gap.old, old, gap.now, now}, depth + 1);
-      pair(old, now);
-      gap.old = old + 1;
-      gap.now = now + 1;
-    }
-    pairGap(gap, depth + 1);
-  }
-
-  /// When a function is copied and then edited, the line that was changed has no twin, and would lead the
-  /// counts into the copy. So if an anchor lies in another function on one side only, this gives what is left
-  /// of the function that the gap starts in, to be paired on its own.
-  std::optional<Gap> restOfFunctionLeft(const Gap& gap, const Pair& anchor) const {
-    const auto [old, now] = anchor;
-    if (gap.old == 0 || gap.now == 0 || old - gap.old == now - gap.now) return std::nullopt;
-    if (!oldOutline_.isIndented(old) || !outline_.isIndented(now)) return std::nullopt;
-    const bool hasLeft =
-        oldOutline_.staysInFunction(gap.old, old) && outline_.nextFunction(gap.now, now) < now;
-    const bool hasEntered =
-        outline_.staysInFunction(gap.now, now) && oldOutline_.nextFunction(gap.old, old) < old;
-    if (!hasLeft && !hasEntered) return std::nullopt;
-    return Gap{gap.old, oldOutline_.nextFunction(gap.old, gap.oldEnd), gap.now,
-               outline_.nextFunction(gap.now, gap.nowEnd)};
-  }
-
-  void pairEnds(Gap& gap) {
-    while (gap.isOpen() && before_[gap.old] == after_[gap.now]) pair(gap.old++, gap.now++);
-    while (gap.isOpen() && before_[gap.oldEnd - 1] == after_[gap.nowEnd - 1])
-      pair(--gap.oldEnd, --gap.nowEnd);
-  }
-
-  std::vector<Pair> withoutTwins(const Gap& gap) const {
-    constexpr uint32_t absent = UINT32_MAX, twinned = absent - 1;
-    std::vector<Pair> pairs;
-    pairs.reserve(gap.oldEnd - gap.old);
-    tsl::robin_map<uint64_t, uint32_t> places;
-    places.max_load_factor(0.8F);
-    places.reserve(gap.oldEnd - gap.old);
-    for (uint32_t old = gap.old; old < gap.oldEnd; ++old)
-      if (const auto [place, isNew] = places.try_emplace(before_[old], pairs.size()); isNew)
-        pairs.emplace_back(old, absent);
-      else
-        pairs[place->second].second = twinned;
-    for (uint32_t now = gap.now; now < gap.nowEnd; ++now)
-      if (const auto place = places.find(after_[now]); place != places.end()) {
-        uint32_t& partner = pairs[place->second].second;
-        partner = partner == absent ? now : twinned;
-      }
-    std::erase_if(pairs, [](const Pair& pair) { return pair.second >= twinned; });
-    return pairs;
-  }
-
-  /// Leaves out the lines of a function that are now outside it, although its head is still there.
-  std::vector<Pair> withoutStrays(const std::vector<Pair>& pairs, const Gap& gap) const {
-    std::vector<Pair> kept;
-    kept.reserve(pairs.size());
-    Gap function{};
-    for (const auto& [old, now] : pairs) {
-      if (oldOutline_.startsFunction(old) && outline_.startsFunction(now))
-        function = {old, oldOutline_.nextFunction(old + 1, gap.oldEnd), now,
-                    outline_.nextFunction(now + 1, gap.nowEnd)};
-      const bool wasInside = old < function.oldEnd && oldOutline_.isIndented(old);
-      if (!wasInside || (function.now <= now && now < function.nowEnd)) kept.emplace_back(old, now);
-    }
-    return kept;
-  }
-
-  /// The most of `pairs` that rise on both sides.
-  static std::vector<Pair> longestInOrder(const std::vector<Pair>& pairs) {
-    std::vector<uint32_t> ends, previous(pairs.size());
-    for (uint32_t index = 0; index < pairs.size(); ++index) {
-      const auto isBefore = [&](uint32_t end) { return pairs[end].second < pairs[index].second; };
-      // Few lines ever move, so most go on with the longest chain.
-      const auto place =
-          ends.empty() || isBefore(ends.back()) ? ends.end() : std::ranges::partition_point(ends, isBefore);
-      if (place != ends.begin()) previous[index] = place[-1];
-      (place == ends.end() ? ends.emplace_back() : *place) = index;
-    }
-    std::vector<Pair> chain(ends.size());
-    for (size_t length = ends.size(), index = length > 0 ? ends.back() : 0; length-- > 0;
-         index = previous[index])
-      chain[length] = pairs[index];
-    return chain;
-  }
-
-  /// In a large gap with nothing to hold on to, any pairing would be a guess.
-  void pairRepeatedLines(const Gap& gap) {
-    constexpr uint32_t gapLimit = 400;
-    if (!gap.isOpen() || gap.oldEnd - gap.old + gap.nowEnd - gap.now > gapLimit) return;
-    // The longest common subsequence of what follows each two lines. dtl has one, but clang 19 rejects it.
-    const size_t width = gap.nowEnd - gap.now + 1;
-    std::vector<uint16_t> lengths((gap.oldEnd - gap.old + 1) * width);
-    const auto common = [&](uint32_t old, uint32_t now) -> uint16_t& {
-      return lengths[(old - gap.old) * width + now - gap.now];
-    };
-    for (uint32_t old = gap.oldEnd; old-- > gap.old;)
-      for (uint32_t now = gap.nowEnd; now-- > gap.now;)
-        common(old, now) = before_[old] == after_[now] ? common(old + 1, now + 1) + 1
-                                                       : std::max(common(old + 1, now), common(old, now + 1));
-    for (Gap rest = gap; rest.isOpen();) {
-      if (before_[rest.old] == after_[rest.now])
-        pair(rest.old++, rest.now++);
-      else
-        ++(common(rest.old + 1, rest.now) >= common(rest.old, rest.now + 1) ? rest.old : rest.now);
-    }
-  }
-
-  const Outline oldOutline_, outline_;
-  const std::vector<uint64_t>&before_, &after_;
-  std::vector<uint32_t> partners_;
-};
+/// The share of the words of two lines that both have.
+double sharedWords(std::string_view one, std::string_view other) {
+  std::vector<std::string_view> first = wordsIn(one), second = wordsIn(other), shared;
+  std::ranges::sort(first);
+  std::ranges::sort(second);
+  std::ranges::set_intersection(first, second, std::back_inserter(shared));
+  return shared.empty()
+             ? 0
+             : 2 * static_cast<double>(shared.size()) / static_cast<double>(first.size() + second.size());
+}
 
 }  // namespace
 
 LineMap::LineMap(const SourceText& before, const SourceText& after)
-    : forward_(LinePairing(before, after).run()), backward_(after.lineCount()) {
-  for (uint32_t line = 1; line <= forward_.size(); ++line)
-    if (forward_[line - 1] != 0) backward_[forward_[line - 1] - 1] = line;
+    : forward_(before.lineCount()), backward_(after.lineCount()) {
+  if (before.bytes() == after.bytes()) {
+    std::iota(forward_.begin(), forward_.end(), 1);
+    backward_ = forward_;
+    return;
+  }
+  // An editor sends UTF-8 whatever the file holds, so then only what is ASCII can be compared.
+  const auto fingerprints =
+      before.isUtf8() == after.isUtf8() ? &SourceText::fingerprints : &SourceText::asciiFingerprints;
+  const OutlinedText oldText{before.outline(), (before.*fingerprints)()},
+      newText{after.outline(), (after.*fingerprints)()};
+  const std::vector<std::optional<size_t>> partners = pairFunctions(oldText, newText);
+  std::vector<bool> oldIsPaired(partners.size()), newIsPaired(after.outline().functions().size());
+  for (size_t function = 0; function < partners.size(); ++function)
+    if (partners[function]) oldIsPaired[function] = newIsPaired[*partners[function]] = true;
+  const MappedSide old(oldText, std::move(oldIsPaired), forward_),
+      now(newText, std::move(newIsPaired), backward_);
+
+  const auto pair = [&](uint32_t oldLine, uint32_t newLine) {
+    forward_[oldLine - 1] = newLine;
+    backward_[newLine - 1] = oldLine;
+  };
+  const auto pairCommon = [&](const std::vector<DiffLine>& oldLines, const std::vector<DiffLine>& newLines) {
+    for (const auto& [oldLine, newLine] : commonLines(oldLines, newLines)) pair(oldLine, newLine);
+  };
+  for (size_t function = 0; function < partners.size(); ++function) {
+    if (!partners[function]) continue;
+    if (const auto lines = old.fingerprintsOf(function);
+        std::ranges::equal(lines, now.fingerprintsOf(*partners[function])))
+      for (uint32_t offset = 0; offset < lines.size(); ++offset)
+        pair(old.headOf(function) + offset, now.headOf(*partners[function]) + offset);
+    else
+      pairCommon(old.linesOf(function), now.linesOf(*partners[function]));
+  }
+
+  // A function may be recognised on one side only, as while its head is being typed. But no line goes from
+  // one function into another.
+  using enum MappedSide::Region;
+  pairCommon(old.unpairedLines(Outside), now.unpairedLines(Outside));
+  pairCommon(old.unpairedLines(UnpairedFunction), now.unpairedLines(Outside, false));
+  pairCommon(old.unpairedLines(Outside, false), now.unpairedLines(UnpairedFunction));
 }
 
-std::optional<uint32_t> LineMap::successor(uint32_t line) const {
-  if (line < 1 || line > forward_.size() || after(line)) return after(line);
+std::optional<uint32_t> successorOf(uint32_t line, const LineMap& map, const SourceText& before,
+                                    const SourceText& after) {
+  constexpr uint32_t longestRun = 20;
+  if (line < 1 || line > before.lineCount() || map.after(line)) return map.after(line);
   uint32_t above = line, below = line;
-  while (above > 0 && !after(above)) --above;
-  while (below <= forward_.size() && !after(below)) ++below;
-  const uint32_t start = after(above).value_or(0), end = after(below).value_or(backward_.size() + 1);
-  return end - start == below - above ? std::optional(start + line - above) : std::nullopt;
+  while (above > 0 && !map.after(above)) --above;
+  while (below <= before.lineCount() && !map.after(below)) ++below;
+  const uint32_t start = map.after(above).value_or(0), end = map.after(below).value_or(after.lineCount() + 1);
+  if (end <= start || end - start > longestRun || below - above > longestRun) return std::nullopt;
+
+  // Each of the two must be the other's best match, or one new line could succeed several old ones.
+  const auto bestMatch = [](std::string_view wanted, const SourceText& text, uint32_t from, uint32_t to) {
+    std::pair<double, std::optional<uint32_t>> best{0.5, std::nullopt};
+    for (uint32_t other = from + 1; other < to; ++other)
+      if (const double share = sharedWords(wanted, text.line(other)); share >= best.first)
+        best = {share, share > best.first ? std::optional(other) : std::nullopt};
+    return best.second;
+  };
+  const auto successor = bestMatch(before.line(line), after, start, end);
+  return successor && !map.before(*successor) &&
+                 bestMatch(after.line(*successor), before, above, below) == line
+             ? successor
+             : std::nullopt;
 }
 
 }  // namespace heatline

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -8,8 +7,8 @@
 
 namespace heatline {
 
-/// Which lines of one text are still there in another. Lines count from 1. A pair always has the same text,
-/// blanks around it aside, and pairs keep their order.
+/// Which lines of one text are still there in another. Functions are paired first, and then the lines within
+/// each. Lines count from 1. A pair always has the same text, blanks around it aside.
 class LineMap {
 public:
   /// No line is paired.
@@ -18,9 +17,6 @@ public:
 
   std::optional<uint32_t> after(uint32_t line) const { return lookUp(forward_, line); }
   std::optional<uint32_t> before(uint32_t line) const { return lookUp(backward_, line); }
-
-  /// Like after(), and also for a line that was edited in place: one of a changed run that kept its length.
-  std::optional<uint32_t> successor(uint32_t line) const;
 
 private:
   static std::optional<uint32_t> lookUp(const std::vector<uint32_t>& partners, uint32_t line) {
@@ -31,5 +27,10 @@ private:
   /// Each line's partner, or 0.
   std::vector<uint32_t> forward_, backward_;
 };
+
+/// Like LineMap::after(), and also for a statement that was edited in place. Such a line lies between the
+/// same two unchanged lines, and still has most of its words.
+std::optional<uint32_t> successorOf(uint32_t line, const LineMap& map, const SourceText& before,
+                                    const SourceText& after);
 
 }  // namespace heatline

@@ -1,46 +1,79 @@
 #include "server/sources/source_history.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "server/sources/landmarks.h"
-
 namespace heatline {
-namespace {
 
-constexpr size_t sourceSizeLimit = size_t{64} << 20;
+TextOnDisk TextOnDisk::refreshed(const std::string& path) const {
+  // File times move in ticks, so a second write in the tick of the first can leave them as they were.
+  constexpr std::chrono::milliseconds tick(20);
+  TextOnDisk now;
+  now.readAt_ = std::chrono::system_clock::now();
+  const auto found = identityOf(path);
+  if (!found) return now;
+  now.identity = *found;
+  now.statusChanged = statusChangeTime(path).value_or(now.readAt_);
+  if (text && now.identity == identity && now.statusChanged == statusChanged &&
+      std::chrono::abs(readAt_ - statusChanged) > tick)
+    return *this;
 
-}  // namespace
-
-TextPointer SourceHistory::observe(const std::string& path) {
-  const std::lock_guard lock(mutex_);
-  return observeInto(files_[path], path);
+  auto bytes = readWholeFile(path, sourceSizeLimit);
+  if (bytes && identityOf(path) == found)
+    now.text = text && text->bytes() == *bytes ? text : std::make_shared<const SourceText>(std::move(*bytes));
+  return now;
 }
 
-TextPointer SourceHistory::observeInto(Versions& versions, const std::string& path) {
-  const FileTime now = std::chrono::system_clock::now();
-  const auto identity = identityOf(path);
-  if (!identity) return nullptr;
-  if (!versions.empty() && versions.back().identity == *identity) {
-    versions.back().until = std::max(versions.back().until, now);
-    return versions.back().kept.text();
-  }
-  auto bytes = readWholeFile(path, sourceSizeLimit);
-  // A file that is moved into place brings an older time with it. So does a whole tree that is copied, which
-  // is why the first version is taken at its word.
-  const FileTime since = versions.empty() ? identity->modified : statusChangeTime(path).value_or(now);
-  if (!bytes || identityOf(path) != identity) return nullptr;
+SourceHistory::File& SourceHistory::fileAt(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  return files_[path];
+}
 
-  TextPointer text = versions.empty() ? nullptr : versions.back().kept.text();
-  if (!text || text->bytes() != *bytes) text = std::make_shared<const SourceText>(std::move(*bytes));
+TextOnDisk SourceHistory::observe(const std::string& path) {
+  File& file = fileAt(path);
+  const std::lock_guard lock(file.mutex);
+  observeInto(file, path);
+  return file.current;
+}
+
+TextOnDisk SourceHistory::keep(const std::string& path, bool onlyNew) {
+  File& file = fileAt(path);
+  const std::lock_guard lock(file.mutex);
+  observeInto(file, path);
+  if (!isCacheUsed_ || file.versions.empty() || (onlyNew && file.versions.back().storedUntil))
+    return file.current;
+  for (Version& version : file.versions)
+    if (std::exchange(version.storedUntil, version.sighting.until) != version.sighting.until)
+      cache_.store(path, version.sighting, *version.kept.text());
+  return file.current;
+}
+
+void SourceHistory::extendUntil(const std::string& path, FileTime time) {
+  {
+    File& file = fileAt(path);
+    const std::lock_guard lock(file.mutex);
+    if (!file.versions.empty())
+      file.versions.back().sighting.until = std::max(file.versions.back().sighting.until, time);
+  }
+  keep(path);
+}
+
+void SourceHistory::observeInto(File& file, const std::string& path) {
+  const FileTime now = std::chrono::system_clock::now();
+  const TextOnDisk& current = file.current = file.current.refreshed(path);
+  if (!current.text) return;
+  std::deque<Version>& versions = file.versions;
+  if (Sighting* last = versions.empty() ? nullptr : &versions.back().sighting;
+      last != nullptr && last->statusChanged == current.statusChanged && last->md5 == current.text->md5()) {
+    last->until = std::max(last->until, now);
+    return;
+  }
   if (!versions.empty()) versions.back().kept.pack(versions.size() > 1 ? &versions.end()[-2].kept : nullptr);
   forgetOld(versions);
-  versions.push_back({*identity, since, now, KeptText(text)});
-  return text;
+  versions.push_back(
+      {{current.text->md5(), current.identity.modified, current.statusChanged, now}, KeptText(current.text)});
 }
 
-void SourceHistory::forgetOld(Versions& versions) {
+void SourceHistory::forgetOld(std::deque<Version>& versions) {
   constexpr size_t fewest = 3, most = 1'000, bytesLimit = size_t{16} << 20;
   size_t bytes = 0;
   for (const Version& version : versions) bytes += version.kept.bytesUsed();
@@ -52,58 +85,37 @@ void SourceHistory::forgetOld(Versions& versions) {
   }
 }
 
-TextPointer SourceHistory::textFor(Versions& versions, const Build& build) {
-  if (!build.md5.empty()) {
-    const auto same =
-        std::ranges::find(versions, build.md5, [](const Version& version) { return version.kept.md5(); });
-    return same != versions.end() ? same->kept.text() : nullptr;
-  }
-  if (!build.time) return versions.back().kept.text();
-  for (const Version& version : versions)
-    if (version.since <= *build.time && *build.time <= version.until) return version.kept.text();
-  // A binary whose clock runs ahead gets what is on disk now, and keeps that through later edits.
-  if (*build.time < std::max(versions.back().since, versions.back().until)) return nullptr;
-  versions.back().until = *build.time;
-  return versions.back().kept.text();
-}
-
-CompiledText SourceHistory::compiledTextOf(const SourceFile& file) {
-  if (!file.found) return {};
-  const std::lock_guard lock(mutex_);
-  Versions& versions = files_[file.path];
-  observeInto(versions, file.path);
-  if (versions.empty()) return {};
-
-  const std::string name = std::filesystem::path(file.path).filename();
-  CompiledText compiled;
-  for (const Build& build : file.builds) {
-    const TextPointer text = textFor(versions, build);
-    if (!text) {
-      const auto later =
-          std::ranges::find_if(versions, [&](const Version& version) { return version.since > build.time; });
-      return {(later != versions.end() ? *later : versions.back()).kept.text(),
-              fmt::format(build.md5.empty()
-                              ? fmt::runtime("{} was changed after the binary was built.")
-                              : fmt::runtime("{} is not the text that was compiled: its checksum differs."),
-                          name)};
+std::vector<Sighting> SourceHistory::sightingsOf(const std::string& path) {
+  std::vector<Sighting> all = isCacheUsed_ ? cache_.sightingsOf(path) : std::vector<Sighting>();
+  std::ranges::sort(all, {}, [](const Sighting& seen) { return std::pair(seen.statusChanged, seen.until); });
+  File& file = fileAt(path);
+  const std::lock_guard lock(file.mutex);
+  for (const Version& version : file.versions) {
+    Sighting own = version.sighting;
+    const auto same = std::ranges::find_if(all, [&](const Sighting& other) {
+      return other.statusChanged == own.statusChanged && other.md5 == own.md5;
+    });
+    if (same != all.end()) {
+      own.until = std::max(own.until, same->until);
+      all.erase(same);
     }
-    if (const std::string_view moved = movedLandmark(build, *text); !moved.empty())
-      return {text,
-              fmt::format("{} is not the text that was compiled: {} starts on another line.", name, moved)};
-    if (compiled.text && compiled.text->fingerprints() != text->fingerprints())
-      return {text, fmt::format("The profile's binaries were built from different versions of {}.", name)};
-    compiled.text = text;
+    const bool isLast = &version == &file.versions.back();
+    all.insert(
+        isLast ? all.end() : std::ranges::upper_bound(all, own.statusChanged, {}, &Sighting::statusChanged),
+        own);
   }
-  return compiled;
+  return all;
 }
 
-std::optional<std::string> SourceHistory::checksumOf(const SourceFile& file) {
-  const CompiledText compiled = compiledTextOf(file);
-  if (compiled.text && compiled.staleReason.empty()) return compiled.text->md5();
-  const std::string& recorded = file.builds.front().md5;
-  if (!recorded.empty() && std::ranges::count(file.builds, recorded, &Build::md5) == std::ssize(file.builds))
-    return recorded;
-  return compiled.text ? std::optional(std::string(16, '\0')) : std::nullopt;
+TextPointer SourceHistory::textOf(const std::string& path, const std::string& md5) {
+  {
+    File& file = fileAt(path);
+    const std::lock_guard lock(file.mutex);
+    const auto same = std::find_if(file.versions.rbegin(), file.versions.rend(),
+                                   [&](const Version& version) { return version.sighting.md5 == md5; });
+    if (same != file.versions.rend()) return same->kept.text();
+  }
+  return isCacheUsed_ ? cache_.load(md5) : nullptr;
 }
 
 }  // namespace heatline

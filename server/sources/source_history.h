@@ -1,52 +1,74 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
-#include <string>
 #include <unordered_map>
 
-#include "resolver/heat/frames.h"
 #include "server/sources/kept_text.h"
+#include "server/sources/text_cache.h"
 
 namespace heatline {
 
-/// The text that a binary was compiled from.
-struct CompiledText {
-  /// Null if the file cannot be read. For a stale file, the nearest that is known.
+/// A file's text, and the state of the file that it was read from.
+struct TextOnDisk {
+  /// Null if the file cannot be read.
   TextPointer text;
-  /// Why that text is not known, as a sentence; empty if it is.
-  std::string staleReason;
+  FileIdentity identity;
+  FileTime statusChanged;
+
+  /// Returns this if the file is as it was, and otherwise reads it.
+  TextOnDisk refreshed(const std::string& path) const;
+
+private:
+  FileTime readAt_;
 };
 
-/// The versions of source files that have been on disk while the program ran, and when. A binary's time or
-/// checksum then tells which one it was compiled from. Any thread may call it.
+/// The versions of source files that heatline has seen: in this process, and through the cache in others. Any
+/// thread but the loop may call it, since it reads, compresses and writes files.
 class SourceHistory {
 public:
-  /// Notes what the file holds now, and returns it; null if it cannot be read.
-  TextPointer observe(const std::string& path);
+  explicit SourceHistory(TextCache cache = TextCache()) : cache_(std::move(cache)) {}
 
-  /// A version that somebody still holds is never forgotten.
-  CompiledText compiledTextOf(const SourceFile& file);
-  /// The MD5 of that text, which tells it on another machine too. For a stale file it is zeros, which no text
-  /// has. Nothing for a file that is not here.
-  std::optional<std::string> checksumOf(const SourceFile& file);
+  /// This one is for the loop too.
+  void useCache(bool isUsed) { isCacheUsed_ = isUsed; }
+
+  /// Notes in memory what the file holds now.
+  TextOnDisk observe(const std::string& path);
+  /// The same for a file with samples, whose versions also go to the cache. With `onlyNew`, the cache is
+  /// written only if there is a version that it lacks.
+  TextOnDisk keep(const std::string& path, bool onlyNew = false);
+  /// Notes that the file's present text counts as having been there until `time`, which is in the future. A
+  /// build whose clock runs ahead then keeps that text through later edits.
+  void extendUntil(const std::string& path, FileTime time);
+
+  /// The oldest first. The last is what the file held when it was last observed.
+  std::vector<Sighting> sightingsOf(const std::string& path);
+  /// Null if it is not known. The cache may have it from another path.
+  TextPointer textOf(const std::string& path, const std::string& md5);
 
 private:
   struct Version {
-    FileIdentity identity;
-    /// It is known to have been on disk for this time. Between two versions, anything may have been.
-    FileTime since, until;
+    Sighting sighting;
     KeptText kept;
+    /// How far the cache knows of the sighting.
+    std::optional<FileTime> storedUntil;
   };
-  /// All but the last are packed.
-  using Versions = std::deque<Version>;
+  struct File {
+    std::mutex mutex;
+    TextOnDisk current;
+    /// All but the last are packed.
+    std::deque<Version> versions;
+  };
 
-  static TextPointer observeInto(Versions& versions, const std::string& path);
-  static void forgetOld(Versions& versions);
-  static TextPointer textFor(Versions& versions, const Build& build);
+  File& fileAt(const std::string& path);
+  static void observeInto(File& file, const std::string& path);
+  static void forgetOld(std::deque<Version>& versions);
 
+  const TextCache cache_;
+  std::atomic<bool> isCacheUsed_ = true;
   std::mutex mutex_;
-  std::unordered_map<std::string, Versions> files_;
+  std::unordered_map<std::string, File> files_;
 };
 
 }  // namespace heatline

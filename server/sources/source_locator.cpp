@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "resolver/core/error.h"
+#include "server/sources/file_kinds.h"
 
 namespace heatline {
 namespace {
@@ -74,6 +75,32 @@ std::optional<std::string> SourceLocator::named(const std::string& recorded) {
   return std::nullopt;
 }
 
+/// Those with the name that `path` ends in.
+std::vector<std::string> SourceLocator::workspaceFilesCalled(const std::string& path) {
+  if (!workspace_) {
+    workspace_.emplace();
+    for (const std::filesystem::path& file : filesUnder(roots_, stop_))
+      workspace_->emplace(file.filename(), file);
+  }
+  std::vector<std::string> files;
+  for (auto [entry, end] = workspace_->equal_range(path.substr(path.rfind('/') + 1)); entry != end; ++entry)
+    files.push_back(entry->second);
+  return files;
+}
+
+std::vector<std::string> SourceLocator::namesakesOf(const std::string& recorded) {
+  return isToolchainPath(recorded) ? std::vector<std::string>() : workspaceFilesCalled(recorded);
+}
+
+bool SourceLocator::isInWorkspace(const std::string& path) const {
+  return std::ranges::any_of(roots_, [&](const std::filesystem::path& root) { return isWithin(path, root); });
+}
+
+bool SourceLocator::isRelativeToWorkspace(const std::string& recorded, const std::string& path) const {
+  return std::ranges::any_of(
+      roots_, [&](const std::filesystem::path& root) { return realPath(root / recorded) == path; });
+}
+
 /// The moves that would explain `path` by its longest ending that the workspace has.
 std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path, bool searchWorkspace) {
   // Trying each ending under each root also reaches where the walk does not go, such as Bazel's links.
@@ -86,15 +113,7 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
       if (const std::string candidate = root / path.substr(start); exists(candidate))
         candidates.push_back(candidate);
     }
-  if (searchWorkspace) {
-    if (!workspace_) {
-      workspace_.emplace();
-      for (const std::filesystem::path& file : filesUnder(roots_, stop_))
-        workspace_->emplace(file.filename(), file);
-    }
-    for (auto [entry, end] = workspace_->equal_range(path.substr(path.rfind('/') + 1)); entry != end; ++entry)
-      candidates.push_back(entry->second);
-  }
+  if (searchWorkspace) std::ranges::copy(workspaceFilesCalled(path), std::back_inserter(candidates));
 
   size_t longest = 1;
   std::vector<Move> moves;
@@ -113,9 +132,9 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
 
 /// A name alone proves nothing: every crate has a src/lib.rs. A move is believed if it also finds most of the
 /// binary's other files from that folder. For a library of the system's, it must find several.
-SourceFile SourceLocator::bySuffix(const std::string& path, bool isSystem,
+SourceFile SourceLocator::bySuffix(const std::string& path, const SourceQuery& query,
                                    const std::vector<std::string>& all, std::map<Move, Support>& supports) {
-  const bool isForeign = isSystem || isToolchainPath(path);
+  const bool isForeign = query.isSystem || isToolchainPath(path);
   const auto supportOf = [&](const Move& move) {
     const auto [entry, isNew] = supports.try_emplace(move);
     for (auto other = std::ranges::lower_bound(all, move.from);
@@ -139,14 +158,27 @@ SourceFile SourceLocator::bySuffix(const std::string& path, bool isSystem,
   const Support best = supportOf(moves.front());
   const bool isBelievable = best.found * 2 >= best.under && best.found >= (isForeign ? 3U : 1U);
   const bool isAlone = moves.size() == 1 || rankOf(moves[0]) != rankOf(moves[1]);
-  if (isBelievable && isAlone) return foundAt(moves.front().to + path.substr(moves.front().from.size()));
+  if (isBelievable && isAlone)
+    return foundAt(moves.front().to + path.substr(moves.front().from.size()), query.isRecorded);
   for (const Move& move : moves)
     if (file.rivals.size() < 4) file.rivals.push_back(move.to + path.substr(move.from.size()));
   return file;
 }
 
-SourceFile SourceLocator::foundAt(const std::string& path) {
+/// Anyone can write a profile that names ~/.ssh/id_rsa. So a file that is not named like a source is read
+/// only in the folders that the user has opened or mapped, and there only if it is not hidden.
+bool SourceLocator::mayBePrivate(const std::filesystem::path& real) const {
+  const auto showsIt = [&](const std::filesystem::path& folder) {
+    return isWithin(real, folder) &&
+           real.native().find("/.", folder.native().size() - 1) == std::string::npos;
+  };
+  return !isSourceFileName(real) && std::ranges::none_of(roots_, showsIt) &&
+         std::ranges::none_of(sourceMap_, [&](const auto& entry) { return showsIt(realPath(entry.second)); });
+}
+
+SourceFile SourceLocator::foundAt(const std::string& path, bool isRecorded) const {
   const std::filesystem::path real = realPath(path);
+  if (isRecorded && mayBePrivate(real)) return {.path = path, .isWithheld = true};
   const auto holdsIt = [&](const std::filesystem::path& root) {
     return (isWithin(real, root) || isWithin(tidiedPath(path), root)) &&
            (!isToolchainPath(real) || isToolchainPath(root / ""));
@@ -166,7 +198,8 @@ std::vector<SourceFile> SourceLocator::place(const SourceQuery& query) {
   for (const std::string& recorded : query.paths) {
     throwIfStopped(stop_);
     const std::optional<std::string> path = named(recorded);
-    files.push_back(path ? foundAt(*path) : bySuffix(tidiedPath(recorded), query.isSystem, all, supports));
+    files.push_back(path ? foundAt(*path, query.isRecorded)
+                         : bySuffix(tidiedPath(recorded), query, all, supports));
   }
   return files;
 }

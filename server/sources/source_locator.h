@@ -28,6 +28,17 @@ public:
 
   std::vector<SourceFile> place(const SourceQuery& query);
 
+  /// The file at `path`. If only a profile names it, `isRecorded`, then it is withheld where it may be
+  /// private.
+  SourceFile foundAt(const std::string& path, bool isRecorded) const;
+  /// Whether the source map or the path itself names a file, so that no other can be meant.
+  bool leadsToFile(const std::string& recorded) { return named(recorded).has_value(); }
+  /// The workspace's files with the same name. A toolchain's file has none.
+  std::vector<std::string> namesakesOf(const std::string& recorded);
+  /// Both take real paths.
+  bool isInWorkspace(const std::string& path) const;
+  bool isRelativeToWorkspace(const std::string& recorded, const std::string& path) const;
+
 private:
   /// The claim that the recorded folder `from` is the folder `to` here. Both end in a slash, or are empty.
   struct Move {
@@ -42,9 +53,10 @@ private:
   bool hasFolder(const std::filesystem::path& root, const std::string& name);
   std::optional<std::string> named(const std::string& recorded);
   std::vector<Move> movesFor(const std::string& path, bool searchWorkspace);
-  SourceFile bySuffix(const std::string& path, bool isSystem, const std::vector<std::string>& all,
+  SourceFile bySuffix(const std::string& path, const SourceQuery& query, const std::vector<std::string>& all,
                       std::map<Move, Support>& supports);
-  SourceFile foundAt(const std::string& path);
+  bool mayBePrivate(const std::filesystem::path& real) const;
+  std::vector<std::string> workspaceFilesCalled(const std::string& path);
 
   std::vector<std::filesystem::path> roots_;
   SourceMap sourceMap_;

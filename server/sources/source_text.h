@@ -2,16 +2,20 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "resolver/core/lazy.h"
+#include "server/sources/outline.h"
+#include "server/sources/token_starts.h"
 
 namespace heatline {
 
-/// One version of a source file. It does not change, and any thread may read it.
+/// Longer files are not read.
+constexpr size_t sourceSizeLimit = size_t{64} << 20;
+
+/// One version of a source file, in whatever encoding it has. It does not change, and any thread may read it.
 class SourceText {
 public:
   explicit SourceText(std::string bytes) : bytes_(std::move(bytes)) {}
@@ -19,30 +23,35 @@ public:
   const std::string& bytes() const { return bytes_; }
   /// 16 bytes.
   const std::string& md5() const;
+  bool isAscii() const;
+  bool isUtf8() const;
 
-  size_t lineCount() const { return lines().texts.size(); }
-  /// From 1, in UTF-8 and without its ending. Empty past the end.
+  size_t lineCount() const { return lines().size(); }
+  /// From 1, and without its ending. Empty past the end.
   std::string_view line(uint32_t number) const;
-  /// The last line of the block that starts on line `start`, as far as indentation tells.
-  uint32_t endOfBlock(uint32_t start) const;
+  const Outline& outline() const;
+  const TokenStarts& tokens() const;
+
   /// For each line from the first, a number that tells its text apart, whatever blanks are around it.
-  const std::vector<uint64_t>& fingerprints() const { return lines().fingerprints; }
+  const std::vector<uint64_t>& fingerprints() const;
+  /// The same without the characters outside ASCII, so that a line has one number in every encoding.
+  const std::vector<uint64_t>& asciiFingerprints() const;
 
 private:
-  struct Lines {
-    std::unique_ptr<std::string> converted;
-    std::vector<std::string_view> texts;
-    std::vector<uint64_t> fingerprints;
-  };
-  const Lines& lines() const;
-  /// The blanks before a line's text; nothing for a blank line.
-  std::optional<size_t> indentation(uint32_t number) const;
+  const std::vector<std::string_view>& lines() const;
 
   std::string bytes_;
   Lazy<std::string> md5_;
-  Lazy<Lines> lines_;
+  Lazy<bool> isAscii_, isUtf8_;
+  Lazy<std::vector<std::string_view>> lines_;
+  Lazy<std::vector<uint64_t>> fingerprints_, asciiFingerprints_;
+  Lazy<Outline> outline_;
+  Lazy<TokenStarts> tokens_;
 };
 
 using TextPointer = std::shared_ptr<const SourceText>;
+
+/// 16 bytes.
+std::string md5Of(std::string_view bytes);
 
 }  // namespace heatline

@@ -12,18 +12,26 @@ TextPointer Sources::openText(const std::string& path) const {
   return open != open_.end() ? open->second : nullptr;
 }
 
-const Placement& Sources::placementOf(const SourceFile& file, bool showStale) {
-  CompiledText compiled = history_.compiledTextOf(file);
-  TextPointer today = openText(file.path);
-  if (!today && file.found) today = history_.observe(file.path);
-  const bool withheld = !compiled.staleReason.empty() && !showStale;
+TextPointer Sources::todayOf(const std::string& path) {
+  if (TextPointer open = openText(path)) return open;
+  TextOnDisk& known = onDisk_[path];
+  return (known = known.refreshed(path)).text;
+}
 
-  Placement& placement = placements_[file.path];
-  if (placement.compiled != compiled.text || placement.today != today || placement.withheld != withheld)
-    placement = {compiled.text, today, "",
-                 compiled.text && today && !withheld ? LineMap(*compiled.text, *today) : LineMap(), withheld};
-  placement.staleReason = std::move(compiled.staleReason);
-  return placement;
+std::shared_ptr<const Placement> Sources::placementOf(const SourceFile& file, bool showStale) {
+  if (!file.compiled) return std::make_shared<const Placement>();
+  // The load has read the file already, which usually spares reading it here.
+  if (TextOnDisk& known = onDisk_[file.path]; known.statusChanged <= file.compiled->onDisk.statusChanged)
+    known = file.compiled->onDisk;
+  const TextPointer today = todayOf(file.path);
+  auto& recent = placements_[file.path];
+  for (const auto& placement : recent)
+    if (placement && placement->compiled == file.compiled && placement->today == today &&
+        placement->showsStale == showStale)
+      return placement;
+  if (recent[0] && recent[0]->compiled != file.compiled) recent[1] = recent[0];
+  return recent[0] = std::make_shared<const Placement>(Placement{
+             file.compiled, today, today ? LineMap(*file.compiled->text, *today) : LineMap(), showStale});
 }
 
 }  // namespace heatline

@@ -1,44 +1,53 @@
 #pragma once
 
+#include <array>
 #include <map>
-#include <optional>
-#include <string>
 
+#include "resolver/heat/frames.h"
+#include "server/sources/compiled_source.h"
 #include "server/sources/line_map.h"
-#include "server/sources/source_history.h"
 
 namespace heatline {
 
 /// How a file's compiled lines lie in its text of today.
 struct Placement {
   /// Null if the file is not here.
-  TextPointer compiled, today;
-  /// Why no line can be placed for certain; empty if they can.
-  std::string staleReason;
+  std::shared_ptr<const CompiledSource> compiled;
+  TextPointer today;
+  /// From the text of `compiled` to today's.
   LineMap lines;
-  /// Whether `lines` is empty because the file is stale.
-  bool withheld = false;
+  /// Whether a line without a place is taken to be at its compiled number.
+  bool showsStale = false;
+
+  /// A compiled line in the text of `compiled`; 0 if it has none there. See Line for the two numbers.
+  uint32_t placeOf(uint32_t number, uint32_t placed) const {
+    return placed == 0 && showsStale ? number : placed;
+  }
+  /// The same in today's text.
+  std::optional<uint32_t> lineOf(uint32_t number, uint32_t placed) const {
+    return lines.after(placeOf(number, placed));
+  }
 };
 
 /// Today's text of each source file: the editor's where it is open, and otherwise what is on disk. It belongs
-/// to one thread. Paths are real paths.
+/// to one thread, and takes no lock. Paths are real paths.
 class Sources {
 public:
-  explicit Sources(SourceHistory& history) : history_(history) {}
-
   void setOpenText(const std::string& path, TextPointer text) { open_[path] = std::move(text); }
   void close(const std::string& path);
   /// Null unless it is open.
   TextPointer openText(const std::string& path) const;
+  /// Null if it is neither open nor readable.
+  TextPointer todayOf(const std::string& path);
 
-  /// With `showStale`, a stale file's lines are placed as if the first version seen had been compiled.
-  /// The result lasts until the next call for that file.
-  const Placement& placementOf(const SourceFile& file, bool showStale);
+  /// The result stays as it is while somebody holds it.
+  std::shared_ptr<const Placement> placementOf(const SourceFile& file, bool showStale);
 
 private:
-  SourceHistory& history_;
   std::map<std::string, TextPointer> open_;
-  std::map<std::string, Placement> placements_;
+  std::map<std::string, TextOnDisk> onDisk_;
+  /// The last two of each file, since its probes and its profile may be of different builds.
+  std::map<std::string, std::array<std::shared_ptr<const Placement>, 2>> placements_;
 };
 
 }  // namespace heatline

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "resolver/heat/change.h"
-
 /// Figures and names as people read them. All results are printable.
 namespace heatline {
 

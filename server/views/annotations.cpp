@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "resolver/core/demangle.h"
 #include "server/text/labels.h"
@@ -31,7 +32,9 @@ std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& ro
   const Look& look = scene.look;
   const Count& count = row.sums.*sumOf(look.metric);
   std::optional<Change> change;
-  if (snapshot.baseline) change = snapshot.changeOf(row, sumOf(look.metric), look);
+  const Comparison* comparison = scene.comparison;
+  if (comparison != nullptr)
+    change = comparison->changeOf(row, comparison->comparable(sumOf(look.metric)), look);
   const bool changed = change && change->isReal;
   if (!(count && isLoudEnough(scene, static_cast<double>(count.weight))) &&
       !(changed && isLoudEnough(scene, change->difference)))
@@ -41,14 +44,40 @@ std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& ro
                                                : scene.share(count);
   std::string label = fmt::format("{}{} · {}", percentLabel(share),
                                   look.relativeToFunction ? " of function" : "", numberLabel(count.samples));
-  if (changed) label += " · " + snapshot.changeLabel(*change, look);
+  if (changed) label += " · " + scene.changeLabel(*change);
   // What a line only passes on to the user's other functions leaves it cold.
   const Count spent{0, std::max(row.sums.withInlined.weight, row.sums.own.weight)};
-  return LineAnnotation{line, &row, std::move(label), heatLevel(shareOf(spent, {0, snapshot.hottest})),
+  return LineAnnotation{line,
+                        &row,
+                        std::move(label),
+                        heatLevel(shareOf(spent, {0, snapshot.hottest})),
+                        change ? comparison->baselineOf(row) : nullptr,
                         change};
 }
 
+FunctionAnnotation annotateFunction(const Scene& scene, FunctionId id, uint32_t line) {
+  const Frames& frames = scene.snapshot.frames();
+  const Sums& sums = scene.snapshot.heat.definitions[frames.functions[id].definition];
+  FunctionAnnotation annotation{
+      line, frames.keyOf(id),
+      printable(replaceTemplateArguments(readableName(frames.functions[id].symbol), "<…>")), sums,
+      fmt::format("function {} · self {}", percentLabel(scene.share(sums.total)),
+                  percentLabel(scene.share(sums.self)))};
+  if (const StaleFunction* stale = scene.staleFunction(id)) {
+    annotation.staleReason = staleReasonOf(*stale);
+    annotation.label += fmt::format(" · {}changed since the build", stale->hasChanged ? "" : "may have ");
+  }
+  return annotation;
+}
+
 }  // namespace
+
+std::string staleReasonOf(const StaleFunction& function) {
+  return fmt::format(
+      "It {} changed since the build and the compiled text is not known, so its counts could land on the "
+      "wrong lines.",
+      function.hasChanged ? "has" : "may have");
+}
 
 int heatLevel(double part) {
   return static_cast<int>(std::ranges::count_if(std::array{0.01, 0.05, 0.15, 0.35, 0.7},
@@ -56,31 +85,31 @@ int heatLevel(double part) {
 }
 
 Annotations annotate(const Scene& scene, const std::string& path) {
-  const Snapshot& snapshot = scene.snapshot;
-  const FileRows* file = snapshot.file(path);
+  const FileRows* file = scene.file(path);
   if (file == nullptr || !scene.look.enabled || (file->lines.empty() && file->functions.empty())) return {};
-  const Placement& placement = scene.placementOf(*file->source);
-  Annotations annotations{printable(placement.staleReason)};
 
+  const Placement& placement = scene.placementOf(*file->source);
+  Annotations annotations{file->isStale() ? printable(placement.compiled->staleReason) : ""};
+  annotations.isComparison = scene.comparison != nullptr;
   for (const LineRow& row : file->lines)
-    if (const auto line = placement.lines.after(row.number))
+    if (const auto line = placement.lineOf(row.line.number, row.line.placed);
+        line && file->rowAt(row.line.position()) == &row)
       if (auto annotation = annotateLine(scene, row, *line))
         annotations.lines.push_back(std::move(*annotation));
+  std::ranges::sort(annotations.lines, {}, &LineAnnotation::line);
 
-  const Frames& frames = snapshot.frames();
+  // The first instance of a definition is the most expensive. The file of a baseline has no functions.
+  std::set<LineId> definitions;
   for (const FunctionId id : file->functions) {
-    const Function& function = frames.functions[id];
-    const Sums& sums = snapshot.heat.definitions[function.definition];
-    const auto line = placement.lines.after(frames.lines[function.definition].number);
-    const bool isAnotherInstance =
-        !annotations.functions.empty() && annotations.functions.back().line == line;
-    if (!line || isAnotherInstance || !isLoudEnough(scene, static_cast<double>(sums.total.weight))) continue;
-    annotations.functions.push_back(
-        {*line, frames.keyOf(id), printable(replaceTemplateArguments(readableName(function.symbol), "<…>")),
-         sums,
-         fmt::format("function {} · self {}", percentLabel(scene.share(sums.total)),
-                     percentLabel(scene.share(sums.self)))});
+    const LineId definition = scene.snapshot.frames().functions[id].definition;
+    const auto line = placement.lines.after(scene.headOf(id));
+    if (line && definitions.insert(definition).second &&
+        isLoudEnough(scene, static_cast<double>(scene.snapshot.heat.definitions[definition].total.weight)))
+      annotations.functions.push_back(annotateFunction(scene, id, *line));
   }
+  std::ranges::stable_sort(annotations.functions, {}, &FunctionAnnotation::line);
+  const auto twins = std::ranges::unique(annotations.functions, {}, &FunctionAnnotation::line);
+  annotations.functions.erase(twins.begin(), twins.end());
   return annotations;
 }
 

@@ -14,7 +14,8 @@ struct LineAnnotation {
   std::string label;
   /// From 0 to 5.
   int heat;
-  /// With a baseline.
+  /// With a baseline whose cost here can be told.
+  const Sums* baseline;
   std::optional<Change> change;
 };
 
@@ -25,16 +26,23 @@ struct FunctionAnnotation {
   std::string key, name;
   Sums sums;
   std::string label;
+  /// Why its lines have no counts; empty if they have.
+  std::string staleReason;
 };
 
 struct Annotations {
-  /// Empty unless the file changed in ways that were not seen.
+  /// Why no line of the file has a count; empty if any can have one.
   std::string staleReason;
   std::vector<LineAnnotation> lines;
   std::vector<FunctionAnnotation> functions;
+  /// Whether there is a baseline, which a line whose old cost is unknown does not show.
+  bool isComparison = false;
 };
 
 Annotations annotate(const Scene& scene, const std::string& path);
+
+/// A sentence about the function.
+std::string staleReasonOf(const StaleFunction& function);
 
 /// How hot something is that costs this part of what the hottest costs.
 int heatLevel(double part);

@@ -6,6 +6,7 @@
 
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
+#include "server/views/annotations.h"
 #include "server/views/subject.h"
 
 namespace heatline {
@@ -14,10 +15,10 @@ namespace {
 constexpr size_t entriesPerSection = 5;
 
 std::string baselineNote(const Scene& scene, const LineRow& row, Count Sums::* sum) {
-  if (row.standing == Standing::Unknown) return "; unknown in the baseline";
-  const Change change = scene.snapshot.changeOf(row, sum, scene.look);
-  return fmt::format("; was {} ({})", scene.weightLabel(row.baseline.*sum),
-                     change.isReal ? scene.snapshot.changeLabel(change, scene.look) : "within noise");
+  const auto change = scene.comparison->changeOf(row, sum, scene.look);
+  if (!change) return "; unknown in the baseline";
+  return fmt::format("; was {} ({})", scene.weightLabel(scene.comparison->baselineOf(row)->*sum),
+                     change->isReal ? scene.changeLabel(*change) : "within noise");
 }
 
 /// `compared` is null without a baseline.
@@ -98,21 +99,20 @@ void addCallSections(const Scene& scene, const Subject& subject, Details& detail
 std::optional<Details> detailsAt(const Scene& scene, const std::string& path, uint32_t line) {
   const Snapshot& snapshot = scene.snapshot;
   const Frames& frames = snapshot.frames();
-  const FileRows* file = snapshot.file(path);
+  const FileRows* file = scene.file(path);
   if (file == nullptr || !scene.look.enabled) return std::nullopt;
   const auto number = scene.placementOf(*file->source).lines.before(line);
   if (!number) return std::nullopt;
 
   Details details;
-  const LineRow* row = Snapshot::row(*file, *number);
+  const LineRow* row = scene.rowAt(*file, line);
   if (row != nullptr)
     details.sections.push_back(sumsSection(scene,
                                            fmt::format("This line, in {}", printable(snapshot.event().name)),
-                                           row->sums, snapshot.baseline ? row : nullptr));
+                                           row->sums, scene.comparison != nullptr ? row : nullptr));
   std::map<FunctionId, Count> defined;
   for (const FunctionId id : file->functions)
-    if (frames.lines[frames.functions[id].definition].number == *number)
-      defined[id] = snapshot.heat.functions[id].total;
+    if (scene.headOf(id) == *number) defined[id] = snapshot.heat.functions[id].total;
   // A lambda is defined on a line of the function around it, which is what the line is about.
   const bool isSampled = row != nullptr && row->id != noId<LineId>;
   if (!defined.empty() && (!isSampled || defined.contains(row->function))) {
@@ -121,6 +121,8 @@ std::optional<Details> detailsAt(const Scene& scene, const std::string& path, ui
     const LineId definition = frames.functions[subject.functions.front()].definition;
     details.sections.push_back(
         sumsSection(scene, "The function", snapshot.heat.definitions[definition], nullptr));
+    if (const StaleFunction* stale = scene.staleFunction(subject.functions.front()))
+      details.sections.back().entries.push_back({.figure = staleReasonOf(*stale)});
     addCallSections(scene, subject, details);
     details.sections.push_back(instancesSection(scene, defined));
   } else if (isSampled) {

@@ -42,34 +42,6 @@ std::vector<RankedRow> rankRows(const Snapshot& snapshot, size_t limit, KeyOf ke
 
 double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(count.weight)); }
 
-/// For a function of the baseline's: its file, and what its lines without a baseline cost today.
-std::string rewrittenLabel(const Scene& scene, const std::string& path, const std::string& symbol) {
-  const Snapshot& snapshot = scene.snapshot;
-  Count today;
-  if (const FileRows* file = snapshot.file(path))
-    for (const LineRow& row : file->lines)
-      if (!row.baseline.total && row.function != noId<FunctionId> &&
-          snapshot.frames().functions[row.function].symbol == symbol)
-        today += row.sums.*snapshot.ranking(false);
-  return pathLabel(path, snapshot.roots()) + (today ? ", " + scene.weightLabel(today) + " on new lines" : "");
-}
-
-std::vector<Item> changedLines(const Scene& scene, Count Sums::* sum, double sign, size_t limit) {
-  const Snapshot& snapshot = scene.snapshot;
-
-  const auto keyOf = [&](const FileRows& file, const LineRow& row) -> double {
-    if (snapshot.heat.own && !file.source->own) return 0;
-    const Change change = snapshot.changeOf(row, sum, scene.look);
-    return change.isReal ? change.difference * sign : 0;
-  };
-  std::vector<Item> items;
-  for (const auto& [key, file, row] : rankRows(snapshot, limit, keyOf)) {
-    items.push_back(lineItem(scene, *file, *row, row->sums.*sum));
-    items.back().figure = snapshot.changeLabel(snapshot.changeOf(*row, sum, scene.look), scene.look);
-  }
-  return items;
-}
-
 }  // namespace
 
 Item functionItem(const Scene& scene, FunctionId function, const Count& count) {
@@ -88,7 +60,7 @@ Item functionItem(const Scene& scene, FunctionId function, const Count& count) {
 Item lineItem(const Scene& scene, const FileRows& file, const LineRow& row, const Count& count) {
   Item item{percentLabel(scene.share(count)),
             "",
-            scene.spotOf(*file.source, row.number),
+            scene.spotOf(*file.source, row.line),
             count,
             scene.share(count),
             row.sums};
@@ -136,46 +108,6 @@ std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uin
       items, [&](const Item& item) { return item.spot.path == path && item.spot.line == line; });
   if (here == items.end()) return items.front();
   return items[(here - items.begin() + (backwards ? items.size() - 1 : 1)) % items.size()];
-}
-
-Changes changes(const Scene& scene, size_t limit) {
-  const Snapshot& snapshot = scene.snapshot;
-  if (!snapshot.baseline) return {};
-  const auto changedBy = [&](Count Sums::* sum) {
-    return Changes{changedLines(scene, sum, -1, limit), changedLines(scene, sum, 1, limit)};
-  };
-  Changes changes = changedBy(snapshot.ranking(false));
-  // When the costly lines were rewritten, the change shows only in the lines that call them.
-  if (changes.gains.empty() && changes.losses.empty()) changes = changedBy(&Sums::total);
-  const Frames& old = snapshot.baseline->run->recording->frames;
-  Count rest;
-  for (const auto& [id, count] : snapshot.baseline->unmatched) {
-    const Function& function = old.functions[id];
-    // Every run has other stray samples in the kernel and in stripped libraries.
-    const bool isStray =
-        function.definition == noId<LineId> && shareOf(count, snapshot.baseline->heat.all) < 0.01;
-    if (isStray || (limit != 0 && changes.unmatched.size() == limit)) {
-      rest += count;
-      continue;
-    }
-    Item item{scene.weightLabel(count),
-              functionLabel(function.symbol),
-              {},
-              count,
-              shareOf(count, snapshot.baseline->heat.all)};
-    if (function.definition != noId<LineId>)
-      item.spot.label =
-          rewrittenLabel(scene, old.files[old.lines[function.definition].file].path, function.symbol);
-    changes.unmatched.push_back(std::move(item));
-  }
-  if (rest)
-    changes.unmatched.push_back(
-        {scene.weightLabel(rest),
-         changes.unmatched.empty() ? "functions without lines" : "all other functions",
-         {},
-         rest,
-         shareOf(rest, snapshot.baseline->heat.all)});
-  return changes;
 }
 
 }  // namespace heatline

@@ -32,14 +32,6 @@ std::vector<Item> hotFunctions(const Scene& scene, bool everything, size_t limit
 /// The hot line after or before today's `line` of `path`, by rank; the hottest if that is none.
 std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uint32_t line, bool backwards);
 
-struct Changes {
-  std::vector<Item> gains, losses;
-  /// The baseline's cost that has no line today, by function.
-  std::vector<Item> unmatched;
-};
-/// Empty without a baseline.
-Changes changes(const Scene& scene, size_t limit);
-
 Item functionItem(const Scene& scene, FunctionId function, const Count& count);
 Item lineItem(const Scene& scene, const FileRows& file, const LineRow& row, const Count& count);
 

@@ -7,32 +7,71 @@
 
 namespace heatline {
 
-Spot spotOf(const SourceFile& file, uint32_t number, const Placement& placement,
+Spot spotOf(const SourceFile& file, uint32_t number, uint32_t placed, const Placement& placement,
             std::span<const std::filesystem::path> roots) {
-  Spot spot{placement.today ? file.path : "", placement.lines.after(number)};
+  Spot spot{placement.today ? file.path : "", placement.lineOf(number, placed)};
   spot.label = fmt::format("{}:{}", pathLabel(file.path, roots), spot.line.value_or(number));
   if (placement.today && !spot.line) spot.label += " (changed)";
-  if (placement.compiled && !placement.withheld) spot.code = codeLabel(placement.compiled->line(number));
+  if (placement.compiled)
+    spot.code = codeLabel(placement.compiled->text->line(placement.placeOf(number, placed)));
   return spot;
 }
 
+const FileRows* Scene::file(const std::string& path) const {
+  const auto found = files().find(path);
+  return found != files().end() ? &found->second : nullptr;
+}
+
 const Placement& Scene::placementOf(const SourceFile& file) const {
-  const Placement*& placement = placed[&file];
-  if (placement == nullptr) placement = &sources.placementOf(file, look.showStale);
+  std::shared_ptr<const Placement>& placement = placed[&file];
+  if (!placement) placement = sources.placementOf(file, look.showStale);
   return *placement;
+}
+
+const LineRow* Scene::rowAt(const FileRows& file, uint32_t line) const {
+  const Placement& placement = placementOf(*file.source);
+  const LineRow* row = file.rowAt(placement.lines.before(line).value_or(0));
+  return row != nullptr && (row->line.placed != 0 || placement.showsStale) ? row : nullptr;
+}
+
+const StaleFunction* Scene::staleFunction(FunctionId function) const {
+  const Frames& frames = snapshot.frames();
+  if (frames.functions[function].definition == noId<LineId>) return nullptr;
+  const Line& head = frames.lines[frames.functions[function].definition];
+  const auto& compiled = frames.files[head.file].compiled;
+  if (!compiled || head.placed != 0) return nullptr;
+  const auto stale = compiled->staleFunctions.find(head.number);
+  return stale != compiled->staleFunctions.end() ? &stale->second : nullptr;
+}
+
+uint32_t Scene::headOf(FunctionId function) const {
+  const Frames& frames = snapshot.frames();
+  if (frames.functions[function].definition == noId<LineId>) return 0;
+  if (const StaleFunction* stale = staleFunction(function)) return stale->head;
+  const Line& head = frames.lines[frames.functions[function].definition];
+  return look.showStale || !frames.files[head.file].compiled ? head.position() : head.placed;
 }
 
 Spot Scene::spotOf(LineId line) const {
   const Frames& frames = snapshot.frames();
-  return line != noId<LineId> ? spotOf(frames.files[frames.lines[line].file], frames.lines[line].number)
-                              : Spot();
+  return line != noId<LineId> ? spotOf(frames.files[frames.lines[line].file], frames.lines[line]) : Spot();
 }
 
 Spot Scene::spotOf(FunctionId id) const {
   const Function& function = snapshot.frames().functions[id];
-  if (function.definition != noId<LineId>) return spotOf(function.definition);
+  if (function.definition != noId<LineId>) {
+    const Line& head = snapshot.frames().lines[function.definition];
+    return spotOf(snapshot.frames().files[head.file], {head.file, head.number, headOf(id)});
+  }
   const std::filesystem::path object = snapshot.recording().profile.objects[function.object].path;
   return {.label = function.isPlaceholder ? "" : printable(object.filename().native())};
+}
+
+std::string Scene::changeLabel(const Change& change) const {
+  const auto all = static_cast<double>(snapshot.heat.all.weight);
+  if (!look.compareShares || all == 0) return differenceLabel(change.difference, snapshot.event().unit);
+  return fmt::format("{}{:.1f} points", change.difference < 0 ? "−" : "+",
+                     std::abs(change.difference) * 100 / all);
 }
 
 std::string Scene::weightLabel(const Count& count) const {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "server/model/snapshot.h"
+#include "server/compare/comparison.h"
 #include "server/sources/sources.h"
 
 namespace heatline {
@@ -21,21 +21,35 @@ struct Spot {
   std::string code;
 };
 
-/// `number` is a compiled line's.
-Spot spotOf(const SourceFile& file, uint32_t number, const Placement& placement,
+/// See Line for the two numbers.
+Spot spotOf(const SourceFile& file, uint32_t number, uint32_t placed, const Placement& placement,
             std::span<const std::filesystem::path> roots);
 
 /// What every view is made from. It looks at each source file once, so it is for one answer only.
 struct Scene {
   const Snapshot& snapshot;
+  /// Null without a baseline.
+  const Comparison* comparison;
   Sources& sources;
   const Look& look;
-  mutable std::map<const SourceFile*, const Placement*> placed;
+  mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 
-  /// `file` is one of the snapshot's own, not of its baseline.
+  /// In a comparison they include the lines that only the baseline has samples on.
+  const RowsByFile& files() const { return comparison != nullptr ? comparison->files() : snapshot.files; }
+  /// Null if it has no frames.
+  const FileRows* file(const std::string& path) const;
+  std::vector<Problem> problems() const { return problemsOf(snapshot, comparison); }
+
   const Placement& placementOf(const SourceFile& file) const;
-  Spot spotOf(const SourceFile& file, uint32_t number) const {
-    return heatline::spotOf(file, number, placementOf(file), snapshot.roots());
+  /// The row that is shown on today's `line`, or null.
+  const LineRow* rowAt(const FileRows& file, uint32_t line) const;
+  /// The note on a function whose lines have no place, or null.
+  const StaleFunction* staleFunction(FunctionId function) const;
+  /// Where the function's definition starts in the text of CompiledSource; 0 if that is not known.
+  uint32_t headOf(FunctionId function) const;
+
+  Spot spotOf(const SourceFile& file, const Line& line) const {
+    return heatline::spotOf(file, line.number, line.placed, placementOf(file), snapshot.roots());
   }
   /// Empty for no line.
   Spot spotOf(LineId line) const;
@@ -44,6 +58,8 @@ struct Scene {
 
   double share(const Count& count) const { return shareOf(count, snapshot.heat.all); }
   std::string weightLabel(const Count& count) const;
+  /// "−120 ms" or "+3.2 points".
+  std::string changeLabel(const Change& change) const;
 };
 
 }  // namespace heatline

@@ -33,54 +33,50 @@ Item callItem(const Scene& scene, const Call& call, LineId line) {
   return item;
 }
 
-/// The file and the compiled number of the nearest line at or above today's `line` that was compiled.
+/// A line of today's text, as the profile knows it.
 struct Cursor {
   const FileRows* file;
-  uint32_t number;
-  /// Null unless today's line itself has samples.
+  /// The Line::position of the nearest line at or above it that was compiled.
+  uint32_t position;
+  /// Null unless the line itself has samples.
   const LineRow* row;
-  /// May be null.
-  TextPointer compiled;
 };
 
 Cursor cursorAt(const Scene& scene, const std::string& path, uint32_t line) {
-  const FileRows* file = scene.snapshot.file(path);
+  const FileRows* file = scene.file(path);
   if (file == nullptr) throw Error("no sample is in {}", pathLabel(path, scene.snapshot.roots()));
   const Placement& placement = scene.placementOf(*file->source);
-  if (placement.withheld) throw Error("{}", placement.staleReason);
   // Without a text, the only numbers that anybody can have seen are the compiled ones.
-  const auto compiled = [&] { return placement.today ? placement.lines.before(line) : std::optional(line); };
-  const LineRow* row = Snapshot::row(*file, compiled().value_or(0));
-  if (placement.today) line = std::min<size_t>(line, placement.today->lineCount());
-  while (line > 0 && !compiled()) --line;
-  return {file, compiled().value_or(0), row != nullptr && row->id != noId<LineId> ? row : nullptr,
-          placement.compiled};
+  const LineRow* row = placement.today ? scene.rowAt(*file, line) : file->rowAt(line);
+  if (row != nullptr && row->id == noId<LineId>) row = nullptr;
+  if (!placement.today) return {file, line, row};
+  line = std::min<size_t>(line, placement.today->lineCount());
+  while (line > 0 && !placement.lines.before(line)) --line;
+  return {file, placement.lines.before(line).value_or(0), row};
 }
 
 }  // namespace
 
 Subject subjectAt(const Scene& scene, const std::string& path, uint32_t line) {
-  const Frames& frames = scene.snapshot.frames();
-  const auto [file, number, row, compiled] = cursorAt(scene, path, line);
-  const auto startOf = [&](FunctionId id) {
-    const LineId definition = frames.functions[id].definition;
-    return definition != noId<LineId> ? frames.lines[definition].number : 0;
-  };
-  if (row != nullptr && startOf(row->function) != number)
+  const auto [file, position, row] = cursorAt(scene, path, line);
+  if (row != nullptr && scene.headOf(row->function) != position)
     return {scene.spotOf(row->id).label, row->id, {row->function}};
 
   // The innermost function that starts at or above the line, and has samples at or below it.
+  const auto& compiled = file->source->compiled;
   uint32_t start = 0;
   for (const LineRow& other : file->lines)
-    if (other.function != noId<FunctionId> && other.number >= number && startOf(other.function) <= number)
-      start = std::max(start, startOf(other.function));
+    if (other.id != noId<LineId> && (compiled ? other.line.placed : other.line.number) >= position &&
+        scene.headOf(other.function) <= position)
+      start = std::max(start, scene.headOf(other.function));
   // Below a function's last sample, only the text tells how far it goes.
   for (const FunctionId id : file->functions)
-    if (startOf(id) > start && startOf(id) <= number && compiled &&
-        number <= compiled->endOfBlock(startOf(id)))
-      start = startOf(id);
+    if (const uint32_t head = scene.headOf(id); head > start && head <= position && compiled &&
+                                                position <= compiled->text->outline().endOfBlock(head))
+      start = head;
   std::vector<FunctionId> functions = file->functions;
-  std::erase_if(functions, [&](FunctionId id) { return startOf(id) != start; });
+  std::erase_if(functions, [&](FunctionId id) { return start == 0 || scene.headOf(id) != start; });
+  if (functions.empty() && file->isStale()) throw Error("{}", compiled->staleReason);
   if (functions.empty()) throw Error("no sample is on line {} or in a function around it", line);
   return subjectOfFunctions(scene, std::move(functions));
 }

@@ -32,30 +32,34 @@ std::string filterLabel(const Snapshot& snapshot) {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-std::string overallChangeLabel(const Snapshot& snapshot) {
-  const Count &before = snapshot.baseline->heat.all, &after = snapshot.heat.all;
-  const Change change = changeBetween(before, after);
-  const std::filesystem::path& path = snapshot.baseline->run->recording->paths.front();
-  const bool isEarlierSelf = snapshot.baseline->run->recording->paths == snapshot.recording().paths &&
-                             snapshot.baseline->run->identities != snapshot.run->identities;
-  const std::string against = isEarlierSelf ? "the previous run" : printable(path.filename().native());
+std::string overallChangeLabel(const Comparison& comparison) {
+  const Snapshot &old = comparison.before(), &snapshot = comparison.after();
+  const Count &before = old.heat.all, &after = snapshot.heat.all;
+  const Change change = comparison.overall();
+  const std::vector<std::filesystem::path>& paths = old.recording().paths;
+  const bool isEarlierSelf =
+      paths == snapshot.recording().paths && old.run->identities != snapshot.run->identities;
+  const std::string against = isEarlierSelf      ? "the previous run"
+                              : paths.size() > 1 ? fmt::format("the mean of {} runs", paths.size())
+                                                 : printable(paths.front().filename().native());
   if (change.difference == 0) return "no change against " + against;
   return fmt::format("{} ({}{}{}) against {}", differenceLabel(change.difference, snapshot.event().unit),
                      change.difference < 0 ? "−" : "+", percentLabel(std::abs(shareOf(after, before) - 1)),
                      change.isReal ? "" : ", within noise", against);
 }
 
-std::string summaryOf(const Snapshot& snapshot) {
+std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
   const Heat& heat = snapshot.heat;
   std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
   if (const size_t files = snapshot.recording().paths.size(); files > 1)
-    samples += fmt::format(" in {} profiles", files);
+    samples +=
+        heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
   return fmt::format("{} · {}{} · {} on lines{}", cutEnd(printable(snapshot.event().plainName()), 40),
                      samples, filter.empty() ? "" : " (" + filter + ")",
                      percentLabel(shareOf(heat.onLines, heat.all)),
-                     snapshot.baseline ? " · " + overallChangeLabel(snapshot) : "");
+                     comparison != nullptr ? " · " + overallChangeLabel(*comparison) : "");
 }
 
 std::string coverageOf(const Snapshot& snapshot) {
@@ -119,7 +123,8 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
     ranked.reserve(groups.size());
     for (const auto& [key, group] : groups) ranked.push_back(group);
     std::ranges::stable_sort(ranked, std::greater(), [](const Group& group) { return group.count.weight; });
-    for (const auto& [count, first] : std::span(ranked).first(std::min<size_t>(ranked.size(), 100))) {
+    for (const auto& [sum, first] : std::span(ranked).first(std::min<size_t>(ranked.size(), 100))) {
+      const Count count = meanOf(sum, snapshot.heat.runs);
       const SampleFilter filter = filterOf(profile.threads[first]);
       const auto number = filter.pid ? filter.pid : filter.tid;
       choices.push_back(

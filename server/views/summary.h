@@ -3,19 +3,19 @@
 #include <string>
 #include <vector>
 
-#include "server/model/snapshot.h"
+#include "server/compare/comparison.h"
 
 /// Sentences about a whole snapshot. All are printable.
 namespace heatline {
 
 /// "cpu-clock · 1,234 samples · 98.2% on lines", with the filter and the change where there is one.
-std::string summaryOf(const Snapshot& snapshot);
+std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison);
 
 /// "thread 12, through parse", or empty.
 std::string filterLabel(const Snapshot& snapshot);
 
-/// "−1.20 s (−32.0%) against perf.data.old". Needs a baseline.
-std::string overallChangeLabel(const Snapshot& snapshot);
+/// "−1.20 s (−32.0%) against perf.data.old".
+std::string overallChangeLabel(const Comparison& comparison);
 
 /// What share of the samples reached source lines, and why the rest did not.
 std::string coverageOf(const Snapshot& snapshot);

@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "resolver/core/demangle.h"
+#include "server/compare/ranking.h"
 #include "server/probes/probe_commands.h"
 #include "server/text/plain_text.h"
 
@@ -57,46 +59,91 @@ void writeSums(JsonText& out, const Sums& sums) {
   writeCount(out["total"], sums.total);
 }
 
-void writeComparison(JsonText& out, const LineRow& row, const Change& change) {
-  out["baseline"].object([&] { writeSums(out, row.baseline); });
+void writeComparison(JsonText& out, const Sums& baseline, const Change& change) {
+  out["baseline"].object([&] { writeSums(out, baseline); });
   out["change"].string(nameOf(change));
 }
 
-void writeLines(JsonText& out, const Snapshot& snapshot, const Look& look, size_t limit) {
+void writeLines(JsonText& out, const Scene& scene, size_t limit) {
   std::vector<std::pair<const std::string*, const LineRow*>> ranked;
-  for (const auto& [path, file] : snapshot.files)
+  for (const auto& [path, file] : scene.files())
     for (const LineRow& row : file.lines) ranked.emplace_back(&path, &row);
   keepHottest(ranked, limit, [](const auto& entry) -> const Sums& { return entry.second->sums; });
 
   out.objects(ranked, [&](const auto& entry) {
     const LineRow& row = *entry.second;
     out["file"].string(*entry.first);
-    out["line"].number(row.number);
+    out["line"].number(row.line.number);
     writeSums(out, row.sums);
     writeCount(out["own"], row.sums.own);
-    if (snapshot.baseline) writeComparison(out, row, snapshot.changeOf(row, &Sums::total, look));
+    if (const Comparison* comparison = scene.comparison)
+      if (const auto change = comparison->changeOf(row, comparison->comparable(&Sums::total), scene.look))
+        writeComparison(out, *comparison->baselineOf(row), *change);
   });
 }
 
-void writeFunction(JsonText& out, const Frames& frames, FunctionId id) {
-  const Function& function = frames.functions[id];
+void writeFunction(JsonText& out, const Frames& frames, const Function& function) {
   out["name"].string(readableName(function.symbol));
   if (function.definition == noId<LineId>) return;
   out["file"].string(frames.files[frames.lines[function.definition].file].path);
   out["line"].number(frames.lines[function.definition].number);
 }
 
-void writeFunctions(JsonText& out, const Snapshot& snapshot, size_t limit) {
-  const auto& sums = snapshot.heat.functions;
+void writeFunctions(JsonText& out, const Scene& scene, size_t limit) {
+  const Frames& frames = scene.snapshot.frames();
+  const auto& sums = scene.snapshot.heat.functions;
   std::vector<FunctionId> ranked;
   for (const FunctionId id : sums.ids())
     if (sums[id].total || sums[id].self) ranked.push_back(id);
   keepHottest(ranked, limit, [&](FunctionId id) -> const Sums& { return sums[id]; });
 
   out.objects(ranked, [&](FunctionId id) {
-    writeFunction(out, snapshot.frames(), id);
+    writeFunction(out, frames, frames.functions[id]);
     writeCount(out["self"], sums[id].self);
     writeCount(out["total"], sums[id].total);
+    if (const Comparison* comparison = scene.comparison)
+      if (const auto change =
+              comparison->changeOf(comparison->pairOf(id), comparison->comparable(&Sums::total), scene.look))
+        writeComparison(out, *comparison->baselineOf(comparison->pairOf(id)), *change);
+  });
+}
+
+/// In a list by line, only the rows of lines have a `line`.
+void writeChanges(JsonText& out, const std::vector<RankedChange>& changes, const Comparison& comparison,
+                  bool byLine) {
+  out.objects(changes, [&](const RankedChange& ranked) {
+    const auto [frames, function] = functionOf(ranked.function, comparison);
+    if (!byLine) {
+      writeFunction(out, *frames, *function);
+    } else if (ranked.row != nullptr) {
+      out["name"].string(function != nullptr ? readableName(function->symbol) : "");
+      out["file"].string(ranked.file->source->path);
+      out["line"].number(ranked.row->line.number);
+    } else {
+      out["name"].string(readableName(function->symbol));
+      if (function->definition != noId<LineId>)
+        out["file"].string(frames->files[frames->lines[function->definition].file].path);
+    }
+    out["weight"].number(std::llround(ranked.change.difference));
+  });
+}
+
+void writeBaseline(JsonText& out, const Comparison& comparison, const Look& look, size_t limit) {
+  writeCount(out["selected"], comparison.before().heat.all);
+  out["change"].string(nameOf(comparison.overall()));
+  const RankedChanges lines = changedLines(comparison, look, limit),
+                      functions = changedFunctions(comparison, look, limit);
+  writeChanges(out["gains"], lines.gains, comparison, true);
+  writeChanges(out["losses"], lines.losses, comparison, true);
+  writeChanges(out["functionGains"], functions.gains, comparison, false);
+  writeChanges(out["functionLosses"], functions.losses, comparison, false);
+
+  std::vector<std::pair<FunctionId, Count>> unmatched = comparison.unmatched();
+  if (limit != 0 && unmatched.size() > limit) unmatched.resize(limit);
+  const Frames& old = comparison.before().frames();
+  out["unmatched"].objects(unmatched, [&](const auto& entry) {
+    writeFunction(out, old, old.functions[entry.first]);
+    writeCount(out["count"], entry.second);
   });
 }
 
@@ -147,48 +194,43 @@ Json eventsOf(const Snapshot& snapshot) {
   return rows;
 }
 
-Json overviewOf(const Snapshot& snapshot) {
+Json overviewOf(const Scene& scene) {
+  const Snapshot& snapshot = scene.snapshot;
   return {{"format", nameOf(snapshot.recording().profile.format)},
           {"events", eventsOf(snapshot)},
           {"event", snapshot.event().name},
           {"selected", of(snapshot.heat.all)},
           {"objects", objectsOf(snapshot)},
-          {"problems", of(snapshot.problems)}};
+          {"problems", of(scene.problems())}};
 }
 
-void writeReport(JsonText& out, const Snapshot& snapshot, const Look& look, size_t limit) {
-  const Json overview = overviewOf(snapshot);
+void writeReport(JsonText& out, const Scene& scene, size_t limit) {
+  const Json overview = overviewOf(scene);
   for (const auto& member : overview.items()) out[member.key()].json(member.value());
-  writeLines(out["lines"], snapshot, look, limit);
-  writeFunctions(out["functions"], snapshot, limit);
-  if (!snapshot.baseline) return;
-
-  const Baseline& baseline = *snapshot.baseline;
-  const size_t rows = limit != 0 ? std::min(limit, baseline.unmatched.size()) : baseline.unmatched.size();
-  out["baseline"].object([&] {
-    writeCount(out["selected"], baseline.heat.all);
-    out["unmatched"].objects(std::span(baseline.unmatched).first(rows), [&](const auto& entry) {
-      writeFunction(out, baseline.run->recording->frames, entry.first);
-      writeCount(out["count"], entry.second);
-    });
-  });
+  writeLines(out["lines"], scene, limit);
+  writeFunctions(out["functions"], scene, limit);
+  if (scene.comparison != nullptr)
+    out["baseline"].object([&] { writeBaseline(out, *scene.comparison, scene.look, limit); });
 }
 
 void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine) {
   out["stale"].flag(!annotations.staleReason.empty());
   if (!annotations.staleReason.empty()) out["staleReason"].string(annotations.staleReason);
+  if (annotations.isComparison) out["comparing"].flag(true);
   out["lines"].objects(annotations.lines, [&](const LineAnnotation& line) {
     out["line"].number(line.line - 1 + firstLine);
     out["label"].string(line.label);
     out["heat"].number(line.heat);
     writeSums(out, line.row->sums);
-    if (line.change) writeComparison(out, *line.row, *line.change);
+    if (line.change) writeComparison(out, *line.baseline, *line.change);
+    if (line.row->line.placed == 0) out["stale"].flag(true);
   });
   out["functions"].objects(annotations.functions, [&](const FunctionAnnotation& function) {
     out["line"].number(function.line - 1 + firstLine);
     out["name"].string(function.name);
     out["function"].string(function.key);
     out["label"].string(function.label);
+    if (!function.staleReason.empty()) out["staleReason"].string(function.staleReason);
     writeCount(out["self"], function.sums.self);
     writeCount(out["total"], function.sums.total);
   });

@@ -1,84 +1,135 @@
 #include "server/workspace/reload.h"
 
+#include <algorithm>
 #include <cctype>
-
-#include "server/compare/baseline.h"
 
 namespace heatline {
 namespace {
 
-bool wasLoadedFor(const std::shared_ptr<const Run>& run, const std::vector<std::filesystem::path>& paths,
-                  const Selection& selection) {
-  return run && run->recording->paths == paths && run->whereabouts == selection.whereabouts;
+std::vector<std::optional<FileIdentity>> identitiesOf(const std::vector<std::filesystem::path>& paths) {
+  std::vector<std::optional<FileIdentity>> identities(paths.size());
+  std::ranges::transform(paths, identities.begin(), profileIdentity);
+  return identities;
 }
 
-std::shared_ptr<const Run> baselineFor(const Selection& selection, bool keepTimes, const Shown& shown,
-                                       const std::shared_ptr<const Run>& previous, Resolver& resolver,
-                                       SourceHistory& history, const Job& job) {
-  std::filesystem::path path = selection.baseline;
-  if (selection.baselineIsPrevious) {
-    if (previous) return previous;
-    path = std::filesystem::path(selection.profiles.front()) += ".old";
-    if (!profileIdentity(path))
-      throw Error("there is no previous run to compare with, and no {}; record once more",
-                  path.filename().string());
+class Reloading {
+public:
+  Reloading(Reload& request, const Shown& shown, Resolver& resolver, SourceHistory& history, const Job& job)
+      : request_(request),
+        selection_(request.selection),
+        shown_(shown),
+        resolver_(resolver),
+        history_(history),
+        job_(job) {}
+
+  Shown run() && {
+    const RunPointer current = shown_.snapshot ? shown_.snapshot->run : nullptr;
+    const RunPointer run = !request_.reread && wasLoadedFor(current, selection_.profiles)
+                               ? reused(current)
+                               : load(selection_.profiles);
+    const RunPointer earlier = current && current->identities != run->identities ? current : shown_.previous;
+    if (earlier && earlier->recording->paths == run->recording->paths &&
+        earlier->identities != run->identities)
+      previous_ = earlier;
+    if (current && current->identities != run->identities)
+      selection_.filter.pid = selection_.filter.tid = std::nullopt;
+
+    const Summing summing = summingFor(*run->recording);
+    throwIfStopped(job_.stop);
+    std::shared_ptr<const Comparison> comparison;
+    std::shared_ptr<const Snapshot> snapshot;
+    if (selection_.baselineIsPrevious || !selection_.baselines.empty())
+      attempt(request_.insisted.baseline, [&] {
+        const RunPointer baseline =
+            selection_.baselineIsPrevious ? previousRun() : baselineAt(selection_.baselines);
+        snapshot = snapshotOf(run, {summing.event, summing.filter, true});
+        comparison = std::make_shared<const Comparison>(snapshot, baseline, selection_.drift);
+      });
+    return {comparison ? snapshot : snapshotOf(run, summing), comparison, previous_};
   }
-  const auto old = shown.snapshot && shown.snapshot->baseline ? shown.snapshot->baseline->run : nullptr;
-  for (const std::shared_ptr<const Run>& run : {old, previous})
-    if (run && wasLoadedFor(run, {path}, selection) && run->identities.front() == profileIdentity(path))
-      return run;
-  return loadRun(resolver, history, {path}, keepTimes, selection.whereabouts, job);
-}
+
+private:
+  using RunPointer = std::shared_ptr<const Run>;
+
+  bool wasLoadedFor(const RunPointer& run, const std::vector<std::filesystem::path>& paths) const {
+    return run && run->recording->paths == paths && run->whereabouts == selection_.whereabouts;
+  }
+
+  RunPointer load(const std::vector<std::filesystem::path>& paths) const {
+    return loadRun(resolver_, history_, paths, request_.keepTimes, selection_.whereabouts, job_);
+  }
+
+  RunPointer reused(const RunPointer& run) const {
+    return request_.placeAgain ? placeAgain(run, resolver_, history_, job_) : run;
+  }
+
+  /// What cannot be had becomes a problem, unless it is `insisted` on.
+  template <class Part>
+  void attempt(bool insisted, Part part) {
+    try {
+      part();
+    } catch (const Error& error) {
+      if (insisted) throw;
+      problems_.push_back(failureProblem(error.what()));
+    }
+  }
+
+  Summing summingFor(const Recording& recording) {
+    SampleFilter& filter = selection_.filter;
+    EventId event = chooseEvent(recording.profile, "");
+    attempt(request_.insisted.event, [&] { event = chooseEvent(recording.profile, selection_.event); });
+    attempt(request_.insisted.filter, [&] {
+      if (!filter.function.empty() && functionsCalled(recording.frames, filter.function).empty())
+        throw unsampledFunctionError(recording.frames, filter.function);
+    });
+    attempt(request_.insisted.filter, [&] {
+      const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);
+      if (time) requireTimes(recording.profile);
+      filter.time = time;
+    });
+    return {event, filter};
+  }
+
+  std::shared_ptr<const Snapshot> snapshotOf(const RunPointer& run, const Summing& summing) const {
+    Snapshot snapshot = takeSnapshot(run, summing);
+    snapshot.problems.insert(snapshot.problems.begin(), problems_.begin(), problems_.end());
+    return std::make_shared<const Snapshot>(std::move(snapshot));
+  }
+
+  RunPointer baselineAt(const std::vector<std::filesystem::path>& paths) const {
+    for (const RunPointer& run : {shown_.comparison ? shown_.comparison->before().run : nullptr, previous_})
+      if (wasLoadedFor(run, paths) && run->identities == identitiesOf(paths)) return reused(run);
+    return load(paths);
+  }
+
+  /// The one in memory, unless perf has kept a later one that was never loaded.
+  RunPointer previousRun() {
+    std::vector<std::filesystem::path> paths = selection_.profiles;
+    for (std::filesystem::path& path : paths) path += ".old";
+    const std::optional<FileIdentity> kept = profileIdentity(paths.front());
+    if (previous_ && (!kept || kept->modified <= previous_->identities.front().value_or(*kept).modified))
+      return previous_ = reused(previous_);
+    if (!kept)
+      throw Error("there is no previous run to compare with, and no {}; record once more",
+                  paths.front().filename().string());
+    return baselineAt(paths);
+  }
+
+  const Reload& request_;
+  Selection& selection_;
+  const Shown& shown_;
+  Resolver& resolver_;
+  SourceHistory& history_;
+  const Job& job_;
+  RunPointer previous_;
+  std::vector<Problem> problems_;
+};
 
 }  // namespace
 
 Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHistory& history,
              const Job& job) {
-  Selection& selection = request.selection;
-  const std::shared_ptr<const Run> current = shown.snapshot ? shown.snapshot->run : nullptr;
-  const std::shared_ptr<const Run> run =
-      !request.reread && wasLoadedFor(current, selection.profiles, selection)
-          ? current
-          : loadRun(resolver, history, selection.profiles, request.keepTimes, selection.whereabouts, job);
-  const bool isNewRun = current && current->identities != run->identities;
-  std::shared_ptr<const Run> previous = isNewRun ? current : shown.previous;
-  // It was cleared, and is loaded again.
-  if (previous && previous->identities == run->identities) previous.reset();
-  SampleFilter& filter = selection.filter;
-  if (isNewRun) filter.pid = filter.tid = std::nullopt;
-
-  std::vector<Problem> problems;
-  const auto attempt = [&](bool insisted, auto part) {
-    try {
-      part();
-    } catch (const Error& error) {
-      if (insisted) throw;
-      problems.push_back(failureProblem(error.what()));
-    }
-  };
-  std::string event;
-  attempt(request.insisted.event, [&] {
-    event = run->recording->profile.events[chooseEvent(run->recording->profile, selection.event)].name;
-  });
-  attempt(request.insisted.filter, [&] {
-    if (!filter.function.empty() && functionsCalled(run->recording->frames, filter.function).empty())
-      throw unsampledFunctionError(run->recording->frames, filter.function);
-  });
-  attempt(request.insisted.filter, [&] {
-    const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);
-    if (time) requireTimes(run->recording->profile);
-    filter.time = time;
-  });
-  throwIfStopped(job.stop);
-  Snapshot snapshot = takeSnapshot(run, event, selection.filter, history);
-  if (selection.baselineIsPrevious || !selection.baseline.empty())
-    attempt(request.insisted.baseline, [&] {
-      compareWith(snapshot,
-                  baselineFor(selection, request.keepTimes, shown, previous, resolver, history, job),
-                  selection.drift, resolver, history);
-    });
-  snapshot.problems.insert(snapshot.problems.begin(), problems.begin(), problems.end());
-  return {std::make_shared<const Snapshot>(std::move(snapshot)), previous};
+  return Reloading(request, shown, resolver, history, job).run();
 }
 
 Error noProfileError() { return Error("no profile is loaded; record one with `perf record -g`"); }

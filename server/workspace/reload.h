@@ -1,13 +1,16 @@
 #pragma once
 
 #include "resolver/core/error.h"
-#include "server/model/snapshot.h"
+#include "server/compare/comparison.h"
 
 namespace heatline {
 
-/// What is being shown, and the run that was shown before it.
+/// What is being shown.
 struct Shown {
   std::shared_ptr<const Snapshot> snapshot;
+  /// Null without a baseline.
+  std::shared_ptr<const Comparison> comparison;
+  /// The recording of the same files before this one. After a profile was cleared, it is that profile.
   std::shared_ptr<const Run> previous;
 };
 
@@ -25,6 +28,8 @@ struct Reload {
   Insisted insisted;
   /// Whether a time range may be applied to what is read, now or later.
   bool keepTimes = true;
+  /// Whether a source file has appeared or changed that may give lines a place.
+  bool placeAgain = false;
 };
 
 /// Gets from `shown` to the selection, reading only what it must. Takes out of the selection the process and

@@ -16,11 +16,15 @@ function group(label: string, items: Item[], icon: vscode.ThemeIcon): Row[] {
 
 async function changeRows(server: Server): Promise<Row[]> {
   if (!server.status?.baseline) return [];
-  const { gains, losses, unmatched } = await server.request('heatline/changes', {});
+  const changes = await server.request('heatline/changes', {});
+  const down = new vscode.ThemeIcon('arrow-down', colour('betterForeground'));
+  const up = new vscode.ThemeIcon('arrow-up', colour('worseForeground'));
   return [
-    ...group('Gains', gains, new vscode.ThemeIcon('arrow-down', colour('betterForeground'))),
-    ...group('Losses', losses, new vscode.ThemeIcon('arrow-up', colour('worseForeground'))),
-    ...group('On lines that are gone', unmatched, new vscode.ThemeIcon('diff-removed')),
+    ...group('Gains', changes.gains, down),
+    ...group('Losses', changes.losses, up),
+    ...group('Gains by function', changes.functionGains, down),
+    ...group('Losses by function', changes.functionLosses, up),
+    ...group('Baseline cost with no line today', changes.unmatched, new vscode.ThemeIcon('diff-removed')),
   ];
 }
 

@@ -17,14 +17,14 @@ const rulerColours = {
 };
 
 /** In a comparison only changes are tinted, or a hot line that got better would look worse. */
-function tintOf({ change, heat }: AnnotatedLine): string {
-  return change ?? `heat${heat}`;
+function tintOf({ change, heat }: AnnotatedLine, comparing: boolean): string | undefined {
+  return comparing ? change : `heat${heat}`;
 }
 
-function labelColour({ change, heat }: AnnotatedLine, stale: boolean): string {
+function labelColour({ change, heat, stale }: AnnotatedLine, comparing: boolean): string {
   if (stale) return 'staleForeground';
   if (change === 'better' || change === 'worse') return `${change}Foreground`;
-  return change === undefined && heat >= firstHotLevel ? 'hotLabelForeground' : 'labelForeground';
+  return !comparing && heat >= firstHotLevel ? 'hotLabelForeground' : 'labelForeground';
 }
 
 /** Draws the counts: a tint and a ruler mark for the heat, and labels after the text, which therefore never moves. */
@@ -38,25 +38,33 @@ export function activateHeat(context: Context): void {
     }),
   }));
   const functionLabel = createMark(context, {
-    after: { margin: '0 0 0 3ch', color: colour('functionForeground'), fontStyle: 'italic' },
+    after: { margin: '0 0 0 3ch', fontStyle: 'italic' },
   });
   const lineLabel = createMark(context, { after: { margin: '0 0 0 3ch' } });
 
   keepPainted(context, context.server.onAnnotations, (editor, annotations?: Annotations) => {
-    const { lines = [], functions = [], stale = false } = annotations ?? {};
+    const { lines = [], functions = [], comparing = false } = annotations ?? {};
     const rangeOf = ({ line }: { line: number }): vscode.Range => textOf(editor.document, line);
     for (const { tint, mark } of tints) {
-      editor.setDecorations(mark, lines.filter((line) => tintOf(line) === tint).map(rangeOf));
+      editor.setDecorations(mark, lines.filter((line) => tintOf(line, comparing) === tint).map(rangeOf));
     }
     editor.setDecorations(
       functionLabel,
-      functions.map((total) => ({ range: rangeOf(total), renderOptions: { after: { contentText: total.label } } })),
+      functions.map((total) => ({
+        range: rangeOf(total),
+        renderOptions: {
+          after: {
+            contentText: total.label,
+            color: colour(total.staleReason === undefined ? 'functionForeground' : 'staleForeground'),
+          },
+        },
+      })),
     );
     editor.setDecorations(
       lineLabel,
       lines.map((line) => ({
         range: rangeOf(line),
-        renderOptions: { after: { contentText: line.label, color: colour(labelColour(line, stale)) } },
+        renderOptions: { after: { contentText: line.label, color: colour(labelColour(line, comparing)) } },
       })),
     );
   });

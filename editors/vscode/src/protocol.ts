@@ -65,13 +65,16 @@ export interface AnnotatedLine {
   label: string;
   heat: number;
   change?: 'better' | 'worse' | 'same';
+  /** It is drawn at its recorded number, because `showStale` is on. */
+  stale?: boolean;
 }
 
 export interface Annotations extends Published {
   stale: boolean;
   staleReason?: string;
+  comparing?: boolean;
   lines: AnnotatedLine[];
-  functions: { line: number; label: string }[];
+  functions: { line: number; label: string; staleReason?: string }[];
 }
 
 export interface ProbeLine {
@@ -142,7 +145,7 @@ export interface Requests {
   'heatline/hottestCallee': [Position, Item | null];
   'heatline/compare': [{ path?: string }, Status];
   'heatline/stopComparing': [Nothing, Status];
-  'heatline/changes': [Nothing, { gains: Item[]; losses: Item[]; unmatched: Item[] }];
+  'heatline/changes': [Nothing, Record<'gains' | 'losses' | 'functionGains' | 'functionLosses' | 'unmatched', Item[]>];
   'heatline/flameGraph': [{ inverted: boolean }, FlameGraph];
   'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
   'heatline/explain': [{ address?: string }, { text: string }];

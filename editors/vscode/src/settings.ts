@@ -15,7 +15,7 @@ export function userSetting(name: string): unknown {
 /** The section `heatline`, as the server may see it. */
 export function serverSettings(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration('heatline');
-  const settings: Record<string, unknown> = { debuginfod: userSetting('debuginfod') };
+  const settings: Record<string, unknown> = { debuginfod: userSetting('debuginfod'), cache: userSetting('cache') };
   for (const name of viewSettings) settings[name] = section.get(name);
   for (const name of pathSettings) settings[name] = vscode.workspace.isTrusted ? section.get(name) : userSetting(name);
   return settings;

@@ -3,8 +3,10 @@ import type { Context } from './context';
 import { colour, createMark, keepPainted, textOf } from './marks';
 import type { Annotations } from './protocol';
 
-function reasonOf(annotations: Annotations): string {
-  return annotations.staleReason ?? 'This file has changed since the build.';
+/** Nothing if every sampled function of the file has its counts. */
+function reasonOf({ staleReason, functions }: Annotations): string | undefined {
+  if (staleReason !== undefined || functions.every((total) => total.staleReason === undefined)) return staleReason;
+  return 'Some functions of this file have changed since the build.';
 }
 
 /** Says why a file has no counts, or doubtful ones: on its first line and, as that scrolls away, in the status bar. */
@@ -14,7 +16,7 @@ export function activateStale(context: Context): void {
     after: { margin: '0 0 0 3ch', color: colour('staleForeground'), fontStyle: 'italic' },
   });
   const annotationsOf = keepPainted(context, server.onAnnotations, (editor, annotations?: Annotations) => {
-    const texts = annotations?.stale ? [`Stale profile: ${reasonOf(annotations)}`] : [];
+    const texts = annotations?.staleReason === undefined ? [] : [`Stale profile: ${annotations.staleReason}`];
     const range = textOf(editor.document, 0);
     editor.setDecorations(
       notice,
@@ -27,13 +29,14 @@ export function activateStale(context: Context): void {
   const update = (): void => {
     const document = vscode.window.activeTextEditor?.document;
     const annotations = document && annotationsOf(document);
-    if (!annotations?.stale) {
+    const reason = annotations && reasonOf(annotations);
+    if (reason === undefined) {
       item.hide();
       return;
     }
     const shown = server.status?.view.showStale;
     item.text = `$(history) Stale counts ${shown ? 'shown' : 'hidden'}`;
-    item.tooltip = `${reasonOf(annotations)}\nClick to ${shown ? 'hide them' : 'show them at their recorded lines'}.`;
+    item.tooltip = `${reason}\nClick to ${shown ? 'hide them' : 'show them at their recorded lines'}.`;
     item.show();
   };
   context.own(server.onAnnotations(update));

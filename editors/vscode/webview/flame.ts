@@ -38,11 +38,17 @@ function shadeOf(name: string): number {
   return hash / 1009;
 }
 
-function colourOf({ data, highlight }: Frame<Flame>): string {
+function isInComparison({ data, parent }: Frame<Flame>): boolean {
+  return parent === null ? data.change !== undefined : isInComparison(parent);
+}
+
+function colourOf(frame: Frame<Flame>): string {
+  const { data, highlight } = frame;
   if (highlight) return blend('Match', 1, 'Neutral');
-  // The square root keeps small changes visible.
-  if (data.change !== undefined) {
-    return blend(data.change < 0 ? 'Better' : 'Worse', Math.sqrt(Math.abs(data.change)), 'Neutral');
+  // The square root keeps small changes visible. A frame whose old cost is unknown stays neutral.
+  if (isInComparison(frame)) {
+    const { change = 0 } = data;
+    return blend(change < 0 ? 'Better' : 'Worse', Math.sqrt(Math.abs(change)), 'Neutral');
   }
   if (data.inlined) return blend('Warm', 0.45 + shadeOf(data.name) * 0.2, 'Neutral');
   return blend('Hot', shadeOf(data.name), 'Warm');

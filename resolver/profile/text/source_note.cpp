@@ -16,8 +16,7 @@ std::vector<std::string> sourceNotes(const SourceBuilds& sources) {
   std::vector<std::string> notes;
   for (const auto& [path, builds] : sources)
     for (const Build& build : builds)
-      notes.push_back(fmt::format("{}{} md5={:02x}", sourceMark, escape(path, " "),
-                                  fmt::join(std::vector<uint8_t>(build.md5.begin(), build.md5.end()), "")));
+      notes.push_back(fmt::format("{}{} md5={}", sourceMark, escape(path, " "), hexOf(build.md5)));
   return notes;
 }
 
@@ -25,8 +24,8 @@ bool readSourceNote(std::string_view comment, SourceBuilds& sources) {
   if (!dropPrefix(comment, sourceMark)) return false;
   Build& build = sources[unescape(takeWord(comment))].emplace_back();
   std::string_view digits = takeWord(comment);
-  for (dropPrefix(digits, "md5="); digits.size() >= 2; digits.remove_prefix(2))
-    build.md5 += static_cast<char>(hexNumber(digits.substr(0, 2)).value_or(0));
+  dropPrefix(digits, "md5=");
+  build.md5 = bytesOfHex(digits);
   return true;
 }
 

@@ -20,7 +20,7 @@ return {
       user.sees(user.tints, { hot = 'HeatlineBetterLine', warm = 'HeatlineWorseLine' })
       user.contains(user.labels().hot, '1.5')
       vim.cmd('Heatline changes')
-      user.sees(user.quickfix, { 'hot', 'warm' })
+      user.sees(user.quickfix, { 'hot', 'warm', 'crunch', 'prepare' })
       vim.cmd('cclose')
 
       vim.cmd('Heatline compare off')

@@ -133,11 +133,35 @@ return {
     end,
   },
   {
+    'counts are where they were after an edit, a save and a restart',
+    function(project)
+      user.begins(project)
+      user.goes_to('start')
+      user.types('Orounds /= 2;<Esc>:write<CR>')
+      user.reset()
+      user.opens(project.source)
+      user.sees(user.shares, user.usual_shares)
+    end,
+  },
+  {
+    'a function changed unseen loses only its own counts, and says why',
+    function(project)
+      project:record()
+      Project.write(project.source, (Project.read(project.source):gsub('    int sum', '    rounds /= 2;\n%0')))
+      user.opens(project.source)
+      user.soon(function()
+        user.contains(user.labels(true).crunch, 'changed since the build')
+      end)
+      user.equal(user.shares().hot, nil)
+      user.equal(user.shares().warm, user.usual_shares.warm)
+      user.equal(notices(), {})
+    end,
+  },
+  {
     'a file changed unseen says so, and shows its counts only on request',
     function(project)
       project:record({ hot = 100 })
-      Project.write(project.source, (Project.read(project.source):gsub('i %% 7', 'i %% 9')))
-      vim.uv.fs_utime(project.source, os.time() + 60, os.time() + 60)
+      Project.write(project.source, (Project.read(project.source):gsub('i %% 7', 'rounds - i')))
       user.opens(project.source)
       user.soon(function()
         user.contains(notices()[vim.fn.getline(1)], 'stale')

@@ -151,7 +151,7 @@ end
 function user.labels(totals)
   return user.marks('counts', function(mark)
     local text, group = unpack(mark.virt_text[1])
-    return (group == 'HeatlineFunction') == (totals == true) and vim.trim(text)
+    return (group == 'HeatlineFunction' or group == 'HeatlineStale') == (totals == true) and vim.trim(text)
   end)
 end
 

@@ -22,7 +22,16 @@ export default function ({ test, workbench, project }) {
     assert.equal((await workbench.line('mix')).tint, await workbench.colour('betterBackground'));
     assert.equal((await workbench.line('hash')).labelColour, await workbench.colour('worseForeground'));
     assert.equal((await workbench.line('square')).labelColour, await workbench.colour('labelForeground'));
-    await workbench.expectTexts(workbench.rows('Changes'), [/Gains/, /400 ms.*sum \^=/, /Losses/, /400 ms/]);
+    await workbench.expectTexts(workbench.rows('Changes'), [
+      /^Gains$/,
+      /400 ms.*sum \^=/,
+      /^Losses$/,
+      /400 ms/,
+      /Gains by function/,
+      /400 ms\s+sumSquares/,
+      /Losses by function/,
+      /400 ms\s+checksum/,
+    ]);
 
     const redOverGreen = async (name) => {
       const fill = await workbench.flameFrame(name).evaluate((frame) => getComputedStyle(frame).fill);

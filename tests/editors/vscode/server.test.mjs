@@ -53,18 +53,23 @@ export default function ({ test, workbench, project, codeServer }) {
     await workbench.expectLabels({ mix: none });
   });
 
-  test('marks a file that changed while no server was looking', async () => {
-    fs.appendFileSync(project.source, '// @appended\n');
-    const tomorrow = new Date(Date.now() + 24 * 3600 * 1000);
-    fs.utimesSync(project.source, tomorrow, tomorrow);
-    await workbench.expectLabels({ appended: none });
+  test('keeps the counts of a function that was edited while no server was running', async () => {
+    const text = fs.readFileSync(project.source, 'utf8');
+    fs.writeFileSync(project.source, text.replace(/^.*@mix/m, '  (void)0; // @added\n$&'));
+    await workbench.expectLabels({ added: none });
     codeServer.setMachineSettings({ 'heatline.serverPath': process.env.HEATLINE });
+    await workbench.expectLabels({ added: none, mix: share(50) });
+  });
+
+  test('says that a function has changed where its old text is not known', async () => {
+    codeServer.setMachineSettings({ 'heatline.serverPath': process.env.HEATLINE, 'heatline.cache': false });
+    await workbench.run('Heatline: Restart Server');
     await workbench.expectTexts(workbench.staleItem, [/Stale counts hidden/]);
-    assert.match((await workbench.lines())[0].label, /^Stale profile: /);
     await workbench.expectLabels({ mix: none });
+    assert.ok((await workbench.lines()).some(({ label }) => /^function .* changed since the build$/.test(label)));
 
     await workbench.staleItem.click();
-    await workbench.expectLabels({ mix: share(50) });
-    assert.equal((await workbench.line('mix')).labelColour, await workbench.colour('staleForeground'));
+    await workbench.expectLabels({ added: share(50) });
+    assert.equal((await workbench.line('added')).labelColour, await workbench.colour('staleForeground'));
   });
 }

@@ -2,6 +2,7 @@
 
 #include "resolver/core/error.h"
 #include "resolver/resolver.h"
+#include "tests/resolver/unread_sources.h"
 #include "tests/resolver/workbench.h"
 
 namespace heatline::test::resolving {
@@ -80,8 +81,7 @@ TEST_CASE("damage: seeded changes to any table never end the run") {
 TEST_CASE("damage: a binary that changes while it is open") {
   const Workbench bench;
   const fs::path app = bench.copy(fixture("gcc"), "app");
-  const Environment environment{
-      .placeSources = [](const SourceQuery& query) { return std::vector<SourceFile>(query.paths.size()); }};
+  const Environment environment{.sources = unreadSources()};
   Resolver resolver(1);
   const Resolver::AddressLookup lookUp = resolver.addresses({app}, nullptr, environment);
   REQUIRE(lookUp("outer").front().frames.back().line != 0);

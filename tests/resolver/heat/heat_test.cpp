@@ -8,9 +8,9 @@
 #include <set>
 
 #include "resolver/heat/calls.h"
-#include "resolver/heat/change.h"
 #include "resolver/heat/flame.h"
 #include "resolver/resolver.h"
+#include "tests/resolver/unread_sources.h"
 #include "tests/support/scratch.h"
 
 namespace heatline {
@@ -55,13 +55,8 @@ struct Summed {
       text.back() = ' ';
       text += fmt::format("{}\n", stack.samples);
     }
-    const auto place = [](const SourceQuery& query) {
-      std::vector<SourceFile> files;
-      files.reserve(query.paths.size());
-      for (const std::string& path : query.paths) files.push_back({path, true, path == "own.c"});
-      return files;
-    };
-    recording = Resolver(1).load({test::Scratch().write("stacks", text)}, false, {.placeSources = place});
+    recording =
+        Resolver(1).load({test::Scratch().write("stacks", text)}, false, {.sources = test::unreadSources()});
     heat = sumUp(*recording, EventId{0}, filter);
   }
 
@@ -162,36 +157,22 @@ TEST_CASE("a flame graph's node has the samples of the stacks that start with it
         return std::ranges::equal(frames, path, {}, &MadeFrame::function) ? std::set{0} : std::set<int>();
       })[0];
     };
-    const std::vector<FlameNode> nodes =
-        flameGraph(*summed.recording, summed.heat, direction, baseline.recording.get(), &baseline.heat);
+    Table<FunctionId, FunctionId> partners(baseline.recording->frames.functions.size(), noId<FunctionId>);
+    for (const FunctionId old : partners.ids())
+      for (const FunctionId now : summed.recording->frames.functions.ids())
+        if (baseline.numberOf(old) == summed.numberOf(now)) partners[old] = now;
+    const FlameBaseline compared{
+        *baseline.recording, baseline.heat, {&summed.heat}, {&baseline.heat}, partners};
+    const std::vector<FlameNode> nodes = flameGraph(*summed.recording, summed.heat, direction, &compared);
     REQUIRE(nodes.size() > 40);
     std::vector<std::vector<int>> paths(nodes.size());
     for (size_t index = 0; index < nodes.size(); ++index) {
       CHECK(nodes[index].count.samples == startingWith(stacks, paths[index]));
-      CHECK(nodes[index].baseline.samples == startingWith(before, paths[index]));
+      CHECK(nodes[index].baselineRuns.at(0).samples == startingWith(before, paths[index]));
       for (const size_t child : nodes[index].children)
         (paths[child] = paths[index]).push_back(summed.numberOf(nodes[child].function));
     }
   }
-}
-
-TEST_CASE("drift is measured on the lines that could have drifted, and is at least a tenth") {
-  CHECK(driftAmong({}).furthest == 0.1);
-  CHECK(driftAmong({-1, 0.02, 0.75}).furthest == 0.1);
-  const Drift drift = driftAmong({0.4, -1, 0.2, 0.9});
-  CHECK(drift.usual == 0.2);
-  CHECK(drift.furthest == 0.4);
-}
-
-TEST_CASE("a change is real only beyond three deviations and a tenth") {
-  const auto of = [](int64_t samples) { return Count{samples, samples * 1000}; };
-  // From 100 samples: 3 * sqrt(100 + 54) + 10 is 47.2, and 3 * sqrt(100 + 52) + 10 is 47.0.
-  CHECK_FALSE(changeBetween(of(100), of(54)).isReal);
-  CHECK(changeBetween(of(100), of(52)).isReal);
-  CHECK(changeBetween(of(100), of(52)).difference == -48'000);
-  CHECK_FALSE(changeBetween(of(1'000'000), of(950'000)).isReal);
-  CHECK_FALSE(changeBetween(of(0), of(5)).isReal);
-  CHECK_FALSE(changeBetween(of(1000), of(2000), 2).isReal);
 }
 
 }  // namespace heatline

@@ -118,7 +118,7 @@ TEST_CASE("an export knows the text that its lines count in, whatever the files'
     last_write_time(folder / name, std::filesystem::file_time_type::clock::now() - std::chrono::hours(hours));
   };
   const auto isStale = [&](const std::vector<std::string>& profiles) {
-    std::vector<std::string> arguments{"annotate", "app.c"};
+    std::vector<std::string> arguments{"annotate", "app.c", "--no-cache"};
     for (const std::string& profile : profiles) arguments.insert(arguments.end(), {"--profile", profile});
     return heatlineJson(arguments, {.folder = folder.path()})["stale"].get<bool>();
   };
@@ -128,7 +128,7 @@ TEST_CASE("an export knows the text that its lines count in, whatever the files'
   for (const std::string name : {"out.pb.gz", "out.folded"}) {
     CAPTURE(name);
     const auto exported = [&] {
-      return runHeatline({"export", "old.folded", "-o", name}, {.folder = folder.path()}).error;
+      return runHeatline({"export", "old.folded", "--no-cache", "-o", name}, {.folder = folder.path()}).error;
     };
     folder.write("app.c", source);
     age("app.c", 3);
@@ -244,7 +244,7 @@ TEST_CASE("each problem code is in the manual, and the released ones keep their 
                        "download-failed source-missing source-ambiguous source-changed "
                        "truncated unfinished damaged lost-samples throttled "
                        "few-samples stacks-cut-short broken-stacks unlike-baseline load-failed "
-                       "unusable-kallsyms matched-by-distance runs-drift",
+                       "unusable-kallsyms compared-by-function source-withheld runs-drift",
                        "\\S+")));
 }
 

@@ -219,6 +219,8 @@ TEST_CASE("the lines of a source that changed after the build come with a proble
   };
   CHECK(problems().empty());
   last_write_time(folder / "app", last_write_time(folder / "app.c") - std::chrono::hours(1));
+  CHECK(problems().empty());
+  folder.write("app.c", "// More.\nint main(void) { return 0; }\n");
   CHECK(problems().at(0)["code"] == "source-changed");
 }
 

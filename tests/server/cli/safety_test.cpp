@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "tests/server/cli/program.h"
+#include "tests/server/cli/checkout.h"
 
 namespace heatline::test {
 
@@ -34,6 +34,27 @@ TEST_CASE("export replaces only an earlier export or an empty file, unless it is
   for (const char* name : {"empty.pb.gz", "empty.pb.gz", "new.folded", "new.folded", "/dev/null"})
     CHECK(exportTo(name).status == 0);
   CHECK(status(folder / "empty.pb.gz").permissions() == (perms::owner_read | perms::owner_write));
+}
+
+TEST_CASE("a file that only a profile names is not printed, exported or cached if it may be private") {
+  const Scratch home;
+  const Checkout checkout(home);
+  const std::string secret = home.write("private.txt", "pin=1234\n"),
+                    source = home.write("other/lib.py", "outside()\n");
+  checkout.write(".env", "pin=1234\n");
+  create_symlink(secret, checkout.root / "link.c");
+  checkout.write("in.folded",
+                 "f (" + secret + ":1) 5\ng (.env:1) 5\nh (link.c:1) 5\ni (" + source + ":1) 5\n");
+
+  const std::string report = checkout.heatline({"report", "in.folded"}).out;
+  CHECK_FALSE(says(report, "pin=1234"));
+  CHECK(says(report, "outside()"));
+  CHECK(says(report, "source-withheld"));
+  CHECK_FALSE(says(checkout.heatline({"export", "in.folded"}).out, "md5="));
+  CHECK(Json::parse(checkout.heatline({"cache", "--json"}).out)["texts"] == 1);
+  const std::string folder = home.path();
+  CHECK(says(checkout.heatline({"report", "in.folded", "--source-map", folder + "=" + folder}).out,
+             "pin=1234"));
 }
 
 TEST_CASE("C1 controls stay text in every output, and come back from an export") {

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "tests/server/lsp/editor.h"
+#include "tests/support/programs.h"
 
 namespace heatline::test {
 namespace {
@@ -62,38 +63,68 @@ TEST_CASE("after an edit and a rebuild, the cheaper loop leads the gains and oth
   CHECK_FALSE(editor.lines()["square"].contains("baseline"));
 }
 
-TEST_CASE("where the old text was never seen, lines are matched by function and distance") {
+TEST_CASE(
+    "where the old text was never seen, untouched functions are compared by line and others as a whole") {
   Project project;
   keepAsBaseline(project.recorded());
-  const std::string& text = Project::original;
-  const size_t loop = text.find("  for (long"), end = text.find("}\n\nlong walk");
-  std::string now = "// Lines\n// above.\n" + text;
-  SUBCASE("in functions that have only moved") {}
-  SUBCASE("past lines that were added inside them") {
-    now = replaced(now, "  long sum = 0;", "  // More.\n\n  long sum = 0;");
-    now = replaced(now, "  sink = walk(3);", "  sink += sink / 3 + 1;\n  sink = walk(3);");
-  }
-  SUBCASE("and never into the next function") {
-    now = replaced(now, text.substr(loop, end - loop + 3), "  return sum; }\n");
-  }
-  const bool hasShrunk = now.find("/*@square*/") == now.npos;
-  project.save(now);
+  project.save("// Lines\n// above.\n" +
+               replaced(Project::original, "  long sum = 0;", "  n /= 2;\n  long sum = 0;"));
   project.build();
-  project.record({{{"zero", "callsLeaf", "recurses", "callsWalk"}, 5}, {{"test"}, 2}});
-
+  project.record({{{"square", "callsLeaf", "recurses", "callsWalk"}, 50}, {{"test"}, 2}});
   Editor editor(project);
-  editor.shows(7);
+  editor.shows(52);
   CHECK(says(editor.ask("heatline/compare")["baseline"], "perf.data.old"));
+
   Json totals = baselineTotals(editor);
   CHECK(totals["recurses"] == 548);
   CHECK(totals["direct"] == 450);
   CHECK(totals["test"] == 0);
-  CHECK(totals[hasShrunk ? "walk" : "square"] == (hasShrunk ? Json() : Json(600)));
-  CHECK(editor.listed(editor.ask("heatline/changes")["unmatched"]) ==
-        (hasShrunk ? "leaf=950 idle=2" : "idle=2"));
-  CHECK(says(editor.status("ready")["problems"].dump(), "matched-by-distance"));
-  if (hasShrunk)
-    CHECK(editor.ask("heatline/changes")["unmatched"][0]["detail"] == "app.c, 5.00 ms on new lines");
+  CHECK_FALSE(editor.lines()["square"].contains("change"));
+  CHECK(says(editor.ask("textDocument/hover", editor.at("square")).dump(), "unknown in the baseline"));
+  Json changes = editor.ask("heatline/changes");
+  CHECK(changes["gains"][0]["label"] == "−900 ms  leaf (as a whole)");
+  CHECK(changes["functionGains"][0]["label"] == "−900 ms  leaf");
+  CHECK(editor.listed(changes["functionGains"]) == "leaf=50 walk=2");
+  CHECK(editor.listed(changes["unmatched"]) == "leaf=950");
+  CHECK(says(editor.status("ready")["problems"].dump(), "compared-by-function"));
+}
+
+TEST_CASE("namesakes in the flame graph are each compared with their own selves") {
+  Project project;
+  for (const std::string name : {"a", "b"})
+    project.put(name + ".c",
+                "static long work(long n) {\n  return n * 3;\n}\nlong (*" + name + ")(long) = work;\n");
+  outputOf({"cc", "-g", "app.c", "a.c", "b.c", "-o", "app"}, {project.root});
+  Binutils program(project.binary);
+  for (const char* name : {"perf.data", "same.data"})
+    project.put(name, recordingOf(program, {{{"a.c:2"}, 900}, {{"b.c:2"}, 300}}).bytes());
+  Editor editor(project, Editor::drawing, {{"baseline", "same.data"}});
+  editor.shows(1200);
+  const Json frames = editor.ask("heatline/flameGraph")["root"]["children"];
+  REQUIRE(frames.size() == 2);
+  for (const Json& frame : frames) CHECK(frame.at("change") == 0);
+}
+
+TEST_CASE("the previous run is the previous recording of this profile") {
+  Project project;
+  project.build();
+  project.record({{{"square"}, 400}}, "perf.data.old");
+  project.record({{{"rare"}, 9}}, "other.data");
+  project.record();
+  Editor editor(project);
+  editor.shows(1000);
+  for (const char* path : {"other.data", "perf.data"}) editor.ask("heatline/load", {{"path", path}});
+  CHECK(editor.ask("heatline/compare")["change"] == "+600 ms (+150.0%) against perf.data.old");
+
+  // Its file is gone, and a time range still applies to both runs.
+  project.record({{{"square"}, 300}});
+  editor.shows(300);
+  CHECK(editor.ask("heatline/setView", {{"filter", {{"from", 0.1}, {"to", 0.5}}}})["change"] ==
+        "−200 ms (−50.0%) against the previous run");
+
+  editor.ask("heatline/clear");
+  editor.ask("heatline/load", {{"path", "perf.data"}});
+  CHECK_FALSE(editor.status("ready").contains("baseline"));
 }
 
 TEST_CASE("a baseline whose binary is gone says so, and makes no line look slower") {
@@ -107,7 +138,8 @@ TEST_CASE("a baseline whose binary is gone says so, and makes no line look slowe
   CHECK(problem["code"] == "build-id-mismatch");
   CHECK(says(problem["message"], "In the baseline: "));
   CHECK(editor.listed(editor.ask("heatline/changes")["losses"]) == "");
-  CHECK(editor.lines("change")["square"] == "same");
+  CHECK_FALSE(editor.lines()["square"].contains("change"));
+  CHECK_FALSE(editor.ask("heatline/flameGraph")["root"]["children"][0].contains("change"));
 }
 
 TEST_CASE("what the runs drift by is no change, unless an edit can have caused it") {
@@ -161,6 +193,7 @@ TEST_CASE("an event is the same whatever precision perf chose for it") {
   Editor editor(project);
   editor.shows(1000);
   CHECK(says(editor.ask("heatline/compare", {{"path", "precise.data"}})["baseline"], "precise.data"));
+  editor.ask("heatline/stopComparing");
   CHECK(editor.ask("heatline/load", {{"paths", {"perf.data", "precise.data"}}})["selected"]["samples"] ==
         1001);
   CHECK(says(editor.status("ready")["summary"], "1,001 samples in 2 profiles"));

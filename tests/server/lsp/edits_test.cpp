@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <random>
+#include <set>
 
 #include "protocol/uri.h"
 #include "tests/server/lsp/editor.h"
@@ -130,24 +131,70 @@ TEST_CASE("a file that is open under two names has counts for each text") {
   CHECK(editor.list("heatline/hotLines", {{"limit", 1}}) == "square=600");
 }
 
-TEST_CASE("a file that changed unseen is stale, and shows counts only when asked to") {
+TEST_CASE("counts are where they were after a save and a restart") {
   Project project;
-  project.recorded().save(Project::original + "// more\n");
-  last_write_time(project.source, last_write_time(project.root / "perf.data") + std::chrono::seconds(1));
+  project.recorded();
+  const std::string edited =
+      "// Top.\n" + replaced(Project::original, "  long sum = 0;", "  n /= 2;\n  long sum = 0;");
+  bool usesCache = true;
+  SUBCASE("with the cache") {}
+  SUBCASE("and without it, those of the untouched functions") { usesCache = false; }
+  {
+    Editor editor(project, Editor::drawing, {{"cache", usesCache}});
+    editor.shows(1000);
+    editor.save(edited);
+  }
+  Editor editor(project, Editor::drawing, {{"cache", usesCache}});
+  editor.shows(1000);
+  Json expected = Project::usualTotals;
+  for (const char* marker : {"square", "loop", "inlines"})
+    if (!usesCache) expected.erase(marker);
+  CHECK(editor.counts() == expected);
+}
+
+TEST_CASE("a function that changed unseen shows its total and why, and its counts only when asked to") {
+  Project project;
+  project.recorded().save(replaced(Project::original, "  return sum;", "  sum++;\n\n  return sum;"));
   Editor editor(project);
   CHECK(editor.shows(1000)["problems"][0]["code"] == "source-changed");
+
   Json annotations = editor.ask("heatline/annotations", editor.document());
-  CHECK(annotations["stale"] == true);
-  CHECK(annotations["staleReason"] == "app.c was changed after the binary was built.");
-  CHECK(annotations["lines"].empty());
-  CHECK(annotations["functions"].empty());
-  CHECK(editor.ask("heatline/nextHotLine").is_null());
+  CHECK(annotations["stale"] == false);
+  CHECK(editor.markerOn(annotations["functions"][0]["line"]) == "leaf");
+  CHECK(annotations["functions"][0]["label"] == "function 95.0% · self 75.0% · changed since the build");
+  CHECK_FALSE(editor.counts().contains("square"));
+  CHECK(editor.counts()["direct"] == 450);
+  CHECK(says(editor.ask("textDocument/hover", editor.at("leaf")).dump(), "has changed since the build"));
+  CHECK(editor.ask("heatline/callers", editor.at("square"))["title"] == "Callers of leaf");
   CHECK(says(editor.refusal("heatline/probes", {{"function", "leaf"}})["message"], "Build again"));
+  for (const Json probes = editor.ask("heatline/probes", editor.at("test"));
+       const Json& line : probes["lines"])
+    CHECK(std::set<std::string>{"walk", "test", "callsLeaf", "recurses", "}"}.contains(
+        editor.markerOn(line["line"])));
 
   editor.ask("heatline/setView", {{"showStale", true}});
   editor.edit("\n" + editor.text);
   CHECK(editor.counts() == Project::usualTotals);
-  CHECK(editor.ask("heatline/annotations", editor.document())["stale"] == true);
+  CHECK(editor.lines("stale")["square"] == true);
+  CHECK_FALSE(editor.lines()["direct"].contains("stale"));
+}
+
+TEST_CASE("the compiled text may turn up after the load") {
+  Project project;
+  project.recorded().save(replaced(Project::original, "  long sum = 0;", "  n /= 2;\n  long sum = 0;"));
+  SUBCASE("in place of another") {}
+  bool isRemoved = false;
+  SUBCASE("where there was none") { isRemoved = true; }
+  Editor editor(project);
+  if (isRemoved) remove(project.source);
+  CHECK(says(editor.ask("heatline/load", {{"path", "perf.data"}})["problems"].dump(),
+             isRemoved ? "source-missing" : "source-changed"));
+  const Json before = editor.shows(1000)["revision"];
+  editor.save(Project::original);
+  editor.status([&](Json& status) {
+    return status["revision"] != before && !says(status["problems"].dump(), "source-");
+  });
+  CHECK(editor.counts() == Project::usualTotals);
 }
 
 TEST_CASE("clang's checksum overrules the file's time" *
@@ -157,28 +204,14 @@ TEST_CASE("clang's checksum overrules the file's time" *
   project.record({{{"square"}, 7}});
   const auto built = last_write_time(project.binary);
   for (const bool isChanged : {false, true}) {
-    project.save((isChanged ? "\n" : "") + Project::original);
+    project.save(isChanged ? replaced(Project::original, "  for (", "  n--;\n  for (") : Project::original);
     last_write_time(project.source, built + std::chrono::hours(isChanged ? -1 : 1));
-    Editor editor(project);
+    Editor editor(project, Editor::drawing, {{"cache", false}});
     editor.shows(7);
     CHECK(says(editor.ask("heatline/annotations", editor.document())["staleReason"], "checksum") ==
           isChanged);
     CHECK(editor.counts() == (isChanged ? Json::object() : Json{{"square", 7}}));
   }
-}
-
-TEST_CASE("a file that was saved between compiling and linking is stale, although the binary is younger") {
-  Project project;
-  project.build();
-  project.save("// One\n// more.\n" + Project::original);
-  last_write_time(project.binary, std::filesystem::file_time_type::clock::now());
-  project.record();
-  last_write_time(project.root / "perf.data", std::filesystem::file_time_type::clock::now());
-  Editor editor(project);
-  editor.shows(1000);
-  const Json annotations = editor.ask("heatline/annotations", editor.document());
-  CHECK(says(annotations["staleReason"], "starts on another line"));
-  CHECK(annotations["lines"].empty());
 }
 
 }  // namespace heatline::test

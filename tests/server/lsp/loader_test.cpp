@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(LoaderRig, "a new profile setting supersedes a load") {
 
 TEST_CASE_FIXTURE(LoaderRig, "a wrong setting is a problem, and no reason to refuse other requests") {
   settings.event = "cycles";
-  settings.baseline = folder / "missing";
+  settings.baselines = {folder / "missing"};
   loader.configure(settings);
   filter("work");
   settle();

@@ -40,7 +40,7 @@ TEST_CASE("each kept text comes back whole, also when earlier ones are gone") {
   for (const std::string& text : texts) keep(versions, text);
   for (const std::string& text : texts) {
     REQUIRE(versions.front().text()->bytes() == text);
-    REQUIRE(versions.front().md5() == SourceText(text).md5());
+    REQUIRE(versions.front().text()->md5() == SourceText(text).md5());
     versions.pop_front();
   }
 }

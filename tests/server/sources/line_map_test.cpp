@@ -62,21 +62,78 @@ TEST_CASE("a function keeps its counts when its head is edited, and while a line
   checkPlaces(one, {"#include <a>", "f() {", "1  a();", "if (n) {", "2  b();", "}"});
 }
 
-TEST_CASE("a line that was edited in place has a successor, unless its neighbours changed in number") {
-  const SourceText before("a\nb\nc\n");
-  CHECK(LineMap(before, SourceText("new\na\nB\nc\n")).successor(2) == 3U);
-  CHECK_FALSE(LineMap(before, SourceText("a\nB\nB2\nc\n")).successor(2));
-  CHECK_FALSE(LineMap(before, SourceText("a\nc\n")).successor(2));
+TEST_CASE("a moved function takes its counts along, even among functions with equal heads") {
+  checkPlaces({"f() {", "1  a();", "}", "g() {", "2  b();", "3  a();", "}"},
+              {"g() {", "2  b();", "3  a();", "}", "f() {", "  c();", "1  a();", "}"});
+  checkPlaces({"struct A {", "  int size() {", "1    return n;", "  }", "};", "struct B {", "  int size() {",
+               "2    return n;", "  }", "};"},
+              {"struct B {", "  int size() {", "2    return n;", "  }", "};", "struct A {", "  int size() {",
+               "1    return n;", "  }", "};"});
+  checkPlaces({"namespace a {", "f() {", "1  n++;", "}", "}", "namespace b {", "f() {", "2  n++;", "}", "}"},
+              {"namespace b {", "f() {", "2  n++;", "}", "}", "namespace a {", "f() {", "1  n++;", "}", "}"});
+  checkPlaces({"f(", "    int n) {", "1  n++;", "}", "f(", "    long n) {", "2  n++;", "}"},
+              {"f(", "    long n) {", "2  n++;", "}", "f(", "    int n) {", "1  n++;", "}"});
+  checkPlaces({"def f():", "1    n += 1", "def g():", "2    n += 1"},
+              {"def g():", "2    n += 1", "def f():", "1    n += 1"});
 }
 
-TEST_CASE("line endings, a byte order mark and Latin-1 change no line") {
-  const SourceText disk("caf\xe9\r\n\tb\rc"), editor(
-                                                  "\xef\xbb\xbf"
-                                                  "café\n  b  \nc\n");
-  CHECK(disk.fingerprints() == editor.fingerprints());
+TEST_CASE("a copy gets no counts, and a renamed function keeps its own") {
+  const std::vector<std::string> one{"f() {", "1  a();", "2  slow();", "3  b();", "4  c();", "}"};
+  checkPlaces(one, {"#if 0", "f() {", "  a();", "  slow();", "  b();", "  c();", "}", "#endif", "f() {",
+                    "1  a();", "3  b();", "4  c();", "}"});
+  checkPlaces(one, {"/*", "f() {", "  a();", "  slow();", "  b();", "  c();", "}", "*/"});
+  checkPlaces(one, {"renamed() {", "1  a();", "2  slow();", "3  b();", "4  c();", "}"});
+  checkPlaces(one, {"renamed() {", "1  a();", "  fast();", "3  b();", "4  c();", "}"});
+  checkPlaces(one, {"other() {", "  x();", "  y();", "  z();", "  c();", "}"});
+  checkPlaces({"struct A {", "  f() {", "1    a();", "2    slow();", "  }", "};"},
+              {"struct Old {", "  f() {", "    a();", "    slow();", "  }", "};", "struct A {", "  f() {",
+               "1    a();", "  }", "};"});
 }
 
-TEST_CASE("pairs have equal text and keep their order, however many lines repeat") {
+TEST_CASE("a loop's head and end stay with its body when a twin loop is typed beside it") {
+  const std::vector<std::string> one{"f() {", "1  for (;;) {", "2    a();", "3  }", "}"};
+  checkPlaces(one, {"f() {", "  for (;;) {", "    b();", "  }", "1  for (;;) {", "2    a();", "3  }", "}"});
+  checkPlaces(one, {"f() {", "  for (;;) {", "1  for (;;) {", "2    a();", "3  }", "}"});
+  checkPlaces({"f() {", "1  for (;;) {", "2    a();", "  }", "}"},
+              {"f() {", "1  for (;;) {", "2    a();", "  }", "  for (;;) {", "    b();", "  }", "}"});
+  checkPlaces({"f()", "{", "1  while (n)", "  {", "2    for (;;)", "3      a();", "  }", "}"},
+              {"f()", "{", "  while (n)", "  {", "    for (;;)", "      b();", "  }", "1  while (n)", "  {",
+               "2    for (;;)", "3      a();", "  }", "}"});
+}
+
+TEST_CASE("a statement that was edited in place has a successor, and one that was replaced has none") {
+  const SourceText before("first();\nsum += table[i] * 2;\nlast();\n");
+  const auto successorIn = [&](const char* text) {
+    const SourceText after(text);
+    return successorOf(2, LineMap(before, after), before, after).value_or(0);
+  };
+  CHECK(successorIn("new\nfirst();\nsum += table[i] << 1;\nlast();\n") == 3);
+  CHECK(successorIn("first();\nprefetch();\nsum += table[i] * 3;\nlast();\n") == 3);
+  CHECK(successorIn("first();\nprint(out);\nlast();\n") == 0);
+  CHECK(successorIn("first();\nsum += table[i] * 3;\nsum += table[i] * 4;\nlast();\n") == 0);
+  CHECK(successorIn("first();\nlast();\n") == 0);
+}
+
+TEST_CASE("line endings, a byte order mark and the file's encoding change no line") {
+  const auto keepsAll = [](const std::string& onDisk, const std::string& inEditor) {
+    const LineMap map{SourceText("a(); // " + onDisk + ".\r\n\tb\rc"),
+                      SourceText("\xef\xbb\xbf"
+                                 "a(); // " +
+                                 inEditor + ".\n  b  \nc\n")};
+    return map.after(1) == 1U && map.after(2) == 2U && map.after(3) == 3U;
+  };
+  CHECK(keepsAll("caf\xe9", "café"));
+  CHECK(keepsAll("\xf6\xe8\xea\xeb", "цикл"));
+  CHECK(keepsAll("\x96 \x93x\x94", "– “x”"));
+  // In Shift JIS the second bytes of these are 'M' and a backslash, and GB 18030 has digits in its
+  // characters.
+  CHECK(keepsAll("\x94M\x82\xa2\x95\\", "熱い表"));
+  CHECK(keepsAll("\x81\x30\x89\x38", "ß"));
+  // Between two texts in UTF-8, every letter counts.
+  CHECK_FALSE(keepsAll("сумма", "итог"));
+}
+
+TEST_CASE("pairs have equal text, however many lines repeat") {
   std::mt19937 random(11);
   const auto anyText = [&] {
     const std::array lines{"f() {", "g() {", "}", "", "  a;", "  b;", "  c;", "  d;", "  e;"};
@@ -87,10 +144,9 @@ TEST_CASE("pairs have equal text and keep their order, however many lines repeat
   for (int round = 0; round < 2'000; ++round) {
     const SourceText before(anyText()), after(anyText());
     const LineMap map(before, after);
-    for (uint32_t line = 1, last = 0; line <= before.lineCount(); ++line)
+    for (uint32_t line = 1; line <= before.lineCount(); ++line)
       if (const auto now = map.after(line)) {
         REQUIRE(before.line(line) == after.line(*now));
-        REQUIRE(*now > std::exchange(last, *now));
         REQUIRE(map.before(*now) == line);
       }
   }

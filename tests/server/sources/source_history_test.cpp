@@ -2,7 +2,10 @@
 
 #include <doctest/doctest.h>
 
-#include "server/sources/landmarks.h"
+#include <algorithm>
+#include <array>
+
+#include "server/sources/compiled_text.h"
 #include "tests/support/scratch.h"
 
 namespace heatline::test {
@@ -23,12 +26,17 @@ struct HistoryRig {
     return time;
   }
 
-  /// The text, or "stale".
+  /// The text, or "stale". Nothing but the builds tells it, as in a language without columns.
+  std::string compiledBy(const std::vector<Build>& builds) {
+    const Compilation compilation{.file = {.path = path, .found = true, .builds = builds}};
+    const auto compiled = judgeFile(path, std::array{&compilation}, history).compiled;
+    return compiled->staleReason.empty() ? compiled->text->bytes() : "stale";
+  }
+
   std::string compiledAt(const std::vector<FileTime>& times) {
-    SourceFile file{path, true};
-    for (const FileTime time : times) file.builds.push_back({time});
-    const CompiledText compiled = history.compiledTextOf(file);
-    return compiled.staleReason.empty() ? compiled.text->bytes() : "stale";
+    std::vector<Build> builds(times.size());
+    std::ranges::transform(times, builds.begin(), [](FileTime time) { return Build{time}; });
+    return compiledBy(builds);
   }
 
   void save(const char* text) {
@@ -39,7 +47,7 @@ struct HistoryRig {
 
   Scratch folder;
   std::string path = folder.write("a.c", "one");
-  SourceHistory history;
+  SourceHistory history{TextCache(folder / "cache")};
 };
 
 }  // namespace
@@ -83,13 +91,11 @@ TEST_CASE_FIXTURE(HistoryRig, "a binary whose clock runs ahead keeps its text th
 TEST_CASE_FIXTURE(HistoryRig, "past 1,000 versions, the oldest that nobody holds are forgotten") {
   const auto textOf = [](size_t version) { return std::string(version, 'x'); };
   const auto isKnown = [&](size_t version) {
-    SourceFile file{path, true};
-    file.builds.push_back({.md5 = SourceText(textOf(version)).md5()});
-    const CompiledText compiled = history.compiledTextOf(file);
-    return compiled.staleReason.empty() && compiled.text->bytes() == textOf(version);
+    return compiledBy({{.md5 = md5Of(textOf(version))}}) == textOf(version);
   };
+  history.useCache(false);
   save(textOf(1).c_str());
-  const TextPointer held = history.observe(path);
+  const TextPointer held = history.observe(path).text;
   for (size_t version = 2; version <= 1'010; ++version) save(textOf(version).c_str());
   CHECK(isKnown(1));
   CHECK_FALSE(isKnown(2));
@@ -97,42 +103,22 @@ TEST_CASE_FIXTURE(HistoryRig, "past 1,000 versions, the oldest that nobody holds
   CHECK(isKnown(1'010));
 }
 
-TEST_CASE("a function that starts on another line shows that a text is not the compiled one") {
-  const SourceText text(
-      "// Top.\n"
-      "static int\n"
-      "area (int side)\n"
-      "{\n"
-      "  return twice(side);\n"
-      "}\n"
-      "GETTER(width)\n"
-      "getter(height)\n"
-      "struct Box {\n"
-      "  int volume() const {\n"
-      "    return width(this) * height(this);\n"
-      "  }\n"
-      "};\n");
-  const auto hasMoved = [&](uint32_t line, const char* name) {
-    return movedLandmark({.landmarks = {{line, name}}}, text) == name;
-  };
-  CHECK_FALSE(hasMoved(3, "area"));
-  CHECK_FALSE(hasMoved(10, "volume"));
-  for (const uint32_t line : {1, 2, 4, 5, 40}) CHECK(hasMoved(line, "area"));
-  CHECK(hasMoved(11, "volume"));
-  // Those that macros write, or that are only called here.
-  CHECK_FALSE(hasMoved(7, "width"));
-  CHECK_FALSE(hasMoved(8, "height"));
-  CHECK_FALSE(hasMoved(1, "twice"));
-}
+TEST_CASE_FIXTURE(HistoryRig, "another process knows the versions of a sampled file, and of no other") {
+  const FileTime built = build();
+  const std::string unsampled = folder.write("notes.txt", "private");
+  history.observe(unsampled);
+  history.keep(path);
+  folder.write("a.c", "second");
 
-TEST_CASE("a function that the compiler names is no proof that a text has changed") {
-  const auto hasMoved = [](const char* name, const char* source) {
-    return !movedLandmark({.landmarks = {{1, name}}}, SourceText(source)).empty();
-  };
-  CHECK_FALSE(hasMoved("operator()", "  auto one = [] { return 1; };\n  int operator()(int x) const {\n"));
-  CHECK_FALSE(hasMoved("operator==", "  bool operator ==(Box) {\n  bool operator==(Bag) {\n"));
-  CHECK_FALSE(hasMoved("clone", "#[derive(Clone)]\nstruct Box;\n  fn clone(&self) -> Self {\n"));
-  CHECK(hasMoved("operators", "  int x;\n  int operators(int x) {\n"));
+  SourceHistory later{TextCache(folder / "cache")};
+  CHECK(later.sightingsOf(unsampled).empty());
+  CHECK(later.textOf(unsampled, md5Of("private")) == nullptr);
+  const Compilation compilation{.file = {.path = path, .found = true, .builds = {{built}}}};
+  CHECK(judgeFile(path, std::array{&compilation}, later).compiled->text->bytes() == "one");
+
+  SourceHistory without{TextCache(folder / "cache")};
+  without.useCache(false);
+  CHECK_FALSE(judgeFile(path, std::array{&compilation}, without).compiled->staleReason.empty());
 }
 
 }  // namespace heatline::test

@@ -42,9 +42,10 @@ end
 
 ---The look of a line. In a comparison, colour means change and nothing else.
 ---@param line heatline.Line
+---@param comparing boolean?
 ---@return string?
-local function style(line)
-  if line.change then
+local function style(line, comparing)
+  if comparing then
     return ({ better = 'HeatlineBetter', worse = 'HeatlineWorse' })[line.change]
   end
   return line.heat > 0 and 'HeatlineHeat' .. line.heat or nil
@@ -72,13 +73,13 @@ function M.draw_counts(buffer, annotations)
   vim.api.nvim_buf_clear_namespace(buffer, counts, 0, -1)
   local tint = config.get().tint
   for _, line in ipairs(annotations.lines) do
-    local group = not annotations.stale and style(line) or nil
+    local group = not line.stale and style(line, annotations.comparing) or nil
     local look = at_line_end(line.label, group or 'HeatlineHeat0')
     look.line_hl_group = tint and group and group .. 'Line' or nil
     mark(buffer, counts, line.line, look)
   end
   for _, total in ipairs(annotations.functions) do
-    local group = annotations.stale and 'HeatlineHeat0' or 'HeatlineFunction'
+    local group = total.staleReason and 'HeatlineStale' or 'HeatlineFunction'
     mark(buffer, counts, total.line, at_line_end(total.label, group))
   end
   stale_reasons[buffer] = annotations.stale and annotations.staleReason or nil

@@ -60,6 +60,10 @@
 ---@class heatline.Line: heatline.Label
 ---@field heat integer
 ---@field change? 'better'|'worse'|'same'
+---@field stale? boolean
+
+---@class heatline.FunctionTotal: heatline.Label
+---@field staleReason? string
 
 ---@class heatline.Published
 ---@field uri string
@@ -68,8 +72,9 @@
 ---@class heatline.Annotations: heatline.Published
 ---@field stale boolean
 ---@field staleReason? string
+---@field comparing? boolean
 ---@field lines heatline.Line[]
----@field functions heatline.Label[]
+---@field functions heatline.FunctionTotal[]
 
 ---@class heatline.ProbeCommand
 ---@field tool 'perf'|'bpftrace'|'tracefs'

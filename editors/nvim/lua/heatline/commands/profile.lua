@@ -87,6 +87,8 @@ local function under_headings(changes)
   for _, part in ipairs({
     { 'Gains', changes.gains },
     { 'Losses', changes.losses },
+    { 'Gains by function', changes.functionGains },
+    { 'Losses by function', changes.functionLosses },
     { 'Baseline cost with no line today', changes.unmatched },
   }) do
     if #part[2] > 0 then

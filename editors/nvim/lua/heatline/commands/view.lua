@@ -52,8 +52,8 @@ M.relative = switch('relativeTo', {
 })
 
 M.stale = switch('showStale', {
-  { word = 'show', value = true, says = 'stale files show counts at their recorded line numbers' },
-  { word = 'hide', value = false, says = 'stale files show no counts' },
+  { word = 'show', value = true, says = 'stale functions show counts at their recorded line numbers' },
+  { word = 'hide', value = false, says = 'stale functions show no counts' },
 })
 
 M['compare by'] = switch('compareBy', {

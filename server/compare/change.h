@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "resolver/core/count.h"
@@ -27,6 +28,17 @@ constexpr double leastDrift = 0.1, mostDrift = 0.5;
 Change changeBetween(const Count& before, const Count& after, double scale = 1, double drift = leastDrift);
 /// The part of the larger cost by which the two differ beyond sampling noise; negative within it.
 double partBeyondNoise(const Count& before, const Count& after, double scale);
+
+/// The cost of something in one of several runs.
+struct RunCost {
+  /// Scaled, where shares are compared.
+  double weight;
+  int64_t samples;
+};
+
+/// Compares the means of three or more runs in all. The noise is taken from their spread, and is no less than
+/// sampling noise.
+Change changeAmongRuns(std::span<const RunCost> before, std::span<const RunCost> after);
 
 /// How far two runs drift apart.
 struct Drift {

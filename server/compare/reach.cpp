@@ -1,4 +1,4 @@
-#include "resolver/heat/reach.h"
+#include "server/compare/reach.h"
 
 #include <algorithm>
 

@@ -1,0 +1,114 @@
+#include "server/compare/file_pairs.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "resolver/core/demangle.h"
+
+namespace heatline {
+namespace {
+
+/// The length of the longest ending that both paths have, in whole parts.
+size_t sharedEnding(std::string_view one, std::string_view other) {
+  const size_t shared =
+      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first - one.rbegin();
+  const size_t slash = one.find('/', one.size() - shared);
+  return shared == std::min(one.size(), other.size()) ? shared : slash != one.npos ? one.size() - slash : 0;
+}
+
+/// The names of the functions in each file, made only for the files that are asked for.
+class FunctionNames {
+public:
+  explicit FunctionNames(const Frames& frames) : frames_(frames), files_(filesOfFunctions(frames)) {}
+
+  const std::set<std::string>& in(FileId file) {
+    if (names_.empty())
+      for (const FunctionId id : files_.ids())
+        names_[files_[id]].insert(readableName(frames_.functions[id].symbol));
+    return names_[file];
+  }
+
+private:
+  const Frames& frames_;
+  Table<FunctionId, FileId> files_;
+  std::map<FileId, std::set<std::string>> names_;
+};
+
+}  // namespace
+
+std::string_view baseNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+Table<FunctionId, FileId> filesOfFunctions(const Frames& frames) {
+  Table<FunctionId, FileId> files(frames.functions.size(), noId<FileId>);
+  for (const auto& [function, line] : frames.all) {
+    const LineId definition = frames.functions[function].definition;
+    if (const LineId known = definition != noId<LineId> ? definition : line;
+        known != noId<LineId> && files[function] == noId<FileId>)
+      files[function] = frames.lines[known].file;
+  }
+  return files;
+}
+
+bool areOneBuild(const SourceFile& one, const SourceFile& other) {
+  const auto allIn = [](const SourceFile& part, const SourceFile& whole) {
+    return std::ranges::all_of(part.builds, [&](const Build& build) {
+      return std::ranges::any_of(whole.builds, [&](const Build& same) {
+        // Zeros are an export's word for a text that was not known.
+        const bool hasChecksum = build.md5.find_first_not_of('\0') != std::string::npos;
+        if (hasChecksum && !same.md5.empty()) return build.md5 == same.md5;
+        return build.buildId.matches(same.buildId) || (build.time && build == same);
+      });
+    });
+  };
+  return allIn(one, other) || allIn(other, one);
+}
+
+FilePairs::FilePairs(const Frames& before, const Frames& after)
+    : partners(before.files.size(), noId<FileId>) {
+  std::map<std::string_view, FileId> byPath;
+  for (const FileId id : after.files.ids()) byPath.emplace(after.files[id].path, id);
+  for (const FileId id : before.files.ids())
+    if (const auto same = byPath.extract(before.files[id].path)) partners[id] = same.mapped();
+
+  // In another checkout, a file has the same name and some of the same functions.
+  struct Choice {
+    size_t ending;
+    FileId old, now;
+  };
+  std::vector<Choice> choices;
+  std::multimap<std::string_view, FileId> byName;
+  for (const auto& [path, id] : byPath) byName.emplace(baseNameOf(path), id);
+  FunctionNames oldNames(before), newNames(after);
+  for (const FileId old : before.files.ids())
+    for (auto [entry, end] = byName.equal_range(baseNameOf(before.files[old].path));
+         partners[old] == noId<FileId> && entry != end; ++entry) {
+      const SourceFile &oldFile = before.files[old], &newFile = after.files[entry->second];
+      const auto isShared = [&, now = entry->second](const std::string& name) {
+        return newNames.in(now).contains(name);
+      };
+      if (std::ranges::any_of(oldNames.in(old), isShared) &&
+          !(oldFile.own && newFile.own && areOneBuild(oldFile, newFile)))
+        choices.push_back({sharedEnding(oldFile.path, newFile.path), old, entry->second});
+    }
+  std::ranges::stable_sort(choices, std::greater(), &Choice::ending);
+  std::set<FileId> taken;
+  std::set<std::string> checkouts;
+  for (const auto& [ending, old, now] : choices) {
+    if (partners[old] != noId<FileId> || !taken.insert(now).second) continue;
+    partners[old] = now;
+    if (const std::string& path = before.files[old].path; after.files[now].own)
+      checkouts.insert(path.substr(0, path.size() - ending));
+  }
+
+  for (const FileId id : before.files.ids()) {
+    const auto holdsIt = [&](const std::string& checkout) {
+      return isWithin(before.files[id].path, checkout);
+    };
+    own.push_back(partners[id] != noId<FileId>
+                      ? after.files[partners[id]].own
+                      : before.files[id].own || std::ranges::any_of(checkouts, holdsIt));
+  }
+}
+
+}  // namespace heatline

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "server/compare/comparison.h"
+
+namespace heatline {
+
+/// A change that is more than noise, on a line or in a function.
+struct RankedChange {
+  Change change;
+  /// Null unless it is on a line. They are the comparison's.
+  const FileRows* file = nullptr;
+  const LineRow* row = nullptr;
+  Comparison::FunctionPair function{noId<FunctionId>, noId<FunctionId>};
+  /// The sum that has changed.
+  Count Sums::* sum = nullptr;
+};
+
+/// Each has the largest first, and at most `limit` entries unless that is 0.
+struct RankedChanges {
+  std::vector<RankedChange> gains, losses;
+};
+
+/// The user's lines, and for each function what it is charged on no line that both runs have.
+RankedChanges changedLines(const Comparison& comparison, const Look& look, size_t limit);
+RankedChanges changedFunctions(const Comparison& comparison, const Look& look, size_t limit);
+
+/// The function in the profile or, if it is not there, in the baseline. Null for a line of no function.
+std::pair<const Frames*, const Function*> functionOf(const Comparison::FunctionPair& function,
+                                                     const Comparison& comparison);
+
+}  // namespace heatline

@@ -1,0 +1,39 @@
+#include "server/sources/file_kinds.h"
+
+#include "resolver/core/words.h"
+
+namespace heatline {
+namespace {
+
+bool hasEnding(const std::filesystem::path& path, std::string_view endings) {
+  const std::string ending = path.extension();
+  while (!endings.empty())
+    if (text::takeWord(endings) == ending) return true;
+  return false;
+}
+
+constexpr std::string_view endingsWithColumns =
+    ".c .h .cc .hh .cpp .hpp .cxx .hxx .c++ .h++ .C .H .cppm .ixx .inl .ipp .tpp .tcc .txx .inc .def .cu "
+    ".cuh .m "
+    ".mm .rs";
+
+constexpr std::string_view otherEndings =
+    ".S .s .asm .go .zig .d .swift .nim .adb .ads .pas .pp .f .F .for .f90 .F90 .f95 .f03 .f08 .y .yy .l .ll "
+    ".java "
+    ".kt .scala .groovy .clj .cs .fs .py .pyx .pxd .rb .js .mjs .cjs .jsx .ts .tsx .php .pl .pm .lua .jl .R "
+    ".ex "
+    ".exs .erl .hs .ml .dart .cr .vala";
+
+}  // namespace
+
+bool isSourceFileName(const std::filesystem::path& path) {
+  // The headers of C++'s standard library have no ending.
+  return hasEnding(path, endingsWithColumns) || hasEnding(path, otherEndings) ||
+         (!path.has_extension() && text::contains(path.native(), "/include/c++/"));
+}
+
+bool hasExactColumns(const std::filesystem::path& path) {
+  return hasEnding(path, endingsWithColumns) || !path.has_extension();
+}
+
+}  // namespace heatline

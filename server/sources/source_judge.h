@@ -1,0 +1,12 @@
+#pragma once
+
+#include "resolver/resolver.h"
+#include "server/sources/source_history.h"
+#include "server/sources/source_locator.h"
+
+namespace heatline {
+
+/// The resolver's way to the source files, for one job.
+SourceCallbacks sourceCallbacks(const std::shared_ptr<SourceLocator>& locator, SourceHistory& history);
+
+}  // namespace heatline

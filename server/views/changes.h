@@ -1,0 +1,18 @@
+#pragma once
+
+#include "server/views/lists.h"
+
+namespace heatline {
+
+struct Changes {
+  /// By line. Cost on lines that are gone, or that cannot be paired, stands here by function.
+  std::vector<Item> gains, losses;
+  std::vector<Item> functionGains, functionLosses;
+  /// The baseline's cost that has no line today, by function.
+  std::vector<Item> unmatched;
+};
+
+/// Empty without a baseline. A `limit` of 0 gives all.
+Changes changes(const Scene& scene, size_t limit);
+
+}  // namespace heatline
