@@ -47,7 +47,7 @@ export default function ({ test, workbench, project }) {
     await workbench.run('Heatline: Filter…');
     await workbench.choose('Time range');
     await workbench.answer('Seconds since the first sample', '0.4995-');
-    await workbench.expectWhole(workbench.statusItem, /500 samples \(from 0\.4995 s\)/);
+    await workbench.expectWhole(workbench.statusItem, /500 of 1,000 samples \(from 0\.4995 s\)/);
     await workbench.expectWhole(workbench.changeItem, /−.* against slower\.data/);
     await workbench.run('Heatline: Stop Comparing');
     await workbench.expectLabels({ mix: none, square: share(50), hash: share(30) });
