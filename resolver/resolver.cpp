@@ -2,9 +2,9 @@
 
 #include <sched.h>
 
-#include "resolver/address_book.h"
-#include "resolver/load.h"
-#include "resolver/probe_search.h"
+#include "resolver/address/address_book.h"
+#include "resolver/load/load.h"
+#include "resolver/probes/probe_search.h"
 
 namespace heatline {
 namespace {

@@ -20,7 +20,8 @@ endfunction()
 
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-heatline_test(profile_tests resolver/core resolver/profile resolver/profile/perf)
+heatline_test(profile_tests
+  resolver/support resolver/names resolver/core resolver/profile resolver/profile/perf/records resolver/profile/perf/replay)
 
 add_executable(make_recording tools/make_recording.cpp)
 target_link_libraries(make_recording PRIVATE heatline_test_support)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 

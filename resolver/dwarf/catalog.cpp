@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "resolver/core/hash.h"
 #include "resolver/dwarf/die.h"
+#include "resolver/support/hash.h"
 
 namespace heatline::dwarf {
 

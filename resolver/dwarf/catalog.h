@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "resolver/core/tasks.h"
 #include "resolver/dwarf/debug_info.h"
+#include "resolver/support/tasks.h"
 
 namespace heatline::dwarf {
 

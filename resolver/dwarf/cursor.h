@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 

@@ -1,6 +1,6 @@
 #include "resolver/dwarf/debug_info.h"
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 

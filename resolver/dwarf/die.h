@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include "resolver/core/range_index.h"
+#include "resolver/support/range_index.h"
 
 /// libdw's calls for one entry, as values.
 namespace heatline::dwarf {

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "resolver/core/range_index.h"
 #include "resolver/dwarf/line_program.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline::dwarf {
 

@@ -1,7 +1,7 @@
 #include "resolver/dwarf/reader.h"
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/error.h"
+#include "resolver/names/demangle.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 namespace {

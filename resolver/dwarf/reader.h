@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "resolver/core/hash.h"
 #include "resolver/dwarf/die.h"
 #include "resolver/dwarf/handle.h"
 #include "resolver/dwarf/source.h"
+#include "resolver/support/hash.h"
 
 namespace heatline::dwarf {
 

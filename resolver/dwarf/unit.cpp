@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 namespace {

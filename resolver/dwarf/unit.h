@@ -5,10 +5,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "resolver/core/lazy.h"
 #include "resolver/core/problem.h"
 #include "resolver/dwarf/line_index.h"
 #include "resolver/dwarf/scopes.h"
+#include "resolver/support/lazy.h"
 
 namespace heatline::dwarf {
 

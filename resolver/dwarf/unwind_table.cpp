@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::dwarf {
 namespace {

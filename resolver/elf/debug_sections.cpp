@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

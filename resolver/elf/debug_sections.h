@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "resolver/core/lazy.h"
-#include "resolver/core/tasks.h"
 #include "resolver/elf/image.h"
+#include "resolver/support/lazy.h"
+#include "resolver/support/tasks.h"
 
 namespace heatline {
 

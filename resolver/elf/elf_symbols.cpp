@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "resolver/core/error.h"
 #include "resolver/elf/unpack.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <mutex>
 
-#include "resolver/core/error.h"
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/truncation_guard.h"
 #include "resolver/elf/unpack.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
-#include "resolver/core/files.h"
+#include "resolver/support/files.h"
 
 struct Elf;
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace {

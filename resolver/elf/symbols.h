@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "resolver/core/range_index.h"
 #include "resolver/elf/image.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline {
 

@@ -8,7 +8,7 @@
 #include <array>
 #include <memory>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "resolver/core/hash.h"
+#include "resolver/support/hash.h"
 
 namespace heatline {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "resolver/core/files.h"
 #include "resolver/profile/profile.h"
+#include "resolver/support/files.h"
 
 namespace heatline {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/error.h"
-#include "resolver/core/name_pattern.h"
+#include "resolver/names/demangle.h"
+#include "resolver/names/name_pattern.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

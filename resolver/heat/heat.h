@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "resolver/core/error.h"
 #include "resolver/heat/recording.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 

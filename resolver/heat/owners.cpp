@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "resolver/core/hash.h"
+#include "resolver/support/hash.h"
 
 namespace heatline {
 namespace {

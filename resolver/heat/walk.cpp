@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/hash.h"
+#include "resolver/support/hash.h"
 
 namespace heatline {
 namespace {

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <map>
 
-#include "resolver/core/error.h"
-#include "resolver/core/hash.h"
-#include "resolver/core/huge_pages.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/row_index.h"
+#include "resolver/support/error.h"
+#include "resolver/support/hash.h"
+#include "resolver/support/huge_pages.h"
 
 namespace heatline {
 namespace {

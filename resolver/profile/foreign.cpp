@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace {

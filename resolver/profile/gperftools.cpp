@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <map>
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::gperftools {
 namespace {

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 

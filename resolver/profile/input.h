@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "resolver/core/descriptor.h"
+#include "resolver/support/descriptor.h"
 
 namespace heatline {
 

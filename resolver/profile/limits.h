@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 /// Past these a profile is refused. They are set above real use, and stated in docs/formats.md.
 namespace heatline::limits {

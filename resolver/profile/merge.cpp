@@ -6,8 +6,8 @@
 #include <map>
 #include <set>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/builder.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -1,7 +1,7 @@
 #include "resolver/profile/named_object.h"
 
-#include "resolver/core/words.h"
-#include "resolver/profile/perf/mmap.h"
+#include "resolver/profile/perf/records/mmap.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 

@@ -11,9 +11,9 @@
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
 #include "resolver/core/count.h"
-#include "resolver/core/files.h"
 #include "resolver/core/problem.h"
-#include "resolver/core/table.h"
+#include "resolver/support/files.h"
+#include "resolver/support/table.h"
 
 namespace heatline {
 

@@ -1,6 +1,5 @@
 #include "resolver/profile/read.h"
 
-#include "resolver/core/error.h"
 #include "resolver/profile/foreign.h"
 #include "resolver/profile/gperftools.h"
 #include "resolver/profile/limits.h"
@@ -10,6 +9,7 @@
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/lines.h"
 #include "resolver/profile/text/script.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

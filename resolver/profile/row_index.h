@@ -2,7 +2,7 @@
 
 #include <tsl/robin_set.h>
 
-#include "resolver/core/table.h"
+#include "resolver/support/table.h"
 
 namespace heatline {
 

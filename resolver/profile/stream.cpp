@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/limits.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 

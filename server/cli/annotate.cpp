@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
 #include "server/views/annotations.h"

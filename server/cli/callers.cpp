@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
 #include "server/views/subject.h"

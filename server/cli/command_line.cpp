@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/cli/context.h"
 #include "server/cli/manual.h"
 #include "server/lsp/server.h"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/summary.h"

@@ -8,8 +8,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/write.h"
+#include "resolver/support/error.h"
 #include "server/cli/context.h"
 #include "server/text/plain_text.h"
 #include "server/views/summary.h"

@@ -3,9 +3,9 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
+#include "resolver/names/demangle.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"

@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -6,7 +6,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "server/sources/compiled_source.h"
 #include "server/sources/identifiers.h"
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 
 namespace heatline {
 namespace {

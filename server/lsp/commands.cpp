@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/lsp/features.h"
 
 namespace heatline::lsp {

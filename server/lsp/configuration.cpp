@@ -4,7 +4,7 @@
 #include <functional>
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::lsp {
 namespace {

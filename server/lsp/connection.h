@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "protocol/framing.h"
-#include "resolver/core/descriptor.h"
+#include "resolver/support/descriptor.h"
 #include "server/lsp/loop.h"
 
 namespace heatline::lsp {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/watch/profile_files.h"
 
 namespace heatline::lsp {

@@ -12,7 +12,7 @@
 #include <asio/thread_pool.hpp>
 #include <list>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline::lsp {
 

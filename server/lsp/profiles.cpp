@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/lsp/features.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "protocol/endpoint.h"
-#include "resolver/core/job.h"
+#include "resolver/support/job.h"
 #include "server/lsp/loop.h"
 
 namespace heatline::lsp {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "protocol/uri.h"
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/text/plain_text.h"
 #include "server/wire/wire.h"
 

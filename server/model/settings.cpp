@@ -1,6 +1,6 @@
 #include "server/model/settings.h"
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/sources/source_judge.h"
 
 namespace heatline {

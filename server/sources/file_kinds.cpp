@@ -1,6 +1,6 @@
 #include "server/sources/file_kinds.h"
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace {

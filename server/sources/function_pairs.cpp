@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "resolver/core/hash.h"
+#include "resolver/support/hash.h"
 
 namespace heatline {
 namespace {

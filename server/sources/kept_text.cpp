@@ -4,7 +4,7 @@
 
 #include <new>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 
 namespace heatline {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/words.h"
+#include "resolver/names/demangle.h"
+#include "resolver/support/words.h"
 #include "server/sources/identifiers.h"
 
 namespace heatline {

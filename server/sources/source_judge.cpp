@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "server/sources/compiled_text.h"
 #include "server/sources/file_kinds.h"
 #include "server/sources/identifiers.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolver/resolver.h"
+#include "resolver/api/environment.h"
 #include "server/sources/source_history.h"
 #include "server/sources/source_locator.h"
 

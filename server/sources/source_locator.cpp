@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/sources/file_kinds.h"
 
 namespace heatline {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "resolver/resolver.h"
+#include "resolver/api/environment.h"
 
 namespace heatline {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 #include "server/text/plain_text.h"
 
 namespace heatline {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "resolver/core/lazy.h"
+#include "resolver/support/lazy.h"
 #include "server/sources/outline.h"
 #include "server/sources/token_starts.h"
 

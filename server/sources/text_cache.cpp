@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace {

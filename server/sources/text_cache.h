@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "resolver/core/files.h"
+#include "resolver/support/files.h"
 #include "server/sources/source_text.h"
 
 namespace heatline {

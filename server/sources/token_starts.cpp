@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 #include "server/sources/identifiers.h"
 
 namespace heatline {

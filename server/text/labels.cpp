@@ -6,8 +6,8 @@
 #include <cmath>
 #include <vector>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/files.h"
+#include "resolver/names/demangle.h"
+#include "resolver/support/files.h"
 #include "server/text/plain_text.h"
 
 namespace heatline {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/text/labels.h"
 
 namespace heatline {

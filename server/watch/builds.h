@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolver/core/files.h"
+#include "resolver/support/files.h"
 
 namespace heatline {
 

@@ -9,9 +9,9 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/perf/reader.h"
 #include "resolver/profile/read.h"
+#include "resolver/support/error.h"
 #include "server/text/plain_text.h"
 
 namespace heatline {

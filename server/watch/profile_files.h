@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "resolver/core/files.h"
+#include "resolver/support/files.h"
 
 namespace heatline {
 

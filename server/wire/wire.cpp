@@ -6,7 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "server/compare/ranking.h"
 #include "server/probes/probe_commands.h"
 #include "server/text/plain_text.h"

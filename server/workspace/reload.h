@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resolver/core/error.h"
+#include "resolver/support/error.h"
 #include "server/compare/comparison.h"
 
 namespace heatline {

@@ -5,11 +5,11 @@
 #include <set>
 #include <sstream>
 
-#include "resolver/core/hash.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
 #include "resolver/profile/write.h"
+#include "resolver/support/hash.h"
 #include "tests/fuzz/require.h"
 
 namespace heatline::fuzz {

@@ -1,8 +1,8 @@
 #include "tests/fuzz/reading.h"
 
-#include "resolver/core/error.h"
-#include "resolver/core/hash.h"
 #include "resolver/profile/read.h"
+#include "resolver/support/error.h"
+#include "resolver/support/hash.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/require.h"
 

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw libelf)
 
 add_executable(resolver_tests)
-heatline_sources(resolver_tests . elf dwarf)
+heatline_sources(resolver_tests . elf dwarf search load address)
 target_link_libraries(resolver_tests PRIVATE heatline_test_support heatline_server nlohmann_json::nlohmann_json
   PkgConfig::elfutils)
 target_compile_definitions(resolver_tests PRIVATE

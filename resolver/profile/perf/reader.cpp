@@ -5,12 +5,12 @@
 #include <cstring>
 #include <map>
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
-#include "resolver/profile/perf/header.h"
-#include "resolver/profile/perf/limits.h"
-#include "resolver/profile/perf/replay.h"
-#include "resolver/profile/perf/time_order.h"
+#include "resolver/profile/perf/records/header.h"
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/profile/perf/records/time_order.h"
+#include "resolver/profile/perf/replay/replay.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::perf {
 namespace {

@@ -6,14 +6,14 @@
 #include <array>
 #include <protozero/pbf_reader.hpp>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/error.h"
-#include "resolver/core/hash.h"
-#include "resolver/core/words.h"
+#include "resolver/names/demangle.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/pprof/fields.h"
 #include "resolver/profile/text/source_note.h"
+#include "resolver/support/error.h"
+#include "resolver/support/hash.h"
+#include "resolver/support/words.h"
 
 namespace heatline::pprof {
 namespace {

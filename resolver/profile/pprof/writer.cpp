@@ -8,13 +8,13 @@
 #include <protozero/pbf_builder.hpp>
 #include <unordered_map>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
+#include "resolver/names/demangle.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/pprof/fields.h"
 #include "resolver/profile/text/source_note.h"
 #include "resolver/profile/write.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace pprof {

@@ -1,11 +1,11 @@
 #include "resolver/profile/text/folded.h"
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/folded_frame.h"
 #include "resolver/profile/text/source_note.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "resolver/core/demangle.h"
-#include "resolver/core/words.h"
+#include "resolver/names/demangle.h"
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/folded_frame.h"
 #include "resolver/profile/text/source_note.h"
 #include "resolver/profile/write.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 namespace text {

@@ -1,8 +1,8 @@
 #include "resolver/profile/text/lines.h"
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
 #include "resolver/profile/limits.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

@@ -1,10 +1,10 @@
 #include "resolver/profile/text/script.h"
 
-#include "resolver/core/error.h"
-#include "resolver/core/words.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/script_line.h"
 #include "resolver/profile/text/script_stack.h"
+#include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

@@ -1,6 +1,6 @@
 #include "resolver/profile/text/script_line.h"
 
-#include "resolver/core/words.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

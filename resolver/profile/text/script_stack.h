@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "resolver/core/words.h"
 #include "resolver/profile/builder.h"
 #include "resolver/profile/text/script_line.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "resolver/core/words.h"
 #include "resolver/profile/text/folded_frame.h"
+#include "resolver/support/words.h"
 
 namespace heatline::text {
 namespace {

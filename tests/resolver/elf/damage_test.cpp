@@ -1,7 +1,7 @@
 #include <random>
 
-#include "resolver/core/error.h"
 #include "resolver/resolver.h"
+#include "resolver/support/error.h"
 #include "tests/resolver/unread_sources.h"
 #include "tests/resolver/workbench.h"
 

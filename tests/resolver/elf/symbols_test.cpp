@@ -3,7 +3,7 @@
 
 #include <fstream>
 
-#include "resolver/core/demangle.h"
+#include "resolver/names/demangle.h"
 #include "tests/resolver/workbench.h"
 
 namespace heatline::test::resolving {

@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/read.h"
+#include "resolver/support/error.h"
 
 /// Profiles as text that a test can spell out.
 namespace heatline::views {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "protocol/framing.h"
-#include "resolver/core/descriptor.h"
+#include "resolver/support/descriptor.h"
 #include "tests/support/json.h"
 
 namespace heatline::test {

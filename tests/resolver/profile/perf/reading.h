@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "resolver/core/error.h"
 #include "resolver/profile/perf/reader.h"
+#include "resolver/support/error.h"
 #include "tests/support/perf_writer.h"
 
 /// Profiles as text that a test can spell out.

@@ -1,0 +1,134 @@
+#include "resolver/binary/binary.h"
+
+#include "resolver/elf/elf_symbols.h"
+#include "resolver/support/error.h"
+
+namespace heatline {
+
+Binary::Binary(const FoundBinary& found, unsigned threads)
+    : runtime_(found.runtime), debug_(found.debug), threads_(threads), sections_(debug_) {
+  if (found.alt) altSections_.emplace(found.alt);
+}
+
+bool Binary::isIntact() const {
+  return runtime_->isIntact() && debug_->isIntact() && (!altSections_ || altSections_->image().isIntact());
+}
+
+void Binary::checkIntact() const {
+  if (!isIntact())
+    throw Error("{} was written over while it was in use; load the profile again", runtime_->path().string());
+}
+
+void Binary::inflateAhead(Tasks& tasks) const {
+  if (!debug_->isRelocatable()) sections_.inflateAhead(tasks);
+  if (altSections_) altSections_->inflateAhead(tasks);
+}
+
+const Binary::OpenedDwarf& Binary::opened() const {
+  return dwarf_.get([&]() -> OpenedDwarf {
+    if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
+    // libdw follows references into such a file as if they pointed into this one.
+    if (debug_->section(".debug_sup") != nullptr)
+      return {nullptr, "a supplementary file (.debug_sup)", Reason::UnsupportedDwarf};
+    try {
+      return {
+          std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr, threads_)};
+    } catch (const Error& error) {
+      return {nullptr, error.what()};
+    }
+  });
+}
+
+const dwarf::DebugInfo* Binary::dwarf() const { return opened().info.get(); }
+
+const SymbolTable& Binary::symbols() const {
+  return symbols_.get([&] { return readElfSymbols(runtime_, debug_); });
+}
+
+Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
+  const auto& [info, damage, fault] = opened();
+  dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
+  if (!damage.empty()) chain = {{}, fault, damage};
+  Resolution result{
+      .frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail, .body = chain.body};
+
+  // With -gline-tables-only a function has a plain name and no more, so its symbol says it better.
+  const dwarf::SourceFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
+  if (outermost == nullptr || outermost->file == nullptr)
+    if (const Symbol* symbol = symbols().at(raw(address))) result.symbol = symbol->name;
+
+  const bool isUnreadable = chain.fault == Reason::BadBinary || chain.fault == Reason::UnsupportedDwarf;
+  if (!isUnreadable) result.caveat = chain.fault;
+  if (!result.frames.empty() && result.frames.front().file != nullptr && result.frames.front().line != 0)
+    return result;
+  const Section* section = debug_->codeSectionAt(raw(address));
+  if (isUnreadable)
+    result.reason = chain.fault;
+  else if (info && (!result.frames.empty() || section == nullptr || isPltSection(*section)))
+    result.reason = Reason::NoLine;
+  else
+    result.reason = Reason::NoDebugInfo;
+  if (result.reason == Reason::NoDebugInfo) result.detail = info ? "Part of " : "";
+  return result;
+}
+
+std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
+  if (!unwinding_) unwinding_.emplace(*runtime_, &sections_);
+  return unwinding_->at(address);
+}
+
+const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {
+  return catalog_.get([&] { return dwarf::buildCatalog(*dwarf(), tasks); });
+}
+
+const std::vector<dwarf::Site>& Binary::sitesInFilesCalled(const std::string& name, Tasks& tasks) const {
+  if (const auto known = sitesByFile_.find(name); known != sitesByFile_.end()) return known->second;
+  const dwarf::DebugInfo& info = *dwarf();
+  std::vector<std::vector<dwarf::Site>> byUnit(info.units().size());
+  for (size_t unit = 0; unit < byUnit.size(); ++unit)
+    tasks.add([&, unit](unsigned thread) {
+      byUnit[unit] = dwarf::SiteFinder(info, symbols(), thread).inUnit(unit, name);
+    });
+  tasks.wait();
+  std::vector<dwarf::Site>& sites = sitesByFile_[name];
+  for (const std::vector<dwarf::Site>& found : byUnit) sites.insert(sites.end(), found.begin(), found.end());
+  return sites;
+}
+
+Problem describe(Reason reason, std::string_view detail, const std::string& path, bool isSystem) {
+  switch (reason) {
+  case Reason::NoDebugInfo:
+    return {reason, fmt::format("{}{} has no debug information.", detail, path),
+            isSystem
+                ? "Install its debug package (on Debian, PACKAGE-dbgsym or -dbg), or allow downloads with "
+                  "--debuginfod (the debuginfod setting)."
+                : "Compile with -g and do not strip, or name the folder of its debug file with --debug-dir "
+                  "(the debugDirs setting)."};
+  case Reason::BadBinary:
+    return {reason, fmt::format("The debug information of {} is damaged: {}.", path, detail),
+            "Build or install it again."};
+  case Reason::UnsupportedDwarf:
+    return {reason,
+            fmt::format("The debug information of {} uses {}, which heatline cannot read.", path, detail),
+            "Run dwz without --dwarf-5, or name a debug file from before dwz with --binary (the binaries "
+            "setting)."};
+  case Reason::DwoMissing:
+    return {reason,
+            fmt::format("{} was built with split DWARF, and {} is missing or of another build, so inlined "
+                        "code is not traced to its callers.",
+                        path, detail),
+            "Keep the .dwo files where the compiler wrote them, or beside the binary."};
+  case Reason::DwpUnsupported:
+    return {reason,
+            fmt::format("{} needs elfutils 0.191 or later, so inlined code is not traced to its callers.",
+                        detail),
+            "Keep the .dwo files, or use a heatline built with a newer elfutils."};
+  default:
+    return {Reason::NoLine,
+            "Some instructions belong to no source line, such as the linker's stubs and code that "
+            "the compiler merged from several lines.",
+            "They still count for their function."};
+  }
+}
+
+}  // namespace heatline

@@ -1,0 +1,22 @@
+#include "resolver/binary/library.h"
+
+namespace heatline {
+
+std::shared_ptr<const Binary> Library::binaryOf(const FoundBinary& found) {
+  if (!found.runtime) return nullptr;
+  const std::lock_guard lock(mutex_);
+  std::erase_if(binaries_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const Binary>& known = binaries_[{found.runtime.get(), found.debug.get(), found.alt.get()}];
+  std::shared_ptr<const Binary> binary = known.lock();
+  if (!binary) known = binary = std::make_shared<const Binary>(found, threads_);
+  return binary;
+}
+
+void Library::keep(const std::shared_ptr<const Binary>& binary) {
+  constexpr size_t keptLimit = 16;
+  kept_.remove_if([&](const auto& other) { return other->runtime().path() == binary->runtime().path(); });
+  kept_.push_front(binary);
+  if (kept_.size() > keptLimit) kept_.pop_back();
+}
+
+}  // namespace heatline

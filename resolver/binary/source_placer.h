@@ -1,0 +1,70 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <deque>
+
+#include "resolver/api/environment.h"
+#include "resolver/binary/binary.h"
+
+namespace heatline {
+
+/// Finds where the lines of some code are in the source files on this machine. It gathers the evidence from
+/// DWARF, and the environment judges it. First add all frames, then settle, and then ask.
+class SourcePlacer {
+public:
+  /// A binary, or a profile with lines of its own.
+  struct Origin {
+    /// Null for a profile.
+    const Binary* binary = nullptr;
+    bool isSystem = false;
+    std::optional<FileTime> built;
+    /// What a profile says of the binary, and of its texts.
+    BuildId buildId;
+    const SourceBuilds* recorded = nullptr;
+  };
+
+  struct Place {
+    /// An index into the files that settle() gave.
+    size_t file;
+    /// See Line::placed.
+    uint32_t placed;
+  };
+
+  /// Returns the number that names it below.
+  size_t addOrigin(const Origin& origin);
+  /// A frame of the code in `body`. Its file and function must outlive the placer.
+  void add(size_t origin, const dwarf::SourceFrame& frame, const dwarf::BodyId& body);
+
+  /// Returns one file for each path. It runs `tasks` and waits for them.
+  std::vector<SourceFile> settle(const Environment& environment, Tasks& tasks);
+
+  /// The compilation that a frame's file or its function's file belongs to. Its lines have one place each.
+  size_t compilationOf(const dwarf::SourceFile* file, const dwarf::BodyId& body) const;
+  Place placeOf(size_t compilation, uint32_t line) const;
+
+private:
+  struct NamedFile {
+    const dwarf::SourceFile* file;
+    size_t origin;
+    std::vector<dwarf::BodyId> bodies;
+    /// For a profile's own frames: the first line of each function that has samples.
+    std::map<const dwarf::SourceFunction*, uint32_t> recordedLines;
+    SourceFile located;
+    bool needsShapes = false;
+    /// By unit. A file that needs no shapes has one compilation for all units.
+    std::vector<std::pair<uint32_t, size_t>> compilations;
+  };
+
+  NamedFile& note(size_t origin, const dwarf::SourceFile* file, const dwarf::BodyId& body);
+  void locate(const Environment& environment, Tasks& tasks);
+  std::vector<Compilation> listCompilations();
+  void addShapes(std::vector<Compilation>& compilations, Tasks& tasks) const;
+
+  std::vector<Origin> origins_;
+  std::deque<NamedFile> files_;
+  tsl::robin_map<const void*, NamedFile*, WordHash> byFile_;
+  std::vector<SourceVerdicts::Verdict> verdicts_;
+};
+
+}  // namespace heatline

@@ -1,0 +1,37 @@
+#include "resolver/load/binder.h"
+
+namespace heatline {
+
+const Binding* Binder::ifBound(const Object& object) {
+  const std::lock_guard lock(mutex_);
+  const auto* binding = bound_[{object, RuntimeAddress{}}].ifMade();
+  return binding != nullptr ? binding->get() : nullptr;
+}
+
+std::shared_ptr<const Binding> Binder::bind(const Machine& machine, const Object& object,
+                                            std::optional<FileTime> recorded, Tasks& tasks) {
+  std::unique_lock lock(mutex_);
+  // Only the kernel's binding depends on the machine, which merging may change.
+  const bool isKernel = object.kind == Object::Kind::Kernel;
+  const auto& binding = bound_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
+  lock.unlock();
+  return binding.get([&] {
+    auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
+    if (made->binary()) made->binary()->inflateAhead(tasks);
+    if (isKernel && !made->binary())
+      tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->readAhead(); });
+    return made;
+  });
+}
+
+std::shared_ptr<const Kallsyms> Binder::kallsymsOf(const Machine& machine, const BuildId& kernel) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<const Kallsyms>& list = kallsyms_[{kernel, machine.kernelSymbolAddress}];
+  if (!list)
+    list = std::make_shared<const Kallsyms>(
+        Kallsyms::Kernel{kernel, machine.release, machine.kernelSymbol, machine.kernelSymbolAddress},
+        finder_.search());
+  return list;
+}
+
+}  // namespace heatline

@@ -1,0 +1,35 @@
+#include "resolver/load/early_lookups.h"
+
+#include <algorithm>
+#include <map>
+
+namespace heatline {
+
+void EarlyLookups::lookUpNew(const Profile& soFar, Binder& binder, Tasks& tasks) {
+  std::map<ObjectId, const Binding*> bindings;
+  std::vector<Lookup>& batch = batches_.emplace_back();
+  while (taken_.size() < soFar.locations.size()) {
+    const LocationId id{static_cast<uint32_t>(taken_.size())};
+    const Location& location = soFar.locations[id];
+    const auto [entry, isNew] = bindings.try_emplace(location.object);
+    if (const Object& object = soFar.objects[location.object]; isNew && object.kind == Object::Kind::File)
+      entry->second = binder.ifBound(object);
+    const Binary* binary = entry->second != nullptr ? entry->second->binary().get() : nullptr;
+    const auto address =
+        binary != nullptr && binary->isOpen() ? entry->second->place(location.position, {}) : std::nullopt;
+    if (address) batch.push_back({*address, id, binary});
+    taken_.push_back(address.has_value());
+  }
+  tasks.add([&batch](unsigned thread) {
+    std::ranges::sort(batch, {}, &Lookup::address);
+    for (Lookup& lookup : batch) lookup.resolution = lookup.binary->resolve(lookup.address, thread);
+  });
+}
+
+void EarlyLookups::moveInto(Table<LocationId, Resolution>& resolutions) {
+  for (std::vector<Lookup>& batch : batches_)
+    for (Lookup& lookup : batch) resolutions[lookup.location] = std::move(lookup.resolution);
+  batches_.clear();
+}
+
+}  // namespace heatline

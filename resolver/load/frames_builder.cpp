@@ -1,0 +1,145 @@
+#include "resolver/load/frames_builder.h"
+
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
+
+#include "resolver/binary/source_placer.h"
+
+namespace heatline {
+namespace {
+
+class FramesBuilder {
+public:
+  explicit FramesBuilder(Recording& recording) : recording_(recording), frames_(recording.frames) {}
+
+  /// Two spellings of one file become one file here, and two versions of one line become one line, before
+  /// anything is counted.
+  void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment,
+                  Tasks& tasks) {
+    // By object: the origin of the frames from its binary, and that of the profile's own frames.
+    Table<ObjectId, std::pair<size_t, size_t>> origins(recording_.objects.size());
+    for (const ObjectId object : origins.ids()) {
+      const bool isSystem = recording_.objects[object].isSystem;
+      if (const Binding* binding = recording_.bindings->objects[object].get();
+          binding != nullptr && binding->binary())
+        origins[object].first = placer_.addOrigin({binding->binary().get(), isSystem, binding->buildTime()});
+      origins[object].second = placer_.addOrigin({.isSystem = isSystem,
+                                                  .buildId = recording_.profile.objects[object].buildId,
+                                                  .recorded = &recording_.profile.sources});
+    }
+    for (const LocationId location : resolutions.ids()) {
+      const Resolution& resolution = resolutions[location];
+      const auto [ofBinary, ofProfile] = origins[recording_.profile.locations[location].object];
+      const size_t origin = resolution.isRecorded ? ofProfile : ofBinary;
+      for (const dwarf::SourceFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
+    }
+    for (SourceFile& file : placer_.settle(environment, tasks)) frames_.files.add(std::move(file));
+  }
+
+  void add(const Resolution& resolution, ObjectId object) {
+    Frames::Chain chain{static_cast<uint32_t>(frames_.all.size()), 0, resolution.reason, resolution.caveat,
+                        resolution.address};
+    for (const dwarf::SourceFrame& frame : resolution.frames) {
+      const bool bySymbol = &frame == &resolution.frames.back() && !resolution.symbol.empty();
+      frames_.all.push_back({bySymbol || frame.function == nullptr
+                                 ? symbolFunction(bySymbol ? resolution.symbol : "", object)
+                                 : function(*frame.function, object, resolution.body),
+                             line(frame.file, frame.line, resolution.body)});
+    }
+    if (resolution.frames.empty()) frames_.all.push_back({symbolFunction(resolution.symbol, object)});
+    chain.count = static_cast<uint32_t>(frames_.all.size()) - chain.first;
+    frames_.chains.add(chain);
+
+    ObjectFindings& findings = recording_.objects[object];
+    for (const std::optional<Reason>& reason : {resolution.reason, resolution.caveat})
+      if (reason && !findings.partProblems.contains(*reason) &&
+          std::ranges::find(findings.problems, *reason, &Problem::reason) == findings.problems.end()) {
+        const Binding* binding = recording_.bindings->objects[object].get();
+        findings.partProblems.emplace(*reason, binding != nullptr
+                                                   ? binding->describeReason(*reason, resolution.detail)
+                                                   : describe(*reason, "", "", false));
+      }
+  }
+
+private:
+  LineId line(const dwarf::SourceFile* file, uint32_t number, const dwarf::BodyId& body) {
+    if (file == nullptr || number == 0) return noId<LineId>;
+    const size_t compilation = placer_.compilationOf(file, body);
+    const auto [known, isUnknown] = compiledLines_.try_emplace(pack(compilation, number));
+    if (!isUnknown) return known->second;
+
+    const auto [index, placed] = placer_.placeOf(compilation, number);
+    const auto [entry, isNew] = (placed != 0 ? placedLines_ : unplacedLines_)
+                                    .try_emplace(pack(index, placed != 0 ? placed : number),
+                                                 LineId{static_cast<uint32_t>(frames_.lines.size())});
+    if (isNew) frames_.lines.add({FileId{static_cast<uint32_t>(index)}, number, placed});
+    if (number == placed) frames_.lines[entry->second].number = number;
+    return known.value() = entry->second;
+  }
+
+  /// An inline function is one function in all binaries that have it.
+  FunctionId intern(std::string_view symbol, LineId definition, ObjectId object, bool isPlaceholder) {
+    const uint64_t place = definition != noId<LineId> ? pack(0, definition) : pack(1, object);
+    const auto [entry, isNew] =
+        functions_.try_emplace({symbol, place}, FunctionId{static_cast<uint32_t>(frames_.functions.size())});
+    if (isNew) frames_.functions.add({std::string(symbol), definition, object, isPlaceholder});
+    return entry->second;
+  }
+
+  FunctionId function(const dwarf::SourceFunction& source, ObjectId object, const dwarf::BodyId& body) {
+    const LineId definition = line(source.file, source.line, body);
+    // Two files of one name, or two versions of a file, can give one function two definitions.
+    const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
+    if (isNew || frames_.functions[entry->second].definition != definition) {
+      entry.value() = intern(source.symbol, definition, object, false);
+      frames_.functions[entry->second].isImplicit = source.isImplicit;
+    }
+    return entry->second;
+  }
+
+  FunctionId symbolFunction(std::string_view symbol, ObjectId object) {
+    // A symbol's name stays at one address, which is quicker to look up than its text.
+    if (!symbol.empty()) {
+      const auto [entry, isNew] = sourceFunctions_.try_emplace(symbol.data());
+      return isNew ? entry.value() = intern(symbol, noId<LineId>, object, false) : entry->second;
+    }
+    auto& [name, id] = placeholders_[object];
+    if (!name.empty()) return id;
+    name = std::filesystem::path(recording_.profile.objects[object].path).filename();
+    if (!name.starts_with('[')) name = fmt::format("[{}]", name.empty() ? "unknown" : name);
+    return id = intern(name, noId<LineId>, object, true);
+  }
+
+  using FunctionKey = std::pair<std::string_view, uint64_t>;
+  struct FunctionHash {
+    size_t operator()(const FunctionKey& key) const {
+      return hashWords(std::hash<std::string_view>()(key.first), key.second);
+    }
+  };
+
+  Recording& recording_;
+  Frames& frames_;
+  SourcePlacer placer_;
+  /// By compilation and compiled number; by file and place; and by file and compiled number.
+  tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
+  tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
+  std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
+  Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{recording_.objects.size()};
+};
+
+}  // namespace
+
+void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
+                const Environment& environment, Tasks& tasks) {
+  FramesBuilder builder(recording);
+  size_t frameCount = 0;
+  for (const Resolution& resolution : resolutions)
+    frameCount += std::max<size_t>(resolution.frames.size(), 1);
+  recording.frames.all.reserve(frameCount);
+  builder.placeFiles(resolutions, environment, tasks);
+  for (const LocationId location : resolutions.ids())
+    builder.add(resolutions[location], recording.profile.locations[location].object);
+}
+
+}  // namespace heatline

@@ -1,0 +1,121 @@
+#include "resolver/probes/function_sites.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <set>
+#include <span>
+
+#include "resolver/names/demangle.h"
+#include "resolver/names/name_pattern.h"
+#include "resolver/probes/probe_lines.h"
+
+namespace heatline {
+namespace {
+
+class FunctionSiteSearch {
+public:
+  FunctionSiteSearch(const std::string& name, const Binary& binary, Tasks& tasks)
+      : name_(name), binary_(binary), tasks_(tasks) {}
+
+  FunctionSites run() && {
+    bool checksParameters = name_.ends_with(')') && !name_.ends_with("operator()");
+    searchCatalog(checksParameters);
+    if (wanted_.empty()) {
+      searchSymbols();
+      checksParameters = false;
+    }
+    walkBodies();
+    for (const dwarf::Site& site : found_.all)
+      if (site.owner == nullptr
+              ? withoutEntries_.contains(site.address) && plainFiles_.contains(site.file)
+              : isWanted(site) && (!checksParameters || pattern_.matches(signatureOf(site, binary_))))
+        found_.own.push_back(&site);
+    return std::move(found_);
+  }
+
+private:
+  bool isWanted(const dwarf::Site& site) const {
+    return wanted_.contains(site.owner) && (site.owner->file == nullptr || site.owner->file == site.file);
+  }
+
+  void searchCatalog(bool hasParameters) {
+    // Without a mangled name, a function's parameters are known only once its entry has been read.
+    const NamePattern unmangled(hasParameters ? name_.substr(0, name_.rfind('(')) : name_);
+    const std::span<const dwarf::Catalog::Entry> catalog = binary_.catalog(tasks_).entries;
+    constexpr size_t step = 8192;
+    std::mutex mutex;
+    for (size_t first = 0; first < catalog.size(); first += step)
+      tasks_.add([&, first](unsigned) {
+        for (const auto& [function, holders] :
+             catalog.subspan(first, std::min(step, catalog.size() - first))) {
+          if (!(isMangled(function->symbol) ? pattern_ : unmangled).matches(function->symbol)) continue;
+          const std::lock_guard lock(mutex);
+          wanted_.insert(function);
+        }
+      });
+    tasks_.wait();
+  }
+
+  /// Only its symbol may have the name: that of an alias or a clone, a static function's mangling, or any
+  /// where DWARF has line tables alone.
+  void searchSymbols() {
+    for (const Symbol& symbol : binary_.symbols().all()) {
+      if (!pattern_.matches(symbol.name)) continue;
+      const Resolution resolution = binary_.resolve(ElfAddress{symbol.address}, 0);
+      if (resolution.frames.empty()) continue;
+      const dwarf::SourceFrame& outermost = resolution.frames.back();
+      if (outermost.function != nullptr) wanted_.insert(outermost.function);
+      if (outermost.function != nullptr || outermost.file == nullptr) continue;
+      plainFiles_.insert(outermost.file);
+      for (const dwarf::Site& site :
+           binary_.sitesInFilesCalled(std::filesystem::path(outermost.file->path).filename(), tasks_))
+        if (site.address >= symbol.address && site.address < symbol.end) {
+          found_.all.push_back(site);
+          withoutEntries_.insert(site.address);
+        }
+    }
+  }
+
+  void walkBodies() {
+    // By unit, since each thread that enters one must read its tables.
+    std::map<size_t, std::map<const dwarf::Body*, std::vector<dwarf::Site>>> byUnit;
+    for (const auto& [function, holders] : binary_.catalog(tasks_).entries)
+      if (wanted_.contains(function))
+        for (const dwarf::Body* body : holders) byUnit[body->unit].try_emplace(body);
+    std::set<const dwarf::SourceFile*> files;
+    for (const dwarf::SourceFunction* function : wanted_) files.insert(function->file);
+    // With line tables alone, DWARF does not say which file a function is in.
+    const dwarf::SiteChoice choice{[&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
+                                     return any || files.contains(file);
+                                   },
+                                   [&](const dwarf::Site& site) { return isWanted(site); }};
+    for (auto& unit : byUnit)
+      tasks_.add([&](unsigned thread) {
+        const dwarf::SiteFinder finder(*binary_.dwarf(), binary_.symbols(), thread);
+        for (auto& [body, sites] : unit.second) sites = finder.inBody(*body, choice);
+      });
+    tasks_.wait();
+    for (const auto& [unit, bodies] : byUnit)
+      for (const auto& [body, sites] : bodies)
+        found_.all.insert(found_.all.end(), sites.begin(), sites.end());
+  }
+
+  const std::string& name_;
+  const NamePattern pattern_{name_};
+  const Binary& binary_;
+  Tasks& tasks_;
+  std::set<const dwarf::SourceFunction*> wanted_;
+  /// The addresses and files of wanted functions that have rows and no entry.
+  std::set<uint64_t> withoutEntries_;
+  std::set<const dwarf::SourceFile*> plainFiles_;
+  FunctionSites found_;
+};
+
+}  // namespace
+
+FunctionSites sitesOfFunctions(const std::string& name, const Binary& binary, Tasks& tasks) {
+  return FunctionSiteSearch(name, binary, tasks).run();
+}
+
+}  // namespace heatline

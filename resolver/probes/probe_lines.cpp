@@ -1,0 +1,120 @@
+#include "resolver/probes/probe_lines.h"
+
+#include <map>
+#include <set>
+
+#include "resolver/dwarf/variables.h"
+#include "resolver/elf/kernel_layout.h"
+#include "resolver/names/demangle.h"
+
+namespace heatline {
+namespace {
+
+std::optional<Dwarf_Die> scopeOf(const dwarf::Site& site, const dwarf::DebugInfo& info, unsigned thread) {
+  return site.scope != 0 ? info.units()[site.body.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
+}
+
+/// Any thread may call it.
+class SiteDescriber {
+public:
+  SiteDescriber(const Binary& binary, std::span<const dwarf::Site> all, bool withVariables)
+      : binary_(binary), withVariables_(withVariables) {
+    for (const dwarf::Site& site : all) byAddress_.push_back(&site);
+    std::ranges::stable_sort(byAddress_, {}, &dwarf::Site::address);
+    if (withVariables) binary.dwarf()->prepareVariables();
+    if (binary.runtime().isKernel())
+      for (const Symbol& symbol : binary.symbols().all()) ++kernelSymbolCounts_[symbol.name];
+  }
+
+  ProbeSite describe(const dwarf::Site& site, unsigned thread) const {
+    const bool isModule = binary_.debug().isRelocatable();
+    const uint64_t address = site.address - (isModule ? moduleBase : 0);
+    ProbeSite described{ElfAddress{address},
+                        binary_.runtime().offsetOf(ElfAddress{site.address}).value_or(FileOffset{address}),
+                        site.kind};
+    const Symbol* symbol = binary_.symbols().at(site.address);
+    if (site.container != nullptr || symbol != nullptr)
+      described.function = readableSignature(
+          site.container != nullptr ? std::string_view(site.container->symbol) : symbol->name);
+    if (symbol != nullptr && hasNamesake(*symbol)) symbol = binary_.symbols().named("_text");
+    if (symbol != nullptr) {
+      described.symbol = symbol->name;
+      described.symbolOffset = site.address - symbol->address;
+    }
+
+    std::set<std::pair<std::string_view, uint32_t>> others;
+    for (const dwarf::Site* other :
+         std::ranges::equal_range(byAddress_, site.address, {}, &dwarf::Site::address))
+      if (other->file != site.file || other->line != site.line)
+        others.emplace(other->file->path, other->line);
+    for (const auto& [path, line] : others) described.sharedWith.emplace_back(path, line);
+    if (const auto scope = withVariables_ ? scopeOf(site, *binary_.dwarf(), thread) : std::nullopt)
+      described.variables = dwarf::variablesAt(*scope, site.address, binary_.dwarf()->reader(thread));
+    return described;
+  }
+
+private:
+  bool hasNamesake(const Symbol& symbol) const {
+    const auto count = kernelSymbolCounts_.find(symbol.name);
+    return count != kernelSymbolCounts_.end() && count->second > 1;
+  }
+
+  const Binary& binary_;
+  bool withVariables_;
+  std::vector<const dwarf::Site*> byAddress_;
+  std::unordered_map<std::string_view, int> kernelSymbolCounts_;
+};
+
+}  // namespace
+
+std::string signatureOf(const dwarf::Site& site, const Binary& binary) {
+  if (isMangled(site.owner->symbol)) return readableSignature(site.owner->symbol);
+  const auto scope = scopeOf(site, *binary.dwarf(), 0);
+  return site.owner->symbol + (scope ? dwarf::parameterListOf(*scope, binary.dwarf()->reader(0)) : "");
+}
+
+std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
+                                    const Binary& binary, bool withVariables, Tasks& tasks) {
+  std::ranges::stable_sort(chosen, {}, [](const ChosenSite& entry) {
+    return std::tuple(entry.file, entry.site->line, entry.placed, entry.site->address, entry.site->kind);
+  });
+  struct Slot {
+    const dwarf::Site* site;
+    size_t line, index;
+  };
+  std::map<size_t, std::vector<Slot>> byUnit;
+  std::vector<ProbeLine> lines;
+  std::set<const dwarf::SourceFunction*> owners;
+  const dwarf::Site* last = nullptr;
+  for (const auto& [site, file, placed] : chosen) {
+    if (lines.empty() || lines.back().file != file || lines.back().line != site->line ||
+        lines.back().placed != placed) {
+      lines.push_back({file, site->line, placed});
+      owners.clear();
+      last = nullptr;
+    }
+    ProbeLine& line = lines.back();
+    if (site->owner != nullptr && site->owner->file == site->file && owners.insert(site->owner).second) {
+      // A line with a lambda on it belongs to the function around it.
+      line.definitionLine =
+          std::min(line.definitionLine != 0 ? line.definitionLine : UINT32_MAX, site->owner->line);
+      line.signatures.push_back(signatureOf(*site, binary));
+    }
+    if (last == nullptr || last->address != site->address) {
+      byUnit[site->body.unit].push_back({site, lines.size() - 1, line.sites.size()});
+      line.sites.emplace_back();
+    }
+    last = site;
+  }
+
+  const SiteDescriber describer(binary, all, withVariables);
+  for (const auto& unit : byUnit)
+    tasks.add([&](unsigned thread) {
+      for (const auto& [site, line, index] : unit.second)
+        lines[line].sites[index] = describer.describe(*site, thread);
+    });
+  tasks.wait();
+  return lines;
+}
+
+}  // namespace heatline

@@ -1,0 +1,92 @@
+#include "resolver/profile/perf/records/events.h"
+
+#include "resolver/profile/limits.h"
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/support/error.h"
+
+namespace heatline::perf {
+namespace {
+
+/// The fields, of a word each, that stand between a field and the nearer end of its record.
+constexpr uint64_t beforeTime = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+constexpr uint64_t beforeId = beforeTime | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+constexpr uint64_t afterId = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+constexpr uint64_t afterTime = afterId | PERF_SAMPLE_ID;
+
+/// Samples start with their time and id; other records end with them.
+uint64_t commonField(const Record& record, const Attr& attr, uint64_t before, uint64_t after) {
+  const bool isSample = record.type == PERF_RECORD_SAMPLE;
+  const size_t distance = std::popcount(attr.sampleType & (isSample ? before : after));
+  if (distance >= record.body.size()) return 0;
+  return record.body[isSample ? distance : record.body.size() - 1 - distance];
+}
+
+}  // namespace
+
+void Events::add(const Attr& attr, Words ids) {
+  if (attrs_.size() == limits::events)
+    throw Error("the recording has more than {} events, which is the limit", limits::events);
+  idsRead_ += ids.size();
+  if (idsRead_ > limits::perfEventIds)
+    throw Error("the recording has more than {} event ids, which is the limit", limits::perfEventIds);
+  const EventId event = attrs_.add(attr);
+  for (size_t index = 0; index < ids.size(); ++index) byId_[ids[index]] = event;
+}
+
+void Events::nameById(uint64_t id, std::string_view name) {
+  if (namesById_.size() < limits::events) namesById_[id] = name;
+}
+
+void Events::nameByPlace(EventId event, std::string_view name) {
+  if (indexOf(event) < limits::events) namesByPlace_[event] = name;
+}
+
+void Events::nameTracepoint(uint64_t config, std::string_view name) {
+  if (tracepointNames_.size() < limits::events) tracepointNames_[config] = name;
+}
+
+Table<EventId, std::string> Events::names() const {
+  Table<EventId, std::string> names(attrs_.size());
+  for (const auto& [event, name] : namesByPlace_)
+    if (indexOf(event) < names.size()) names[event] = name;
+  for (const auto& [id, name] : namesById_)
+    if (const auto event = withId(id)) names[*event] = name;
+  for (const EventId event : attrs_.ids()) {
+    if (!names[event].empty()) continue;
+    const Attr& attr = attrs_[event];
+    const bool named = attr.type == PERF_TYPE_TRACEPOINT && tracepointNames_.contains(attr.config);
+    names[event] = named ? tracepointNames_.at(attr.config) : defaultName(attr);
+  }
+  return names;
+}
+
+std::optional<EventId> Events::withId(uint64_t id) const {
+  const auto found = byId_.find(id);
+  return found == byId_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<EventId> Events::ownerOf(const Record& record) const {
+  constexpr EventId first{0};
+  if (attrs_.empty()) return std::nullopt;
+  if (attrs_.size() == 1) return first;
+  // perf sees to it that all events have their id in one place.
+  const Attr& attr = attrs_[first];
+  uint64_t id = 0;
+  if (attr.samples(PERF_SAMPLE_IDENTIFIER))
+    id = commonField(record, attr, 0, 0);
+  else if (attr.samples(PERF_SAMPLE_ID))
+    id = commonField(record, attr, beforeId, afterId);
+  const std::optional<EventId> owner = withId(id);
+  return owner || id != 0 ? owner : first;
+}
+
+uint64_t Events::timeOf(const Record& record) const {
+  // Where maps have no time, the file's order is the only one that they share with samples.
+  if (attrs_.empty() || !attrs_[EventId{0}].sampleIdAll) return 0;
+  const Attr& attr = attrs_[ownerOf(record).value_or(EventId{0})];
+  if (!attr.samples(PERF_SAMPLE_TIME)) return 0;
+  const uint64_t time = commonField(record, attr, beforeTime, afterTime);
+  return time == UINT64_MAX ? 0 : time;
+}
+
+}  // namespace heatline::perf

@@ -1,0 +1,128 @@
+#include "resolver/profile/perf/records/metadata.h"
+
+namespace heatline::perf {
+namespace {
+
+/// Before 5.11 perf padded every id to 20 bytes and did not say how long it was.
+std::string_view withoutPadding(std::string_view id) {
+  for (const size_t usual : {8, 16})
+    if (id.find_first_not_of('\0', usual) == std::string_view::npos) return id.substr(0, usual);
+  return id;
+}
+
+bool addBuildId(Metadata& metadata, const Record& record) {
+  constexpr uint16_t hasSize = 1 << 15;
+  Cursor fields = record.fields();
+  fields.skip(4);  // pid
+  const std::string_view padded = fields.bytes(20);
+  const std::string_view size = fields.bytes(4);
+  std::string_view path = withoutDeletedMark(fields.trailingText());
+  if (!fields.ok()) return false;
+  if (record.mode() == Mode::Other) return true;
+
+  // Where perf found a vmlinux, it files the kernel's id under that path.
+  if (record.mode() == Mode::Kernel && !isModulePath(path)) path = kernelPath;
+  const BuildId id = BuildId::fromBytes(
+      record.misc & hasSize ? padded.substr(0, static_cast<uint8_t>(size[0])) : withoutPadding(padded));
+  if (id.empty()) return true;
+  const auto [entry, isNew] = metadata.buildIds.emplace(path, id);
+  if (!isNew && !entry->second.matches(id)) entry->second = {};
+  return true;
+}
+
+bool addBuildIdTable(Metadata& metadata, Words content) {
+  Cursor table(content.bytes, content.order);
+  while (table.remaining() > 0) {
+    Record record{.type = table.u32(), .misc = table.u16()};
+    record.body = {table.bytes(table.u16() - recordHeaderSize), content.order};
+    if (!table.ok() || !addBuildId(metadata, record)) return false;
+  }
+  return true;
+}
+
+void addEventNames(Events& events, Cursor& fields) {
+  const uint32_t count = fields.u32();
+  const uint32_t attrSize = fields.u32();
+  for (uint32_t place = 0; place < count; ++place) {
+    fields.skip(attrSize);
+    const uint32_t idCount = fields.u32();
+    const std::string_view name = fields.sizedText();
+    const Words ids = fields.words(idCount);
+    if (!fields.ok()) return;
+    if (ids.empty())
+      events.nameByPlace(EventId{place}, name);
+    else
+      events.nameById(ids[0], name);
+  }
+}
+
+bool addAttr(Events& events, const Record& record) {
+  Cursor start = record.fields();
+  start.skip(4);  // type
+  const uint32_t size = start.u32();
+  Cursor fields = record.fields();
+  const std::string_view attr = fields.bytes(size == 0 ? smallestAttrSize : size);
+  if (attr.size() < smallestAttrSize) return false;
+  events.add(parseAttr(attr, record.body.order), fields.words(fields.remaining() / 8));
+  return true;
+}
+
+}  // namespace
+
+bool Metadata::wants(uint64_t feature) {
+  return feature == BuildIdFeature || feature == ReleaseFeature || feature == ArchitectureFeature ||
+         feature == CpusFeature || feature == EventNamesFeature;
+}
+
+bool Metadata::addFeature(uint64_t feature, Words content) {
+  Cursor fields(content.bytes, content.order);
+  switch (feature) {
+  case BuildIdFeature: return addBuildIdTable(*this, content);
+  case ReleaseFeature: machine.release = fields.sizedText(); break;
+  case ArchitectureFeature: machine.architecture = fields.sizedText(); break;
+  case CpusFeature: machine.cpus = fields.u32(); break;
+  case EventNamesFeature: addEventNames(events, fields); break;
+  default: break;
+  }
+  return fields.ok();
+}
+
+bool Metadata::addToolRecord(const Record& record) {
+  constexpr uint64_t nameUpdate = 2;
+  Cursor fields = record.fields();
+  switch (record.type) {
+  case AttrRecord: return addAttr(events, record);
+  case BuildIdRecord: return addBuildId(*this, record);
+  case FeatureRecord: {
+    const uint64_t feature = fields.u64();
+    return fields.ok() && addFeature(feature, {fields.bytes(fields.remaining()), record.body.order});
+  }
+  case EventTypeRecord: {
+    const uint64_t config = fields.u64();
+    events.nameTracepoint(config, fields.trailingText());
+    break;
+  }
+  case EventUpdateRecord:
+    if (fields.u64() == nameUpdate) {
+      const uint64_t id = fields.u64();
+      events.nameById(id, fields.trailingText());
+    }
+    break;
+  default: break;
+  }
+  return fields.ok();
+}
+
+std::string_view withoutDeletedMark(std::string_view path) {
+  constexpr std::string_view mark = " (deleted)";
+  if (path.ends_with(mark)) path.remove_suffix(mark.size());
+  return path;
+}
+
+bool isModulePath(std::string_view path) {
+  if (path.starts_with('[')) return !path.starts_with(kernelPath);
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.ends_with(".ko") || name.find(".ko.") != std::string_view::npos;
+}
+
+}  // namespace heatline::perf

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <cstdint>
+#include <string_view>
+
+#include "resolver/profile/perf/records/cursor.h"
+
+namespace heatline::perf {
+
+/// The record types that <linux/perf_event.h> lacks: the newest of the kernel's, and the perf tool's own.
+enum RecordType : uint32_t {
+  DeferredChainRecord = 22,
+  FirstToolRecord = 64,
+  AttrRecord = 64,
+  EventTypeRecord = 65,
+  TracingDataRecord = 66,
+  BuildIdRecord = 67,
+  FinishedRoundRecord = 68,
+  AuxTraceRecord = 71,
+  EventUpdateRecord = 78,
+  FeatureRecord = 80,
+  CompressedRecord = 81,
+  Compressed2Record = 83,
+};
+
+constexpr size_t recordHeaderSize = 8;
+
+/// Whose address space an address is in. Other is a guest's or a hypervisor's.
+enum class Mode : uint8_t { Kernel, User, Other };
+
+struct Record {
+  uint32_t type = 0;
+  uint16_t misc = 0;
+  Words body;
+
+  Cursor fields() const { return {body.bytes, body.order}; }
+
+  Mode mode() const {
+    switch (misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+    case PERF_RECORD_MISC_KERNEL: return Mode::Kernel;
+    case PERF_RECORD_MISC_USER: return Mode::User;
+    default: return Mode::Other;
+    }
+  }
+};
+
+}  // namespace heatline::perf

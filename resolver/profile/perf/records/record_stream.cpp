@@ -1,0 +1,166 @@
+#include "resolver/profile/perf/records/record_stream.h"
+
+#include <zstd.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/profile/perf/records/read_ahead.h"
+#include "resolver/support/error.h"
+
+namespace heatline::perf {
+
+/// All compressed records of a file are pieces of one zstd frame, cut anywhere and never closed.
+class RecordStream::Inflater {
+public:
+  void feed(std::string_view piece) {
+    piece_ = {piece.data(), piece.size(), 0};
+    hungry_ = false;
+    allowance_ += piece.size() * limits::perfInflationRatio;
+  }
+
+  bool hungry() const { return hungry_; }
+
+  /// How much it filled, or nothing if the data are damaged.
+  std::optional<size_t> inflate(std::span<char> into) {
+    ZSTD_outBuffer output{into.data(), into.size(), 0};
+    if (ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &piece_))) return std::nullopt;
+    if (output.pos > allowance_)
+      throw Error("the recording inflates to more than {} times its size, which is the limit",
+                  limits::perfInflationRatio);
+    allowance_ -= output.pos;
+    hungry_ = piece_.pos == piece_.size && output.pos < output.size;
+    return output.pos;
+  }
+
+private:
+  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  ZSTD_inBuffer piece_{};
+  bool hungry_ = true;
+  uint64_t allowance_ = limits::perfInflationAllowance;
+};
+
+RecordStream::RecordStream(const RecordSource& source, BlockPool& pool, Health& health, std::stop_token stop)
+    : source_(source), pool_(pool), health_(health), stop_(std::move(stop)), offset_(source.begin) {}
+
+RecordStream::~RecordStream() {
+  for (Block* block : {plain_.block, inflated_.block})
+    if (block) pool_.release(block);
+}
+
+bool RecordStream::next(Record& record) {
+  while (!broken_) {
+    if (inflater_) {
+      if (take(inflated_, record)) return true;
+      if (broken_ || inflateMore()) continue;
+    }
+    if (!take(plain_, record)) {
+      if (broken_ || readMore()) continue;
+      break;
+    }
+    switch (record.type) {
+    case CompressedRecord:
+    case Compressed2Record: startInflating(record); break;
+    case AuxTraceRecord: skipPayload(record.fields().u64()); break;
+    case TracingDataRecord: skipPayload(record.fields().u32()); break;
+    default: return true;
+    }
+  }
+  noteEnd();
+  return false;
+}
+
+bool RecordStream::take(Window& window, Record& record) {
+  const std::string_view unread = window.unread();
+  if (unread.size() < recordHeaderSize) return false;
+  const size_t size = load<uint16_t>(unread, 6, source_.order);
+  if (size < recordHeaderSize) broken_ = true;
+  if (broken_ || size > unread.size()) return false;
+  record.type = load<uint32_t>(unread, 0, source_.order);
+  record.misc = load<uint16_t>(unread, 4, source_.order);
+  record.body = {{unread.data() + recordHeaderSize, size - recordHeaderSize}, source_.order};
+  window.begin += size;
+  current_ = window.block;
+  return true;
+}
+
+/// What is unread here is less than a record, so there is room behind it in a new block.
+std::span<char> RecordStream::makeRoom(Window& window) {
+  throwIfStopped(stop_);
+  if (!window.block || window.end == Block::size) {
+    Block* fresh = pool_.acquire();
+    const size_t carried = window.unread().copy(fresh->bytes, Block::size);
+    if (window.block) pool_.release(window.block);
+    window = {fresh, 0, carried};
+  }
+  return std::span(window.block->bytes).subspan(window.end);
+}
+
+void RecordStream::readAhead() {
+  ahead_ = std::make_unique<ReadAhead>(*source_.input, offset_, source_.end, pool_);
+}
+
+bool RecordStream::readMore() {
+  if (ahead_) {
+    throwIfStopped(stop_);
+    const auto [block, got] = ahead_->next();
+    const std::string_view carried = plain_.unread();
+    carried.copy(block->bytes + ReadAhead::lead - carried.size(), carried.size());
+    if (plain_.block) pool_.release(plain_.block);
+    plain_ = {block, ReadAhead::lead - carried.size(), ReadAhead::lead + got};
+    offset_ += got;
+    return got > 0;
+  }
+  std::span<char> room = makeRoom(plain_);
+  room = room.first(std::min<uint64_t>(room.size(), source_.end - offset_));
+  const size_t got = source_.input->size() ? source_.input->readAt(offset_, room) : source_.input->read(room);
+  offset_ += got;
+  plain_.end += got;
+  return got > 0;
+}
+
+bool RecordStream::inflateMore() {
+  if (inflater_->hungry()) return false;
+  const std::optional<size_t> got = inflater_->inflate(makeRoom(inflated_));
+  broken_ = !got;
+  inflated_.end += got.value_or(0);
+  return true;
+}
+
+void RecordStream::startInflating(const Record& record) {
+  Cursor fields = record.fields();
+  // The second kind is padded, and so says how long it is.
+  const std::string_view piece =
+      fields.bytes(record.type == Compressed2Record ? fields.u64() : fields.remaining());
+  broken_ = !fields.ok();
+  if (piece.empty()) return;
+  if (!inflater_) inflater_ = std::make_unique<Inflater>();
+  inflater_->feed(piece);
+}
+
+void RecordStream::skipPayload(uint64_t size) {
+  while (size > plain_.unread().size()) {
+    size -= plain_.unread().size();
+    plain_.begin = plain_.end;
+    if (!readMore()) {
+      health_.recordsCut = true;
+      return;
+    }
+  }
+  plain_.begin += size;
+}
+
+void RecordStream::noteEnd() {
+  // With 2>&1, a pipe ends in perf's closing message. No record's header is text.
+  const auto isText = [](char byte) { return byte == '\n' || (byte >= ' ' && byte <= '~'); };
+  const std::string_view rest = plain_.unread();
+  const bool onlyText = rest.size() >= recordHeaderSize && std::ranges::all_of(rest, isText);
+  const bool leftOver = (!rest.empty() && !onlyText) || !inflated_.unread().empty();
+  if (broken_ || (leftOver && offset_ == source_.end))
+    health_.framingLost = true;
+  else if (leftOver || (source_.end != UINT64_MAX && offset_ < source_.end))
+    health_.recordsCut = true;
+}
+
+}  // namespace heatline::perf

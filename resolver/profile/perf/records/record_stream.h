@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+
+#include "resolver/profile/input.h"
+#include "resolver/profile/perf/records/blocks.h"
+#include "resolver/profile/perf/records/health.h"
+#include "resolver/profile/perf/records/record.h"
+
+namespace heatline::perf {
+
+/// Where a run of records is. An input without a size must have been read up to `begin`.
+struct RecordSource {
+  Input* input = nullptr;
+  std::endian order = std::endian::little;
+  uint64_t begin = 0;
+  uint64_t end = UINT64_MAX;
+};
+
+/// The records of a source in the file's order, with compressed ones unpacked and payloads skipped.
+class RecordStream {
+public:
+  RecordStream(const RecordSource& source, BlockPool& pool, Health& health, std::stop_token stop);
+  ~RecordStream();
+
+  /// For a large file, before the first record.
+  void readAhead();
+
+  /// False at the end, and where the rest cannot be read; Health then says why. The record is valid until
+  /// the next call, or for as long as the caller is among the users of its block().
+  bool next(Record& record);
+  Block* block() const { return current_; }
+  /// How much of the source has been read.
+  uint64_t progress() const { return offset_ - source_.begin; }
+
+private:
+  /// The unread part of a block.
+  struct Window {
+    Block* block = nullptr;
+    size_t begin = 0;
+    size_t end = 0;
+    std::string_view unread() const { return {block ? block->bytes + begin : nullptr, end - begin}; }
+  };
+  class Inflater;
+
+  bool take(Window& window, Record& record);
+  std::span<char> makeRoom(Window& window);
+  bool readMore();
+  bool inflateMore();
+  void startInflating(const Record& record);
+  void skipPayload(uint64_t size);
+  void noteEnd();
+
+  RecordSource source_;
+  BlockPool& pool_;
+  Health& health_;
+  std::stop_token stop_;
+  uint64_t offset_;
+  bool broken_ = false;
+  Window plain_;
+  Window inflated_;
+  Block* current_ = nullptr;
+  std::unique_ptr<Inflater> inflater_;
+  std::unique_ptr<class ReadAhead> ahead_;
+};
+
+}  // namespace heatline::perf

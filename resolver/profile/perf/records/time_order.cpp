@@ -1,0 +1,180 @@
+#include "resolver/profile/perf/records/time_order.h"
+
+#include <algorithm>
+#include <list>
+#include <utility>
+
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/support/error.h"
+
+namespace heatline::perf {
+namespace {
+
+/// Streams are read in steps of this many bytes of records.
+constexpr uint64_t stepSize = 128 << 10;
+/// With this much waiting, a stream that has shown no round is taken to have none.
+constexpr size_t patience = 8 << 20;
+
+uint64_t sizeOf(const Record& record) { return recordHeaderSize + record.body.bytes.size(); }
+
+/// A source being read, and how far back in time its unread records can reach.
+struct Lane {
+  Lane(const RecordSource& source, BlockPool& pool, Health& health, const std::stop_token& stop)
+      : source(source), stream(source, pool, health, stop) {}
+
+  const RecordSource& source;
+  RecordStream stream;
+  /// No unread record is older than this.
+  uint64_t horizon = 0;
+  uint64_t bytesTaken = 0;
+
+  /// A round is one visit to every CPU's buffer. All that is older than the newest record of one round has
+  /// been written by the end of the next.
+  bool hasRounds = false;
+  uint64_t newest = 0;
+  uint64_t newestOfLastRound = 0;
+
+  /// In place of rounds: for each step, the oldest time in it or after it.
+  std::vector<uint64_t> oldestFrom;
+};
+
+class Merger {
+public:
+  Merger(const Events& events, const ReadOptions& options, const std::function<void(const Record&)>& deliver)
+      : events_(events), options_(options), deliver_(deliver) {}
+
+  void run(std::span<const RecordSource> sources, Health& health) {
+    std::list<Lane> lanes;
+    for (const RecordSource& source : sources) {
+      lanes.emplace_back(source, pool_, health, options_.stop);
+      const uint64_t end = std::min(source.end, source.input->size().value_or(0));
+      totalBytes_ += end - std::min(end, source.begin);
+    }
+    if (sources.size() == 1 && totalBytes_ > options_.readAheadFrom) lanes.front().stream.readAhead();
+    const auto furthestBehind = [&] { return std::ranges::min_element(lanes, {}, &Lane::horizon); };
+    while (!lanes.empty()) {
+      // A folder's first file tells what was running already, so it is read to its end first.
+      const auto lane = &lanes.front().source == sources.data() ? lanes.begin() : furthestBehind();
+      if (!step(*lane)) lanes.erase(lane);
+      // Going through what waits is worth it only once a good part of that is new.
+      if (!lanes.empty() && waiting_.size() > leftWaiting_ + leftWaiting_ / 4)
+        deliverUpTo(furthestBehind()->horizon);
+      if (pool_.bytesInUse() > limits::perfWaitingBytes) deliverOlderHalf();
+    }
+    deliverUpTo(UINT64_MAX);
+  }
+
+private:
+  struct Waiting {
+    Record record;
+    Block* block;
+    uint64_t time;
+  };
+  /// Sorted in place of the records themselves. The index keeps the file's order among equal times.
+  using Turn = std::pair<uint64_t, size_t>;
+
+  uint64_t timeOf(const Record& record) const {
+    return record.type < FirstToolRecord ? events_.timeOf(record) : 0;
+  }
+
+  /// Reads to the end of a round or step. False at the lane's end.
+  bool step(Lane& lane) {
+    const uint64_t before = lane.stream.progress();
+    const uint64_t stepEnd = (lane.bytesTaken / stepSize + 1) * stepSize;
+    bool more = true;
+    for (Record record; lane.bytesTaken < stepEnd;) {
+      more = lane.stream.next(record);
+      if (!more) break;
+      lane.bytesTaken += sizeOf(record);
+      if (record.type == FinishedRoundRecord) {
+        lane.hasRounds = true;
+        lane.horizon = std::max(lane.horizon, std::exchange(lane.newestOfLastRound, lane.newest));
+        break;
+      }
+      if (const uint64_t time = timeOf(record); time == 0) {
+        deliver_(record);
+      } else {
+        lane.newest = std::max(lane.newest, time);
+        ++lane.stream.block()->users;
+        waiting_.push_back({record, lane.stream.block(), time});
+      }
+    }
+    report(lane.stream.progress() - before);
+
+    if (more && !lane.hasRounds && lane.oldestFrom.empty() && lane.source.input->size() &&
+        pool_.bytesInUse() > patience) {
+      lane.oldestFrom = survey(lane.source);
+      leftWaiting_ = 0;
+    }
+    if (const uint64_t next = lane.bytesTaken / stepSize; next < lane.oldestFrom.size())
+      lane.horizon = lane.oldestFrom[next];
+    return more;
+  }
+
+  /// Reads a source a second time, for its times alone. That is cheaper than holding it in memory.
+  std::vector<uint64_t> survey(const RecordSource& source) {
+    Health toldByTheOtherReading;
+    RecordStream stream(source, pool_, toldByTheOtherReading, options_.stop);
+    std::vector<uint64_t> oldest{UINT64_MAX};
+    uint64_t bytesTaken = 0;
+    for (Record record; stream.next(record);) {
+      if (const uint64_t time = timeOf(record); time != 0) oldest.back() = std::min(oldest.back(), time);
+      bytesTaken += sizeOf(record);
+      oldest.resize(bytesTaken / stepSize + 1, UINT64_MAX);
+    }
+    for (size_t step = oldest.size() - 1; step > 0; --step)
+      oldest[step - 1] = std::min(oldest[step - 1], oldest[step]);
+    return oldest;
+  }
+
+  void deliverUpTo(uint64_t horizon) { deliverOlderThan({horizon, SIZE_MAX}); }
+
+  void deliverOlderHalf() {
+    if (waiting_.empty()) return;
+    turns_.clear();
+    for (size_t index = 0; index < waiting_.size(); ++index) turns_.emplace_back(waiting_[index].time, index);
+    const auto middle = turns_.begin() + std::ssize(turns_) / 2;
+    std::ranges::nth_element(turns_, middle);
+    deliverOlderThan({middle->first, middle->second + 1});
+  }
+
+  void deliverOlderThan(Turn limit) {
+    turns_.clear();
+    for (size_t index = 0; index < waiting_.size(); ++index)
+      if (const Turn turn{waiting_[index].time, index}; turn < limit) turns_.push_back(turn);
+    // They come in long rising runs, which suit a merge sort.
+    if (!std::ranges::is_sorted(turns_)) std::ranges::stable_sort(turns_, {}, &Turn::first);
+    for (const auto& [time, index] : turns_) {
+      throwIfStopped(options_.stop);
+      deliver_(waiting_[index].record);
+      pool_.release(std::exchange(waiting_[index].block, nullptr));
+    }
+    std::erase_if(waiting_, [](const Waiting& waiting) { return !waiting.block; });
+    leftWaiting_ = waiting_.size();
+  }
+
+  void report(uint64_t newBytes) {
+    bytesRead_ += newBytes;
+    if (options_.onProgress && newBytes > 0 && totalBytes_ > 0)
+      options_.onProgress(std::min(1.0, static_cast<double>(bytesRead_) / static_cast<double>(totalBytes_)));
+  }
+
+  const Events& events_;
+  const ReadOptions& options_;
+  const std::function<void(const Record&)>& deliver_;
+  BlockPool pool_;
+  std::vector<Waiting> waiting_;
+  std::vector<Turn> turns_;
+  size_t leftWaiting_ = 0;
+  uint64_t totalBytes_ = 0;
+  uint64_t bytesRead_ = 0;
+};
+
+}  // namespace
+
+void readInTimeOrder(std::span<const RecordSource> sources, const Events& events, Health& health,
+                     const ReadOptions& options, const std::function<void(const Record&)>& deliver) {
+  Merger(events, options, deliver).run(sources, health);
+}
+
+}  // namespace heatline::perf

@@ -1,0 +1,145 @@
+#include "resolver/profile/perf/replay/locator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "resolver/profile/limits.h"
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/support/error.h"
+
+namespace heatline::perf {
+namespace {
+
+constexpr int32_t kernelPid = -1;
+
+Object kernelObject(BuildId buildId) {
+  return {.kind = Object::Kind::Kernel, .path = std::string(kernelPath), .buildId = std::move(buildId)};
+}
+
+}  // namespace
+
+Locator::Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions& options)
+    : builder_(builder),
+      metadata_(metadata),
+      options_(options),
+      unknown_(imageOf({.kind = Object::Kind::Unmapped, .path = "[unknown]"})),
+      kernel_{.image = imageOf(kernelObject({}))} {}
+
+Map Locator::mapOf(const Mmap& mmap) {
+  if (isAnonymous(mmap.path)) {
+    const ImageId jit = imageOf({.kind = Object::Kind::Jit, .path = "[jit]", .pid = mmap.pid});
+    return {mmap.start, mmap.end, mmap.start, jit};
+  }
+  if (mmap.path == "[vdso]") {
+    Object vdso{.kind = Object::Kind::Vdso, .path = "[vdso]", .buildId = mmap.buildId};
+    // A 32-bit process has another image under the same name. perf tells them apart in its table of ids.
+    const auto compatible = metadata_.buildIds.find("[vdso32]");
+    if (mmap.end <= UINT32_MAX && compatible != metadata_.buildIds.end()) vdso.buildId = compatible->second;
+    // Old kernels give the address as the offset.
+    return {mmap.start, mmap.end, 0, imageOf(std::move(vdso))};
+  }
+  return {mmap.start, mmap.end, mmap.offset,
+          imageOf({.path = std::string(mmap.path), .buildId = mmap.buildId, .inode = mmap.inode})};
+}
+
+void Locator::addKernelMap(const Mmap& mmap) {
+  Machine& machine = metadata_.machine;
+  --kernelVersion_;
+  if (mmap.path.starts_with(kernelPath)) {
+    // The name ends in a symbol, and the offset is that symbol's address. Old maps start far below it.
+    machine.kernelSymbol = mmap.path.substr(kernelPath.size());
+    machine.kernelSymbolAddress = RuntimeAddress{mmap.offset};
+    const uint64_t start = std::clamp(mmap.offset, mmap.start, mmap.end);
+    kernel_ = {start, mmap.end, start, imageOf(kernelObject(mmap.buildId))};
+  } else if (mmap.path == "__entry_SYSCALL_64_trampoline") {
+    if (machine.architecture != "x86_64") return;
+    machine.hasTrampolineMaps = true;
+    kernelParts_.insert({mmap.start, mmap.end, mmap.offset, kernel_.image});
+  } else if (isModulePath(mmap.path) && mmap.start != 0) {  // 0 is a hidden address
+    // Old versions let the last module reach to the end of memory, even where the kernel lies above it.
+    const uint64_t end = mmap.start < kernel_.start ? std::min(mmap.end, kernel_.start) : mmap.end;
+    const ImageId module = imageOf({.kind = Object::Kind::Module,
+                                    .path = std::string(mmap.path),
+                                    .buildId = mmap.buildId,
+                                    .start = RuntimeAddress{mmap.start}});
+    kernelParts_.insert({mmap.start, end, 0, module});
+  }
+}
+
+LocationId Locator::unmapped(uint64_t address) {
+  return builder_.location({.object = objectOf(unknown_), .position = address});
+}
+
+LocationId Locator::locate(Mode mode, const Process& process, uint64_t address) {
+  if (mode == Mode::Kernel) return inKernel(address);
+  const LocationId location = mode == Mode::User ? inProcess(process, address) : noId<LocationId>;
+  return location == noId<LocationId> ? unmapped(address) : location;
+}
+
+void Locator::finish(const std::vector<const Process*>& processes) {
+  report(kernelPid, kernel_);
+  for (const auto& [end, map] : kernelParts_.maps()) report(kernelPid, map);
+  size_t budget = limits::perfLiveMaps;
+  for (const Process* process : processes) {
+    if (!process->sampled || process->space->maps().size() > budget) continue;
+    budget -= process->space->maps().size();
+    for (const auto& [end, map] : process->space->maps()) report(process->pid, map);
+  }
+  builder_.profile().mappings.assign(mappings_.begin(), mappings_.end());
+}
+
+ImageId Locator::imageOf(Object object) {
+  const auto [entry, isNew] = imageIds_.try_emplace(std::move(object));
+  if (!isNew) return entry->second;
+  if (images_.size() == limits::objects)
+    throw Error("the recording maps more than {} binaries, which is the limit", limits::objects);
+  return entry->second = images_.add({&entry->first});
+}
+
+ObjectId Locator::objectOf(ImageId id) {
+  Image& image = images_[id];
+  if (image.id != noId<ObjectId>) return image.id;
+
+  // The id is looked up this late because a pipe gives it after the map.
+  Object object = *image.object;
+  if (const auto listed = metadata_.buildIds.find(object.path);
+      object.buildId.empty() && listed != metadata_.buildIds.end())
+    object.buildId = listed->second;
+  if (!object.buildId.empty()) object.inode = 0;
+
+  const size_t known = builder_.profile().objects.size();
+  image.id = builder_.object(object);
+  if (indexOf(image.id) == known && options_.onObject) options_.onObject(metadata_.machine, object);
+  return image.id;
+}
+
+LocationId Locator::find(int32_t pid, const AddressSpace& space, uint64_t address) {
+  const Map* map = space.find(address);
+  if (!map) return noId<LocationId>;
+  const ObjectId object = objectOf(map->image);
+  report(pid, *map);
+  return builder_.location({.object = object, .position = address - map->start + map->position});
+}
+
+LocationId Locator::findInProcess(const Process& process, uint64_t address) {
+  const LocationId location = find(process.pid, *process.space, address);
+  return location == noId<LocationId> && process.beforeExec ? find(process.pid, *process.beforeExec, address)
+                                                            : location;
+}
+
+LocationId Locator::findInKernel(uint64_t address) {
+  const LocationId inPart = find(kernelPid, kernelParts_, address);
+  if (inPart != noId<LocationId>) return inPart;
+  return builder_.location({.object = objectOf(kernel_.image), .position = address});
+}
+
+void Locator::report(int32_t pid, const Map& map) {
+  const Mapping mapping{pid, RuntimeAddress{map.start}, map.end - map.start, images_[map.image].id,
+                        map.position};
+  if (mapping.object == noId<ObjectId> || mapping.size == 0 ||
+      std::exchange(images_[map.image].lastReported, mapping) == mapping)
+    return;
+  if (mappings_.size() < limits::perfReportedMappings) mappings_.insert(mapping);
+}
+
+}  // namespace heatline::perf

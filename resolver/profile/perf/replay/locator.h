@@ -1,0 +1,95 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "resolver/profile/builder.h"
+#include "resolver/profile/perf/records/metadata.h"
+#include "resolver/profile/perf/records/mmap.h"
+#include "resolver/profile/perf/replay/processes.h"
+#include "resolver/profile/read.h"
+#include "resolver/support/hash.h"
+#include "resolver/support/huge_pages.h"
+
+namespace heatline::perf {
+
+/// Turns runtime addresses into the profile's locations, and what was mapped into its objects and mappings.
+class Locator {
+public:
+  Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions& options);
+
+  /// The map that a user's executable mmap makes.
+  Map mapOf(const Mmap& mmap);
+  void addKernelMap(const Mmap& mmap);
+
+  /// noId where nothing is mapped.
+  LocationId inProcess(const Process& process, uint64_t address) {
+    return cached(process.version, address, [&] { return findInProcess(process, address); });
+  }
+  LocationId inKernel(uint64_t address) {
+    return cached(kernelVersion_, address, [&] { return findInKernel(address); });
+  }
+  /// Starts to fetch what inProcess() will need, so that the lookups of one chain wait for memory together.
+  void prefetch(const Process& process, uint64_t address) {
+    __builtin_prefetch(&entryFor(process.version, address));
+  }
+  LocationId unmapped(uint64_t address);
+  LocationId locate(Mode mode, const Process& process, uint64_t address);
+
+  /// Adds the mappings to the profile: those that frames were in, and their objects' others in `processes`.
+  void finish(const std::vector<const Process*>& processes);
+
+private:
+  struct Image {
+    const Object* object;
+    ObjectId id = noId<ObjectId>;
+    Mapping lastReported;
+  };
+  struct CacheEntry {
+    uint64_t address = 0;
+    uint32_t version = 0;
+    LocationId location{};
+  };
+  /// Powers of two. It starts small, since clearing the largest takes longer than reading a small profile.
+  static constexpr size_t smallestCache = 1 << 8, largestCache = 1 << 17;
+
+  CacheEntry& entryFor(uint32_t version, uint64_t address) {
+    return cache_[hashWords(address, version) & (cache_.size() - 1)];
+  }
+
+  template <class Find>
+  LocationId cached(uint32_t version, uint64_t address, Find find) {
+    CacheEntry& entry = entryFor(version, address);
+    if (entry.address == address && entry.version == version) return entry.location;
+    const LocationId location = find();
+    if (location == noId<LocationId>) return location;  // something may yet be mapped there
+    entry = {address, version, location};
+    if (++misses_ > cache_.size() && cache_.size() < largestCache) cache_.assign(cache_.size() * 8, {});
+    return location;
+  }
+
+  ImageId imageOf(Object object);
+  ObjectId objectOf(ImageId image);
+  LocationId find(int32_t pid, const AddressSpace& space, uint64_t address);
+  LocationId findInProcess(const Process& process, uint64_t address);
+  LocationId findInKernel(uint64_t address);
+  void report(int32_t pid, const Map& map);
+
+  ProfileBuilder& builder_;
+  Metadata& metadata_;
+  const ReadOptions& options_;
+  std::map<Object, ImageId> imageIds_;
+  Table<ImageId, Image> images_;
+  ImageId unknown_;
+  /// All of the kernel that is not in `kernelParts_`, which are modules and trampolines.
+  Map kernel_;
+  AddressSpace kernelParts_;
+  /// Counts down, while those of processes count up.
+  uint32_t kernelVersion_ = UINT32_MAX;
+  LargeVector<CacheEntry> cache_{smallestCache};
+  size_t misses_ = 0;
+  std::set<Mapping> mappings_;
+};
+
+}  // namespace heatline::perf

@@ -1,0 +1,155 @@
+#include "resolver/profile/perf/replay/processes.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "resolver/profile/limits.h"
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/support/error.h"
+#include "resolver/support/hash.h"
+
+namespace heatline::perf {
+namespace {
+
+/// A task is still sampled for a moment after its exit record, so this many are remembered.
+constexpr size_t rememberedExits = 1024;
+/// The kernel's limit is 15. simpleperf puts whole package names here.
+constexpr size_t longestCommand = 256;
+
+}  // namespace
+
+Task& Processes::task(int32_t pid, int32_t tid) {
+  if (lastAsked_ && lastAsked_->tid == tid && lastAsked_->process->pid == pid) return *lastAsked_;
+  if (const auto found = tasks_.find(pack(pid, tid)); found != tasks_.end())
+    return *(lastAsked_ = &found->second);
+
+  std::shared_ptr<Process> process = processes_[pid].lock();
+  const auto leader = tasks_.find(pack(pid, pid));
+  std::string command = leader != tasks_.end() ? leader->second.command : pid == 0 ? "swapper" : "";
+  return start(process ? std::move(process) : newProcess(pid), tid, std::move(command));
+}
+
+bool Processes::applyComm(const Record& record) {
+  Cursor fields = record.fields();
+  const int32_t pid = fields.i32();
+  const int32_t tid = fields.i32();
+  const std::string_view command = fields.trailingText();
+  if (!fields.ok()) return false;
+
+  Task& renamed = task(pid, tid);
+  renamed.command = command.substr(0, longestCommand);
+  renamed.thread = noId<ThreadId>;
+  if (record.misc & PERF_RECORD_MISC_COMM_EXEC) {
+    // A thread that calls exec takes the place of its leader, whose exit has been recorded.
+    renamed.exited = false;
+    const std::shared_ptr<Process> old = std::exchange(renamed.process, newProcess(pid));
+    renamed.process->beforeExec = old->space;
+  }
+  return true;
+}
+
+bool Processes::applyFork(const Record& record) {
+  Cursor fields = record.fields();
+  const int32_t pid = fields.i32();
+  const int32_t parentPid = fields.i32();
+  const int32_t tid = fields.i32();
+  const int32_t parentTid = fields.i32();
+  if (!fields.ok()) return false;
+
+  const Task& parent = task(parentPid, parentTid);
+  std::shared_ptr<Process> process = parent.process;
+  if (pid != parentPid && pid != tid) {
+    process = task(pid, pid).process;
+  } else if (pid != parentPid) {
+    process = newProcess(pid);
+    // The flag marks a fork that perf made up for a running process, whose own maps follow.
+    if (!(record.misc & PERF_RECORD_MISC_FORK_EXEC)) process->space = parent.process->space;
+  }
+  start(std::move(process), tid, parent.command);
+  return true;
+}
+
+bool Processes::applyExit(const Record& record) {
+  Cursor fields = record.fields();
+  const int32_t pid = fields.i32();
+  fields.skip(4);
+  const int32_t tid = fields.i32();
+  if (!fields.ok()) return false;
+
+  task(pid, tid).exited = true;
+  recentExits_.push_back(pack(pid, tid));
+  if (recentExits_.size() <= rememberedExits) return true;
+
+  const auto oldest = tasks_.find(recentExits_.front());
+  recentExits_.pop_front();
+  if (oldest != tasks_.end() && oldest->second.exited) {
+    const int32_t itsPid = oldest->second.process->pid;
+    tasks_.erase(oldest);
+    lastAsked_ = nullptr;
+    if (processes_[itsPid].expired()) processes_.erase(itsPid);
+  }
+  return true;
+}
+
+void Processes::noteSample(Process& process, Mode mode) {
+  process.sampled = true;
+  if (mode != Mode::User || !process.beforeExec) return;
+  process.beforeExec.reset();
+  process.version = ++lastVersion_;
+}
+
+void Processes::map(Process& process, const Map& map) {
+  if (process.beforeExec || !process.space->isExtendedBy(map)) process.version = ++lastVersion_;
+  spaceToChange(process).insert(map);
+}
+
+void Processes::unmap(Process& process, uint64_t start, uint64_t end) {
+  if (!process.space->overlaps(start, end)) return;
+  process.version = ++lastVersion_;
+  spaceToChange(process).erase(start, end);
+}
+
+std::vector<const Process*> Processes::living() const {
+  std::vector<const Process*> living;
+  for (const auto& [pid, process] : processes_)
+    if (!process.expired()) living.push_back(process.lock().get());
+  std::ranges::sort(living, {}, &Process::pid);
+  return living;
+}
+
+Task& Processes::start(std::shared_ptr<Process> process, int32_t tid, std::string command) {
+  if (tasks_.size() == limits::threads)
+    throw Error("the recording has more than {} threads, which is the limit", limits::threads);
+  Task& task = tasks_[pack(process->pid, tid)];
+  task = {.tid = tid, .process = std::move(process), .command = std::move(command)};
+  return task;
+}
+
+std::shared_ptr<Process> Processes::newProcess(int32_t pid) {
+  auto process = std::make_shared<Process>(Process{.pid = pid, .version = ++lastVersion_});
+  processes_[pid] = process;
+  return process;
+}
+
+AddressSpace& Processes::spaceToChange(Process& process) {
+  if (process.space.use_count() > 1) {
+    process.space = std::make_shared<AddressSpace>(*process.space);
+    mapsSinceCheck_ += process.space->maps().size();
+  }
+  if (++mapsSinceCheck_ > limits::perfLiveMaps / 8) checkMapLimit();
+  return *process.space;
+}
+
+void Processes::checkMapLimit() {
+  mapsSinceCheck_ = 0;
+  size_t maps = 0;
+  for (const auto& [key, task] : tasks_) {
+    const auto sharers = static_cast<size_t>(task.process.use_count() * task.process->space.use_count());
+    maps += task.process->space->maps().size() / sharers;
+  }
+  if (maps > limits::perfLiveMaps)
+    throw Error("the recording has more than {} mappings at a time, which is the limit",
+                limits::perfLiveMaps);
+}
+
+}  // namespace heatline::perf

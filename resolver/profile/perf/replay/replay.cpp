@@ -1,0 +1,195 @@
+#include "resolver/profile/perf/replay/replay.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "resolver/profile/perf/records/limits.h"
+#include "resolver/support/error.h"
+
+namespace heatline::perf {
+
+Replay::Replay(Metadata& metadata, Health& health, const ReadOptions& options)
+    : metadata_(metadata),
+      health_(health),
+      options_(options),
+      locator_(builder_, metadata, options),
+      stacks_(locator_, builder_.profile(), metadata.machine, options, health) {}
+
+void Replay::apply(const Record& record) {
+  constexpr size_t growthStep = 8192;
+  if (!dispatch(record)) ++health_.damagedRecords;
+  if (const Profile& profile = builder_.profile();
+      options_.onGrowth && profile.locations.size() >= locationsShown_ + growthStep) {
+    locationsShown_ = profile.locations.size();
+    options_.onGrowth(profile);
+  }
+}
+
+bool Replay::dispatch(const Record& record) {
+  constexpr uint16_t droppedByFilter = 1 << 15;
+  Cursor fields = record.fields();
+  switch (record.type) {
+  case PERF_RECORD_SAMPLE: return applySample(record);
+  case DeferredChainRecord: return applyDeferredChain(record);
+  case PERF_RECORD_MMAP:
+  case PERF_RECORD_MMAP2: return applyMmap(record);
+  case PERF_RECORD_COMM: return processes_.applyComm(record);
+  case PERF_RECORD_FORK: return processes_.applyFork(record);
+  case PERF_RECORD_EXIT: return processes_.applyExit(record);
+  case PERF_RECORD_THROTTLE: ++health_.throttles; return true;
+  case PERF_RECORD_LOST:
+    fields.skip(8);  // id
+    health_.lostRecords += fields.u64();
+    return fields.ok();
+  case PERF_RECORD_LOST_SAMPLES:
+    if (!(record.misc & droppedByFilter)) health_.lostSamples += fields.u64();
+    return fields.ok();
+  default: return metadata_.addToolRecord(record);
+  }
+}
+
+bool Replay::applyMmap(const Record& record) {
+  const std::optional<Mmap> mmap = parseMmap(record);
+  if (!mmap) return false;
+  const uint16_t mode = record.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER) return true;
+  if (mmap->mode == Mode::Kernel) {
+    locator_.addKernelMap(*mmap);
+    return true;
+  }
+  Process& process = *processes_.task(mmap->pid, mmap->tid).process;
+  if (mmap->executable)
+    processes_.map(process, locator_.mapOf(*mmap));
+  else
+    processes_.unmap(process, mmap->start, mmap->end);
+  return true;
+}
+
+bool Replay::applySample(const Record& record) {
+  const std::optional<EventId> event = metadata_.events.ownerOf(record);
+  Sample sample;
+  if (!event || !parseSample(record, metadata_.events.attrs()[*event], sample)) return false;
+  findShares(sample, *event);
+  health_.samples += shares_.size();
+  if (shares_.empty()) return true;
+  const std::optional<uint64_t> time = noteTime(sample.time);
+
+  Task& task = processes_.task(sample.pid, sample.tid);
+  processes_.noteSample(*task.process, sample.mode);
+  if (task.thread == noId<ThreadId>) task.thread = builder_.thread({sample.pid, sample.tid, task.command});
+  const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
+  if (!cookie) {
+    count(shares_, task.thread, intern(task, frames), time);
+    return true;
+  }
+  // Another cookie means that the thread has been back in its own code, and that record was lost.
+  constexpr size_t longestWait = 1 << 16;
+  std::vector<Deferred>& waiting = deferred_[{sample.pid, sample.tid}];
+  if (!waiting.empty() && (waiting.front().cookie != *cookie || waiting.size() == longestWait))
+    countWithoutUserFrames(std::exchange(waiting, {}));
+  waiting.push_back({*cookie, task.thread, {frames.begin(), frames.end()}, shares_, time});
+  return true;
+}
+
+bool Replay::applyDeferredChain(const Record& record) {
+  Cursor fields = record.fields();
+  const uint64_t cookie = fields.u64();
+  const Words chain = fields.words(fields.u64());
+  const int32_t pid = fields.i32();
+  const int32_t tid = fields.i32();
+  if (!fields.ok()) return false;
+
+  const auto waiting = deferred_.find({pid, tid});
+  if (waiting == deferred_.end() || waiting->second.front().cookie != cookie) return true;
+  Task& task = processes_.task(pid, tid);
+  for (const Deferred& sample : waiting->second)
+    count(sample.shares, sample.thread, intern(task, stacks_.complete(sample.frames, chain, *task.process)),
+          sample.time);
+  deferred_.erase(waiting);
+  return true;
+}
+
+/// A sample that reads counters is one sample of each that has moved, weighing as much as it has moved.
+void Replay::findShares(const Sample& sample, EventId event) {
+  shares_.clear();
+  const CounterValues& counters = sample.counters;
+  if (!counters.idPlace) {
+    shares_.push_back({event, sample.period});
+    return;
+  }
+  const int32_t thread = metadata_.events.attrs()[event].inherit ? sample.tid : 0;
+  for (size_t index = 0; index < counters.count; ++index) {
+    const std::optional<EventId> member = metadata_.events.withId(counters.id(index));
+    if (!member && index > 0) continue;
+    const uint64_t value = counters.value(index);
+    const uint64_t before = std::exchange(counters_[{counters.id(index), thread}], value);
+    // A counter that went back is a new thread's, under a tid that was used before.
+    if (value != before) shares_.push_back({member.value_or(event), value > before ? value - before : value});
+  }
+  if (counters_.size() > limits::perfCounters)
+    throw Error("the recording has more than {} counters, which is the limit", limits::perfCounters);
+}
+
+/// Returns the time to keep for the sample, counted from the first one.
+std::optional<uint64_t> Replay::noteTime(std::optional<uint64_t> time) {
+  if (!time) return std::nullopt;
+  if (!firstTime_) firstTime_ = time;
+  lastTime_ = std::max(lastTime_, *time);
+  return options_.keepTimes ? std::optional(*time - std::min(*time, *firstTime_)) : std::nullopt;
+}
+
+StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
+  auto& path = task.lastStack;
+  const auto [unshared, frame] =
+      std::mismatch(path.begin(), path.end(), frames.rbegin(), frames.rend(),
+                    [](auto& node, LocationId next) { return node.first == next; });
+  path.erase(unshared, path.end());
+  StackId stack = path.empty() ? noId<StackId> : path.back().second;
+  std::for_each(frame, frames.rend(), [&](LocationId location) {
+    stack = builder_.stack(stack, location);
+    path.emplace_back(location, stack);
+  });
+  return stack;
+}
+
+void Replay::count(std::span<const Share> shares, ThreadId thread, StackId stack,
+                   std::optional<uint64_t> time) {
+  for (const auto& [event, weight] : shares)
+    builder_.sample(event, thread, stack, static_cast<int64_t>(weight), time);
+}
+
+void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
+  for (const Deferred& sample : samples)
+    count(sample.shares, sample.thread, builder_.stack(sample.frames), sample.time);
+}
+
+/// Until here, tallies go by the recording's numbers for events, which include the dummies.
+void Replay::addEvents() {
+  const Table<EventId, Attr>& attrs = metadata_.events.attrs();
+  std::vector<Tally>& tallies = builder_.profile().tallies;
+  std::vector<bool> sampled(attrs.size());
+  for (const Tally& tally : tallies) sampled[indexOf(tally.event)] = true;
+
+  const Table<EventId, std::string> names = metadata_.events.names();
+  Table<EventId, EventId> renumbered(attrs.size());
+  for (const EventId event : attrs.ids())
+    if (sampled[indexOf(event)] || !isDummy(attrs[event]))
+      renumbered[event] =
+          builder_.addEvent({names[event], std::string(unitOf(attrs[event])), stacksOf(attrs[event])});
+  for (Tally& tally : tallies) tally.event = renumbered[tally.event];
+}
+
+Profile Replay::finish() && {
+  if (metadata_.events.attrs().empty())
+    throw Error("the perf.data is cut short or damaged: it ends before it names an event");
+  for (const auto& [thread, samples] : deferred_) countWithoutUserFrames(samples);
+  addEvents();
+  locator_.finish(processes_.living());
+  Profile& profile = builder_.profile();
+  profile.machine = metadata_.machine;
+  profile.duration = lastTime_ - firstTime_.value_or(0);
+  profile.problems = problemsOf(health_, profile);
+  return std::move(builder_).finish();
+}
+
+}  // namespace heatline::perf

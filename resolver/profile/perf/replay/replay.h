@@ -1,0 +1,71 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "resolver/profile/builder.h"
+#include "resolver/profile/perf/replay/stacks.h"
+
+namespace heatline::perf {
+
+/// Lives through a recording's records, in the order of their times, and makes its profile.
+class Replay {
+public:
+  Replay(Metadata& metadata, Health& health, const ReadOptions& options);
+
+  void apply(const Record& record);
+  Profile finish() &&;
+
+private:
+  /// What one sample record adds to one event.
+  struct Share {
+    EventId event;
+    uint64_t weight;
+  };
+  /// A sample that waits for the user's part of its stack.
+  struct Deferred {
+    uint64_t cookie;
+    ThreadId thread;
+    std::vector<LocationId> frames;
+    std::vector<Share> shares;
+    std::optional<uint64_t> time;
+  };
+  struct CounterHash {
+    size_t operator()(std::pair<uint64_t, int32_t> key) const { return hashWords(key.first, key.second); }
+  };
+
+  /// Each returns false for a damaged record.
+  bool dispatch(const Record& record);
+  bool applyMmap(const Record& record);
+  bool applySample(const Record& record);
+  bool applyDeferredChain(const Record& record);
+
+  void findShares(const Sample& sample, EventId event);
+  std::optional<uint64_t> noteTime(std::optional<uint64_t> time);
+  StackId intern(Task& task, std::span<const LocationId> frames);
+  void count(std::span<const Share> shares, ThreadId thread, StackId stack, std::optional<uint64_t> time);
+  void countWithoutUserFrames(std::span<const Deferred> samples);
+  void addEvents();
+
+  Metadata& metadata_;
+  Health& health_;
+  const ReadOptions& options_;
+  ProfileBuilder builder_{Format::PerfData};
+  Processes processes_;
+  Locator locator_;
+  StackReader stacks_;
+
+  std::vector<Share> shares_;
+  /// The last value of each counter, by its id and, where threads count apart, the thread.
+  tsl::robin_map<std::pair<uint64_t, int32_t>, uint64_t, CounterHash> counters_;
+  /// By pid and tid. All of a thread's have one cookie.
+  std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
+  std::optional<uint64_t> firstTime_;
+  uint64_t lastTime_ = 0;
+  size_t locationsShown_ = 0;
+};
+
+}  // namespace heatline::perf

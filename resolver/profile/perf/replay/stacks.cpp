@@ -1,0 +1,129 @@
+#include "resolver/profile/perf/replay/stacks.h"
+
+namespace heatline::perf {
+namespace {
+
+constexpr uint64_t deferredMarker = -640;
+
+bool isMarker(uint64_t word) { return word >= PERF_CONTEXT_MAX; }
+
+Mode modeAfter(uint64_t marker) {
+  return marker == PERF_CONTEXT_KERNEL ? Mode::Kernel
+         : marker == PERF_CONTEXT_USER ? Mode::User
+                                       : Mode::Other;
+}
+
+}  // namespace
+
+StackReader::Stack StackReader::read(const Sample& sample, const Process& process, uint64_t samples) {
+  frames_.clear();
+  std::optional<uint64_t> cookie;
+  const Words chain = sample.chain;
+  Context user{Mode::User, 0, 0};
+  Mode innermost = Mode::User;
+  for (Context context{sample.mode, 0, 0}; context.begin < chain.size(); context.begin = context.end + 1) {
+    context.end = context.begin;
+    while (context.end < chain.size() && !isMarker(chain[context.end])) ++context.end;
+    if (context.mode == Mode::User) {
+      if (user.begin == user.end) user = context;
+    } else if (sample.mode != Mode::User && context.begin < context.end) {
+      // A user's sample has kernel frames when its interrupt came late. They are not its callers.
+      if (frames_.empty()) innermost = context.mode;
+      addContext(chain, context, process);
+    }
+    if (context.end == chain.size()) break;
+    if (chain[context.end] == deferredMarker) {
+      if (context.end + 1 < chain.size()) cookie = chain[context.end + 1];
+      break;
+    }
+    context.mode = modeAfter(chain[context.end]);
+  }
+  addUserFrames(sample, user, process, samples);
+
+  // A chain starts where the interrupt came, which with precise events is a little after the instruction.
+  const LocationId leaf =
+      sample.ip ? locator_.locate(sample.mode, process, *sample.ip) : locator_.unmapped(0);
+  if (!frames_.empty() && innermost == sample.mode && sample.ip)
+    frames_.front() = leaf;
+  else
+    frames_.insert(frames_.begin(), leaf);
+  return {frames_, cookie};
+}
+
+std::span<const LocationId> StackReader::complete(std::span<const LocationId> frames, Words chain,
+                                                  const Process& process) {
+  frames_.assign(frames.begin(), frames.end());
+  const size_t first = !chain.empty() && isMarker(chain[0]) ? 1 : 0;
+  addContext(chain, {Mode::User, first, chain.size()}, process);
+  if (frames_.size() == frames.size()) return frames_;
+  judgeChain(frames.size(), 1);
+  // A sample of the user's own code has the first address already.
+  const Object::Kind kind = profile_.objects[profile_.locations[frames.front()].object].kind;
+  if (frames.size() == 1 && kind != Object::Kind::Kernel && kind != Object::Kind::Module)
+    frames_.erase(frames_.begin() + 1);
+  return frames_;
+}
+
+void StackReader::addContext(Words chain, const Context& context, const Process& process) {
+  for (size_t index = context.begin + 1; context.mode == Mode::User && index < context.end; ++index)
+    locator_.prefetch(process, chain[index] - 1);
+  for (size_t index = context.begin; index < context.end; ++index) {
+    const uint64_t address = chain[index];
+    if (index == context.begin)
+      frames_.push_back(locator_.locate(context.mode, process, address));
+    else if (address != 0)  // what a thread's first frame returns to
+      frames_.push_back(locator_.locate(context.mode, process, address - 1));
+  }
+}
+
+void StackReader::addUserFrames(const Sample& sample, const Context& context, const Process& process,
+                                uint64_t samples) {
+  const size_t leaf = frames_.size();
+  const bool hasChain = context.begin < context.end;
+
+  if (sample.openCalls && !sample.openCalls->empty()) {
+    if (hasChain)
+      addContext(sample.chain, {Mode::User, context.begin, context.begin + 1}, process);
+    else if (sample.mode == Mode::User && sample.ip)
+      frames_.push_back(locator_.locate(Mode::User, process, *sample.ip));
+    // These are the call instructions themselves, with nothing to step back from.
+    for (size_t index = 0; index < sample.openCalls->size(); index += 3)
+      frames_.push_back(locator_.locate(Mode::User, process, (*sample.openCalls)[index]));
+    return;
+  }
+
+  if (sample.user.mask != 0 && sample.user.stackAsked != 0 && sample.mode != Mode::Other) {
+    switch (unwinder_.unwind(sample.user, process, frames_)) {
+    case Unwinder::End::Complete: break;
+    case Unwinder::End::BeyondCopy:
+      health_.stacksBeyondCopy += samples;
+      health_.stackCopySize = static_cast<uint32_t>(sample.user.stackAsked);
+      break;
+    case Unwinder::End::NoRule: health_.stacksWithoutRule += samples; break;
+    case Unwinder::End::OtherArchitecture: health_.stacksOfOtherArchitecture += hasChain ? 0 : samples; break;
+    }
+    if (frames_.size() > leaf) return;
+  }
+
+  if (!hasChain) return;
+  addContext(sample.chain, context, process);
+  if (sample.user.mask != 0) {
+    const std::optional<LocationId> caller =
+        unwinder_.callerInLinkRegister(sample.user, process, frames_[leaf]);
+    if (caller && (frames_.size() == leaf + 1 || frames_[leaf + 1] != *caller))
+      frames_.insert(frames_.begin() + static_cast<ptrdiff_t>(leaf) + 1, *caller);
+  }
+  if (!sample.openCalls) judgeChain(leaf, samples);
+}
+
+/// Without frame pointers the kernel follows whatever is in that register, which leads nowhere or to no
+/// code. Only the first step is judged: sound chains too end in rubbish, beyond libc's start-up code, and
+/// JIT code is not the user's to rebuild.
+void StackReader::judgeChain(size_t leaf, uint64_t samples) {
+  const auto objectAt = [&](size_t depth) { return profile_.locations[frames_[depth]].object; };
+  const auto kindAt = [&](size_t depth) { return profile_.objects[objectAt(depth)].kind; };
+  const bool hasCaller = frames_.size() > leaf + 1 && kindAt(leaf + 1) != Object::Kind::Unmapped;
+  if (!hasCaller && kindAt(leaf) == Object::Kind::File) health_.brokenChains[objectAt(leaf)] += samples;
+}
+
+}  // namespace heatline::perf

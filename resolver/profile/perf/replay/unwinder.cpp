@@ -1,0 +1,224 @@
+#include "resolver/profile/perf/replay/unwinder.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace heatline::perf {
+namespace {
+
+using End = Unwinder::End;
+
+/// The largest stack copy has room for fewer return addresses. Only signal frames could go round in circles.
+constexpr size_t deepestUnwinding = 8192;
+constexpr uint32_t notAsked = UINT32_MAX;
+constexpr uint32_t noRule = UINT32_MAX - 1;
+
+struct Architecture {
+  /// perf's number for each of DWARF's.
+  std::span<const uint8_t> perfNumbers;
+  uint8_t framePointer;
+  uint8_t stackPointer;
+  uint8_t programCounter;
+};
+
+constexpr uint8_t x86Numbers[] = {0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8};
+constexpr uint8_t armNumbers[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15, 16,
+                                  17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32};
+constexpr Architecture x86{x86Numbers, 6, 7, 16};
+constexpr Architecture arm{armNumbers, 29, 31, 32};
+constexpr uint8_t linkRegister = 30;
+
+const Architecture* architectureOf(const Machine& machine, const UserState& user) {
+  if (!user.is64Bit) return nullptr;
+  const std::string_view name = machine.architecture;
+  // An unfinished recording does not name its architecture, but perf asks each for its own set of registers.
+  if (name == "x86_64" || (name.empty() && user.mask == 0xff0fff)) return &x86;
+  if (name == "aarch64" || name == "arm64" || (name.empty() && (user.mask | 1ULL << 46) == 0x4001ffffffff))
+    return &arm;
+  return nullptr;
+}
+
+/// Pointer authentication signs a return address in the bits that no address of the process uses.
+uint64_t withoutSignature(uint64_t address, const Process& process) {
+  constexpr uint64_t smallestSpace = (uint64_t{1} << 39) - 1;
+  const auto& maps = process.space->maps();
+  const uint64_t highest = maps.empty() ? 0 : maps.rbegin()->first - 1;
+  return address & UINT64_MAX >> std::countl_zero(highest | smallestSpace);
+}
+
+/// The registers of one frame after another, over one stack copy.
+class Walk {
+public:
+  Walk(const Architecture& architecture, const UserState& user) : architecture_(architecture), user_(user) {
+    for (size_t number = 0; number < architecture.perfNumbers.size(); ++number)
+      set(number, user.registerValue(architecture.perfNumbers[number]));
+    copyStart_ = get(architecture.stackPointer).value_or(0);
+  }
+
+  std::optional<uint64_t> programCounter() const { return get(architecture_.programCounter); }
+  bool knowsStackPointer() const { return get(architecture_.stackPointer).has_value(); }
+  /// Whether the program counter is an instruction's address rather than a return address.
+  bool interrupted() const { return interrupted_; }
+
+  /// Both move to the caller, or say why they cannot.
+  std::optional<End> follow(const UnwindRule& rule) {
+    const uint64_t stackPointer = *get(architecture_.stackPointer);
+    const std::optional<uint64_t> cfa = evaluate(rule.cfa, 0);
+    if (!cfa) return whyStuck();
+    // Only a function that has made no call can be without a frame. A handler may be on another stack.
+    if (!rule.signalFrame && (*cfa < stackPointer || (*cfa == stackPointer && !interrupted_)))
+      return End::NoRule;
+    if (!rule.returnAddress.load && !interrupted_) return End::NoRule;
+    const std::optional<uint64_t> returnAddress = evaluate(rule.returnAddress, *cfa);
+    if (!returnAddress) return whyStuck();
+
+    const size_t count = std::min<size_t>(rule.restoreCount, rule.restores.size());
+    std::array<std::optional<uint64_t>, std::tuple_size_v<decltype(rule.restores)>> restored;
+    for (size_t index = 0; index < count; ++index) {
+      const auto& [number, value] = rule.restores[index];
+      // Compilers leave the rule of a register standing after an epilogue has popped it.
+      const bool popped =
+          value.load && value.base == UnwindRule::cfaBase && *cfa + value.offset < stackPointer;
+      restored[index] = popped ? get(number) : evaluate(value, *cfa);
+    }
+    for (size_t index = 0; index < count; ++index) set(rule.restores[index].number, restored[index]);
+    set(architecture_.stackPointer, cfa);
+    set(architecture_.programCounter, returnAddress);
+    interrupted_ = rule.signalFrame;
+    lowestFrame_ = *cfa;
+    beyondCopy_ = false;
+    return std::nullopt;
+  }
+
+  std::optional<End> followFramePointer() {
+    const std::optional<uint64_t> frame = get(architecture_.framePointer);
+    if (frame == 0 && followedFramePointer_) return End::Complete;
+    if (!frame || *frame % 8 != 0 || *frame < std::max(lowestFrame_, copyStart_)) return End::NoRule;
+    const std::optional<uint64_t> outerFrame = read(*frame);
+    const std::optional<uint64_t> returnAddress = read(*frame + 8);
+    // A first value that points outside the copy is more likely no frame pointer at all.
+    if (!outerFrame || !returnAddress) return followedFramePointer_ ? whyStuck() : End::NoRule;
+
+    known_ = 0;
+    set(architecture_.framePointer, outerFrame);
+    set(architecture_.programCounter, returnAddress);
+    lowestFrame_ = *frame + 16;
+    // On AArch64 the pair may be anywhere in its frame.
+    if (&architecture_ == &x86) set(architecture_.stackPointer, lowestFrame_);
+    interrupted_ = false;
+    followedFramePointer_ = true;
+    return std::nullopt;
+  }
+
+private:
+  std::optional<uint64_t> get(size_t number) const {
+    if (number >= values_.size() || !(known_ >> number & 1)) return std::nullopt;
+    return values_[number];
+  }
+
+  void set(size_t number, std::optional<uint64_t> value) {
+    if (number >= values_.size()) return;
+    values_[number] = value.value_or(0);
+    known_ = (known_ & ~(uint64_t{1} << number)) | uint64_t{value.has_value()} << number;
+  }
+
+  std::optional<uint64_t> read(uint64_t address) {
+    const std::string_view copy = user_.stack.bytes;
+    const uint64_t offset = address - copyStart_;
+    if (offset < copy.size() && copy.size() - offset >= 8)
+      return load<uint64_t>(copy, offset, user_.stack.order);
+    beyondCopy_ = address >= copyStart_;
+    return std::nullopt;
+  }
+
+  std::optional<uint64_t> evaluate(const UnwindRule::Value& value, uint64_t cfa) {
+    const std::optional<uint64_t> base = value.base == UnwindRule::cfaBase ? cfa : get(value.base);
+    if (!base) return std::nullopt;
+    const uint64_t sum = *base + value.offset;
+    return value.load ? read(sum) : sum;
+  }
+
+  /// A copy that is shorter than was asked for would be no longer if more were asked.
+  End whyStuck() const {
+    return beyondCopy_ && user_.stack.bytes.size() == user_.stackAsked ? End::BeyondCopy : End::NoRule;
+  }
+
+  const Architecture& architecture_;
+  const UserState& user_;
+  std::array<uint64_t, std::size(armNumbers)> values_;
+  uint64_t known_ = 0;
+  uint64_t copyStart_ = 0;
+  uint64_t lowestFrame_ = 0;
+  bool interrupted_ = true;
+  bool followedFramePointer_ = false;
+  bool beyondCopy_ = false;
+};
+
+std::vector<int32_t> contentOf(const UnwindRule& rule) {
+  std::vector<int32_t> content{rule.outermost, rule.signalFrame};
+  const auto add = [&](uint8_t number, const UnwindRule::Value& value) {
+    content.insert(content.end(), {number << 16 | value.base << 8 | int{value.load}, value.offset});
+  };
+  add(0, rule.cfa);
+  add(0, rule.returnAddress);
+  for (size_t index = 0; index < rule.restoreCount && index < rule.restores.size(); ++index)
+    add(rule.restores[index].number, rule.restores[index].value);
+  return content;
+}
+
+}  // namespace
+
+End Unwinder::unwind(const UserState& user, const Process& process, std::vector<LocationId>& frames) {
+  const Architecture* architecture = architectureOf(machine_, user);
+  if (!architecture) return End::OtherArchitecture;
+  Walk walk(*architecture, user);
+  if (!walk.programCounter() || !walk.knowsStackPointer()) return End::NoRule;
+
+  LocationId location = locator_.locate(Mode::User, process, *walk.programCounter());
+  for (size_t depth = 0; depth < deepestUnwinding; ++depth) {
+    frames.push_back(location);
+    const UnwindRule* rule = ruleAt(location);
+    if (rule && rule->outermost) return End::Complete;
+    if (const auto end = rule && walk.knowsStackPointer() ? walk.follow(*rule) : walk.followFramePointer())
+      return *end;
+
+    uint64_t address = *walk.programCounter();
+    if (architecture == &arm) address = withoutSignature(address, process);
+    if (address == 0) return End::Complete;
+    location = locator_.inProcess(process, walk.interrupted() ? address : address - 1);
+    if (location == noId<LocationId>) break;
+  }
+  return End::NoRule;
+}
+
+std::optional<LocationId> Unwinder::callerInLinkRegister(const UserState& user, const Process& process,
+                                                         LocationId leaf) {
+  const std::optional<uint64_t> address = user.registerValue(linkRegister);
+  if (!address || architectureOf(machine_, user) != &arm) return std::nullopt;
+  const UnwindRule* rule = ruleAt(leaf);
+  if (!rule || rule->outermost || rule->returnAddress.load || rule->returnAddress.base != linkRegister)
+    return std::nullopt;
+  const LocationId caller = locator_.inProcess(process, withoutSignature(*address, process) - 1);
+  return caller == noId<LocationId> ? std::nullopt : std::optional(caller);
+}
+
+const UnwindRule* Unwinder::ruleAt(LocationId id) {
+  if (indexOf(id) >= rulePlaces_.size()) rulePlaces_.resize(profile_.locations.size(), notAsked);
+  uint32_t& place = rulePlaces_[indexOf(id)];
+  if (place == notAsked) {
+    place = noRule;
+    const Location& location = profile_.locations[id];
+    const Object& object = profile_.objects[location.object];
+    const bool hasImage = object.kind == Object::Kind::File || object.kind == Object::Kind::Vdso;
+    if (!hasImage || !options_.unwindRule) return nullptr;
+    if (const std::optional<UnwindRule> rule = options_.unwindRule(machine_, object, location.position)) {
+      const auto [entry, isNew] = placesByContent_.try_emplace(contentOf(*rule), rules_.size());
+      if (isNew) rules_.push_back(*rule);
+      place = entry->second;
+    }
+  }
+  return place == noRule ? nullptr : &rules_[place];
+}
+
+}  // namespace heatline::perf

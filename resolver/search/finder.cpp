@@ -1,0 +1,60 @@
+#include "resolver/search/finder.h"
+
+#include "resolver/search/debug_search.h"
+#include "resolver/search/runtime_search.h"
+#include "resolver/support/error.h"
+
+namespace heatline {
+namespace {
+
+/// The rest of a search that has its runtime image.
+FoundBinary withDebugFiles(finding::Search& search) {
+  FoundBinary& found = search.found;
+  found.isSystem = search.isSystem();
+  if (!found.debug) found.debug = found.runtime;
+  if (!found.debug->hasDwarf()) finding::findDebug(search);
+  finding::findAlt(search);
+  return std::move(found);
+}
+
+}  // namespace
+
+Finder::Finder(SearchPaths search, ImageCache& images, Job job)
+    : search_(std::move(search)),
+      images_(images),
+      job_(std::move(job)),
+      workspace_(search_.workspace, job_.stop) {}
+
+FoundBinary Finder::find(const WantedBinary& wanted) const {
+  finding::Search search(wanted, search_, images_, workspace_, job_);
+  FoundBinary& found = search.found;
+  finding::findRuntime(search);
+  if (!found.runtime) {
+    if (!wanted.buildId.empty())
+      finding::findDebugByBuildId(search, wanted.buildId);
+    else if (wanted.kind == WantedBinary::Kind::Module)
+      finding::findDebugOnlyModule(search);
+    found.runtime = found.debug;
+  }
+  if (found.runtime) return withDebugFiles(search);
+  found.problems.insert(found.problems.begin(), finding::whyNotFound(wanted, search.obstacles));
+  found.isSystem = search.isSystem();
+  return std::move(found);
+}
+
+FoundBinary Finder::open(const std::filesystem::path& path) const {
+  ImagePointer image;
+  try {
+    image = images_.open(path);
+  } catch (const Error& error) {
+    throw Error("cannot use {} as a binary: {}", path.string(), error.what());
+  }
+  using enum WantedBinary::Kind;
+  const auto kind = image->isKernel() ? Kernel : image->isRelocatable() ? Module : Program;
+  const WantedBinary wanted{kind, image->path(), image->buildId()};
+  finding::Search search(wanted, search_, images_, workspace_, job_);
+  search.found.runtime = std::move(image);
+  return withDebugFiles(search);
+}
+
+}  // namespace heatline

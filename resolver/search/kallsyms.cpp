@@ -1,0 +1,100 @@
+#include "resolver/search/kallsyms.h"
+
+#include "resolver/elf/symbol_lists.h"
+#include "resolver/search/places.h"
+#include "resolver/search/running_kernel.h"
+
+namespace heatline {
+namespace {
+
+constexpr const char* runningList = "/proc/kallsyms";
+
+/// Null if there is no such file.
+std::shared_ptr<const SymbolTable> readKallsyms(const std::filesystem::path& path) {
+  std::optional<std::string> text = readWholeFile(path, size_t{512} << 20);
+  return text ? std::make_shared<const SymbolTable>(parseKallsyms(std::move(*text))) : nullptr;
+}
+
+/// The list that was taken last, for as long as a recording uses it.
+class LastList {
+public:
+  std::shared_ptr<const SymbolTable> of(const std::optional<FileIdentity>& file) {
+    const std::lock_guard lock(mutex_);
+    return file && file == file_ ? symbols_.lock() : nullptr;
+  }
+  void set(const std::optional<FileIdentity>& file, const std::shared_ptr<const SymbolTable>& symbols) {
+    const std::lock_guard lock(mutex_);
+    file_ = file;
+    symbols_ = symbols;
+  }
+
+private:
+  std::mutex mutex_;
+  std::optional<FileIdentity> file_;
+  std::weak_ptr<const SymbolTable> symbols_;
+} lastList;
+
+}  // namespace
+
+Kallsyms::Kallsyms(Kernel kernel, const SearchPaths& search)
+    : kernel_(std::move(kernel)), given_(search.kallsyms), sysroot_(search.sysroot) {}
+
+Kallsyms::List Kallsyms::read() const {
+  if (raw(kernel_.symbolAddress) == 0) return {};
+  places::Paths paths;
+  if (!given_.empty()) paths.push_back(given_);
+  if (!sysroot_.empty() && sysroot_ != "/") paths.push_back(places::under(sysroot_, runningList));
+  if (!kernel_.buildId.empty()) paths.push_back(places::kallsymsInPerfCache(kernel_.buildId));
+  const bool isRunning = isRunningKernel(kernel_.buildId, kernel_.release);
+  if (isRunning) paths.emplace_back(runningList);
+
+  std::vector<std::string> log;
+  std::optional<Problem> problem;
+  for (const std::filesystem::path& path : paths) {
+    const std::optional<FileIdentity> file = identityOf(path);
+    const auto earlier = lastList.of(file);
+    const auto symbols = earlier ? earlier : readKallsyms(path);
+    const Symbol* reference = symbols ? symbols->named(kernel_.symbol) : nullptr;
+    log.push_back(path.string() + ": " +
+                  (reference != nullptr ? "taken for its names"
+                   : symbols            ? "gives no address for " + kernel_.symbol
+                                        : "no such file"));
+    if (reference == nullptr && path == given_)
+      problem = {Reason::UnusableKallsyms,
+                 path.string() + " gives no address for " + kernel_.symbol + ", so it names nothing.",
+                 "Copy /proc/kallsyms as root, since others see only zeros, and keep it as plain text."};
+    if (reference == nullptr) continue;
+    lastList.set(file, symbols);
+    const uint64_t shift = reference->address - raw(kernel_.symbolAddress);
+    uint64_t end = 0;
+    for (const char* name : {"_etext", "_einittext"})
+      if (const Symbol* marker = symbols->named(name)) end = std::max(end, marker->address);
+    return {symbols, path == runningList, earlier != nullptr, shift, end, std::move(log), problem};
+  }
+  if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
+  return {.log = std::move(log), .problem = problem};
+}
+
+const Kallsyms::List& Kallsyms::list() const {
+  return list_.get([&] { return read(); });
+}
+
+std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
+  const List& list = this->list();
+  const uint64_t listed = raw(address) + list.shift;
+  const SymbolTable* symbols = list.symbols.get();
+  if (address < kernel_.symbolAddress || listed >= list.end) {
+    // In another boot the kernel has moved as a whole, but modules have been placed anew.
+    if (list.shift != 0) return {};
+    if (list.isRunning) {
+      // In this one, modules and BPF programs come and go. The next recording is likely to have them too, and
+      // had better read a new list from its start.
+      lastList.set({}, nullptr);
+      if (list.isEarlier) symbols = present_.get([] { return readKallsyms(runningList); }).get();
+    }
+  }
+  const Symbol* symbol = symbols != nullptr ? symbols->at(listed) : nullptr;
+  return symbol != nullptr ? symbol->name : "";
+}
+
+}  // namespace heatline

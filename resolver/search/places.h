@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "resolver/core/build_id.h"
+#include "resolver/core/search_paths.h"
+
+/// The conventions by which systems name their binaries' files. Nothing here opens a binary.
+namespace heatline::places {
+
+using Paths = std::vector<std::filesystem::path>;
+
+/// `absolute` as seen from inside `root`.
+std::filesystem::path under(const std::filesystem::path& root, const std::filesystem::path& absolute);
+
+/// `absolute` under the sysroot if there is one, then as it is.
+Paths rooted(const std::filesystem::path& absolute, const SearchPaths& search);
+
+/// The file `name` at the top of each workspace folder.
+Paths inRoots(const char* name, const SearchPaths& search);
+
+/// The file `name` ("elf", "debug", "vdso") in perf's build-id cache, which `perf archive` fills too.
+Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search);
+std::filesystem::path kallsymsInPerfCache(const BuildId& id);
+
+/// In the .build-id trees of the debug folders, with `suffix` (".debug" or "").
+Paths inBuildIdTrees(const BuildId& id, const char* suffix, const SearchPaths& search);
+
+/// Where a .gnu_debuglink of `name` may point, for a binary at `path`.
+Paths ofDebugLink(const std::filesystem::path& path, const std::string& name, const SearchPaths& search);
+
+/// The debug folders' copies of the binary at `path`.
+Paths ofDebugCopy(const std::filesystem::path& path, const SearchPaths& search);
+
+Paths ofVmlinux(const std::string& release, const SearchPaths& search);
+
+/// `recorded` is a path, or a name such as "[e1000]".
+Paths ofModule(const std::string& recorded, const std::string& release, const SearchPaths& search);
+
+/// The kernel's name for a module: no folder, brackets or endings, and _ for -.
+std::string moduleName(const std::filesystem::path& recorded);
+
+/// Whether a distribution's packages own this path.
+bool isSystemPath(const std::filesystem::path& path);
+
+}  // namespace heatline::places
