@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "resolver/address/address_book.h"
+#include "resolver/address/address_resolver.h"
 #include "resolver/load/load.h"
 #include "resolver/probes/probe_search.h"
 
@@ -17,29 +17,30 @@ unsigned usableCores() {
 }  // namespace
 
 Resolver::Resolver(unsigned threads)
-    : library_(std::make_unique<Library>(threads != 0 ? threads : std::min(usableCores(), 8U))) {}
+    : binaryCache_(std::make_unique<BinaryCache>(threads != 0 ? threads : std::min(usableCores(), 8U))) {}
 
 Resolver::~Resolver() = default;
 
-std::shared_ptr<const Recording> Resolver::load(const std::vector<std::filesystem::path>& paths,
-                                                bool keepTimes, const Environment& environment) {
-  return loadRecording(paths, keepTimes, environment, *library_);
+std::shared_ptr<const SymbolizedProfile> Resolver::load(const std::vector<std::filesystem::path>& paths,
+                                                        bool keepTimes, const Environment& environment) {
+  return loadProfiles(paths, keepTimes, environment, *binaryCache_);
 }
 
-std::shared_ptr<const Recording> Resolver::placeAgain(const Recording& recording,
-                                                      const Environment& environment) {
-  return placeRecordingAgain(recording, environment, *library_);
+std::shared_ptr<const SymbolizedProfile> Resolver::placeAgain(const SymbolizedProfile& symbolized,
+                                                              const Environment& environment) {
+  return placeSourcesAgain(symbolized, environment, *binaryCache_);
 }
 
 Resolver::AddressLookup Resolver::addresses(const std::vector<std::filesystem::path>& binaries,
-                                            const Recording* recording, const Environment& environment) {
-  return [book = std::make_shared<AddressBook>(binaries, recording, environment, *library_)](
-             std::string_view text) { return book->find(text); };
+                                            const SymbolizedProfile* symbolized,
+                                            const Environment& environment) {
+  return [resolver = std::make_shared<AddressResolver>(binaries, symbolized, environment, *binaryCache_)](
+             std::string_view text) { return resolver->find(text); };
 }
 
-std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const Recording* recording,
+std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                            const Environment& environment) {
-  return searchProbes(query, recording, environment, *library_);
+  return searchProbes(query, symbolized, environment, *binaryCache_);
 }
 
 }  // namespace heatline

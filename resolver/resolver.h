@@ -8,7 +8,7 @@
 #include "resolver/api/addresses.h"
 #include "resolver/api/environment.h"
 #include "resolver/api/probes.h"
-#include "resolver/heat/recording.h"
+#include "resolver/heat/symbolized_profile.h"
 #include "resolver/profile/read.h"
 
 namespace heatline {
@@ -22,26 +22,27 @@ public:
   ~Resolver();
 
   /// Several profiles are loaded as one. For `keepTimes`, see ReadOptions.
-  std::shared_ptr<const Recording> load(const std::vector<std::filesystem::path>& paths, bool keepTimes,
-                                        const Environment& environment);
+  std::shared_ptr<const SymbolizedProfile> load(const std::vector<std::filesystem::path>& paths,
+                                                bool keepTimes, const Environment& environment);
 
   /// The same recording, with its sources found and judged anew. It reads no profile and keeps the binaries.
-  std::shared_ptr<const Recording> placeAgain(const Recording& recording, const Environment& environment);
+  std::shared_ptr<const SymbolizedProfile> placeAgain(const SymbolizedProfile& symbolized,
+                                                      const Environment& environment);
 
   /// Gives the meanings of a pasted text: at least one, or an Error.
-  using AddressLookup = std::function<std::vector<AddressMeaning>(std::string_view)>;
+  using AddressLookup = std::function<std::vector<ResolvedAddress>(std::string_view)>;
   /// Plain numbers are ELF addresses of `binaries` if there are any, and otherwise first of all runtime
-  /// addresses of `recording`, which may be null. Both it and `environment` must outlive the result.
-  AddressLookup addresses(const std::vector<std::filesystem::path>& binaries, const Recording* recording,
-                          const Environment& environment);
+  /// addresses of `symbolized`, which may be null. Both it and `environment` must outlive the result.
+  AddressLookup addresses(const std::vector<std::filesystem::path>& binaries,
+                          const SymbolizedProfile* symbolized, const Environment& environment);
 
-  /// Looks in the environment's binaries, else in the objects of `recording`, else in the workspace's
+  /// Looks in the environment's binaries, else in the objects of `symbolized`, else in the workspace's
   /// binaries. Where it finds nothing, the Error names what is nearest.
-  std::vector<BinaryProbes> probes(const ProbeQuery& query, const Recording* recording,
+  std::vector<BinaryProbes> probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                    const Environment& environment);
 
 private:
-  std::unique_ptr<class Library> library_;
+  std::unique_ptr<class BinaryCache> binaryCache_;
 };
 
 }  // namespace heatline

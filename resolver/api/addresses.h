@@ -9,7 +9,7 @@
 namespace heatline {
 
 /// One meaning of an address that someone pasted.
-struct AddressMeaning {
+struct ResolvedAddress {
   struct Frame {
     /// Mangled, or readable already; empty if unknown.
     std::string symbol;

@@ -53,7 +53,7 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
       .frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail, .body = chain.body};
 
   // With -gline-tables-only a function has a plain name and no more, so its symbol says it better.
-  const dwarf::SourceFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
+  const CompiledFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
   if (outermost == nullptr || outermost->file == nullptr)
     if (const Symbol* symbol = symbols().at(raw(address))) result.symbol = symbol->name;
 
@@ -81,7 +81,7 @@ const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {
   return catalog_.get([&] { return dwarf::buildCatalog(*dwarf(), tasks); });
 }
 
-const std::vector<dwarf::Site>& Binary::sitesInFilesCalled(const std::string& name, Tasks& tasks) const {
+const std::vector<dwarf::Site>& Binary::sitesInFilesNamed(const std::string& name, Tasks& tasks) const {
   if (const auto known = sitesByFile_.find(name); known != sitesByFile_.end()) return known->second;
   const dwarf::DebugInfo& info = *dwarf();
   std::vector<std::vector<dwarf::Site>> byUnit(info.units().size());

@@ -14,14 +14,14 @@ namespace heatline {
 /// What a binary says of one instruction.
 struct Resolution {
   /// Innermost first; perhaps none.
-  std::vector<dwarf::SourceFrame> frames;
+  std::vector<CompiledFrame> frames;
   /// The outermost function's name, where DWARF has none. It lives as long as the binary.
   std::string_view symbol;
   std::optional<uint64_t> address;
   /// Why the innermost frame has no line, and why frames may be missing.
   std::optional<Reason> reason, caveat;
   std::string_view detail;
-  dwarf::BodyId body;
+  BodyId body;
   /// Whether the frames come from the profile, and not from a binary.
   bool isRecorded = false;
 };
@@ -51,7 +51,7 @@ public:
 
   /// These two run `tasks` and wait for them, so they are for the thread that owns them. They need DWARF.
   const dwarf::Catalog& catalog(Tasks& tasks) const;
-  const std::vector<dwarf::Site>& sitesInFilesCalled(const std::string& name, Tasks& tasks) const;
+  const std::vector<dwarf::Site>& sitesInFilesNamed(const std::string& name, Tasks& tasks) const;
 
 private:
   struct OpenedDwarf {

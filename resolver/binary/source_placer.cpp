@@ -9,7 +9,7 @@ size_t SourcePlacer::addOrigin(const Origin& origin) {
   return origins_.size() - 1;
 }
 
-void SourcePlacer::add(size_t origin, const dwarf::SourceFrame& frame, const dwarf::BodyId& body) {
+void SourcePlacer::add(size_t origin, const CompiledFrame& frame, const BodyId& body) {
   if (frame.function != nullptr && frame.function->file != nullptr && frame.function->file != frame.file)
     note(origin, frame.function->file, body);
   if (frame.file == nullptr) return;
@@ -19,11 +19,10 @@ void SourcePlacer::add(size_t origin, const dwarf::SourceFrame& frame, const dwa
   first = std::min(first, frame.line);
 }
 
-SourcePlacer::NamedFile& SourcePlacer::note(size_t origin, const dwarf::SourceFile* file,
-                                            const dwarf::BodyId& body) {
+SourcePlacer::NamedFile& SourcePlacer::note(size_t origin, const CompiledFile* file, const BodyId& body) {
   const auto [entry, isNew] = byFile_.try_emplace(file);
   if (isNew) entry.value() = &files_.emplace_back(NamedFile{file, origin});
-  std::vector<dwarf::BodyId>& bodies = entry->second->bodies;
+  std::vector<BodyId>& bodies = entry->second->bodies;
   if (bodies.empty() || bodies.back() != body) bodies.push_back(body);
   return *entry->second;
 }
@@ -49,10 +48,11 @@ void SourcePlacer::locate(const Environment& environment, Tasks& tasks) {
     std::vector<SourceFile> located = environment.sources.locate(query);
     for (auto file = located.begin(); NamedFile * named : byOrigin[index]) {
       named->located = std::move(*file++);
-      std::vector<Build>& builds = named->located.builds;
-      builds =
-          binary != nullptr ? std::vector<Build>{{built, named->file->md5}} : recorded->at(named->file->path);
-      for (Build& build : builds) build.buildId = binary != nullptr ? binary->runtime().buildId() : buildId;
+      std::vector<SourceStamp>& stamps = named->located.stamps;
+      stamps = binary != nullptr ? std::vector<SourceStamp>{{built, named->file->md5}}
+                                 : recorded->at(named->file->path);
+      for (SourceStamp& stamp : stamps)
+        stamp.buildId = binary != nullptr ? binary->runtime().buildId() : buildId;
     }
   }
 
@@ -101,8 +101,7 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
   };
   std::map<std::pair<size_t, uint32_t>, UnitWork> units;
   for (const NamedFile& named : files_)
-    for (const dwarf::BodyId& body :
-         named.needsShapes ? std::span(named.bodies) : std::span<const dwarf::BodyId>()) {
+    for (const BodyId& body : named.needsShapes ? std::span(named.bodies) : std::span<const BodyId>()) {
       UnitWork& work = units[{named.origin, body.unit}];
       if (body.offset != 0) work.bodies.push_back(body.offset);
       work.lists[named.file] = &compilations[compilationOf(named.file, body)].functions;
@@ -113,7 +112,7 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
       UnitWork& work = unit.second;
       std::ranges::sort(work.bodies);
       work.bodies.erase(std::unique(work.bodies.begin(), work.bodies.end()), work.bodies.end());
-      const auto listOf = [&](const dwarf::SourceFile* file) {
+      const auto listOf = [&](const CompiledFile* file) {
         const auto list = work.lists.find(file);
         return list != work.lists.end() ? list->second : nullptr;
       };
@@ -122,7 +121,7 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
   tasks.wait();
 }
 
-size_t SourcePlacer::compilationOf(const dwarf::SourceFile* file, const dwarf::BodyId& body) const {
+size_t SourcePlacer::compilationOf(const CompiledFile* file, const BodyId& body) const {
   const auto& compilations = byFile_.at(file)->compilations;
   if (compilations.size() == 1) return compilations.front().second;
   return std::ranges::lower_bound(compilations, std::pair(body.unit, size_t{0}))->second;

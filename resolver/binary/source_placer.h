@@ -21,7 +21,7 @@ public:
     std::optional<FileTime> built;
     /// What a profile says of the binary, and of its texts.
     BuildId buildId;
-    const SourceBuilds* recorded = nullptr;
+    const SourceStamps* recorded = nullptr;
   };
 
   struct Place {
@@ -34,29 +34,29 @@ public:
   /// Returns the number that names it below.
   size_t addOrigin(const Origin& origin);
   /// A frame of the code in `body`. Its file and function must outlive the placer.
-  void add(size_t origin, const dwarf::SourceFrame& frame, const dwarf::BodyId& body);
+  void add(size_t origin, const CompiledFrame& frame, const BodyId& body);
 
   /// Returns one file for each path. It runs `tasks` and waits for them.
   std::vector<SourceFile> settle(const Environment& environment, Tasks& tasks);
 
   /// The compilation that a frame's file or its function's file belongs to. Its lines have one place each.
-  size_t compilationOf(const dwarf::SourceFile* file, const dwarf::BodyId& body) const;
+  size_t compilationOf(const CompiledFile* file, const BodyId& body) const;
   Place placeOf(size_t compilation, uint32_t line) const;
 
 private:
   struct NamedFile {
-    const dwarf::SourceFile* file;
+    const CompiledFile* file;
     size_t origin;
-    std::vector<dwarf::BodyId> bodies;
+    std::vector<BodyId> bodies;
     /// For a profile's own frames: the first line of each function that has samples.
-    std::map<const dwarf::SourceFunction*, uint32_t> recordedLines;
+    std::map<const CompiledFunction*, uint32_t> recordedLines;
     SourceFile located;
     bool needsShapes = false;
     /// By unit. A file that needs no shapes has one compilation for all units.
     std::vector<std::pair<uint32_t, size_t>> compilations;
   };
 
-  NamedFile& note(size_t origin, const dwarf::SourceFile* file, const dwarf::BodyId& body);
+  NamedFile& note(size_t origin, const CompiledFile* file, const BodyId& body);
   void locate(const Environment& environment, Tasks& tasks);
   std::vector<Compilation> listCompilations();
   void addShapes(std::vector<Compilation>& compilations, Tasks& tasks) const;

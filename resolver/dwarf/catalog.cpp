@@ -18,7 +18,7 @@ std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread) 
     std::vector<Body::Copy> copies;
   };
   std::map<uint64_t, Growing> growing;
-  indexFunctions(*root, Reach::Functions, info.image(),
+  indexFunctions(*root, SearchDepth::Functions, info.image(),
                  [&](Dwarf_Die& die, uint64_t offset, uint32_t parent) {
                    auto body = growing.find(offset);
                    const bool isCall = body != growing.end();

@@ -11,8 +11,8 @@ namespace heatline::dwarf {
 struct Body {
   struct Copy {
     /// Either may be null.
-    const SourceFunction* function;
-    const SourceFile* callFile;
+    const CompiledFunction* function;
+    const CompiledFile* callFile;
   };
 
   /// The index of its unit.
@@ -28,7 +28,7 @@ std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread);
 /// All functions of a binary that have code.
 struct Catalog {
   struct Entry {
-    const SourceFunction* function;
+    const CompiledFunction* function;
     /// The bodies that hold a copy of it, whole or inlined.
     std::vector<const Body*> holders;
   };

@@ -35,7 +35,7 @@ public:
 private:
   const DebugSections& sections_;
   const DebugSections* alt_;
-  SourcePool pool_;
+  CompiledFramePool pool_;
   std::vector<std::unique_ptr<Reader>> readers_;
   std::deque<Unit> units_;
   RangeIndex<size_t> ranges_;

@@ -65,7 +65,7 @@ private:
     return std::ranges::any_of(ranges_, [&](const AddressRange& range) { return range.contains(address); });
   }
 
-  void add(uint64_t address, SiteKind kind, const SourceFile* file, uint32_t line, uint32_t scope) {
+  void add(uint64_t address, SiteKind kind, const CompiledFile* file, uint32_t line, uint32_t scope) {
     if (file == nullptr || line == 0) return;
     sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, id(),
                       tree_.scopes()[scope].offset});
@@ -88,7 +88,7 @@ private:
     if (symbol != nullptr && symbol->address == entry_) entry_ += symbol->localEntry;
     entries_[0] = entry_;
     isSplitOff_ = symbol != nullptr && isSplitOff(symbol->name);
-    const SourceFunction* function = copies_[0].function;
+    const CompiledFunction* function = copies_[0].function;
     if (isSplitOff_) return;
     if (function != nullptr && function->hasPlace())
       return add(entry_, SiteKind::Entry, function->file, function->line, 0);
@@ -133,7 +133,7 @@ private:
     return address >= globalEntry_ && address < entry_ ? entry_ : address;
   }
 
-  const SourceFile* fileOf(const LineRow& row) {
+  const CompiledFile* fileOf(const LineRow& row) {
     if (row.file != lastFile_.first) lastFile_ = {row.file, unit_.fileOf(row, reader_)};
     return lastFile_.second;
   }
@@ -156,7 +156,7 @@ private:
 
   void addStatement(const LineRow& row) {
     const uint32_t scope = copyOwning(fileOf(row), row.line, row.address);
-    const SourceFunction* owner = copies_[scope].function;
+    const CompiledFunction* owner = copies_[scope].function;
     const bool entersPart =
         isSplitOff_ && row.address == entry_ && owner != nullptr && row.line == owner->line;
     if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope);
@@ -190,7 +190,7 @@ private:
       const LineRow& row = rows[index];
       if (!definitions_.contains(fileOf(row))) continue;
       if (index + 1 < rows.size() && rows[index + 1].address == row.address) continue;
-      const SourceFunction* function = copies_[tree_.innermostAt(row.address)].function;
+      const CompiledFunction* function = copies_[tree_.innermostAt(row.address)].function;
       if (function != nullptr && function->isLocal && function->file == fileOf(row))
         localEnds_[function] = std::max(localEnds_[function], row.line);
     }
@@ -198,12 +198,12 @@ private:
 
   /// gcc puts rows of a caller and of its inlined callees at one address, so the address does not tell whose
   /// a row is. The text does: it belongs to the nearest definition above it.
-  uint32_t copyOwning(const SourceFile* file, uint32_t line, uint64_t address) {
+  uint32_t copyOwning(const CompiledFile* file, uint32_t line, uint64_t address) {
     const uint32_t innermost = tree_.innermostAt(address);
     const auto& inFile = definitions_[file];
     for (auto above = inFile.upper_bound(line); above != inFile.begin();) {
       const std::vector<uint32_t>& scopes = (--above)->second;
-      const SourceFunction* function = copies_[scopes.front()].function;
+      const CompiledFunction* function = copies_[scopes.front()].function;
       const bool isInner = function->isLocal && scopes.front() != 0;
       if (isInner && line > localEnds_[function]) continue;
       // Of that definition's copies, the one that starts here, or else the one that is running. A lambda's
@@ -238,16 +238,16 @@ private:
   uint64_t globalEntry_ = 0, entry_ = 0;
   bool isSplitOff_ = false, hasLocalDefinition_ = false;
   /// Rows come in runs of one file.
-  std::pair<uint64_t, const SourceFile*> lastFile_{UINT64_MAX, nullptr};
+  std::pair<uint64_t, const CompiledFile*> lastFile_{UINT64_MAX, nullptr};
   /// The copies of each definition, by its file and first line.
-  std::map<const SourceFile*, std::map<uint32_t, std::vector<uint32_t>>> definitions_;
-  std::map<const SourceFunction*, uint32_t> localEnds_;
+  std::map<const CompiledFile*, std::map<uint32_t, std::vector<uint32_t>>> definitions_;
+  std::map<const CompiledFunction*, uint32_t> localEnds_;
   std::vector<Site> sites_;
 };
 
 }  // namespace
 
-bool isCalled(const SourceFile* file, std::string_view name) {
+bool hasBaseName(const CompiledFile* file, std::string_view name) {
   return file != nullptr && pathEndsIn(file->path, name);
 }
 
@@ -265,8 +265,8 @@ std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const 
   if (!skeleton || std::ranges::none_of(reader.filesOf(skeleton->cu),
                                         [&](const FileEntry& file) { return pathEndsIn(file.name, name); }))
     return {};
-  const SiteChoice inFile{[&](const SourceFile* file) { return isCalled(file, name); },
-                          [&](const Site& site) { return isCalled(site.file, name); }};
+  const SiteChoice inFile{[&](const CompiledFile* file) { return hasBaseName(file, name); },
+                          [&](const Site& site) { return hasBaseName(site.file, name); }};
 
   std::vector<Site> sites;
   std::set<uint64_t> inBodies;
@@ -281,8 +281,9 @@ std::vector<Site> SiteFinder::inUnit(size_t index, std::string_view name) const 
   if (lines == nullptr) return sites;
   std::set<uint64_t> entered;
   lines->forEachStartingIn({0, UINT64_MAX}, [&](const LineRow& row, uint32_t /*sequence*/) {
-    const SourceFile* file = reader.file(skeleton->cu, row.file);
-    if (!row.isStatement || row.line == 0 || !isCalled(file, name) || inBodies.contains(row.address)) return;
+    const CompiledFile* file = reader.file(skeleton->cu, row.file);
+    if (!row.isStatement || row.line == 0 || !hasBaseName(file, name) || inBodies.contains(row.address))
+      return;
     const Symbol* symbol = symbols_.at(row.address);
     if (symbol == nullptr) return;
     const uint64_t address = std::max(row.address, symbol->address + symbol->localEntry);

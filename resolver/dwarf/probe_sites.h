@@ -13,12 +13,12 @@ namespace heatline::dwarf {
 struct Site {
   uint64_t address = 0;
   SiteKind kind = SiteKind::Statement;
-  const SourceFile* file = nullptr;
+  const CompiledFile* file = nullptr;
   uint32_t line = 0;
   /// The function that the line is written in, and the one whose code holds the address. Null where DWARF
   /// has lines alone.
-  const SourceFunction* owner = nullptr;
-  const SourceFunction* container = nullptr;
+  const CompiledFunction* owner = nullptr;
+  const CompiledFunction* container = nullptr;
   BodyId body;
   /// The offset of the entry of the owner's copy, which has its variables; 0 without an owner.
   uint64_t scope = 0;
@@ -26,7 +26,7 @@ struct Site {
 
 struct SiteChoice {
   /// Spares the work on other files. It may be given null.
-  std::function<bool(const SourceFile*)> mayBeIn;
+  std::function<bool(const CompiledFile*)> mayBeIn;
   std::function<bool(const Site&)> isWanted;
 };
 
@@ -49,6 +49,6 @@ private:
 };
 
 /// Whether the last part of the file's path is `name`.
-bool isCalled(const SourceFile* file, std::string_view name);
+bool hasBaseName(const CompiledFile* file, std::string_view name);
 
 }  // namespace heatline::dwarf

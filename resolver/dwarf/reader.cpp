@@ -65,7 +65,7 @@ struct Declaration {
 
 }  // namespace
 
-Reader::Reader(const DebugSections& sections, const DebugSections* alt, SourcePool& pool)
+Reader::Reader(const DebugSections& sections, const DebugSections* alt, CompiledFramePool& pool)
     : main_(sections), pool_(pool) {
   if (alt != nullptr) dwarf_setalt(main_.get(), alt_.emplace(*alt).get());
 }
@@ -113,17 +113,17 @@ Reader::FileTable& Reader::tableOf(Dwarf_CU* unit) {
   return table;
 }
 
-const SourceFile* Reader::file(Dwarf_CU* unit, uint64_t index) {
+const CompiledFile* Reader::file(Dwarf_CU* unit, uint64_t index) {
   FileTable& table = tableOf(unit);
   if (index >= table.entries.size() || table.entries[index].name.empty()) return nullptr;
   const FileEntry& entry = table.entries[index];
   if (table.files[index] == nullptr)
     table.files[index] =
-        pool_.intern(SourceFile{entry.path(table.compilationFolder), std::string(entry.md5)});
+        pool_.intern(CompiledFile{entry.path(table.compilationFolder), std::string(entry.md5)});
   return table.files[index];
 }
 
-const SourceFunction* Reader::functionOf(Dwarf_Die die) {
+const CompiledFunction* Reader::functionOf(Dwarf_Die die) {
   // An inlined call adds nothing to its origin, which many calls share.
   if (Dwarf_Attribute origin;
       dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
@@ -133,12 +133,12 @@ const SourceFunction* Reader::functionOf(Dwarf_Die die) {
   constexpr int localDepthLimit = 32;  // against a function that is its own scope
   if (describing_ == localDepthLimit) return nullptr;
   ++describing_;
-  const SourceFunction* function = describe(die);
+  const CompiledFunction* function = describe(die);
   --describing_;
   return functions_[die.addr] = function;
 }
 
-const SourceFunction* Reader::describe(Dwarf_Die die) {
+const CompiledFunction* Reader::describe(Dwarf_Die die) {
   Declaration declaration(die);
   if (declaration.name.empty() && declaration.linkageName.empty()) return nullptr;
   // gcc says where a lambda is written only on its closure type.
@@ -148,7 +148,7 @@ const SourceFunction* Reader::describe(Dwarf_Die die) {
       declaration.file = written.file;
       declaration.line = written.line;
     }
-  SourceFunction function{
+  CompiledFunction function{
       .name = std::string(declaration.name),
       .line = static_cast<uint32_t>(declaration.line),
       // gcc calls a lambda artificial too.
@@ -172,7 +172,7 @@ const SourceFunction* Reader::describe(Dwarf_Die die) {
   return pool_.intern(std::move(function));
 }
 
-SourceFrame Reader::callSiteOf(Dwarf_Die die) {
+CompiledFrame Reader::callSiteOf(Dwarf_Die die) {
   const auto index = numberOf(die, DW_AT_call_file);
   return {nullptr, index ? file(die.cu, *index) : nullptr,
           static_cast<uint32_t>(numberOf(die, DW_AT_call_line).value_or(0)),
@@ -210,7 +210,7 @@ Reader::Scopes Reader::scopesAround(Dwarf_Die die) {
     const int tag = dwarf_tag(&parent);
     const std::string_view name = textOf(parent, DW_AT_name);
     if (tag == DW_TAG_subprogram) {
-      const SourceFunction* outer = functionOf(parent);
+      const CompiledFunction* outer = functionOf(parent);
       scopes = {outer != nullptr ? readableName(outer->symbol) + "::" : "", true};
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
       scopes.prefix.append(name.empty() ? "(anonymous namespace)" : name).append("::");

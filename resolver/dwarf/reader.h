@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "resolver/core/compiled_frame.h"
 #include "resolver/dwarf/die.h"
 #include "resolver/dwarf/handle.h"
-#include "resolver/dwarf/source.h"
 #include "resolver/support/hash.h"
 
 namespace heatline::dwarf {
@@ -18,7 +18,7 @@ namespace heatline::dwarf {
 /// them. What it returns belongs to the pool, and any thread may read it.
 class Reader {
 public:
-  Reader(const DebugSections& sections, const DebugSections* alt, SourcePool& pool);
+  Reader(const DebugSections& sections, const DebugSections* alt, CompiledFramePool& pool);
 
   Dwarf* dwarf() const { return main_.get(); }
 
@@ -30,12 +30,12 @@ public:
   /// Nothing if the unit has no line table. Throws Error if it has a damaged one.
   std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
   const std::vector<FileEntry>& filesOf(Dwarf_CU* unit) { return tableOf(unit).entries; }
-  const SourceFile* file(Dwarf_CU* unit, uint64_t index);
+  const CompiledFile* file(Dwarf_CU* unit, uint64_t index);
 
   /// The function that a subprogram or an inlined call is a copy of. Null if it has no name.
-  const SourceFunction* functionOf(Dwarf_Die die);
+  const CompiledFunction* functionOf(Dwarf_Die die);
   /// An inlined call's place in its caller, as a frame without a function.
-  SourceFrame callSiteOf(Dwarf_Die die);
+  CompiledFrame callSiteOf(Dwarf_Die die);
 
   struct Scopes {
     /// Such as "demo::Tree::".
@@ -49,7 +49,7 @@ private:
   struct FileTable {
     std::string_view compilationFolder;
     std::vector<FileEntry> entries;
-    std::vector<const SourceFile*> files;
+    std::vector<const CompiledFile*> files;
   };
   struct Nest {
     uint64_t begin, end;
@@ -57,18 +57,18 @@ private:
 
   Dwarf_Die rootWithLines(Dwarf_CU* unit) const;
   FileTable& tableOf(Dwarf_CU* unit);
-  const SourceFunction* describe(Dwarf_Die die);
+  const CompiledFunction* describe(Dwarf_Die die);
   const std::vector<Nest>& nestsIn(Dwarf_Die& parent);
 
   // The main handle points to the other, so it ends first.
   std::optional<Handle> alt_;
   Handle main_;
-  SourcePool& pool_;
+  CompiledFramePool& pool_;
   std::unordered_map<Dwarf_CU*, FileTable> tables_;
   /// libdw has no way back from a split unit.
   std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_, splits_;
   // Keyed by where the entry's bytes are, since offsets repeat between the main, dwz and .dwo files.
-  tsl::robin_map<const void*, const SourceFunction*, WordHash> functions_;
+  tsl::robin_map<const void*, const CompiledFunction*, WordHash> functions_;
   std::unordered_map<const void*, std::vector<Nest>> nests_;
   int describing_ = 0;
 };

@@ -5,7 +5,7 @@ namespace {
 
 struct FunctionSearch {
   const ElfImage& image;
-  Reach reach;
+  SearchDepth searchDepth;
   const CopyVisitor& visit;
   std::vector<RangeIndex<uint64_t>::Entry> found;
 
@@ -26,10 +26,11 @@ struct FunctionSearch {
       if (tag == DW_TAG_subprogram) {
         const uint64_t offset = add(child);
         if (visit && offset != 0) visit(child, offset, 0);
-        if (reach != Reach::Namespaces) enter(child, true, offset, 0, depth + 1);
+        if (searchDepth != SearchDepth::Namespaces) enter(child, true, offset, 0, depth + 1);
       } else if (tag == DW_TAG_inlined_subroutine) {
         const uint32_t inner = visit && body != 0 ? visit(child, body, call) : 0;
-        if (visit || reach == Reach::Everything) enter(child, enterClasses, body, inner, depth + 1);
+        if (visit || searchDepth == SearchDepth::Everything)
+          enter(child, enterClasses, body, inner, depth + 1);
       } else if (tag == DW_TAG_namespace || tag == DW_TAG_module || isBlockTag(tag) ||
                  (isClassTag(tag) && enterClasses)) {
         enter(child, enterClasses, body, call, depth + 1);
@@ -65,11 +66,12 @@ std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image) {
   return ranges;
 }
 
-RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image,
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, const ElfImage& image,
                                     const CopyVisitor& visit) {
-  FunctionSearch search{image, reach, visit};
-  const bool hasMethodsInTypes = reach == Reach::Functions && dwarf_srclang(&root) == DW_LANG_Rust;
-  search.enter(root, reach == Reach::Everything || hasMethodsInTypes, 0, 0, 0);
+  FunctionSearch search{image, searchDepth, visit};
+  const bool hasMethodsInTypes =
+      searchDepth == SearchDepth::Functions && dwarf_srclang(&root) == DW_LANG_Rust;
+  search.enter(root, searchDepth == SearchDepth::Everything || hasMethodsInTypes, 0, 0, 0);
   return RangeIndex<uint64_t>(std::move(search.found));
 }
 

@@ -11,7 +11,7 @@
 namespace heatline::dwarf {
 
 /// How far a search for function bodies goes. Each step finds rarer ones, and costs several times more.
-enum class Reach {
+enum class SearchDepth {
   Namespaces,
   /// Also inside functions, for lambdas, local classes and nested procedures; and inside Rust's types.
   Functions,
@@ -26,7 +26,7 @@ std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image);
 using CopyVisitor = std::function<uint32_t(Dwarf_Die&, uint64_t body, uint32_t parent)>;
 
 /// The offsets of the functions with live code, by address. `visit` needs a reach into functions.
-RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, Reach reach, const ElfImage& image,
+RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, const ElfImage& image,
                                     const CopyVisitor& visit = {});
 
 /// One function's inlined calls. Scope 0 is the function itself.

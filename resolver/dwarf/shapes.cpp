@@ -6,7 +6,7 @@ namespace heatline::dwarf {
 namespace {
 
 /// The name as it stands in the text, if it does.
-std::string_view writtenNameOf(const SourceFunction& function) {
+std::string_view writtenNameOf(const CompiledFunction& function) {
   const std::string_view name = function.name;
   if (function.isImplicit || name.starts_with("operator()") || name.starts_with('{')) return {};
   if (name.starts_with("operator") && name.find_first_of(" !%&*+,-/<=>[^|~\"") == 8) return name.substr(0, 8);
@@ -34,7 +34,8 @@ public:
     copies_.clear();
     for (const InlineTree::Scope& scope : tree.scopes()) addCopy(dieAt(*body, scope.offset).value_or(*body));
     for (uint32_t scope = 1; scope < copies_.size(); ++scope) {
-      const SourceFrame call = reader_.callSiteOf(dieAt(*body, tree.scopes()[scope].offset).value_or(*body));
+      const CompiledFrame call =
+          reader_.callSiteOf(dieAt(*body, tree.scopes()[scope].offset).value_or(*body));
       if (FunctionShape* owner = ownerOf(call.file, call.line, tree, tree.scopes()[scope].parent))
         owner->marks.push_back({call.line, call.column});
     }
@@ -54,7 +55,7 @@ private:
   using Head = std::pair<std::vector<FunctionShape>*, uint32_t>;
 
   void addCopy(Dwarf_Die die) {
-    const SourceFunction* function = reader_.functionOf(die);
+    const CompiledFunction* function = reader_.functionOf(die);
     const Head head{function != nullptr && function->hasPlace() ? lists_(function->file) : nullptr,
                     function != nullptr ? function->line : 0};
     copies_.push_back(head);
@@ -103,7 +104,7 @@ private:
         // The code before this range may end with a row that covers nothing.
         const bool mayBeForeign = row.address == range.low && first && row.line != first->row.line;
         if (mayBeForeign || (isFolded && sequence != first->sequence)) return;
-        const SourceFile* file = unit_.fileOf(row, reader_);
+        const CompiledFile* file = unit_.fileOf(row, reader_);
         if (lists_(file) == nullptr) return;
         if (FunctionShape* owner = ownerOf(file, row.line, tree, tree.innermostAt(row.address)))
           owner->marks.push_back({row.line, row.column});
@@ -114,7 +115,7 @@ private:
   /// Compilers put rows of a caller and of its inlined callees at one address, so the address does not tell
   /// whose a line is. It belongs to the nearest definition above it. A lambda is passed over unless its code
   /// is running in `scope`, because the function around it goes on below it.
-  FunctionShape* ownerOf(const SourceFile* file, uint32_t line, const InlineTree& tree, uint32_t scope) {
+  FunctionShape* ownerOf(const CompiledFile* file, uint32_t line, const InlineTree& tree, uint32_t scope) {
     std::vector<FunctionShape>* const list = lists_(file);
     if (list == nullptr || line == 0) return nullptr;
     const auto isRunning = [&](const Head& head) {
@@ -138,7 +139,7 @@ private:
   const ShapeLists& lists_;
   Reader& reader_;
   std::map<Head, FunctionShape> shapes_;
-  std::set<const SourceFunction*> declared_;
+  std::set<const CompiledFunction*> declared_;
   /// For the body at hand: the head of each scope, and whether each head is that of a local function.
   std::vector<Head> copies_;
   std::map<Head, bool> heads_;

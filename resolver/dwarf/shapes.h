@@ -10,7 +10,7 @@ namespace heatline::dwarf {
 
 /// Gives a file's shapes a list to go to, or null if they are not wanted. Two spellings of one file share
 /// one.
-using ShapeLists = std::function<std::vector<FunctionShape>*(const SourceFile*)>;
+using ShapeLists = std::function<std::vector<FunctionShape>*(const CompiledFile*)>;
 
 /// Adds the shapes of some function bodies of one unit, and of all functions that are inlined into them. All
 /// copies of a function, and all instances of a template, add to one shape. A list gets its

@@ -51,7 +51,7 @@ std::optional<Dwarf_Die> Unit::entry(uint64_t offset, Reader& reader) const {
 
 const Unit::Functions& Unit::functions(Reader& reader) const {
   return functions_.get([&]() -> Functions {
-    if (const auto full = fullRoot(reader)) return {indexFunctions(*full, Reach::Namespaces, image_)};
+    if (const auto full = fullRoot(reader)) return {indexFunctions(*full, SearchDepth::Namespaces, image_)};
     auto skeleton = root(reader);
     if (!skeleton) return {};
     if (identityOf(packagePathOf(image_)) && !libdwReadsPackages())
@@ -80,8 +80,8 @@ const LineIndex* Unit::lines(Reader& reader) const {
   return index ? &*index : nullptr;
 }
 
-std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const SourceFunction* function, uint64_t entry,
-                                            Reader& reader) const {
+std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const CompiledFunction* function,
+                                            uint64_t entry, Reader& reader) const {
   const LineIndex* index = lines(reader);
   const auto matches = index != nullptr ? index->at(address) : std::vector<LineIndex::Match>();
   if (matches.empty()) return std::nullopt;
@@ -105,7 +105,7 @@ const RangeIndex<uint64_t>::Entry* Unit::bodyAt(uint64_t address, Reader& reader
   };
   const auto indexEverything = [&] {
     const auto full = fullRoot(reader);
-    return full ? indexFunctions(*full, Reach::Everything, image_) : RangeIndex<uint64_t>();
+    return full ? indexFunctions(*full, SearchDepth::Everything, image_) : RangeIndex<uint64_t>();
   };
   functions(reader).index.forEachAt(address, keepFirst);
   if (first == nullptr) nestedFunctions_.get(indexEverything).forEachAt(address, keepFirst);
@@ -119,9 +119,9 @@ const Unit::Function* Unit::functionOf(uint64_t body, Reader& reader) const {
              : nullptr;
 }
 
-const SourceFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
+const CompiledFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
   const auto [known, isNew] = calls_.try_emplace(offset);
-  SourceFrame& call = known.value();
+  CompiledFrame& call = known.value();
   if (const auto die = isNew ? entry(offset, reader) : std::nullopt) {
     call = reader.callSiteOf(*die);
     call.function = reader.functionOf(*die);
@@ -129,7 +129,7 @@ const SourceFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
   return call;
 }
 
-const SourceFile* Unit::fileOf(const LineRow& row, Reader& reader) const {
+const CompiledFile* Unit::fileOf(const LineRow& row, Reader& reader) const {
   const std::lock_guard lock(filesMutex_);
   const auto [known, isNew] = files_.try_emplace(row.file);
   if (const auto skeleton = isNew ? root(reader) : std::nullopt)
@@ -145,18 +145,18 @@ Chain Unit::at(uint64_t address, Reader& reader) const {
 
   const std::lock_guard lock(mutex_);
   const Function* function = body != nullptr ? functionOf(body->value, reader) : nullptr;
-  const SourceFunction* outermost = function != nullptr ? function->source : nullptr;
+  const CompiledFunction* outermost = function != nullptr ? function->source : nullptr;
   const auto match = rowAt(address, outermost, body != nullptr ? body->range.low : 0, reader);
   if (!match && function == nullptr) return chain;
   if (body != nullptr) chain.body.offset = body->value;
 
-  SourceFrame frame;
+  CompiledFrame frame;
   if (match) frame = {nullptr, fileOf(match->row, reader), match->row.line, match->row.column};
   if (function != nullptr) {
     chain.frames.reserve(4);
     const InlineTree& tree = function->tree;
     for (uint32_t scope = tree.innermostAt(address); scope != 0; scope = tree.scopes()[scope].parent) {
-      const SourceFrame& call = callOf(tree.scopes()[scope].offset, reader);
+      const CompiledFrame& call = callOf(tree.scopes()[scope].offset, reader);
       frame.function = call.function;
       chain.frames.push_back(std::exchange(frame, call));
     }

@@ -15,7 +15,7 @@ namespace heatline::dwarf {
 /// What DWARF says of one address.
 struct Chain {
   /// Innermost first.
-  std::vector<SourceFrame> frames;
+  std::vector<CompiledFrame> frames;
   /// Why the answer is not whole, if the fault lies with the files: BadBinary, DwoMissing or DwpUnsupported.
   std::optional<Reason> fault;
   /// The missing file, or what is damaged. It lives as long as the binary.
@@ -38,13 +38,13 @@ public:
   /// Null when it has none, or a damaged one.
   const LineIndex* lines(Reader& reader) const;
 
-  const SourceFile* fileOf(const LineRow& row, Reader& reader) const;
+  const CompiledFile* fileOf(const LineRow& row, Reader& reader) const;
 
   /// No frames if nothing of this unit is there.
   Chain at(uint64_t address, Reader& reader) const;
 
   /// Of the sequences that cover `address`, the one that describes `function`, which starts at `entry`.
-  std::optional<LineIndex::Match> rowAt(uint64_t address, const SourceFunction* function, uint64_t entry,
+  std::optional<LineIndex::Match> rowAt(uint64_t address, const CompiledFunction* function, uint64_t entry,
                                         Reader& reader) const;
 
 private:
@@ -59,7 +59,7 @@ private:
     std::string missingFile;
   };
   struct Function {
-    const SourceFunction* source;
+    const CompiledFunction* source;
     InlineTree tree;
   };
 
@@ -68,7 +68,7 @@ private:
   const RangeIndex<uint64_t>::Entry* bodyAt(uint64_t address, Reader& reader) const;
   /// These two are called under the lock.
   const Function* functionOf(uint64_t body, Reader& reader) const;
-  const SourceFrame& callOf(uint64_t offset, Reader& reader) const;
+  const CompiledFrame& callOf(uint64_t offset, Reader& reader) const;
 
   const ElfImage& image_;
   uint64_t offset_;
@@ -79,8 +79,8 @@ private:
   mutable std::mutex mutex_, filesMutex_;
   mutable std::unordered_map<uint64_t, Function> bodies_;
   /// By their offsets: the callee of each inlined call that was asked for, and the place of the call.
-  mutable tsl::robin_map<uint64_t, SourceFrame, WordHash> calls_;
-  mutable tsl::robin_map<uint64_t, const SourceFile*, WordHash> files_;
+  mutable tsl::robin_map<uint64_t, CompiledFrame, WordHash> calls_;
+  mutable tsl::robin_map<uint64_t, const CompiledFile*, WordHash> files_;
 };
 
 }  // namespace heatline::dwarf

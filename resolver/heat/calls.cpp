@@ -4,14 +4,14 @@
 
 namespace heatline {
 
-std::vector<Call> callsOf(const Recording& recording, const Heat& heat, const FrameChoice& wanted,
+std::vector<Call> callsOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted,
                           Direction direction, std::span<const std::string> path) {
-  const StackWalk walk(recording, heat);
+  const StackWalk walk(symbolized, heat);
   StackWalk::Steps steps = walk.next(walk.wherever(wanted), direction);
   for (const std::string& key : path) {
     StackWalk::Steps through;
     for (const StackWalk::Steps& group : walk.byFunction(steps))
-      if (recording.frames.keyOf(walk.frameAt(group.front()).function) == key)
+      if (symbolized.frames.keyOf(walk.frameAt(group.front()).function) == key)
         through.insert(through.end(), group.begin(), group.end());
     steps = walk.next(through, direction);
   }

@@ -20,7 +20,7 @@ struct Call {
 
 /// The callers or callees of the `wanted` frames, the most expensive first. `path` goes further before
 /// looking: through the functions with these keys, in turn.
-std::vector<Call> callsOf(const Recording& recording, const Heat& heat, const FrameChoice& wanted,
+std::vector<Call> callsOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted,
                           Direction direction, std::span<const std::string> path = {});
 
 }  // namespace heatline

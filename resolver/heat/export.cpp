@@ -5,31 +5,32 @@
 namespace heatline {
 namespace {
 
-Description descriptionOf(const Frames& frames, LocationId location, const std::vector<bool>& isPlaced) {
+RecordedFrames recordedFramesOf(const Frames& frames, LocationId location,
+                                const std::vector<bool>& isPlaced) {
   const auto numberOf = [&](const Line& line) {
     return isPlaced[indexOf(line.file)] ? line.placed : line.number;
   };
-  Description description;
+  RecordedFrames recorded;
   for (const Frame& frame : frames.at(location)) {
     const Function& function = frames.functions[frame.function];
     if (function.isPlaceholder && frame.line == noId<LineId>) continue;
 
-    RecordedFrame& recorded = description.frames.emplace_back(RecordedFrame{function.symbol});
+    RecordedFrame& written = recorded.frames.emplace_back(RecordedFrame{function.symbol});
     if (frame.line == noId<LineId>) continue;
     const Line& line = frames.lines[frame.line];
-    recorded.file = frames.files[line.file].path;
-    recorded.line = numberOf(line);
+    written.file = frames.files[line.file].path;
+    written.line = numberOf(line);
     if (function.definition != noId<LineId> && frames.lines[function.definition].file == line.file)
-      recorded.functionLine = numberOf(frames.lines[function.definition]);
+      written.functionLine = numberOf(frames.lines[function.definition]);
   }
-  return description;
+  return recorded;
 }
 
 }  // namespace
 
-Profile selfContained(const Recording& recording, const Heat& heat, const SampleFilter& filter,
+Profile selfContained(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
                       const std::vector<bool>& isPlaced) {
-  const Profile& profile = recording.profile;
+  const Profile& profile = symbolized.profile;
   ProfileBuilder builder(profile.format);
   const EventId event = builder.addEvent(profile.events[heat.event]);
   builder.profile().duration = profile.duration;
@@ -37,13 +38,13 @@ Profile selfContained(const Recording& recording, const Heat& heat, const Sample
   Table<LocationId, LocationId> locations(profile.locations.size());
   for (const LocationId id : profile.locations.ids())
     locations[id] = builder.location({builder.object(profile.objects[profile.locations[id].object]),
-                                      builder.description(descriptionOf(recording.frames, id, isPlaced))});
+                                      builder.recorded(recordedFramesOf(symbolized.frames, id, isPlaced))});
   Table<StackId, StackId> stacks(profile.stacks.size());
   for (const StackId id : profile.stacks.ids()) {
     const auto [caller, location] = profile.stacks[id];
     stacks[id] = builder.stack(caller == noId<StackId> ? caller : stacks[caller], locations[location]);
   }
-  forEachTally(recording, heat.event, filter, [&](const Tally& tally) {
+  forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
     builder.count(event, builder.thread(profile.threads[tally.thread]), stacks[tally.stack], tally.count);
   });
   return std::move(builder).finish();

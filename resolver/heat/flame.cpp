@@ -20,11 +20,11 @@ struct FlameCandidate {
 
 }  // namespace
 
-std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, Direction direction,
+std::vector<FlameNode> flameGraph(const SymbolizedProfile& symbolized, const Heat& heat, Direction direction,
                                   const FlameBaseline* baseline) {
-  const StackWalk walk(recording, heat);
+  const StackWalk walk(symbolized, heat);
   const auto before =
-      baseline != nullptr ? std::optional<StackWalk>({baseline->recording, baseline->heat}) : std::nullopt;
+      baseline != nullptr ? std::optional<StackWalk>({baseline->symbolized, baseline->heat}) : std::nullopt;
   const auto samples = [&](const StackWalk& in, const StackWalk::Steps& steps) {
     return direction == Direction::Callees ? in.samplesThrough(steps) : in.samplesEnding(steps);
   };
@@ -52,11 +52,11 @@ std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, 
   const auto countRuns = [&](const FlameCandidate* candidate) {
     if (baseline == nullptr) return;
     for (const Heat* run : baseline->runs)
-      nodes.back().runs.push_back(candidate != nullptr ? samples({recording, *run}, candidate->steps)
+      nodes.back().runs.push_back(candidate != nullptr ? samples({symbolized, *run}, candidate->steps)
                                                        : run->all);
     for (const Heat* run : baseline->baselineRuns)
       nodes.back().baselineRuns.push_back(
-          candidate != nullptr ? samples({baseline->recording, *run}, candidate->baselineSteps) : run->all);
+          candidate != nullptr ? samples({baseline->symbolized, *run}, candidate->baselineSteps) : run->all);
   };
   countRuns(nullptr);
   offer(0, 1, start(walk), before ? start(*before) : StackWalk::Steps());
@@ -76,7 +76,7 @@ std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, 
   }
   for (FlameNode& node : nodes)
     std::ranges::sort(node.children, {}, [&](size_t child) -> const std::string& {
-      return recording.frames.functions[nodes[child].function].symbol;
+      return symbolized.frames.functions[nodes[child].function].symbol;
     });
   return nodes;
 }

@@ -23,7 +23,7 @@ struct FlameNode {
 
 /// What a flame graph is compared with.
 struct FlameBaseline {
-  const Recording& recording;
+  const SymbolizedProfile& symbolized;
   /// The sums over all of the baseline's runs.
   const Heat& heat;
   /// The sums of each run of the profile, and of the baseline.
@@ -34,7 +34,7 @@ struct FlameBaseline {
 
 /// The widest nodes of the flame graph, the root first. `Callers` starts from the sampled instructions.
 /// With a `baseline`, paths of the same functions are counted there too.
-std::vector<FlameNode> flameGraph(const Recording& recording, const Heat& heat, Direction direction,
+std::vector<FlameNode> flameGraph(const SymbolizedProfile& symbolized, const Heat& heat, Direction direction,
                                   const FlameBaseline* baseline = nullptr);
 
 }  // namespace heatline

@@ -28,7 +28,7 @@ struct SourceFile {
   /// Whether it is here, but is not read because only a profile names it and it may be private.
   bool isWithheld = false;
   /// One for each binary that it is part of.
-  std::vector<Build> builds;
+  std::vector<SourceStamp> stamps;
   /// The text that Line::placed counts in, and what could not be placed. Null if the file cannot be read. The
   /// resolver only passes it on.
   std::shared_ptr<const CompiledSource> compiled;

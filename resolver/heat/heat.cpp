@@ -12,11 +12,11 @@ namespace heatline {
 namespace {
 
 /// By node: whether its stack has a frame of the function.
-std::vector<bool> stacksThrough(const Recording& recording, const std::string& name) {
-  const Frames& frames = recording.frames;
+std::vector<bool> stacksThrough(const SymbolizedProfile& symbolized, const std::string& name) {
+  const Frames& frames = symbolized.frames;
   std::vector<bool> wanted(frames.functions.size()), through;
-  for (const FunctionId function : functionsCalled(frames, name)) wanted[indexOf(function)] = true;
-  for (const StackTree::Node& node : recording.tree.nodes)
+  for (const FunctionId function : functionsNamed(frames, name)) wanted[indexOf(function)] = true;
+  for (const StackTree::Node& node : symbolized.tree.nodes)
     through.push_back((node.caller != StackTree::none && through[node.caller]) ||
                       std::ranges::any_of(frames.at(node.location), [&](const Frame& frame) {
                         return wanted[indexOf(frame.function)];
@@ -24,11 +24,11 @@ std::vector<bool> stacksThrough(const Recording& recording, const std::string& n
   return through;
 }
 
-void countNodes(const Recording& recording, const SampleFilter& filter, Heat& heat) {
-  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
+void countNodes(const SymbolizedProfile& symbolized, const SampleFilter& filter, Heat& heat) {
+  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
   heat.ending.resize(nodes.size());
-  forEachTally(recording, heat.event, filter, [&](const Tally& tally) {
-    heat.ending[recording.tree.nodeOf[tally.stack]] += tally.count;
+  forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
+    heat.ending[symbolized.tree.nodeOf[tally.stack]] += tally.count;
     heat.all += tally.count;
   });
   for (size_t node = 0; node < nodes.size(); ++node)
@@ -71,8 +71,8 @@ private:
   Table<FunctionId, uint32_t> functions_;
 };
 
-void sumInstructions(const Recording& recording, Heat& heat) {
-  const Frames& frames = recording.frames;
+void sumInstructions(const SymbolizedProfile& symbolized, Heat& heat) {
+  const Frames& frames = symbolized.frames;
   Adder self(frames, heat, &Sums::self), withInlined(frames, heat, &Sums::withInlined);
   for (const LocationId location : frames.chains.ids()) {
     const Count& count = heat.locations[location];
@@ -81,7 +81,7 @@ void sumInstructions(const Recording& recording, Heat& heat) {
     self.add(frames.at(location).front(), count, index, index + 1);
     for (const Frame& frame : frames.at(location)) withInlined.add(frame, count, index, index + 1);
 
-    ObjectHeat& object = heat.objects[recording.profile.locations[location].object];
+    ObjectHeat& object = heat.objects[symbolized.profile.locations[location].object];
     const Frames::Chain& chain = frames.chains[location];
     object.self += count;
     (chain.reason ? object.unresolved[*chain.reason] : heat.onLines) += count;
@@ -89,11 +89,11 @@ void sumInstructions(const Recording& recording, Heat& heat) {
   }
 }
 
-void sumStacks(const Recording& recording, Heat& heat) {
-  const Frames& frames = recording.frames;
+void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
+  const Frames& frames = symbolized.frames;
   Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
-  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
-  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(recording, heat);
+  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
+  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(symbolized, heat);
   std::vector<bool> isOnStack(frames.chains.size());
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     // Each node's frames are somewhere else in memory.
@@ -113,7 +113,7 @@ void sumStacks(const Recording& recording, Heat& heat) {
   }
   for (const LocationId location : frames.chains.ids())
     if (isOnStack[indexOf(location)])
-      heat.objects[recording.profile.locations[location].object].onStack = true;
+      heat.objects[symbolized.profile.locations[location].object].onStack = true;
 }
 
 }  // namespace
@@ -128,34 +128,34 @@ void requireTimes(const Profile& profile) {
   throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(profile.format));
 }
 
-void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
+void forEachTally(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
                   const std::function<void(const Tally&)>& visit) {
   const std::vector<bool> through =
-      filter.function.empty() ? std::vector<bool>() : stacksThrough(recording, filter.function);
+      filter.function.empty() ? std::vector<bool>() : stacksThrough(symbolized, filter.function);
   std::vector<bool> threads;
-  for (const Thread& thread : recording.profile.threads)
+  for (const Thread& thread : symbolized.profile.threads)
     threads.push_back(filter.pid.value_or(thread.pid) == thread.pid &&
                       filter.tid.value_or(thread.tid) == thread.tid &&
                       filter.run.value_or(thread.run) == thread.run &&
                       (filter.command.empty() || filter.command == thread.command));
   const auto offer = [&](const Tally& tally) {
     if (tally.event == event && threads[indexOf(tally.thread)] &&
-        (filter.function.empty() || through[recording.tree.nodeOf[tally.stack]]))
+        (filter.function.empty() || through[symbolized.tree.nodeOf[tally.stack]]))
       visit(tally);
   };
   if (!filter.time) {
-    std::ranges::for_each(recording.profile.tallies, offer);
+    std::ranges::for_each(symbolized.profile.tallies, offer);
     return;
   }
-  for (const auto& [time, weight, index] : recording.profile.timedSamples)
-    if (const Tally& tally = recording.profile.tallies[index];
+  for (const auto& [time, weight, index] : symbolized.profile.timedSamples)
+    if (const Tally& tally = symbolized.profile.tallies[index];
         time >= filter.time->from && time < filter.time->to)
       offer({tally.event, tally.thread, tally.stack, {1, weight}});
 }
 
-Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter,
+Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
            std::vector<bool> ownFiles) {
-  const Frames& frames = recording.frames;
+  const Frames& frames = symbolized.frames;
   if (ownFiles.empty())
     for (const SourceFile& file : frames.files) ownFiles.push_back(file.own);
   Heat heat{.event = event,
@@ -163,11 +163,11 @@ Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter
             .lines = Table<LineId, Sums>(frames.lines.size()),
             .functions = Table<FunctionId, Sums>(frames.functions.size()),
             .definitions = Table<LineId, Sums>(frames.lines.size()),
-            .objects = Table<ObjectId, ObjectHeat>(recording.profile.objects.size()),
+            .objects = Table<ObjectId, ObjectHeat>(symbolized.profile.objects.size()),
             .locations = Table<LocationId, Count>(frames.chains.size())};
-  countNodes(recording, filter, heat);
-  sumInstructions(recording, heat);
-  sumStacks(recording, heat);
+  countNodes(symbolized, filter, heat);
+  sumInstructions(symbolized, heat);
+  sumStacks(symbolized, heat);
   return heat;
 }
 
@@ -189,16 +189,16 @@ void average(Heat& heat, uint32_t runs) {
   }
 }
 
-LargeVector<const Frame*> innermostOwnFrames(const Recording& recording, const Heat& heat) {
-  const Frames& frames = recording.frames;
+LargeVector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat) {
+  const Frames& frames = symbolized.frames;
   Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
   for (const LocationId location : frames.chains.ids())
     for (const Frame& frame : frames.at(location))
       if (ownFrameAt[location] == nullptr && frames.isOwn(frame, heat.ownFiles))
         ownFrameAt[location] = &frame;
   LargeVector<const Frame*> ownFrames;
-  ownFrames.reserve(recording.tree.nodes.size());
-  for (const auto& [location, caller, end] : recording.tree.nodes)
+  ownFrames.reserve(symbolized.tree.nodes.size());
+  for (const auto& [location, caller, end] : symbolized.tree.nodes)
     ownFrames.push_back(ownFrameAt[location] == nullptr && caller != StackTree::none ? ownFrames[caller]
                                                                                      : ownFrameAt[location]);
   return ownFrames;
@@ -221,7 +221,7 @@ EventId chooseEvent(const Profile& profile, const std::string& name) {
   throw Error("the profile has no event called {}; it has {}", name, fmt::join(names, ", "));
 }
 
-std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string& name) {
+std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name) {
   const NamePattern pattern(name);
   std::vector<FunctionId> found;
   for (const FunctionId id : frames.functions.ids())

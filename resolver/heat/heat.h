@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "resolver/heat/recording.h"
+#include "resolver/heat/symbolized_profile.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -78,18 +78,18 @@ struct Heat {
 void requireTimes(const Profile& profile);
 
 /// Visits the tallies of `event` that the filter lets through. With a time range, each sample comes alone.
-void forEachTally(const Recording& recording, EventId event, const SampleFilter& filter,
+void forEachTally(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
                   const std::function<void(const Tally&)>& visit);
 
 /// Without `ownFiles`, the files in the workspace are the user's own.
-Heat sumUp(const Recording& recording, EventId event, const SampleFilter& filter,
+Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
            std::vector<bool> ownFiles = {});
 
 /// Turns the sums over several merged profiles into their means.
 void average(Heat& heat, uint32_t runs);
 
 /// By StackTree node: the frame that its samples are charged to, or null.
-LargeVector<const Frame*> innermostOwnFrames(const Recording& recording, const Heat& heat);
+LargeVector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat);
 
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);
@@ -98,7 +98,7 @@ Table<EventId, Count> eventTotals(const Profile& profile);
 EventId chooseEvent(const Profile& profile, const std::string& name);
 
 /// The functions that a key or a NamePattern stands for.
-std::vector<FunctionId> functionsCalled(const Frames& frames, const std::string& name);
+std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name);
 /// For a name that stands for none. It suggests the nearest.
 Error unsampledFunctionError(const Frames& frames, const std::string& name);
 

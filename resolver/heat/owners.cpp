@@ -17,15 +17,16 @@ struct Claim {
 };
 
 /// One for each function on each of the lines chosen.
-std::vector<Claim> claimsTo(const std::vector<bool>& lines, const Recording& recording, const Heat& heat) {
+std::vector<Claim> claimsTo(const std::vector<bool>& lines, const SymbolizedProfile& symbolized,
+                            const Heat& heat) {
   std::vector<Claim> claims;
   tsl::robin_map<uint64_t, size_t, WordHash> places;
-  for (const LocationId location : recording.frames.chains.ids())
-    for (const Frame& frame : recording.frames.at(location)) {
+  for (const LocationId location : symbolized.frames.chains.ids())
+    for (const Frame& frame : symbolized.frames.at(location)) {
       if (frame.line == noId<LineId> || !lines[indexOf(frame.line)]) continue;
       const auto [place, isNew] = places.try_emplace(pack(frame.line, frame.function), claims.size());
       if (isNew) claims.push_back({frame});
-      for (const uint32_t node : recording.tree.nodesAt(location))
+      for (const uint32_t node : symbolized.tree.nodesAt(location))
         claims[place->second].count += heat.passing[node];
     }
   return claims;
@@ -33,8 +34,8 @@ std::vector<Claim> claimsTo(const std::vector<bool>& lines, const Recording& rec
 
 }  // namespace
 
-Table<LineId, FunctionId> ownersOfLines(const Recording& recording, const Heat& heat) {
-  const Frames& frames = recording.frames;
+Table<LineId, FunctionId> ownersOfLines(const SymbolizedProfile& symbolized, const Heat& heat) {
+  const Frames& frames = symbolized.frames;
   Table<LineId, FunctionId> owners(frames.lines.size(), noId<FunctionId>);
   std::vector<bool> isShared(frames.lines.size());
   for (const Frame& frame : frames.all)
@@ -43,7 +44,7 @@ Table<LineId, FunctionId> ownersOfLines(const Recording& recording, const Heat& 
           other != noId<FunctionId> && other != frame.function)
         isShared[indexOf(frame.line)] = true;
 
-  const std::vector<Claim> claims = claimsTo(isShared, recording, heat);
+  const std::vector<Claim> claims = claimsTo(isShared, symbolized, heat);
   Table<LineId, int64_t> heaviest(frames.lines.size());
   for (const auto& [frame, count] : claims)
     heaviest[frame.line] = std::max(heaviest[frame.line], count.weight);

@@ -6,6 +6,6 @@ namespace heatline {
 
 /// For each line, the function that it belongs to: the outermost one that is written on it, and of a
 /// template's instances the hottest.
-Table<LineId, FunctionId> ownersOfLines(const Recording& recording, const Heat& heat);
+Table<LineId, FunctionId> ownersOfLines(const SymbolizedProfile& symbolized, const Heat& heat);
 
 }  // namespace heatline

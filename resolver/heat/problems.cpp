@@ -42,11 +42,11 @@ private:
   std::map<std::pair<Reason, std::string>, std::vector<Member>> groups_;
 };
 
-void addObjectProblems(const Recording& recording, const Heat& heat, ProblemGroups& groups) {
-  for (const ObjectId id : recording.objects.ids()) {
-    const ObjectFindings& findings = recording.objects[id];
+void addObjectProblems(const SymbolizedProfile& symbolized, const Heat& heat, ProblemGroups& groups) {
+  for (const ObjectId id : symbolized.objects.ids()) {
+    const ObjectFindings& findings = symbolized.objects[id];
     const ObjectHeat& object = heat.objects[id];
-    const std::string& path = recording.profile.objects[id].path;
+    const std::string& path = symbolized.profile.objects[id].path;
     // A system library that only calls others is not worth a word; the user's own program is.
     const bool matters = object.self || (object.onStack && !findings.isSystem);
     for (const Problem& problem : findings.problems)
@@ -96,12 +96,12 @@ void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& gr
 
 }  // namespace
 
-std::vector<Problem> problemsOf(const Recording& recording, const Heat& heat) {
-  std::vector<Problem> problems = recording.profile.problems;
+std::vector<Problem> problemsOf(const SymbolizedProfile& symbolized, const Heat& heat) {
+  std::vector<Problem> problems = symbolized.profile.problems;
   const auto ofRecording = std::ssize(problems);
   ProblemGroups groups;
-  addObjectProblems(recording, heat, groups);
-  addSourceProblems(recording.frames, heat, groups);
+  addObjectProblems(symbolized, heat, groups);
+  addSourceProblems(symbolized.frames, heat, groups);
   groups.appendTo(problems, heat.all);
   std::ranges::stable_sort(problems.begin() + ofRecording, problems.end(), std::greater(), &Problem::share);
   return problems;

@@ -23,7 +23,7 @@ std::vector<StackWalk::Steps> groupSteps(const StackWalk::Steps& steps, Key key)
 }  // namespace
 
 StackWalk::Steps StackWalk::wherever(const FrameChoice& wanted) const {
-  const Frames& frames = recording_.frames;
+  const Frames& frames = symbolized_.frames;
   std::vector<uint8_t> isWanted(frames.functions.size());
   if (wanted.line == noId<LineId>)
     for (const FunctionId function : wanted.functions) isWanted[indexOf(function)] = 1;
@@ -34,7 +34,7 @@ StackWalk::Steps StackWalk::wherever(const FrameChoice& wanted) const {
       continue;
     const auto chain = std::ranges::upper_bound(frames.chains, index, {}, &Frames::Chain::first) - 1;
     for (const uint32_t node :
-         recording_.tree.nodesAt(LocationId{static_cast<uint32_t>(chain - frames.chains.begin())}))
+         symbolized_.tree.nodesAt(LocationId{static_cast<uint32_t>(chain - frames.chains.begin())}))
       if (heat_.passing[node]) steps.push_back({node, index - chain->first, node});
   }
   std::ranges::sort(steps, {}, &Step::node);
@@ -42,13 +42,13 @@ StackWalk::Steps StackWalk::wherever(const FrameChoice& wanted) const {
 }
 
 void StackWalk::addOutermost(uint32_t first, uint32_t end, Steps& steps) const {
-  for (uint32_t node = first; node < end; node = recording_.tree.nodes[node].end)
+  for (uint32_t node = first; node < end; node = symbolized_.tree.nodes[node].end)
     if (heat_.passing[node]) steps.push_back({node, static_cast<uint32_t>(framesOf(node).size() - 1), node});
 }
 
 StackWalk::Steps StackWalk::outermost() const {
   Steps steps;
-  addOutermost(0, static_cast<uint32_t>(recording_.tree.nodes.size()), steps);
+  addOutermost(0, static_cast<uint32_t>(symbolized_.tree.nodes.size()), steps);
   return steps;
 }
 
@@ -62,7 +62,7 @@ StackWalk::Steps StackWalk::innermost() const {
 StackWalk::Steps StackWalk::next(const Steps& steps, Direction direction) const {
   Steps moved;
   for (const Step& step : steps) {
-    const StackTree::Node& node = recording_.tree.nodes[step.node];
+    const StackTree::Node& node = symbolized_.tree.nodes[step.node];
     if (direction == Direction::Callees && step.depth > 0)
       moved.push_back({step.node, step.depth - 1, step.counted});
     else if (direction == Direction::Callees)
@@ -82,7 +82,7 @@ Count StackWalk::samplesThrough(Steps steps) const {
   for (const Step& step : steps) {
     if (step.counted < countedUntil) continue;
     count += heat_.passing[step.counted];
-    countedUntil = recording_.tree.nodes[step.counted].end;
+    countedUntil = symbolized_.tree.nodes[step.counted].end;
   }
   return meanOf(count, heat_.runs);
 }

@@ -26,7 +26,7 @@ public:
   };
   using Steps = std::vector<Step>;
 
-  StackWalk(const Recording& recording, const Heat& heat) : recording_(recording), heat_(heat) {}
+  StackWalk(const SymbolizedProfile& symbolized, const Heat& heat) : symbolized_(symbolized), heat_(heat) {}
 
   const Frame& frameAt(const Step& step) const { return framesOf(step.node)[step.depth]; }
   /// Whether the frame was inlined into its caller.
@@ -48,11 +48,11 @@ public:
 
 private:
   std::span<const Frame> framesOf(uint32_t node) const {
-    return recording_.frames.at(recording_.tree.nodes[node].location);
+    return symbolized_.frames.at(symbolized_.tree.nodes[node].location);
   }
   void addOutermost(uint32_t first, uint32_t end, Steps& steps) const;
 
-  const Recording& recording_;
+  const SymbolizedProfile& symbolized_;
   const Heat& heat_;
 };
 

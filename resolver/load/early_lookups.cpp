@@ -5,15 +5,15 @@
 
 namespace heatline {
 
-void EarlyLookups::lookUpNew(const Profile& soFar, Binder& binder, Tasks& tasks) {
-  std::map<ObjectId, const Binding*> bindings;
+void EarlyLookups::lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks) {
+  std::map<ObjectId, const MappedBinary*> mappedBinaries;
   std::vector<Lookup>& batch = batches_.emplace_back();
   while (taken_.size() < soFar.locations.size()) {
     const LocationId id{static_cast<uint32_t>(taken_.size())};
     const Location& location = soFar.locations[id];
-    const auto [entry, isNew] = bindings.try_emplace(location.object);
+    const auto [entry, isNew] = mappedBinaries.try_emplace(location.object);
     if (const Object& object = soFar.objects[location.object]; isNew && object.kind == Object::Kind::File)
-      entry->second = binder.ifBound(object);
+      entry->second = mapper.ifMapped(object);
     const Binary* binary = entry->second != nullptr ? entry->second->binary().get() : nullptr;
     const auto address =
         binary != nullptr && binary->isOpen() ? entry->second->place(location.position, {}) : std::nullopt;

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "resolver/load/binder.h"
+#include "resolver/load/binary_mapper.h"
 #include "resolver/support/tasks.h"
 
 namespace heatline {
@@ -14,7 +14,7 @@ namespace heatline {
 class EarlyLookups {
 public:
   /// Starts on the locations that have been added since the last call.
-  void lookUpNew(const Profile& soFar, Binder& binder, Tasks& tasks);
+  void lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks);
   /// Once the reading is over, any thread may ask.
   bool has(LocationId location) const {
     return indexOf(location) < taken_.size() && taken_[indexOf(location)];

@@ -11,28 +11,29 @@ namespace {
 
 class FramesBuilder {
 public:
-  explicit FramesBuilder(Recording& recording) : recording_(recording), frames_(recording.frames) {}
+  explicit FramesBuilder(SymbolizedProfile& symbolized)
+      : symbolized_(symbolized), frames_(symbolized.frames) {}
 
   /// Two spellings of one file become one file here, and two versions of one line become one line, before
   /// anything is counted.
   void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment,
                   Tasks& tasks) {
     // By object: the origin of the frames from its binary, and that of the profile's own frames.
-    Table<ObjectId, std::pair<size_t, size_t>> origins(recording_.objects.size());
+    Table<ObjectId, std::pair<size_t, size_t>> origins(symbolized_.objects.size());
     for (const ObjectId object : origins.ids()) {
-      const bool isSystem = recording_.objects[object].isSystem;
-      if (const Binding* binding = recording_.bindings->objects[object].get();
-          binding != nullptr && binding->binary())
-        origins[object].first = placer_.addOrigin({binding->binary().get(), isSystem, binding->buildTime()});
+      const bool isSystem = symbolized_.objects[object].isSystem;
+      if (const MappedBinary* mapped = symbolized_.mappedBinaries->objects[object].get();
+          mapped != nullptr && mapped->binary())
+        origins[object].first = placer_.addOrigin({mapped->binary().get(), isSystem, mapped->buildTime()});
       origins[object].second = placer_.addOrigin({.isSystem = isSystem,
-                                                  .buildId = recording_.profile.objects[object].buildId,
-                                                  .recorded = &recording_.profile.sources});
+                                                  .buildId = symbolized_.profile.objects[object].buildId,
+                                                  .recorded = &symbolized_.profile.sources});
     }
     for (const LocationId location : resolutions.ids()) {
       const Resolution& resolution = resolutions[location];
-      const auto [ofBinary, ofProfile] = origins[recording_.profile.locations[location].object];
+      const auto [ofBinary, ofProfile] = origins[symbolized_.profile.locations[location].object];
       const size_t origin = resolution.isRecorded ? ofProfile : ofBinary;
-      for (const dwarf::SourceFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
+      for (const CompiledFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
     }
     for (SourceFile& file : placer_.settle(environment, tasks)) frames_.files.add(std::move(file));
   }
@@ -40,7 +41,7 @@ public:
   void add(const Resolution& resolution, ObjectId object) {
     Frames::Chain chain{static_cast<uint32_t>(frames_.all.size()), 0, resolution.reason, resolution.caveat,
                         resolution.address};
-    for (const dwarf::SourceFrame& frame : resolution.frames) {
+    for (const CompiledFrame& frame : resolution.frames) {
       const bool bySymbol = &frame == &resolution.frames.back() && !resolution.symbol.empty();
       frames_.all.push_back({bySymbol || frame.function == nullptr
                                  ? symbolFunction(bySymbol ? resolution.symbol : "", object)
@@ -51,19 +52,19 @@ public:
     chain.count = static_cast<uint32_t>(frames_.all.size()) - chain.first;
     frames_.chains.add(chain);
 
-    ObjectFindings& findings = recording_.objects[object];
+    ObjectFindings& findings = symbolized_.objects[object];
     for (const std::optional<Reason>& reason : {resolution.reason, resolution.caveat})
       if (reason && !findings.partProblems.contains(*reason) &&
           std::ranges::find(findings.problems, *reason, &Problem::reason) == findings.problems.end()) {
-        const Binding* binding = recording_.bindings->objects[object].get();
-        findings.partProblems.emplace(*reason, binding != nullptr
-                                                   ? binding->describeReason(*reason, resolution.detail)
+        const MappedBinary* mapped = symbolized_.mappedBinaries->objects[object].get();
+        findings.partProblems.emplace(*reason, mapped != nullptr
+                                                   ? mapped->describeReason(*reason, resolution.detail)
                                                    : describe(*reason, "", "", false));
       }
   }
 
 private:
-  LineId line(const dwarf::SourceFile* file, uint32_t number, const dwarf::BodyId& body) {
+  LineId line(const CompiledFile* file, uint32_t number, const BodyId& body) {
     if (file == nullptr || number == 0) return noId<LineId>;
     const size_t compilation = placer_.compilationOf(file, body);
     const auto [known, isUnknown] = compiledLines_.try_emplace(pack(compilation, number));
@@ -87,7 +88,7 @@ private:
     return entry->second;
   }
 
-  FunctionId function(const dwarf::SourceFunction& source, ObjectId object, const dwarf::BodyId& body) {
+  FunctionId function(const CompiledFunction& source, ObjectId object, const BodyId& body) {
     const LineId definition = line(source.file, source.line, body);
     // Two files of one name, or two versions of a file, can give one function two definitions.
     const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
@@ -106,7 +107,7 @@ private:
     }
     auto& [name, id] = placeholders_[object];
     if (!name.empty()) return id;
-    name = std::filesystem::path(recording_.profile.objects[object].path).filename();
+    name = std::filesystem::path(symbolized_.profile.objects[object].path).filename();
     if (!name.starts_with('[')) name = fmt::format("[{}]", name.empty() ? "unknown" : name);
     return id = intern(name, noId<LineId>, object, true);
   }
@@ -118,28 +119,28 @@ private:
     }
   };
 
-  Recording& recording_;
+  SymbolizedProfile& symbolized_;
   Frames& frames_;
   SourcePlacer placer_;
   /// By compilation and compiled number; by file and place; and by file and compiled number.
   tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
-  Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{recording_.objects.size()};
+  Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{symbolized_.objects.size()};
 };
 
 }  // namespace
 
-void fillFrames(Recording& recording, const Table<LocationId, Resolution>& resolutions,
+void fillFrames(SymbolizedProfile& symbolized, const Table<LocationId, Resolution>& resolutions,
                 const Environment& environment, Tasks& tasks) {
-  FramesBuilder builder(recording);
+  FramesBuilder builder(symbolized);
   size_t frameCount = 0;
   for (const Resolution& resolution : resolutions)
     frameCount += std::max<size_t>(resolution.frames.size(), 1);
-  recording.frames.all.reserve(frameCount);
+  symbolized.frames.all.reserve(frameCount);
   builder.placeFiles(resolutions, environment, tasks);
   for (const LocationId location : resolutions.ids())
-    builder.add(resolutions[location], recording.profile.locations[location].object);
+    builder.add(resolutions[location], symbolized.profile.locations[location].object);
 }
 
 }  // namespace heatline

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "resolver/load/binder.h"
+#include "resolver/load/binary_mapper.h"
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
 #include "resolver/profile/merge.h"
@@ -23,51 +23,52 @@ std::optional<FileTime> lastWritten(const std::filesystem::path& profile) {
 }
 
 /// Where a profile does not say which text its own lines count in, it is the text of the time it was written.
-void dateOwnLines(Profile& profile, std::optional<FileTime> recorded) {
-  for (const Description& description : profile.descriptions)
-    for (const RecordedFrame& frame : description.frames)
+void dateOwnLines(Profile& profile, std::optional<FileTime> recordedAt) {
+  for (const RecordedFrames& recorded : profile.recordedFrames)
+    for (const RecordedFrame& frame : recorded.frames)
       if (!frame.file.empty() && !profile.sources.contains(frame.file))
-        profile.sources[frame.file] = {{recorded}};
+        profile.sources[frame.file] = {{recordedAt}};
 }
 
-bool hasLines(const Description& description) {
+bool hasLines(const RecordedFrames& recorded) {
   return std::ranges::any_of(
-      description.frames, [](const RecordedFrame& frame) { return frame.line != 0 && !frame.file.empty(); });
+      recorded.frames, [](const RecordedFrame& frame) { return frame.line != 0 && !frame.file.empty(); });
 }
 
 /// One load. Binaries are found and inflated while the profile is still being read.
 class Load {
 public:
-  Load(const Environment& environment, Library& library)
+  Load(const Environment& environment, BinaryCache& binaryCache)
       : environment_(environment),
-        binder_(environment, library),
-        tasks_(library.threads(), environment.job.stop) {}
+        mapper_(environment, binaryCache),
+        tasks_(binaryCache.threads(), environment.job.stop) {}
 
-  std::shared_ptr<const Recording> run(const std::vector<std::filesystem::path>& paths, bool keepTimes) {
-    recording_->paths = paths;
+  std::shared_ptr<const SymbolizedProfile> run(const std::vector<std::filesystem::path>& paths,
+                                               bool keepTimes) {
+    symbolized_->paths = paths;
     std::vector<Profile> parts;
     parts.reserve(paths.size());
     tasks_.spareOneCore(true);
     for (const std::filesystem::path& path : paths) parts.push_back(read(path, keepTimes));
     tasks_.spareOneCore(false);
-    Profile& profile = recording_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
+    Profile& profile = symbolized_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
 
     environment_.job.report(readingDebugData, readingPart);
-    tasks_.add([&](unsigned) { recording_->tree = StackTree(profile); });
+    tasks_.add([&](unsigned) { symbolized_->tree = StackTree(profile); });
     listWanted();
-    bindAll();
+    mapAll();
     resolveAndPlace();
     logKallsyms();
-    return recording_;
+    return symbolized_;
   }
 
-  std::shared_ptr<const Recording> runAgain(const Recording& old) {
-    *recording_ = {old.paths, old.profile, {}, old.tree, old.objects};
-    *bindings_ = *old.bindings;
+  std::shared_ptr<const SymbolizedProfile> runAgain(const SymbolizedProfile& old) {
+    *symbolized_ = {old.paths, old.profile, {}, old.tree, old.objects};
+    *mappedBinaries_ = *old.mappedBinaries;
     listWanted();
     resolveAndPlace();
-    return recording_;
+    return symbolized_;
   }
 
 private:
@@ -75,93 +76,94 @@ private:
     resolveAll();
     tasks_.wait();
     early_.moveInto(resolutions_);
-    for (const auto& binding : bindings_->objects)
-      if (binding && binding->binary()) binding->binary()->checkIntact();
-    for (const LocationId id : recording_->profile.locations.ids()) useDescription(id);
-    fillFrames(*recording_, resolutions_, environment_, tasks_);
+    for (const auto& mapped : mappedBinaries_->objects)
+      if (mapped && mapped->binary()) mapped->binary()->checkIntact();
+    for (const LocationId id : symbolized_->profile.locations.ids()) useRecordedFrames(id);
+    fillFrames(*symbolized_, resolutions_, environment_, tasks_);
   }
 
   Profile read(const std::filesystem::path& path, bool keepTimes) {
-    const std::optional<FileTime> recorded = lastWritten(path);
-    recorded_ = std::max(recorded_, recorded);
+    const std::optional<FileTime> recordedAt = lastWritten(path);
+    recorded_ = std::max(recorded_, recordedAt);
     const std::string step = "reading " + path.filename().string();
     environment_.job.report(step, 0);
 
     ReadOptions options{.keepTimes = keepTimes, .stop = environment_.job.stop};
     options.onProgress = [&](double done) { environment_.job.report(step, done * readingPart); };
     options.onObject = [&](const Machine& machine, const Object& object) {
-      tasks_.addFirst([=, this](unsigned) { binder_.bind(machine, object, recorded, tasks_); });
+      tasks_.addFirst([=, this](unsigned) { mapper_.map(machine, object, recordedAt, tasks_); });
     };
     options.unwindRule = [&](const Machine& machine, const Object& object, uint64_t position) {
-      const std::shared_ptr<const Binding> binding = binder_.bind(machine, object, recorded, tasks_);
-      const auto address = binding->place(position, {});
-      return address ? binding->binary()->unwindRule(*address) : std::nullopt;
+      const std::shared_ptr<const MappedBinary> mapped = mapper_.map(machine, object, recordedAt, tasks_);
+      const auto address = mapped->place(position, {});
+      return address ? mapped->binary()->unwindRule(*address) : std::nullopt;
     };
     // Merging gives locations other ids.
-    if (recording_->paths.size() == 1)
-      options.onGrowth = [&](const Profile& soFar) { early_.lookUpNew(soFar, binder_, tasks_); };
+    if (symbolized_->paths.size() == 1)
+      options.onGrowth = [&](const Profile& soFar) { early_.lookUpNew(soFar, mapper_, tasks_); };
 
     Profile profile = readProfile(path, options);
-    dateOwnLines(profile, recorded);
+    dateOwnLines(profile, recordedAt);
     return profile;
   }
 
   void logKallsyms() {
-    for (const ObjectId id : bindings_->objects.ids())
-      if (const auto& binding = bindings_->objects[id];
-          binding && binding->object().kind == Object::Kind::Kernel && !binding->binary()) {
-        ObjectFindings& findings = recording_->objects[id];
-        std::ranges::copy(bindings_->kallsyms->log(), std::back_inserter(findings.log));
-        if (const auto& problem = bindings_->kallsyms->problem()) findings.problems.push_back(*problem);
+    for (const ObjectId id : mappedBinaries_->objects.ids())
+      if (const auto& mapped = mappedBinaries_->objects[id];
+          mapped && mapped->object().kind == Object::Kind::Kernel && !mapped->binary()) {
+        ObjectFindings& findings = symbolized_->objects[id];
+        std::ranges::copy(mappedBinaries_->kallsyms->log(), std::back_inserter(findings.log));
+        if (const auto& problem = mappedBinaries_->kallsyms->problem()) findings.problems.push_back(*problem);
       }
   }
 
-  const Description* descriptionOf(LocationId location) const {
-    const DescriptionId id = recording_->profile.locations[location].description;
-    return id != noId<DescriptionId> ? &recording_->profile.descriptions[id] : nullptr;
+  const RecordedFrames* recordedFramesOf(LocationId location) const {
+    const RecordedFramesId id = symbolized_->profile.locations[location].recorded;
+    return id != noId<RecordedFramesId> ? &symbolized_->profile.recordedFrames[id] : nullptr;
   }
 
   void listWanted() {
-    const Profile& profile = recording_->profile;
-    recording_->bindings = bindings_;
+    const Profile& profile = symbolized_->profile;
+    symbolized_->mappedBinaries = mappedBinaries_;
     resolutions_ = Table<LocationId, Resolution>(profile.locations.size());
     wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
     for (const LocationId id : profile.locations.ids())
-      if (const Description* description = descriptionOf(id);
-          description == nullptr || description->symbolOffset || !hasLines(*description))
+      if (const RecordedFrames* recorded = recordedFramesOf(id);
+          recorded == nullptr || recorded->symbolOffset || !hasLines(*recorded))
         wanted_[profile.locations[id].object].push_back(id);
   }
 
-  void bindAll() {
-    const Profile& profile = recording_->profile;
-    recording_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
-    bindings_->objects = Table<ObjectId, std::shared_ptr<const Binding>>(profile.objects.size());
-    bindings_->mappings = Table<ObjectId, std::vector<Mapping>>(profile.objects.size());
-    for (const Mapping& mapping : profile.mappings) bindings_->mappings[mapping.object].push_back(mapping);
+  void mapAll() {
+    const Profile& profile = symbolized_->profile;
+    symbolized_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
+    mappedBinaries_->objects = Table<ObjectId, std::shared_ptr<const MappedBinary>>(profile.objects.size());
+    mappedBinaries_->mappings = Table<ObjectId, std::vector<Mapping>>(profile.objects.size());
+    for (const Mapping& mapping : profile.mappings)
+      mappedBinaries_->mappings[mapping.object].push_back(mapping);
     const auto kernel = std::ranges::find(profile.objects, Object::Kind::Kernel, &Object::kind);
-    bindings_->kallsyms =
-        binder_.kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
+    mappedBinaries_->kallsyms =
+        mapper_.kallsymsOf(profile.machine, kernel != profile.objects.end() ? kernel->buildId : BuildId());
 
     for (const ObjectId id : profile.objects.ids()) {
       throwIfStopped(environment_.job.stop);
-      recording_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
+      symbolized_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
       if (wanted_[id].empty()) continue;
-      const Binding& binding =
-          *(bindings_->objects[id] = binder_.bind(profile.machine, profile.objects[id], recorded_, tasks_));
-      recording_->objects[id] = {binding.found().problems, {}, binding.found().isSystem, binding.found().log};
+      const MappedBinary& mapped = *(mappedBinaries_->objects[id] = mapper_.map(
+                                         profile.machine, profile.objects[id], recorded_, tasks_));
+      symbolized_->objects[id] = {mapped.found().problems, {}, mapped.found().isSystem, mapped.found().log};
       // A binary that would only add inline chains to the profile's own lines is not missed.
-      if (!binding.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
-            return descriptionOf(location) != nullptr && hasLines(*descriptionOf(location));
+      if (!mapped.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
+            return recordedFramesOf(location) != nullptr && hasLines(*recordedFramesOf(location));
           }))
-        recording_->objects[id].problems.clear();
+        symbolized_->objects[id].problems.clear();
     }
   }
 
   void resolveAll() {
     std::vector<std::pair<size_t, ObjectId>> bySize;
-    for (const ObjectId id : bindings_->objects.ids())
-      if (const auto& binding = bindings_->objects[id])
-        bySize.emplace_back(binding->binary() ? binding->binary()->debug().bytes().size() : SIZE_MAX,
+    for (const ObjectId id : mappedBinaries_->objects.ids())
+      if (const auto& mapped = mappedBinaries_->objects[id])
+        bySize.emplace_back(mapped->binary() ? mapped->binary()->debug().bytes().size() : SIZE_MAX,
                             id);  // A thread that waits does nothing else. So those go last that may have to:
                                   // large binaries, for their
     // sections to be inflated, and code without a binary, for the kernel to write its list of names.
@@ -171,28 +173,28 @@ private:
   }
 
   void resolveObject(ObjectId object) {
-    const Binding& binding = *bindings_->objects[object];
-    const Binary* binary = binding.binary().get();
+    const MappedBinary& mapped = *mappedBinaries_->objects[object];
+    const Binary* binary = mapped.binary().get();
     const dwarf::DebugInfo* dwarf = binary != nullptr ? binary->dwarf() : nullptr;
     if (binary != nullptr) --unopened_;
     std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
     size_t placed = 0;
     for (const LocationId id : wanted_[object]) {
       if (early_.has(id)) continue;
-      const Description* description = descriptionOf(id);
+      const RecordedFrames* recorded = recordedFramesOf(id);
       std::optional<uint64_t> position;
-      if (description == nullptr || description->hasPosition)
-        position = recording_->profile.locations[id].position;
+      if (recorded == nullptr || recorded->hasPosition)
+        position = symbolized_->profile.locations[id].position;
       std::optional<ElfAddress> address;
-      if (description != nullptr && description->symbolOffset && !description->frames.empty())
-        address = binding.placeBySymbol(description->frames.back().function, *description->symbolOffset,
-                                        description->inPage);
-      if (!address && position) address = binding.place(*position, bindings_->mappings[object]);
+      if (recorded != nullptr && recorded->symbolOffset && !recorded->frames.empty())
+        address =
+            mapped.placeBySymbol(recorded->frames.back().function, *recorded->symbolOffset, recorded->inPage);
+      if (!address && position) address = mapped.place(*position, mappedBinaries_->mappings[object]);
       if (address) {
         byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
         ++placed;
       } else {
-        resolutions_[id] = binding.resolveWithoutBinary(position, *bindings_->kallsyms);
+        resolutions_[id] = mapped.resolveWithoutBinary(position, *mappedBinaries_->kallsyms);
       }
     }
     resolved_ += wanted_[object].size() - placed;
@@ -208,48 +210,47 @@ private:
   }
 
   void explainFirstAddress(ObjectId object) {
-    const Binding& binding = *bindings_->objects[object];
-    const std::vector<Mapping>& mappings = bindings_->mappings[object];
-    const uint64_t position = recording_->profile.locations[wanted_[object].front()].position;
+    const MappedBinary& mapped = *mappedBinaries_->objects[object];
+    const std::vector<Mapping>& mappings = mappedBinaries_->mappings[object];
+    const uint64_t position = symbolized_->profile.locations[wanted_[object].front()].position;
     const auto mapping = std::ranges::find_if(
         mappings, [&](const Mapping& other) { return position - other.position < other.size; });
-    if (mapping == mappings.end() || !binding.binary()) return;
-    Steps& steps = recording_->objects[object].arithmetic =
-        stepsThrough(*mapping, binding.object(), position);
-    binding.place(position, mappings, &steps);
+    if (mapping == mappings.end() || !mapped.binary()) return;
+    Steps& steps = symbolized_->objects[object].arithmetic =
+        stepsThrough(*mapping, mapped.object(), position);
+    mapped.place(position, mappings, &steps);
   }
 
   /// Takes the profile's own frames where they say more than the binary did.
-  void useDescription(LocationId location) {
-    const Description* description = descriptionOf(location);
+  void useRecordedFrames(LocationId location) {
+    const RecordedFrames* recorded = recordedFramesOf(location);
     Resolution& resolution = resolutions_[location];
-    if (description == nullptr || !resolution.frames.empty()) return;
-    if (hasLines(*description)) resolution = {.address = resolution.address};
+    if (recorded == nullptr || !resolution.frames.empty()) return;
+    if (hasLines(*recorded)) resolution = {.address = resolution.address};
     if (!resolution.symbol.empty()) return;
     resolution.isRecorded = true;
-    for (const RecordedFrame& frame : description->frames) {
-      const dwarf::SourceFile* file =
-          frame.file.empty() ? nullptr : described_.intern(dwarf::SourceFile{frame.file});
-      const dwarf::SourceFunction function{frame.function, "", frame.functionLine != 0 ? file : nullptr,
-                                           frame.functionLine};
+    for (const RecordedFrame& frame : recorded->frames) {
+      const CompiledFile* file = frame.file.empty() ? nullptr : described_.intern(CompiledFile{frame.file});
+      const CompiledFunction function{frame.function, "", frame.functionLine != 0 ? file : nullptr,
+                                      frame.functionLine};
       resolution.frames.push_back(
           {frame.function.empty() ? nullptr : described_.intern(function), file, frame.line});
     }
-    if (hasLines(*description) &&
+    if (hasLines(*recorded) &&
         (resolution.frames.front().line == 0 || resolution.frames.front().file == nullptr))
       resolution.reason = Reason::NoLine;
   }
 
   const Environment& environment_;
-  Binder binder_;
-  std::shared_ptr<Recording> recording_ = std::make_shared<Recording>();
-  std::shared_ptr<Bindings> bindings_ = std::make_shared<Bindings>();
+  BinaryMapper mapper_;
+  std::shared_ptr<SymbolizedProfile> symbolized_ = std::make_shared<SymbolizedProfile>();
+  std::shared_ptr<MappedBinaries> mappedBinaries_ = std::make_shared<MappedBinaries>();
   std::optional<FileTime> recorded_;
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
   Table<LocationId, Resolution> resolutions_;
   std::atomic<size_t> unopened_ = 0, resolved_ = 0;
-  dwarf::SourcePool described_;
+  CompiledFramePool described_;
   EarlyLookups early_;
   // Last, so that its threads end before what they use.
   Tasks tasks_;
@@ -257,15 +258,16 @@ private:
 
 }  // namespace
 
-std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
-                                               bool keepTimes, const Environment& environment,
-                                               Library& library) {
-  return Load(environment, library).run(paths, keepTimes);
+std::shared_ptr<const SymbolizedProfile> loadProfiles(const std::vector<std::filesystem::path>& paths,
+                                                      bool keepTimes, const Environment& environment,
+                                                      BinaryCache& binaryCache) {
+  return Load(environment, binaryCache).run(paths, keepTimes);
 }
 
-std::shared_ptr<const Recording> placeRecordingAgain(const Recording& recording,
-                                                     const Environment& environment, Library& library) {
-  return Load(environment, library).runAgain(recording);
+std::shared_ptr<const SymbolizedProfile> placeSourcesAgain(const SymbolizedProfile& symbolized,
+                                                           const Environment& environment,
+                                                           BinaryCache& binaryCache) {
+  return Load(environment, binaryCache).runAgain(symbolized);
 }
 
 }  // namespace heatline

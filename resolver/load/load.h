@@ -1,16 +1,17 @@
 #pragma once
 
 #include "resolver/api/environment.h"
-#include "resolver/binary/library.h"
-#include "resolver/heat/recording.h"
+#include "resolver/binary/binary_cache.h"
+#include "resolver/heat/symbolized_profile.h"
 
 namespace heatline {
 
-std::shared_ptr<const Recording> loadRecording(const std::vector<std::filesystem::path>& paths,
-                                               bool keepTimes, const Environment& environment,
-                                               Library& library);
+std::shared_ptr<const SymbolizedProfile> loadProfiles(const std::vector<std::filesystem::path>& paths,
+                                                      bool keepTimes, const Environment& environment,
+                                                      BinaryCache& binaryCache);
 /// See Resolver::placeAgain.
-std::shared_ptr<const Recording> placeRecordingAgain(const Recording& recording,
-                                                     const Environment& environment, Library& library);
+std::shared_ptr<const SymbolizedProfile> placeSourcesAgain(const SymbolizedProfile& symbolized,
+                                                           const Environment& environment,
+                                                           BinaryCache& binaryCache);
 
 }  // namespace heatline

@@ -64,12 +64,12 @@ private:
       if (!pattern_.matches(symbol.name)) continue;
       const Resolution resolution = binary_.resolve(ElfAddress{symbol.address}, 0);
       if (resolution.frames.empty()) continue;
-      const dwarf::SourceFrame& outermost = resolution.frames.back();
+      const CompiledFrame& outermost = resolution.frames.back();
       if (outermost.function != nullptr) wanted_.insert(outermost.function);
       if (outermost.function != nullptr || outermost.file == nullptr) continue;
       plainFiles_.insert(outermost.file);
       for (const dwarf::Site& site :
-           binary_.sitesInFilesCalled(std::filesystem::path(outermost.file->path).filename(), tasks_))
+           binary_.sitesInFilesNamed(std::filesystem::path(outermost.file->path).filename(), tasks_))
         if (site.address >= symbol.address && site.address < symbol.end) {
           found_.all.push_back(site);
           withoutEntries_.insert(site.address);
@@ -83,13 +83,12 @@ private:
     for (const auto& [function, holders] : binary_.catalog(tasks_).entries)
       if (wanted_.contains(function))
         for (const dwarf::Body* body : holders) byUnit[body->unit].try_emplace(body);
-    std::set<const dwarf::SourceFile*> files;
-    for (const dwarf::SourceFunction* function : wanted_) files.insert(function->file);
+    std::set<const CompiledFile*> files;
+    for (const CompiledFunction* function : wanted_) files.insert(function->file);
     // With line tables alone, DWARF does not say which file a function is in.
-    const dwarf::SiteChoice choice{[&, any = files.contains(nullptr)](const dwarf::SourceFile* file) {
-                                     return any || files.contains(file);
-                                   },
-                                   [&](const dwarf::Site& site) { return isWanted(site); }};
+    const dwarf::SiteChoice choice{
+        [&, any = files.contains(nullptr)](const CompiledFile* file) { return any || files.contains(file); },
+        [&](const dwarf::Site& site) { return isWanted(site); }};
     for (auto& unit : byUnit)
       tasks_.add([&](unsigned thread) {
         const dwarf::SiteFinder finder(*binary_.dwarf(), binary_.symbols(), thread);
@@ -105,10 +104,10 @@ private:
   const NamePattern pattern_{name_};
   const Binary& binary_;
   Tasks& tasks_;
-  std::set<const dwarf::SourceFunction*> wanted_;
+  std::set<const CompiledFunction*> wanted_;
   /// The addresses and files of wanted functions that have rows and no entry.
   std::set<uint64_t> withoutEntries_;
-  std::set<const dwarf::SourceFile*> plainFiles_;
+  std::set<const CompiledFile*> plainFiles_;
   FunctionSites found_;
 };
 

@@ -84,7 +84,7 @@ std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<co
   };
   std::map<size_t, std::vector<Slot>> byUnit;
   std::vector<ProbeLine> lines;
-  std::set<const dwarf::SourceFunction*> owners;
+  std::set<const CompiledFunction*> owners;
   const dwarf::Site* last = nullptr;
   for (const auto& [site, file, placed] : chosen) {
     if (lines.empty() || lines.back().file != file || lines.back().line != site->line ||

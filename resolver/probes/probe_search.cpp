@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "resolver/binary/binding.h"
+#include "resolver/binary/mapped_binary.h"
 #include "resolver/binary/source_placer.h"
 #include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
@@ -27,33 +27,33 @@ std::pair<uint32_t, std::string_view> definitionOf(const dwarf::Site& site) {
 
 class ProbeSearch {
 public:
-  ProbeSearch(const ProbeQuery& query, const Environment& environment, Library& library)
+  ProbeSearch(const ProbeQuery& query, const Environment& environment, BinaryCache& binaryCache)
       : query_(query),
         environment_(environment),
-        library_(library),
-        finder_(environment.search, library.images(), environment.job) {}
+        binaryCache_(binaryCache),
+        finder_(environment.search, binaryCache.images(), environment.job) {}
 
-  std::vector<BinaryProbes> run(const Recording* recording) {
+  std::vector<BinaryProbes> run(const SymbolizedProfile* symbolized) {
     for (const std::filesystem::path& path : environment_.search.binaries) search(finder_.open(path));
     // Those stand in for some of a profile's objects; without a profile they are all there is to search.
-    if (!environment_.search.binaries.empty() && recording == nullptr) return finish();
-    if (results_.empty()) searchObjects(recording, false);
-    if (results_.empty() && !query_.file.empty()) searchObjects(recording, true);
+    if (!environment_.search.binaries.empty() && symbolized == nullptr) return finish();
+    if (results_.empty()) searchObjects(symbolized, false);
+    if (results_.empty() && !query_.file.empty()) searchObjects(symbolized, true);
     if (results_.empty()) searchWorkspace();
-    if (results_.empty()) searchObjects(recording, true);
+    if (results_.empty()) searchObjects(symbolized, true);
     return finish();
   }
 
 private:
-  void searchObjects(const Recording* recording, bool system) {
-    if (recording == nullptr) return;
-    for (const auto& binding : recording->bindings->objects) {
-      if (!binding || !binding->binary() || binding->found().isSystem != system) continue;
+  void searchObjects(const SymbolizedProfile* symbolized, bool system) {
+    if (symbolized == nullptr) return;
+    for (const auto& mapped : symbolized->mappedBinaries->objects) {
+      if (!mapped || !mapped->binary() || mapped->found().isSystem != system) continue;
       // A probe goes into the file that is there today, which may be a later build than the recorded one.
-      const std::string& path = binding->object().path;
-      const bool isCopy = binding->object().kind == Object::Kind::File && !system && identityOf(path) &&
-                          identityOf(path) != binding->binary()->runtime().identity();
-      search(isCopy ? finder_.open(path) : binding->found());
+      const std::string& path = mapped->object().path;
+      const bool isCopy = mapped->object().kind == Object::Kind::File && !system && identityOf(path) &&
+                          identityOf(path) != mapped->binary()->runtime().identity();
+      search(isCopy ? finder_.open(path) : mapped->found());
     }
   }
 
@@ -78,7 +78,7 @@ private:
 
   /// Whether it had DWARF to search.
   bool search(const FoundBinary& found) {
-    const std::shared_ptr<const Binary> binary = library_.binaryOf(found);
+    const std::shared_ptr<const Binary> binary = binaryCache_.binaryOf(found);
     if (!seen_.insert(binary).second) return false;
     const std::string path = found.runtime->path();
     if (environment_.onFileTried) std::ranges::for_each(found.log, environment_.onFileTried);
@@ -93,7 +93,7 @@ private:
         unusable_.push_back(describe(*none.reason, none.detail, path, found.isSystem).message());
       return false;
     }
-    library_.keep(binary);
+    binaryCache_.keep(binary);
     searched_.push_back(binary);
 
     using enum BinaryProbes::Kind;
@@ -140,10 +140,10 @@ private:
 
   void inFile(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
     const std::string name = query_.file.filename();
-    const std::vector<dwarf::Site>& all = binary.sitesInFilesCalled(name, tasks_);
+    const std::vector<dwarf::Site>& all = binary.sitesInFilesNamed(name, tasks_);
     std::vector<const dwarf::Site*> named;
     for (const dwarf::Site& site : all)
-      if (dwarf::isCalled(site.file, name)) named.push_back(&site);
+      if (dwarf::hasBaseName(site.file, name)) named.push_back(&site);
     std::vector<ChosenSite> chosen = withFiles(named, binary, found, result);
 
     const std::string here = identityOf(query_.file) ? realPath(query_.file).native() : "";
@@ -214,7 +214,7 @@ private:
 
   const ProbeQuery& query_;
   const Environment& environment_;
-  Library& library_;
+  BinaryCache& binaryCache_;
   Finder finder_;
   std::set<std::shared_ptr<const Binary>> seen_;
   std::vector<std::shared_ptr<const Binary>> searched_;
@@ -223,14 +223,14 @@ private:
   std::vector<std::string> unusable_;
   std::set<uint32_t> linesWithCode_;
   uint32_t wantedLine_ = 0;
-  Tasks tasks_{library_.threads(), environment_.job.stop};
+  Tasks tasks_{binaryCache_.threads(), environment_.job.stop};
 };
 
 }  // namespace
 
-std::vector<BinaryProbes> searchProbes(const ProbeQuery& query, const Recording* recording,
-                                       const Environment& environment, Library& library) {
-  return ProbeSearch(query, environment, library).run(recording);
+std::vector<BinaryProbes> searchProbes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
+                                       const Environment& environment, BinaryCache& binaryCache) {
+  return ProbeSearch(query, environment, binaryCache).run(symbolized);
 }
 
 }  // namespace heatline

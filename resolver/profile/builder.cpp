@@ -44,7 +44,7 @@ struct ProfileBuilder::Indexes {
   };
   struct RowHash {
     size_t operator()(const Location& row) const {
-      return hashWords(row.position, pack(row.object, row.description));
+      return hashWords(row.position, pack(row.object, row.recorded));
     }
     size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
     size_t operator()(const TallyKey& row) const {
@@ -55,7 +55,7 @@ struct ProfileBuilder::Indexes {
   std::map<std::string, int> eventNames;
   std::map<Thread, ThreadId> threads;
   std::map<Object, ObjectId> objects;
-  std::map<Description, DescriptionId> descriptions;
+  std::map<RecordedFrames, RecordedFramesId> recordedFrames;
   RowIndex<LocationId, Location, RowHash> locations;
   /// Lookups in these two miss the processor's cache, so the commonest rows are kept out of them: a stack
   /// that follows its caller in the table, and a stack's first tally.
@@ -88,8 +88,8 @@ ObjectId ProfileBuilder::object(const Object& object) {
   return internRow(indexes_->objects, profile_.objects, object, limits::objects, "binaries");
 }
 
-DescriptionId ProfileBuilder::description(const Description& description) {
-  return internRow(indexes_->descriptions, profile_.descriptions, description, limits::locations,
+RecordedFramesId ProfileBuilder::recorded(const RecordedFrames& recorded) {
+  return internRow(indexes_->recordedFrames, profile_.recordedFrames, recorded, limits::locations,
                    "distinct frames");
 }
 

@@ -18,7 +18,7 @@ public:
 
   ThreadId thread(const Thread& thread);
   ObjectId object(const Object& object);
-  DescriptionId description(const Description& description);
+  RecordedFramesId recorded(const RecordedFrames& recorded);
   LocationId location(const Location& location);
   StackId stack(StackId caller, LocationId location);
   /// `innermostFirst` is not empty.

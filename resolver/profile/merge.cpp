@@ -110,10 +110,10 @@ private:
   LocationId copy(const Location& location) {
     using enum Object::Kind;
     const Object& object = part_.objects[location.object];
-    const bool described = location.description != noId<DescriptionId>;
-    const Description original =
-        described ? part_.descriptions[location.description] : Description{.hasPosition = true};
-    Description description = original;
+    const bool described = location.recorded != noId<RecordedFramesId>;
+    const RecordedFrames original =
+        described ? part_.recordedFrames[location.recorded] : RecordedFrames{.hasPosition = true};
+    RecordedFrames recorded = original;
     Location result{.object = objects_[location.object], .position = location.position};
 
     // Without a build id these are found by the machine's release, which is now another one's.
@@ -121,12 +121,12 @@ private:
         !sameKernel_ &&
         (object.kind == Kernel || ((object.kind == Module || object.kind == Vdso) && object.buildId.empty()));
     const auto position = object.kind == Kernel ? rebase(location.position) : location.position;
-    if (isForeign) description.symbolOffset.reset();
-    if (isForeign || !position) description.hasPosition = false;
-    result.position = description.hasPosition ? *position : 0;
+    if (isForeign) recorded.symbolOffset.reset();
+    if (isForeign || !position) recorded.hasPosition = false;
+    result.position = recorded.hasPosition ? *position : 0;
 
-    lostKernelPlaces_ |= description != original;
-    if (described || description != original) result.description = builder_.description(description);
+    lostKernelPlaces_ |= recorded != original;
+    if (described || recorded != original) result.recorded = builder_.recorded(recorded);
     return builder_.location(result);
   }
 

@@ -21,7 +21,7 @@ enum class EventId : uint32_t {};
 enum class ThreadId : uint32_t {};
 enum class ObjectId : uint32_t {};
 enum class LocationId : uint32_t {};
-enum class DescriptionId : uint32_t {};
+enum class RecordedFramesId : uint32_t {};
 enum class StackId : uint32_t {};
 
 enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools };
@@ -92,7 +92,7 @@ struct RecordedFrame {
 };
 
 /// What a profile says of a location, in place of or beside its position.
-struct Description {
+struct RecordedFrames {
   /// An inline chain, innermost first. With a line in it, it is the answer; otherwise it is the fallback for
   /// when the binary cannot be found.
   std::vector<RecordedFrame> frames;
@@ -103,13 +103,13 @@ struct Description {
   std::optional<uint64_t> symbolOffset;
   /// With that, its address within its page, which tells symbols of one name apart.
   uint16_t inPage = 0;
-  auto operator<=>(const Description&) const = default;
+  auto operator<=>(const RecordedFrames&) const = default;
 };
 
 /// An instruction to look up. A return address has been stepped back into its call already.
 struct Location {
   ObjectId object{};
-  DescriptionId description = noId<DescriptionId>;
+  RecordedFramesId recorded = noId<RecordedFramesId>;
   /// See Object::Kind.
   uint64_t position = 0;
   bool operator==(const Location&) const = default;
@@ -166,7 +166,7 @@ struct Machine {
 };
 
 /// What tells the text that a binary was compiled from.
-struct Build {
+struct SourceStamp {
   /// No earlier than the compilation. Unknown for a profile that has its own lines and came through a pipe.
   std::optional<FileTime> time;
   /// Of the text; 16 bytes, or empty.
@@ -174,11 +174,11 @@ struct Build {
   /// Of the binary, where there is one.
   BuildId buildId;
 
-  bool operator==(const Build&) const = default;
+  bool operator==(const SourceStamp&) const = default;
 };
 
 /// By the path of a source file.
-using SourceBuilds = std::map<std::string, std::vector<Build>>;
+using SourceStamps = std::map<std::string, std::vector<SourceStamp>>;
 
 /// What every reader produces. Equal stacks are merged, so its size follows variety and not length.
 struct Profile {
@@ -189,7 +189,7 @@ struct Profile {
   Table<EventId, Event> events;
   Table<ThreadId, Thread> threads;
   Table<ObjectId, Object> objects;
-  Table<DescriptionId, Description> descriptions;
+  Table<RecordedFramesId, RecordedFrames> recordedFrames;
   Table<LocationId, Location> locations;
   Table<StackId, StackNode> stacks;
   std::vector<Tally> tallies;
@@ -199,7 +199,7 @@ struct Profile {
   bool lacksTimes = false;
   std::vector<Mapping> mappings;
   /// The texts that the lines of its descriptions count in, where it says.
-  SourceBuilds sources;
+  SourceStamps sources;
   /// Whether `heatline export` wrote it.
   bool isExport = false;
   std::vector<Problem> problems;

@@ -11,31 +11,31 @@
 namespace heatline::cli {
 namespace {
 
-void printAnnotationsJson(const std::string& path, const Annotations& annotations, const Scene& scene) {
+void printAnnotationsJson(const std::string& path, const Annotations& annotations, const ViewContext& view) {
   printJsonObject([&](protocol::JsonText& out) {
     out["file"].string(path);
     wire::writeAnnotations(out, annotations, 1);
-    out["problems"].json(wire::of(scene.problems()));
+    out["problems"].json(wire::of(view.problems()));
   });
 }
 
-std::vector<Cell> countCells(const Scene& scene, const LineAnnotation* line) {
+std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line) {
   if (line == nullptr) return std::vector<Cell>(6);
   const Sums& sums = line->row->sums;
-  const auto share = [&](const Count& count) { return count ? percentLabel(scene.share(count)) : ""; };
+  const auto share = [&](const Count& count) { return count ? percentLabel(view.share(count)) : ""; };
   const Style heat = heatStyle(line->heat);
   Cell change;
   if (line->change && line->change->isReal)
-    change = {scene.changeLabel(*line->change), line->change->difference < 0 ? Style::Good : Style::Bad};
+    change = {view.changeLabel(*line->change), line->change->difference < 0 ? Style::Good : Style::Bad};
   return {change,
           {share(sums.total), heat},
           {share(sums.withInlined), Style::Dim},
           {share(sums.self), Style::Dim},
           {numberLabel(sums.total.samples), Style::Dim},
-          {bar(scene.share(sums.total), 8), line->heat > 0 ? heat : Style::Dim}};
+          {bar(view.share(sums.total), 8), line->heat > 0 ? heat : Style::Dim}};
 }
 
-void printListing(const Context& context, const Scene& scene, const SourceText& text,
+void printListing(const Context& context, const ViewContext& view, const SourceText& text,
                   const Annotations& annotations) {
   std::map<uint32_t, const LineAnnotation*> lines;
   std::map<uint32_t, std::string> functions;
@@ -53,7 +53,7 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
     if (!isShown && std::exchange(isSkipping, true)) continue;
     const auto here = lines.find(number);
     std::vector<Cell>& row =
-        rows.emplace_back(countCells(scene, here != lines.end() ? here->second : nullptr));
+        rows.emplace_back(countCells(view, here != lines.end() ? here->second : nullptr));
     row.push_back({isShown ? std::to_string(number) : "⋮", Style::Dim});
     if (!isShown) continue;
     isSkipping = false;
@@ -61,7 +61,7 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
     row.push_back({listedLine(text.line(number)) + (functions.contains(number) ? functions[number] : ""),
                    isHot ? Style::Bold : Style::Plain});
   }
-  context.terminal.table({{scene.comparison != nullptr ? "change" : ""},
+  context.terminal.table({{view.comparison != nullptr ? "change" : ""},
                           {"total"},
                           {"inlined"},
                           {"self"},
@@ -75,9 +75,9 @@ void printListing(const Context& context, const Scene& scene, const SourceText& 
 }  // namespace
 
 int annotate(Context& context) {
-  const Scene scene = context.load();
+  const ViewContext view = context.load();
   const std::string path = context.sourcePath(context.options.target);
-  const FileRows* file = scene.file(path);
+  const FileStats* file = view.file(path);
   if (file != nullptr && file->source->isWithheld)
     throw Error(
         "{} is not named like a source file, and may be private; allow its folder with --source-map FROM=TO",
@@ -86,23 +86,23 @@ int annotate(Context& context) {
     throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", path);
   const TextPointer text = context.sources.todayOf(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
-  const Annotations annotations = heatline::annotate(scene, path);
+  const Annotations annotations = heatline::annotate(view, path);
   if (context.options.json) {
-    printAnnotationsJson(path, annotations, scene);
+    printAnnotationsJson(path, annotations, view);
     return 0;
   }
-  if (!annotations.staleReason.empty() && annotations.functions.empty() && !context.look.showStale)
+  if (!annotations.staleReason.empty() && annotations.functions.empty() && !context.viewOptions.showStale)
     throw Error("{} Its counts could land on the wrong lines; build and record again, or use --show-stale.",
                 annotations.staleReason);
 
   const bool isBare = annotations.lines.empty() && annotations.functions.empty();
-  context.printHeader(scene);
+  context.printHeader(view);
   context.terminal.heading(pathLabel(path, context.roots()), !isBare ? annotations.staleReason
                                                              : file != nullptr && !file->lines.empty()
                                                                  ? "has no samples on its present lines"
                                                                  : "has no samples");
-  if (!isBare) printListing(context, scene, *text, annotations);
-  context.printClosing(scene);
+  if (!isBare) printListing(context, view, *text, annotations);
+  context.printClosing(view);
   return 0;
 }
 

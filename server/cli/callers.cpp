@@ -3,7 +3,7 @@
 #include "resolver/names/demangle.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
-#include "server/views/subject.h"
+#include "server/views/call_target.h"
 #include "server/wire/wire.h"
 
 namespace heatline::cli {
@@ -13,7 +13,7 @@ using protocol::Json;
 
 Json callJson(const Item& item) {
   Json json{{"name", readableName(item.symbol)}, {"count", wire::of(item.count)}, {"inlined", item.inlined}};
-  if (item.spot.line) json.update({{"file", item.spot.path}, {"line", *item.spot.line}});
+  if (item.location.line) json.update({{"file", item.location.path}, {"line", *item.location.line}});
   return json;
 }
 
@@ -23,14 +23,14 @@ std::vector<Cell> callCells(const Item& item, size_t depth) {
           {numberLabel(item.count.samples)},
           {std::string(2 * depth, ' ') + item.text},
           {item.inlined ? "inlined call" : "", Style::Dim},
-          {item.spot.label, Style::Place}};
+          {item.location.label, Style::Place}};
 }
 
 /// The callers or the callees of a subject, and theirs in turn.
 class CallTree {
 public:
-  CallTree(const Context& context, const Scene& scene, const Subject& subject, Direction direction)
-      : options_(context.options), scene_(scene), subject_(subject), direction_(direction) {}
+  CallTree(const Context& context, const ViewContext& view, const CallTarget& target, Direction direction)
+      : options_(context.options), view_(view), target_(target), direction_(direction) {}
 
   Json json(const std::vector<std::string>& path = {}) const {
     Json rows = Json::array();
@@ -51,7 +51,7 @@ public:
 
 private:
   std::vector<Item> itemsAt(const std::vector<std::string>& path) const {
-    return callItems(scene_, subject_, direction_, path, options_.limit);
+    return callItems(view_, target_, direction_, path, options_.limit);
   }
 
   static std::vector<std::string> longer(std::vector<std::string> path, const Item& item) {
@@ -60,25 +60,24 @@ private:
   }
 
   const Options& options_;
-  const Scene& scene_;
-  const Subject& subject_;
+  const ViewContext& view_;
+  const CallTarget& target_;
   Direction direction_;
 };
 
 }  // namespace
 
 int callers(Context& context) {
-  const Scene scene = context.load();
+  const ViewContext view = context.load();
   const auto [name, line] = splitLineNumber(context.options.target);
-  const Subject subject =
-      line ? subjectAt(scene, context.sourcePath(name), *line) : subjectCalled(scene, name);
-  const CallTree up(context, scene, subject, Direction::Callers),
-      down(context, scene, subject, Direction::Callees);
-  const std::vector<Item> path = hottestPath(scene, subject);
+  const CallTarget target = line ? targetAt(view, context.sourcePath(name), *line) : targetNamed(view, name);
+  const CallTree up(context, view, target, Direction::Callers),
+      down(context, view, target, Direction::Callees);
+  const std::vector<Item> path = hottestPath(view, target);
   if (context.options.json) {
     Json steps = Json::array();
     for (const Item& item : path) steps.push_back(callJson(item));
-    printJson({{"subject", subject.title},
+    printJson({{"subject", target.title},
                {"callers", up.json()},
                {"callees", down.json()},
                {"hottestPath", steps}});
@@ -86,17 +85,17 @@ int callers(Context& context) {
   }
 
   using Fit = Column::Fit;
-  const char* const none = scene.snapshot.event().stacks == "no stacks"
+  const char* const none = view.snapshot.event().stacks == "no stacks"
                                ? "unknown without stacks; record with --call-graph dwarf"
                                : "none";
   const auto print = [&](const std::string& title, const std::vector<std::vector<Cell>>& rows) {
-    context.terminal.heading(title + subject.title, rows.empty() ? none : "");
+    context.terminal.heading(title + target.title, rows.empty() ? none : "");
     if (!rows.empty())
       context.terminal.table(
           {{"share"}, {"", Fit::Left}, {"samples"}, {"", Fit::CutEnd}, {"", Fit::Left}, {"", Fit::CutStart}},
           rows);
   };
-  context.printHeader(scene);
+  context.printHeader(view);
   std::vector<std::vector<Cell>> callerRows, calleeRows, pathRows;
   up.addRows(callerRows);
   down.addRows(calleeRows);
@@ -105,7 +104,7 @@ int callers(Context& context) {
   print("Callers of ", callerRows);
   print("Callees of ", calleeRows);
   if (path.size() > 1) print("The hottest path from ", pathRows);
-  context.printClosing(scene);
+  context.printClosing(view);
   return 0;
 }
 

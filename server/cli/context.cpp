@@ -25,20 +25,20 @@ bool isSlight(const Problem& problem) {
   return problem.share > 0 && problem.share < 0.01 && std::ranges::count(common, problem.reason) > 0;
 }
 
-Whereabouts whereaboutsOf(const Options& options) {
-  Whereabouts whereabouts{{.sysroot = existingPath(options.sysroot, "--sysroot"),
-                           .kallsyms = existingPath(options.kallsyms, "--kallsyms"),
-                           .workspace = {realPath(".")},
-                           .download = options.debuginfod}};
-  whereabouts.useCache = !options.noCache;
+PathConfig pathConfigOf(const Options& options) {
+  PathConfig pathConfig{{.sysroot = existingPath(options.sysroot, "--sysroot"),
+                         .kallsyms = existingPath(options.kallsyms, "--kallsyms"),
+                         .workspace = {realPath(".")},
+                         .download = options.debuginfod}};
+  pathConfig.useCache = !options.noCache;
   for (const std::string& path : options.binaries)
-    whereabouts.search.binaries.push_back(existingPath(path, "--binary"));
+    pathConfig.search.binaries.push_back(existingPath(path, "--binary"));
   for (const std::string& path : options.debugDirs)
-    whereabouts.search.debugDirs.push_back(existingPath(path, "--debug-dir"));
+    pathConfig.search.debugDirs.push_back(existingPath(path, "--debug-dir"));
   for (const std::string& pair : options.sourceMap)
-    whereabouts.sourceMap[pair.substr(0, pair.find('='))] =
+    pathConfig.sourceMap[pair.substr(0, pair.find('='))] =
         existingPath(pair.substr(pair.find('=') + 1), "--source-map");
-  return whereabouts;
+  return pathConfig;
 }
 
 }  // namespace
@@ -52,11 +52,12 @@ Context::Context(const Options& options)
                 .event = options.event,
                 .filter = {options.pid, options.tid, options.command, options.through,
                            timeRangeOf(options.from, options.to)},
-                .whereabouts = whereaboutsOf(options)},
-      look{.compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
+                .pathConfig = pathConfigOf(options)},
+      viewOptions{
+          .compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
       resolver(options.threads) {
   selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
-  history.useCache(selection.whereabouts.useCache);
+  history.useCache(selection.pathConfig.useCache);
 }
 
 Job Context::job() {
@@ -64,13 +65,13 @@ Job Context::job() {
 }
 
 Environment Context::environment() {
-  Environment environment = environmentFor(selection.whereabouts, history, job());
+  Environment environment = environmentFor(selection.pathConfig, history, job());
   if (options.verbosity > 0)
     environment.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
   return environment;
 }
 
-Scene Context::load() {
+ViewContext Context::load() {
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error(
         "there is no perf.data here; record one with `perf record --call-graph dwarf ./program`, or name a "
@@ -80,11 +81,11 @@ Scene Context::load() {
   shown_ = reload(request, {}, resolver, history, job());
   progress.erase();
   if (options.verbosity > 0)
-    fmt::print(stderr, "{}", searchLogOf(shown_.snapshot->recording(), options.verbosity > 1));
-  return {*shown_.snapshot, shown_.comparison.get(), sources, look};
+    fmt::print(stderr, "{}", searchLogOf(shown_.snapshot->symbolized(), options.verbosity > 1));
+  return {*shown_.snapshot, shown_.comparison.get(), sources, viewOptions};
 }
 
-std::optional<Scene> Context::loadIfAny() {
+std::optional<ViewContext> Context::loadIfAny() {
   if (!options.profiles.empty()) return load();
   if (!options.binaries.empty() || !profileIdentity("perf.data")) return std::nullopt;
   try {
@@ -106,31 +107,31 @@ std::string Context::sourcePath(const std::string& typed) const {
   return matches.front();
 }
 
-void Context::printHeader(const Scene& scene) const {
-  const Snapshot& snapshot = scene.snapshot;
+void Context::printHeader(const ViewContext& view) const {
+  const Snapshot& snapshot = view.snapshot;
   std::vector<std::string> paths, others;
-  for (const std::filesystem::path& path : snapshot.recording().paths)
+  for (const std::filesystem::path& path : snapshot.symbolized().paths)
     paths.push_back(pathLabel(path, roots()));
-  const auto& events = snapshot.recording().profile.events;
+  const auto& events = snapshot.symbolized().profile.events;
   for (const EventId id : events.ids())
     if (id != snapshot.heat.event && snapshot.eventTotals[id]) others.push_back(printable(events[id].name));
   terminal.line(
       {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
-       {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + scene.weightLabel(snapshot.heat.all)
+       {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + view.weightLabel(snapshot.heat.all)
                                                               : ""},
-       {" · " + summaryOf(snapshot, scene.comparison)}});
+       {" · " + summaryOf(snapshot, view.comparison)}});
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});
 }
 
-void Context::printClosing(const Scene& scene) const {
-  std::vector<Problem> problems = scene.problems();
+void Context::printClosing(const ViewContext& view) const {
+  std::vector<Problem> problems = view.problems();
   const size_t slight = options.verbosity == 0 ? std::erase_if(problems, isSlight) : 0;
   terminal.problems(problems);
   terminal.line();
   terminal.line(
-      {{coverageOf(scene.snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
+      {{coverageOf(view.snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
 }
 
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {

@@ -4,7 +4,7 @@
 #include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
-#include "server/views/scene.h"
+#include "server/views/view_context.h"
 #include "server/workspace/reload.h"
 
 namespace heatline::cli {
@@ -18,28 +18,28 @@ public:
   const Options& options;
   const Terminal terminal;
   Selection selection;
-  Look look;
+  ViewOptions viewOptions;
   SourceHistory history;
   Sources sources;
   Resolver resolver;
   ProgressLine progress;
 
-  const std::vector<std::filesystem::path>& roots() const { return selection.whereabouts.search.workspace; }
+  const std::vector<std::filesystem::path>& roots() const { return selection.pathConfig.search.workspace; }
   Job job();
   Environment environment();
 
   /// Loads the profiles that were named, or ./perf.data.
-  Scene load();
+  ViewContext load();
   /// For a subcommand that can do without: nothing unless a profile was named or, when no binary was named
   /// either, ./perf.data is there.
-  std::optional<Scene> loadIfAny();
+  std::optional<ViewContext> loadIfAny();
 
   /// A file here, or the end of the path of exactly one of the profile's files. Throws Error.
   std::string sourcePath(const std::string& typed) const;
 
   /// The first line of a text output, and the last ones: the problems, and how much reached source lines.
-  void printHeader(const Scene& scene) const;
-  void printClosing(const Scene& scene) const;
+  void printHeader(const ViewContext& view) const;
+  void printClosing(const ViewContext& view) const;
 
 private:
   Shown shown_;

@@ -44,9 +44,9 @@ int exportProfile(Context& context) {
   if (toStandardOutput && !isFolded && isatty(STDOUT_FILENO) != 0)
     throw Error("pprof is not text; name a file with -o");
 
-  const Scene scene = context.load();
-  const Snapshot& snapshot = scene.snapshot;
-  for (const std::filesystem::path& input : snapshot.recording().paths)
+  const ViewContext view = context.load();
+  const Snapshot& snapshot = view.snapshot;
+  for (const std::filesystem::path& input : snapshot.symbolized().paths)
     if (!toStandardOutput && realPath(input) == realPath(output))
       throw Error("{} is the profile itself; name another file with -o", output.string());
   if (!toStandardOutput && !context.options.force) refuseToReplace(output);

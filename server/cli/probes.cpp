@@ -68,10 +68,10 @@ void printProbesJson(const std::vector<BinaryProbes>& found) {
 /// Prints the lines of one binary, a definition at a time.
 class ProbeListing {
 public:
-  ProbeListing(Context& context, const BinaryProbes& binary, const Scene* scene, bool isOneLine)
+  ProbeListing(Context& context, const BinaryProbes& binary, const ViewContext* view, bool isOneLine)
       : context_(context),
         binary_(binary),
-        scene_(scene),
+        view_(view),
         withVariables_(isOneLine || context.options.variables),
         withCommands_(isOneLine || context.options.commands) {}
 
@@ -93,7 +93,7 @@ private:
   void printDefinition(std::span<const ProbeLine> lines) {
     constexpr size_t signatureLimit = 4;
     const SourceFile& file = binary_.files[lines.front().file];
-    const auto placement = context_.sources.placementOf(file, context_.look.showStale);
+    const auto placement = context_.sources.placementOf(file, context_.viewOptions.showStale);
     const std::vector<std::string>& signatures = lines.front().signatures;
     context_.terminal.line();
     for (const std::string& signature :
@@ -131,16 +131,16 @@ private:
 
   /// The profile may be of another build, so the two lines meet in today's text.
   std::string samplesOn(const SourceFile& file, const ProbeLine& line, const Placement& placement) const {
-    const FileRows* rows = scene_ != nullptr ? scene_->file(file.path) : nullptr;
+    const FileStats* rows = view_ != nullptr ? view_->file(file.path) : nullptr;
     if (rows == nullptr) return "";
-    const LineRow* row = scene_->rowAt(*rows, placement.lineOf(line.line, line.placed).value_or(0));
+    const LineStats* row = view_->rowAt(*rows, placement.lineOf(line.line, line.placed).value_or(0));
     if (row == nullptr && areOneBuild(file, *rows->source))
       if (const auto same = std::ranges::find(rows->lines, line.line,
-                                              [](const LineRow& other) { return other.line.number; });
+                                              [](const LineStats& other) { return other.line.number; });
           same != rows->lines.end())
         row = &*same;
     if (row == nullptr) return "";
-    return fmt::format("{} · {}", percentLabel(scene_->share(row->sums.total)),
+    return fmt::format("{} · {}", percentLabel(view_->share(row->sums.total)),
                        numberLabel(row->sums.total.samples));
   }
 
@@ -169,19 +169,19 @@ private:
 
   Context& context_;
   const BinaryProbes& binary_;
-  const Scene* scene_;
+  const ViewContext* view_;
   bool withVariables_, withCommands_;
 };
 
 }  // namespace
 
 int probes(Context& context) {
-  const std::optional<Scene> scene = context.loadIfAny();
+  const std::optional<ViewContext> view = context.loadIfAny();
   ProbeQuery query = queryFor(context.options.target);
   const bool isOneLine = static_cast<bool>(query.line);
   query.withVariables = context.options.json || context.options.variables || isOneLine;
   const std::vector<BinaryProbes> found =
-      context.resolver.probes(query, scene ? &scene->snapshot.recording() : nullptr, context.environment());
+      context.resolver.probes(query, view ? &view->snapshot.symbolized() : nullptr, context.environment());
   context.progress.erase();
   if (context.options.json) {
     printProbesJson(found);
@@ -189,7 +189,7 @@ int probes(Context& context) {
   }
   for (const BinaryProbes& binary : found) {
     if (&binary != &found.front()) context.terminal.line();
-    ProbeListing(context, binary, scene ? &*scene : nullptr, isOneLine).print();
+    ProbeListing(context, binary, view ? &*view : nullptr, isOneLine).print();
   }
   return 0;
 }

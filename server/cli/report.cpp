@@ -17,46 +17,47 @@ namespace {
 using Fit = Column::Fit;
 
 /// The cells that every ranking starts with. Bars are measured against its first row.
-std::vector<Cell> rankCells(const Scene& scene, const Item& item, const Item& first) {
+std::vector<Cell> rankCells(const ViewContext& view, const Item& item, const Item& first) {
   const double part = shareOf(item.count, first.count);
   const Style heat = heatStyle(heatLevel(part));
   return {{item.figure, heat},
           {bar(part), heat},
           {numberLabel(item.count.samples)},
-          {percentLabel(scene.share(item.sums.total)), Style::Dim}};
+          {percentLabel(view.share(item.sums.total)), Style::Dim}};
 }
 
-void printLines(const Context& context, const Scene& scene, const std::vector<Item>& items, const char* sum) {
+void printLines(const Context& context, const ViewContext& view, const std::vector<Item>& items,
+                const char* sum) {
   std::vector<std::vector<Cell>> rows;
   for (const Item& item : items) {
-    std::vector<Cell>& row = rows.emplace_back(rankCells(scene, item, items.front()));
-    row.insert(row.end(), {{item.spot.label, Style::Place},
-                           {item.text, item.spot.code.empty() ? Style::Dim : Style::Plain}});
+    std::vector<Cell>& row = rows.emplace_back(rankCells(view, item, items.front()));
+    row.insert(row.end(), {{item.location.label, Style::Place},
+                           {item.text, item.location.code.empty() ? Style::Dim : Style::Plain}});
   }
   context.terminal.table(
       {{sum}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
 }
 
-void printRankings(const Context& context, const Scene& scene) {
+void printRankings(const Context& context, const ViewContext& view) {
   const size_t limit = context.options.limit;
-  const std::vector<Item> own = hotLines(scene, false, limit), all = hotLines(scene, true, limit);
+  const std::vector<Item> own = hotLines(view, false, limit), all = hotLines(view, true, limit);
   const auto same = [](const Item& a, const Item& b) {
-    return a.spot.label == b.spot.label && a.count == b.count;
+    return a.location.label == b.location.label && a.count == b.count;
   };
   if (!std::ranges::equal(own, all, same)) {
     context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
-    printLines(context, scene, own, "spent");
+    printLines(context, view, own, "spent");
   }
   if (!all.empty()) {
     context.terminal.heading("Hottest lines");
-    printLines(context, scene, all, "self");
+    printLines(context, view, all, "self");
   }
 
-  const std::vector<Item> functions = hotFunctions(scene, true, limit);
+  const std::vector<Item> functions = hotFunctions(view, true, limit);
   std::vector<std::vector<Cell>> rows;
   for (const Item& item : functions) {
-    std::vector<Cell>& row = rows.emplace_back(rankCells(scene, item, functions.front()));
-    row.insert(row.end(), {{item.text}, {item.spot.label, Style::Place}});
+    std::vector<Cell>& row = rows.emplace_back(rankCells(view, item, functions.front()));
+    row.insert(row.end(), {{item.text}, {item.location.label, Style::Place}});
   }
   if (rows.empty()) return;
   context.terminal.heading("Hottest functions");
@@ -64,13 +65,13 @@ void printRankings(const Context& context, const Scene& scene) {
       {{"self"}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutStart}}, rows);
 }
 
-void printChanges(const Context& context, const Scene& scene) {
-  const Changes found = changes(scene, context.options.limit);
+void printChanges(const Context& context, const ViewContext& view) {
+  const Changes found = changes(view, context.options.limit);
   const auto print = [&](const char* title, const char* note, const std::vector<Item>& items, Style style) {
     std::vector<std::vector<Cell>> rows;
     rows.reserve(items.size());
     for (const Item& item : items)
-      rows.push_back({{item.figure, style}, {item.spot.label, Style::Place}, {item.text}});
+      rows.push_back({{item.figure, style}, {item.location.label, Style::Place}, {item.text}});
     if (rows.empty()) return;
     context.terminal.heading(title, note);
     context.terminal.table({{}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
@@ -97,17 +98,17 @@ void printThreads(const Context& context, const Snapshot& snapshot) {
 }  // namespace
 
 int report(Context& context) {
-  const Scene scene = context.load();
-  const Snapshot& snapshot = scene.snapshot;
+  const ViewContext view = context.load();
+  const Snapshot& snapshot = view.snapshot;
   if (context.options.json) {
-    printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, scene, context.options.limit); });
+    printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, context.options.limit); });
     return 0;
   }
-  context.printHeader(scene);
-  if (scene.comparison != nullptr) printChanges(context, scene);
-  printRankings(context, scene);
+  context.printHeader(view);
+  if (view.comparison != nullptr) printChanges(context, view);
+  printRankings(context, view);
   printThreads(context, snapshot);
-  context.printClosing(scene);
+  context.printClosing(view);
   return 0;
 }
 

@@ -17,55 +17,57 @@ namespace {
 
 using protocol::Json;
 
-Json meaningJson(const AddressMeaning& meaning, const Snapshot* snapshot) {
-  Json json{{"address", wire::hexOf(meaning.address)}, {"object", meaning.object}, {"frames", Json::array()}};
-  for (const AddressMeaning::Frame& frame : meaning.frames) {
+Json addressJson(const ResolvedAddress& resolved, const Snapshot* snapshot) {
+  Json json{
+      {"address", wire::hexOf(resolved.address)}, {"object", resolved.object}, {"frames", Json::array()}};
+  for (const ResolvedAddress::Frame& frame : resolved.frames) {
     Json& row = json["frames"].emplace_back(Json{{"function", readableName(frame.symbol)}});
     if (frame.file) row.update({{"file", frame.file->path}, {"line", frame.line}, {"column", frame.column}});
   }
-  if (meaning.problem)
+  if (resolved.problem)
     json.update(
-        {{"reason", codeOf(meaning.problem->reason)}, {"message", printable(meaning.problem->message())}});
+        {{"reason", codeOf(resolved.problem->reason)}, {"message", printable(resolved.problem->message())}});
   if (snapshot != nullptr)
-    json.update({{"count", wire::of(samplesAt(meaning, snapshot))}, {"pids", meaning.pids}});
+    json.update({{"count", wire::of(samplesAt(resolved, snapshot))}, {"pids", resolved.pids}});
   return json;
 }
 
-void printMeaning(Context& context, const AddressMeaning& meaning, const Snapshot* snapshot) {
-  context.terminal.line({{meaningLabel(meaning, snapshot), Style::Bold}});
+void printAddress(Context& context, const ResolvedAddress& resolved, const Snapshot* snapshot) {
+  context.terminal.line({{addressLabel(resolved, snapshot), Style::Bold}});
   std::vector<std::vector<Cell>> rows;
-  for (const AddressMeaning::Frame& frame : meaning.frames) {
-    const Spot spot = frame.file ? spotOf(*frame.file, frame.line, frame.placed,
-                                          *context.sources.placementOf(*frame.file, context.look.showStale),
-                                          context.roots())
-                                 : Spot();
+  for (const ResolvedAddress::Frame& frame : resolved.frames) {
+    const SourceLocation location =
+        frame.file ? locationOf(*frame.file, frame.line, frame.placed,
+                                *context.sources.placementOf(*frame.file, context.viewOptions.showStale),
+                                context.roots())
+                   : SourceLocation();
     rows.push_back({{rows.empty() ? "in" : "inlined into", Style::Dim},
                     {functionLabel(frame.symbol)},
-                    {spot.label, Style::Place},
-                    {spot.code, Style::Dim}});
+                    {location.label, Style::Place},
+                    {location.code, Style::Dim}});
   }
   using Fit = Column::Fit;
   context.terminal.table({{}, {"", Fit::CutStart}, {"", Fit::Left}, {"", Fit::CutEnd}}, rows);
-  if (meaning.problem)
-    context.terminal.line({{fmt::format("  {}: ", codeOf(meaning.problem->reason)), Style::Warning},
-                           {printable(meaning.problem->message())}});
+  if (resolved.problem)
+    context.terminal.line({{fmt::format("  {}: ", codeOf(resolved.problem->reason)), Style::Warning},
+                           {printable(resolved.problem->message())}});
 }
 
 /// Whether the text meant anything.
 bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const std::string& text,
                 const Snapshot* snapshot) try {
-  const std::vector<AddressMeaning> meanings = lookUp(text);
+  const std::vector<ResolvedAddress> answers = lookUp(text);
   context.progress.erase();
-  for (const AddressMeaning& meaning : meanings) {
+  for (const ResolvedAddress& resolved : answers) {
     if (context.options.verbosity > 1)
-      for (const std::string& step : meaning.steps) fmt::print(stderr, "{}\n", printable(step));
-    if (!context.options.json) printMeaning(context, meaning, snapshot);
+      for (const std::string& step : resolved.steps) fmt::print(stderr, "{}\n", printable(step));
+    if (!context.options.json) printAddress(context, resolved, snapshot);
   }
   if (!context.options.json) return true;
-  Json json = meaningJson(meanings.front(), snapshot);
-  if (meanings.size() > 1)
-    for (const AddressMeaning& meaning : meanings)
-      json["candidates"].push_back(meaningJson(meaning, snapshot));
+  Json json = addressJson(answers.front(), snapshot);
+  if (answers.size() > 1)
+    for (const ResolvedAddress& resolved : answers)
+      json["candidates"].push_back(addressJson(resolved, snapshot));
   json["input"] = text;
   printJson(json);
   return true;
@@ -84,12 +86,12 @@ bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const s
 }  // namespace
 
 int resolve(Context& context) {
-  const std::optional<Scene> scene = context.loadIfAny();
-  const Snapshot* snapshot = scene ? &scene->snapshot : nullptr;
+  const std::optional<ViewContext> view = context.loadIfAny();
+  const Snapshot* snapshot = view ? &view->snapshot : nullptr;
   const Environment environment = context.environment();
   const Resolver::AddressLookup lookUp = context.resolver.addresses(
       snapshot != nullptr ? std::vector<std::filesystem::path>() : environment.search.binaries,
-      snapshot != nullptr ? &snapshot->recording() : nullptr, environment);
+      snapshot != nullptr ? &snapshot->symbolized() : nullptr, environment);
 
   size_t asked = 0, answered = 0;
   const auto take = [&](const std::string& text) {

@@ -11,12 +11,12 @@ namespace {
 
 /// Whether a build that takes a part of this run's time is not in the other run.
 bool hasBuildOfItsOwn(const Snapshot& snapshot, const Snapshot& other) {
-  const Profile& profile = snapshot.recording().profile;
+  const Profile& profile = snapshot.symbolized().profile;
   for (const ObjectId id : profile.objects.ids()) {
     const BuildId& build = profile.objects[id].buildId;
     const auto isSame = [&](const Object& object) { return object.buildId.matches(build); };
     if (!build.empty() && shareOf(snapshot.heat.objects[id].self, snapshot.heat.all) >= 0.01 &&
-        std::ranges::none_of(other.recording().profile.objects, isSame))
+        std::ranges::none_of(other.symbolized().profile.objects, isSame))
       return true;
   }
   return false;
@@ -26,9 +26,9 @@ bool hasBuildOfItsOwn(const Snapshot& snapshot, const Snapshot& other) {
 
 Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& after,
                        const Correspondence& correspondence) {
-  const Recording& recording = *baseline->recording;
-  const Profile& profile = recording.profile;
-  const std::string name = recording.paths.front().filename();
+  const SymbolizedProfile& symbolized = *baseline->symbolized;
+  const Profile& profile = symbolized.profile;
+  const std::string name = symbolized.paths.front().filename();
   const Event& event = after.event();
   const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
     return std::pair(other.countsTheSameAs(event), other.name == event.name);
@@ -39,19 +39,19 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
   Summing summing{EventId{static_cast<uint32_t>(same - profile.events.begin())}, after.filter, true,
                   correspondence.files().own};
 
-  std::vector<bool> hasSamples(recording.paths.size());
+  std::vector<bool> hasSamples(symbolized.paths.size());
   for (const Tally& tally : profile.tallies)
     if (tally.event == summing.event) hasSamples[profile.threads[tally.thread].run] = true;
   if (const auto empty = std::ranges::find(hasSamples, false); empty != hasSamples.end())
     throw Error("{} has no samples of {}, so it cannot be a baseline; record it again, for longer",
-                recording.paths[empty - hasSamples.begin()].filename().string(), event.name);
+                symbolized.paths[empty - hasSamples.begin()].filename().string(), event.name);
   if (summing.filter.time) requireTimes(profile);
 
   // A function's key holds the path of its file, which is another in another checkout.
   if (std::string& through = summing.filter.function; through.starts_with('#'))
-    for (const FunctionId now : functionsCalled(after.frames(), after.filter.function))
+    for (const FunctionId now : functionsNamed(after.frames(), after.filter.function))
       if (const FunctionId old = correspondence.oldFunctions()[now]; old != noId<FunctionId>)
-        through = recording.frames.keyOf(old);
+        through = symbolized.frames.keyOf(old);
 
   Snapshot snapshot = takeSnapshot(std::move(baseline), summing);
   if (!snapshot.heat.all && (summing.filter.pid || summing.filter.tid))
@@ -69,11 +69,11 @@ EditReach reachOfEdits(const Snapshot& before, const Snapshot& after, const Corr
   for (const FileId file : before.frames().files.ids())
     hasChanged = hasChanged || correspondence.isEdited(file);
   if (hasChanged && std::ranges::count(edited, true) == 0) edited.flip();
-  return reachOf(before.recording(), before.heat, edited);
+  return reachOf(before.symbolized(), before.heat, edited);
 }
 
 EditReach reachOfUnreadBinaries(const Snapshot& before, const Snapshot& after) {
-  const Recording &old = before.recording(), &now = after.recording();
+  const SymbolizedProfile &old = before.symbolized(), &now = after.symbolized();
   std::vector<bool> hasLines(old.objects.size());
   for (const LocationId id : old.frames.chains.ids())
     if (!old.frames.chains[id].reason) hasLines[indexOf(old.profile.locations[id].object)] = true;

@@ -27,23 +27,23 @@ Count pooled(std::span<const Count> runs) {
 
 Comparison::Runs::Runs(const Snapshot& snapshot, bool byOwnFrames,
                        const std::function<bool(LineId)>& isPaired) {
-  const Recording& recording = snapshot.recording();
+  const SymbolizedProfile& symbolized = snapshot.symbolized();
   for (SampleFilter filter = snapshot.filter;
-       recording.paths.size() > 1 && separate.size() < recording.paths.size();) {
+       symbolized.paths.size() > 1 && separate.size() < symbolized.paths.size();) {
     filter.run = separate.size();
-    separate.push_back(sumUp(recording, snapshot.heat.event, filter, snapshot.heat.ownFiles));
+    separate.push_back(sumUp(symbolized, snapshot.heat.event, filter, snapshot.heat.ownFiles));
   }
   for (const Heat& heat : separate.empty() ? std::span(&snapshot.heat, 1) : std::span<const Heat>(separate))
     heats.push_back(&heat);
 
   // Each sample goes to the frame that the list of changes ranks it by.
-  offLines.assign(heats.size(), Table<FunctionId, Count>(recording.frames.functions.size()));
-  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(recording, snapshot.heat);
+  offLines.assign(heats.size(), Table<FunctionId, Count>(symbolized.frames.functions.size()));
+  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(symbolized, snapshot.heat);
   for (size_t node = 0; node < ownFrames.size(); ++node) {
     if (!snapshot.heat.ending[node]) continue;
     const Frame& frame = byOwnFrames && ownFrames[node] != nullptr
                              ? *ownFrames[node]
-                             : recording.frames.at(recording.tree.nodes[node].location).front();
+                             : symbolized.frames.at(symbolized.tree.nodes[node].location).front();
     if (frame.line != noId<LineId> && isPaired(frame.line)) continue;
     for (size_t run = 0; run < heats.size(); ++run) offLines[run][frame.function] += heats[run]->ending[node];
   }
@@ -67,7 +67,7 @@ std::vector<Count> Comparison::Runs::countsOffLines(FunctionId function) const {
 Comparison::Comparison(std::shared_ptr<const Snapshot> after, std::shared_ptr<const Run> baseline,
                        std::optional<double> drift)
     : after_(std::move(after)),
-      correspondence_(*baseline->recording, after_->recording()),
+      correspondence_(*baseline->symbolized, after_->symbolized()),
       before_(snapshotAlike(std::move(baseline), *after_, correspondence_)),
       hasLikeStacks_(haveLikeStacks(before_.event(), after_->event())),
       oldRuns_(before_, ranking() == &Sums::own,
@@ -87,30 +87,30 @@ Comparison::Comparison(std::shared_ptr<const Snapshot> after, std::shared_ptr<co
 
 void Comparison::pairRows(const std::vector<bool>& reachedLines, const std::vector<bool>& unknownLines) {
   files_ = after_->files;
-  using Key = std::pair<const FileRows*, std::pair<uint32_t, bool>>;
+  using Key = std::pair<const FileStats*, std::pair<uint32_t, bool>>;
   std::map<Key, LinePair> paired;
   for (const auto& [path, oldFile] : before_.files)
-    for (const LineRow& old : oldFile.lines) {
+    for (const LineStats& old : oldFile.lines) {
       const Correspondence::Counterpart& now = correspondence_.counterpartOf(old.id);
       if (now.file == nullptr) continue;
-      FileRows& file = files_.try_emplace(now.file->path, FileRows{now.file}).first->second;
-      const LineRow row{
+      FileStats& file = files_.try_emplace(now.file->path, FileStats{now.file}).first->second;
+      const LineStats row{
           now.line, noId<LineId>,
           old.function != noId<FunctionId> ? correspondence_.newFunctions()[old.function] : old.function};
       const LinePair pair{old.id, old.function,
-                          reachedLines[indexOf(old.id)] ? Standing::Reached : Standing::Untouched};
+                          reachedLines[indexOf(old.id)] ? EditImpact::Reached : EditImpact::Untouched};
       if (paired.emplace(Key{&file, row.order()}, pair).second &&
           (now.id == noId<LineId> || !after_->heat.lines[now.id].total))
         file.lines.push_back(row);
     }
 
   for (auto& [path, file] : files_) {
-    std::ranges::sort(file.lines, {}, &LineRow::order);
-    for (const LineRow& row : file.lines) {
+    std::ranges::sort(file.lines, {}, &LineStats::order);
+    for (const LineStats& row : file.lines) {
       const auto found = paired.find({&file, row.order()});
       LinePair& pair = pairs_[&row] = found != paired.end() ? found->second : LinePair();
       if (row.id != noId<LineId> && (unknownLines[indexOf(row.id)] || !correspondence_.knowsNew(row.id)))
-        pair.standing = Standing::Unknown;
+        pair.impact = EditImpact::Unknown;
     }
   }
 }
@@ -121,13 +121,13 @@ Count Sums::* Comparison::comparable(Count Sums::* sum) const {
 }
 
 std::optional<Change> Comparison::judge(std::span<const Count> before, std::span<const Count> after,
-                                        Standing standing, bool byShare) const {
-  if (standing == Standing::Unknown) return std::nullopt;
+                                        EditImpact impact, bool byShare) const {
+  if (impact == EditImpact::Unknown) return std::nullopt;
   if (!usesSpread_) {
     const Drift& drift = byShare ? driftOfShares_ : drift_;
     return changeBetween(pooled(before), pooled(after),
                          byShare ? shareOf(after_->heat.all, before_.heat.all) : 1,
-                         standing == Standing::Untouched ? drift.furthest : drift.usual);
+                         impact == EditImpact::Untouched ? drift.furthest : drift.usual);
   }
   const auto costsOf = [&](std::span<const Count> counts, const Runs& runs) {
     std::vector<RunCost> costs;
@@ -140,50 +140,52 @@ std::optional<Change> Comparison::judge(std::span<const Count> before, std::span
   return changeAmongRuns(costsOf(before, oldRuns_), costsOf(after, newRuns_));
 }
 
-const Sums* Comparison::baselineOf(const LineRow& row) const {
+const Sums* Comparison::baselineOf(const LineStats& row) const {
   const LinePair& pair = pairs_.at(&row);
-  if (pair.standing == Standing::Unknown) return nullptr;
+  if (pair.impact == EditImpact::Unknown) return nullptr;
   return pair.line != noId<LineId> ? &before_.heat.lines[pair.line] : &noSums;
 }
 
-std::optional<Change> Comparison::changeOf(const LineRow& row, Count Sums::* sum, const Look& look) const {
+std::optional<Change> Comparison::changeOf(const LineStats& row, Count Sums::* sum,
+                                           const ViewOptions& options) const {
   if (comparable(sum) != sum) return std::nullopt;
   const auto countsOn = [&](const Runs& runs, LineId line) {
     return runs.counts(
         [&](const Heat& heat) { return line != noId<LineId> ? heat.lines[line].*sum : Count(); });
   };
   const LinePair& pair = pairs_.at(&row);
-  return judge(countsOn(oldRuns_, pair.line), countsOn(newRuns_, row.id), pair.standing, look.compareShares);
+  return judge(countsOn(oldRuns_, pair.line), countsOn(newRuns_, row.id), pair.impact, options.compareShares);
 }
 
-Comparison::Standing Comparison::standingOf(const FunctionPair& function) const {
+Comparison::EditImpact Comparison::impactOn(const FunctionPair& function) const {
   const auto [old, now] = function;
   if ((old != noId<FunctionId> && !correspondence_.knowsOld(old)) ||
       (now != noId<FunctionId> && (!correspondence_.knowsNew(now) || unknownFunctions_[indexOf(now)])))
-    return Standing::Unknown;
-  return old != noId<FunctionId> && !reachedFunctions_[indexOf(old)] ? Standing::Untouched
-                                                                     : Standing::Reached;
+    return EditImpact::Unknown;
+  return old != noId<FunctionId> && !reachedFunctions_[indexOf(old)] ? EditImpact::Untouched
+                                                                     : EditImpact::Reached;
 }
 
 const Sums* Comparison::baselineOf(const FunctionPair& function) const {
-  if (standingOf(function) == Standing::Unknown) return nullptr;
+  if (impactOn(function) == EditImpact::Unknown) return nullptr;
   return function.old != noId<FunctionId> ? &before_.heat.functions[function.old] : &noSums;
 }
 
 std::optional<Change> Comparison::changeOf(const FunctionPair& function, Count Sums::* sum,
-                                           const Look& look) const {
+                                           const ViewOptions& options) const {
   if (comparable(sum) != sum) return std::nullopt;
   const auto countsIn = [&](const Runs& runs, FunctionId id) {
     return runs.counts(
         [&](const Heat& heat) { return id != noId<FunctionId> ? heat.functions[id].*sum : Count(); });
   };
-  return judge(countsIn(oldRuns_, function.old), countsIn(newRuns_, function.now), standingOf(function),
-               look.compareShares);
+  return judge(countsIn(oldRuns_, function.old), countsIn(newRuns_, function.now), impactOn(function),
+               options.compareShares);
 }
 
-std::optional<Change> Comparison::changeOffLines(const FunctionPair& function, const Look& look) const {
+std::optional<Change> Comparison::changeOffLines(const FunctionPair& function,
+                                                 const ViewOptions& options) const {
   return judge(oldRuns_.countsOffLines(function.old), newRuns_.countsOffLines(function.now),
-               standingOf(function), look.compareShares);
+               impactOn(function), options.compareShares);
 }
 
 std::vector<std::pair<FunctionId, Count>> Comparison::unmatched() const {
@@ -198,32 +200,32 @@ std::vector<std::pair<FunctionId, Count>> Comparison::unmatched() const {
 }
 
 std::vector<FlameNode> Comparison::flameGraph(Direction direction) const {
-  const FlameBaseline baseline{before_.recording(), before_.heat, newRuns_.heats, oldRuns_.heats,
+  const FlameBaseline baseline{before_.symbolized(), before_.heat, newRuns_.heats, oldRuns_.heats,
                                correspondence_.newFunctions()};
-  return heatline::flameGraph(after_->recording(), after_->heat, direction, &baseline);
+  return heatline::flameGraph(after_->symbolized(), after_->heat, direction, &baseline);
 }
 
-std::optional<Change> Comparison::changeOf(const FlameNode& node, const Look& look) const {
+std::optional<Change> Comparison::changeOf(const FlameNode& node, const ViewOptions& options) const {
   const bool isRoot = node.function == noId<FunctionId>;
-  const Standing standing = isRoot           ? Standing::Reached
-                            : hasLikeStacks_ ? standingOf(pairOf(node.function))
-                                             : Standing::Unknown;
-  return judge(node.baselineRuns, node.runs, standing, look.compareShares);
+  const EditImpact impact = isRoot           ? EditImpact::Reached
+                            : hasLikeStacks_ ? impactOn(pairOf(node.function))
+                                             : EditImpact::Unknown;
+  return judge(node.baselineRuns, node.runs, impact, options.compareShares);
 }
 
 Change Comparison::overall() const {
   const auto all = [](const Heat& heat) { return heat.all; };
   const std::vector<Count> before = oldRuns_.counts(all), after = newRuns_.counts(all);
-  return usesSpread_ ? *judge(before, after, Standing::Reached, false)
+  return usesSpread_ ? *judge(before, after, EditImpact::Reached, false)
                      : changeBetween(pooled(before), pooled(after));
 }
 
 /// The hot lines that no edit reaches show how far two runs drift apart by themselves.
 Drift Comparison::measuredDrift(double scale) const {
   constexpr double hotShare = 0.005;
-  std::vector<std::pair<const LineRow*, const Sums*>> witnesses;
+  std::vector<std::pair<const LineStats*, const Sums*>> witnesses;
   for (const auto& [row, pair] : pairs_)
-    if (pair.standing == Standing::Untouched && row->id != noId<LineId> &&
+    if (pair.impact == EditImpact::Untouched && row->id != noId<LineId> &&
         std::max(shareOf(row->sums.total, after_->heat.all),
                  shareOf(baselineOf(*row)->total, before_.heat.all)) >= hotShare)
       witnesses.emplace_back(row, baselineOf(*row));
@@ -232,7 +234,7 @@ Drift Comparison::measuredDrift(double scale) const {
   std::vector<bool> hasChanged(after_->frames().lines.size());
   for (const auto& [row, old] : witnesses)
     hasChanged[indexOf(row->id)] = partBeyondNoise(old->self, row->sums.self, scale) > mostDrift;
-  hasChanged = linesAbove(after_->recording(), after_->heat, hasChanged);
+  hasChanged = linesAbove(after_->symbolized(), after_->heat, hasChanged);
 
   std::vector<double> parts;
   for (const auto& [row, old] : witnesses) {
@@ -277,9 +279,9 @@ void Comparison::listProblems() {
 
   std::set<std::string_view> unpaired;
   for (const auto& [path, file] : files_)
-    for (const LineRow& row : file.lines)
+    for (const LineStats& row : file.lines)
       if (file.source->own && baselineOf(row) == nullptr && row.function != noId<FunctionId> &&
-          standingOf(pairOf(row.function)) != Standing::Unknown)
+          impactOn(pairOf(row.function)) != EditImpact::Unknown)
         unpaired.insert(baseNameOf(path));
   if (!unpaired.empty())
     problems_.push_back(

@@ -23,16 +23,16 @@ public:
   const Correspondence& correspondence() const { return correspondence_; }
   const std::vector<Problem>& problems() const { return problems_; }
   /// The profile's rows, and between them those of the lines that only the baseline has samples on.
-  const RowsByFile& files() const { return files_; }
+  const StatsByFile& files() const { return files_; }
   /// The sum that gains and losses are ranked by.
   Count Sums::* ranking() const { return hasLikeStacks_ ? after_->ranking(false) : &Sums::self; }
   /// `sum`, or the nearest to it that does not depend on call stacks if the two runs took them differently.
   Count Sums::* comparable(Count Sums::* sum) const;
 
   /// These take a row of files(). The first is null where it is unknown, and the second may be none.
-  const Sums* baselineOf(const LineRow& row) const;
-  FunctionId oldFunctionOf(const LineRow& row) const { return pairs_.at(&row).function; }
-  std::optional<Change> changeOf(const LineRow& row, Count Sums::* sum, const Look& look) const;
+  const Sums* baselineOf(const LineStats& row) const;
+  FunctionId oldFunctionOf(const LineStats& row) const { return pairs_.at(&row).function; }
+  std::optional<Change> changeOf(const LineStats& row, Count Sums::* sum, const ViewOptions& options) const;
 
   /// A function in the two runs. One of them may be none.
   struct FunctionPair {
@@ -40,22 +40,23 @@ public:
   };
   FunctionPair pairOf(FunctionId now) const { return {correspondence_.oldFunctions()[now], now}; }
   const Sums* baselineOf(const FunctionPair& function) const;
-  std::optional<Change> changeOf(const FunctionPair& function, Count Sums::* sum, const Look& look) const;
+  std::optional<Change> changeOf(const FunctionPair& function, Count Sums::* sum,
+                                 const ViewOptions& options) const;
   /// In what the function is charged on no line that both runs have. That is the cost of its removed lines,
   /// or all of it where its lines cannot be paired.
-  std::optional<Change> changeOffLines(const FunctionPair& function, const Look& look) const;
+  std::optional<Change> changeOffLines(const FunctionPair& function, const ViewOptions& options) const;
   /// The baseline's side of that, the largest first.
   std::vector<std::pair<FunctionId, Count>> unmatched() const;
 
   std::vector<FlameNode> flameGraph(Direction direction) const;
-  std::optional<Change> changeOf(const FlameNode& node, const Look& look) const;
+  std::optional<Change> changeOf(const FlameNode& node, const ViewOptions& options) const;
 
   /// By weight.
   Change overall() const;
 
 private:
   /// What a difference from the baseline can mean.
-  enum class Standing : uint8_t {
+  enum class EditImpact : uint8_t {
     /// It is edited code, or calls or is called by some.
     Reached,
     Untouched,
@@ -65,7 +66,7 @@ private:
   struct LinePair {
     LineId line = noId<LineId>;
     FunctionId function = noId<FunctionId>;
-    Standing standing = Standing::Reached;
+    EditImpact impact = EditImpact::Reached;
   };
 
   /// One of the two sides, run by run.
@@ -81,8 +82,8 @@ private:
   };
 
   void pairRows(const std::vector<bool>& reachedLines, const std::vector<bool>& unknownLines);
-  Standing standingOf(const FunctionPair& function) const;
-  std::optional<Change> judge(std::span<const Count> before, std::span<const Count> after, Standing standing,
+  EditImpact impactOn(const FunctionPair& function) const;
+  std::optional<Change> judge(std::span<const Count> before, std::span<const Count> after, EditImpact impact,
                               bool byShare) const;
   Drift measuredDrift(double scale) const;
   void settleDrift(std::optional<double> given);
@@ -93,8 +94,8 @@ private:
   Snapshot before_;
   bool hasLikeStacks_;
   Runs oldRuns_, newRuns_;
-  RowsByFile files_;
-  std::unordered_map<const LineRow*, LinePair> pairs_;
+  StatsByFile files_;
+  std::unordered_map<const LineStats*, LinePair> pairs_;
   /// By the index of an old function, and of a new one.
   std::vector<bool> reachedFunctions_, unknownFunctions_;
   /// Whether the noise is taken from the spread of several runs, and not from the drifts.

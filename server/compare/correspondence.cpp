@@ -14,27 +14,27 @@ namespace heatline {
 namespace {
 
 /// By the name of each object: whether any of its locations has a line.
-std::map<std::string_view, bool> objectsWithLines(const Recording& recording) {
-  std::vector<bool> isSampled(recording.objects.size()), hasLines(isSampled.size());
-  for (const LocationId id : recording.frames.chains.ids()) {
-    const uint32_t object = indexOf(recording.profile.locations[id].object);
+std::map<std::string_view, bool> objectsWithLines(const SymbolizedProfile& symbolized) {
+  std::vector<bool> isSampled(symbolized.objects.size()), hasLines(isSampled.size());
+  for (const LocationId id : symbolized.frames.chains.ids()) {
+    const uint32_t object = indexOf(symbolized.profile.locations[id].object);
     isSampled[object] = true;
-    if (!recording.frames.chains[id].reason) hasLines[object] = true;
+    if (!symbolized.frames.chains[id].reason) hasLines[object] = true;
   }
   std::map<std::string_view, bool> byName;
-  for (const ObjectId id : recording.objects.ids())
+  for (const ObjectId id : symbolized.objects.ids())
     if (isSampled[indexOf(id)])
-      byName[baseNameOf(recording.profile.objects[id].path)] |= hasLines[indexOf(id)];
+      byName[baseNameOf(symbolized.profile.objects[id].path)] |= hasLines[indexOf(id)];
   return byName;
 }
 
-std::string_view objectNameOf(const Recording& recording, FunctionId function) {
-  return baseNameOf(recording.profile.objects[recording.frames.functions[function].object].path);
+std::string_view objectNameOf(const SymbolizedProfile& symbolized, FunctionId function) {
+  return baseNameOf(symbolized.profile.objects[symbolized.frames.functions[function].object].path);
 }
 
 }  // namespace
 
-Correspondence::Correspondence(const Recording& before, const Recording& after)
+Correspondence::Correspondence(const SymbolizedProfile& before, const SymbolizedProfile& after)
     : before_(before),
       after_(after),
       old_(before.frames),

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "resolver/heat/recording.h"
+#include "resolver/heat/symbolized_profile.h"
 #include "server/compare/file_pairs.h"
 #include "server/sources/line_map.h"
 
@@ -24,7 +24,7 @@ public:
   };
 
   /// Both must outlive it.
-  Correspondence(const Recording& before, const Recording& after);
+  Correspondence(const SymbolizedProfile& before, const SymbolizedProfile& after);
 
   const FilePairs& files() const { return files_; }
   const Counterpart& counterpartOf(LineId old) const { return lines_[old]; }
@@ -65,7 +65,7 @@ private:
   void findUnknownFunctions();
   void findUnknownLines();
 
-  const Recording &before_, &after_;
+  const SymbolizedProfile &before_, &after_;
   const Frames &old_, &new_;
   FilePairs files_;
   Table<FunctionId, FileId> oldFiles_, newFiles_;

@@ -40,28 +40,28 @@ std::vector<Comparison::FunctionPair> rankedFunctions(const Comparison& comparis
 
 }  // namespace
 
-RankedChanges changedLines(const Comparison& comparison, const Look& look, size_t limit) {
+RankedChanges changedLines(const Comparison& comparison, const ViewOptions& options, size_t limit) {
   RankedChanges changes;
   const auto offerLines = [&](Count Sums::* sum) {
     for (const auto& [path, file] : comparison.files())
-      for (const LineRow& row : file.lines)
+      for (const LineStats& row : file.lines)
         if (sum != &Sums::total || file.source->own || !comparison.after().heat.own)
-          offer(changes, comparison.changeOf(row, sum, look),
+          offer(changes, comparison.changeOf(row, sum, options),
                 {{}, &file, &row, {comparison.oldFunctionOf(row), row.function}, sum});
   };
   offerLines(comparison.ranking());
   for (const Comparison::FunctionPair& function : rankedFunctions(comparison))
-    offer(changes, comparison.changeOffLines(function, look),
+    offer(changes, comparison.changeOffLines(function, options),
           {.function = function, .sum = comparison.ranking()});
   // Many small changes, or cost that has moved from one caller to another, show only in the totals.
   if (changes.gains.empty() && changes.losses.empty()) offerLines(&Sums::total);
   return ranked(std::move(changes), limit);
 }
 
-RankedChanges changedFunctions(const Comparison& comparison, const Look& look, size_t limit) {
+RankedChanges changedFunctions(const Comparison& comparison, const ViewOptions& options, size_t limit) {
   RankedChanges changes;
   for (const Comparison::FunctionPair& function : rankedFunctions(comparison))
-    offer(changes, comparison.changeOf(function, comparison.ranking(), look),
+    offer(changes, comparison.changeOf(function, comparison.ranking(), options),
           {.function = function, .sum = comparison.ranking()});
   return ranked(std::move(changes), limit);
 }

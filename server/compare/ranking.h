@@ -8,8 +8,8 @@ namespace heatline {
 struct RankedChange {
   Change change;
   /// Null unless it is on a line. They are the comparison's.
-  const FileRows* file = nullptr;
-  const LineRow* row = nullptr;
+  const FileStats* file = nullptr;
+  const LineStats* row = nullptr;
   Comparison::FunctionPair function{noId<FunctionId>, noId<FunctionId>};
   /// The sum that has changed.
   Count Sums::* sum = nullptr;
@@ -21,8 +21,8 @@ struct RankedChanges {
 };
 
 /// The user's lines, and for each function what it is charged on no line that both runs have.
-RankedChanges changedLines(const Comparison& comparison, const Look& look, size_t limit);
-RankedChanges changedFunctions(const Comparison& comparison, const Look& look, size_t limit);
+RankedChanges changedLines(const Comparison& comparison, const ViewOptions& options, size_t limit);
+RankedChanges changedFunctions(const Comparison& comparison, const ViewOptions& options, size_t limit);
 
 /// The function in the profile or, if it is not there, in the baseline. Null for a line of no function.
 std::pair<const Frames*, const Function*> functionOf(const Comparison::FunctionPair& function,

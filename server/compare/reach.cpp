@@ -6,9 +6,9 @@ namespace heatline {
 namespace {
 
 /// The frames of the `reached` nodes and of their callers.
-EditReach withCallers(const Recording& recording, const Heat& heat, std::vector<bool> reached) {
-  const Frames& frames = recording.frames;
-  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
+EditReach withCallers(const SymbolizedProfile& symbolized, const Heat& heat, std::vector<bool> reached) {
+  const Frames& frames = symbolized.frames;
+  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
   EditReach reach{std::vector<bool>(frames.lines.size()), std::vector<bool>(frames.functions.size())};
   for (size_t node = nodes.size(); node-- > 0;) {
     if (!reached[node] || !heat.passing[node]) continue;
@@ -23,8 +23,8 @@ EditReach withCallers(const Recording& recording, const Heat& heat, std::vector<
 
 }  // namespace
 
-EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited) {
-  const Frames& frames = recording.frames;
+EditReach reachOf(const SymbolizedProfile& symbolized, const Heat& heat, const std::vector<bool>& edited) {
+  const Frames& frames = symbolized.frames;
   const auto isEdited = [&](const Frame& frame) { return edited[indexOf(frame.function)]; };
   std::vector<bool> recompiled(edited.size());
   for (const LocationId location : frames.chains.ids())
@@ -32,22 +32,23 @@ EditReach reachOf(const Recording& recording, const Heat& heat, const std::vecto
       recompiled[indexOf(frames.at(location).back().function)] = true;
 
   // Callers come before their callees.
-  const LargeVector<StackTree::Node>& nodes = recording.tree.nodes;
+  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
   std::vector<bool> reached;
   reached.reserve(nodes.size());
   for (const auto& [location, caller, end] : nodes)
     reached.push_back(recompiled[indexOf(frames.at(location).back().function)] ||
                       (caller != StackTree::none && reached[caller]));
-  return withCallers(recording, heat, std::move(reached));
+  return withCallers(symbolized, heat, std::move(reached));
 }
 
-std::vector<bool> linesAbove(const Recording& recording, const Heat& heat, const std::vector<bool>& lines) {
-  std::vector<bool> reached(recording.tree.nodes.size());
+std::vector<bool> linesAbove(const SymbolizedProfile& symbolized, const Heat& heat,
+                             const std::vector<bool>& lines) {
+  std::vector<bool> reached(symbolized.tree.nodes.size());
   for (size_t node = 0; node < reached.size(); ++node) {
-    const LineId line = recording.frames.at(recording.tree.nodes[node].location).front().line;
+    const LineId line = symbolized.frames.at(symbolized.tree.nodes[node].location).front().line;
     reached[node] = heat.ending[node] && line != noId<LineId> && lines[indexOf(line)];
   }
-  return withCallers(recording, heat, std::move(reached)).lines;
+  return withCallers(symbolized, heat, std::move(reached)).lines;
 }
 
 }  // namespace heatline

@@ -13,9 +13,10 @@ struct EditReach {
 
 /// An edit reaches all the code that it is compiled into, and all that is on a stack with that code.
 /// `edited` is by a function's index.
-EditReach reachOf(const Recording& recording, const Heat& heat, const std::vector<bool>& edited);
+EditReach reachOf(const SymbolizedProfile& symbolized, const Heat& heat, const std::vector<bool>& edited);
 
 /// By index: the lines on the stacks of the samples that are on one of `lines`.
-std::vector<bool> linesAbove(const Recording& recording, const Heat& heat, const std::vector<bool>& lines);
+std::vector<bool> linesAbove(const SymbolizedProfile& symbolized, const Heat& heat,
+                             const std::vector<bool>& lines);
 
 }  // namespace heatline

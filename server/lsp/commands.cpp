@@ -37,33 +37,36 @@ private:
   }
 
   void toggle(Argument) {
-    session_.look.enabled = !session_.look.enabled;
+    session_.viewOptions.enabled = !session_.viewOptions.enabled;
     session_.viewChanged();
   }
 
   void cycleMetric(Argument) {
-    session_.look.metric = static_cast<Metric>((static_cast<int>(session_.look.metric) + 1) % 3);
+    session_.viewOptions.metric =
+        static_cast<Metric>((static_cast<int>(session_.viewOptions.metric) + 1) % 3);
     session_.viewChanged();
-    session_.show(Session::Level::Info, std::string("heatline shows ") + labelOf(session_.look.metric));
+    session_.show(Session::Level::Info,
+                  std::string("heatline shows ") + labelOf(session_.viewOptions.metric));
   }
 
   /// A command is not told where the cursor is, so the tour goes on from its own last stop.
   template <bool Backwards>
   void step(Argument) {
     const auto item =
-        nextHotLine(session_.requireScene(), lastStop_.path, lastStop_.line.value_or(0), Backwards);
+        nextHotLine(session_.requireView(), lastStop_.path, lastStop_.line.value_or(0), Backwards);
     if (!item) throw Error("no hot line is in a source file here");
-    open(lastStop_ = item->spot);
+    open(lastStop_ = item->location);
   }
 
   void goToAddress(Argument address) {
     if (!address) throw Error("heatline.goToAddress needs an address");
-    const auto openFirst = [this](const std::vector<AddressMeaning>& meanings, const Snapshot*) {
-      for (const AddressMeaning& meaning : meanings)
-        for (const AddressMeaning::Frame& frame : meaning.frames)
-          if (const Spot spot = spotOf(frame, session_); spot.line) return open(spot);
-      throw Error("{}", meanings.front().problem ? meanings.front().problem->message()
-                                                 : "its source is not here, or has changed");
+    const auto openFirst = [this](const std::vector<ResolvedAddress>& answers, const Snapshot*) {
+      for (const ResolvedAddress& resolved : answers)
+        for (const ResolvedAddress::Frame& frame : resolved.frames)
+          if (const SourceLocation location = locationOf(frame, session_); location.line)
+            return open(location);
+      throw Error("{}", answers.front().problem ? answers.front().problem->message()
+                                                : "its source is not here, or has changed");
     };
     lookUpAddress(session_, *address, std::nullopt, {}, openFirst, session_.showingErrors());
   }
@@ -83,15 +86,15 @@ private:
 
   void copy(Argument text) { session_.show(Session::Level::Info, text.value_or("")); }
 
-  void open(const Spot& spot) {
-    const Json start{{"line", *spot.line - 1}, {"character", 0}};
-    session_.client.request("window/showDocument", {{"uri", session_.uriOf(spot.path)},
+  void open(const SourceLocation& location) {
+    const Json start{{"line", *location.line - 1}, {"character", 0}};
+    session_.client.request("window/showDocument", {{"uri", session_.uriOf(location.path)},
                                                     {"takeFocus", true},
                                                     {"selection", {{"start", start}, {"end", start}}}});
   }
 
   Session& session_;
-  Spot lastStop_;
+  SourceLocation lastStop_;
 };
 
 }  // namespace

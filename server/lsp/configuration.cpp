@@ -64,48 +64,47 @@ const std::vector<Setting>& allSettings() {
       setting(
           "drift", false, [](auto& in) -> auto& { return in.selection.drift; }, percent),
       setting(
-          "binaries", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.binaries; },
+          "binaries", false, [](auto& in) -> auto& { return in.selection.pathConfig.search.binaries; },
           paths),
       setting(
-          "sysroot", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.sysroot; }, path),
+          "sysroot", false, [](auto& in) -> auto& { return in.selection.pathConfig.search.sysroot; }, path),
       setting(
-          "debugDirs", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.debugDirs; },
+          "debugDirs", false, [](auto& in) -> auto& { return in.selection.pathConfig.search.debugDirs; },
           paths),
       setting(
-          "sourceMap", false, [](auto& in) -> auto& { return in.selection.whereabouts.sourceMap; },
+          "sourceMap", false, [](auto& in) -> auto& { return in.selection.pathConfig.sourceMap; },
           [=](const Fields& fields, const Selection& selection) {
             SourceMap map;
             for (const auto& [from, to] : fields.members()) map[from] = path(to, selection);
             return map;
           }),
       setting(
-          "kallsyms", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.kallsyms; },
-          path),
+          "kallsyms", false, [](auto& in) -> auto& { return in.selection.pathConfig.search.kallsyms; }, path),
       setting(
-          "debuginfod", false, [](auto& in) -> auto& { return in.selection.whereabouts.search.download; },
+          "debuginfod", false, [](auto& in) -> auto& { return in.selection.pathConfig.search.download; },
           flag),
       setting(
-          "cache", false, [](auto& in) -> auto& { return in.selection.whereabouts.useCache; }, flag),
+          "cache", false, [](auto& in) -> auto& { return in.selection.pathConfig.useCache; }, flag),
       setting(
           "event", true, [](auto& in) -> auto& { return in.selection.event; },
           [](const Fields& fields, const Selection&) { return fields.text(); }),
       setting(
-          "metric", true, [](auto& in) -> auto& { return in.look.metric; },
+          "metric", true, [](auto& in) -> auto& { return in.viewOptions.metric; },
           [](const Fields& fields, const Selection&) {
             return static_cast<Metric>(fields.choice(metricNames));
           }),
       setting(
-          "relativeTo", true, [](auto& in) -> auto& { return in.look.relativeToFunction; },
+          "relativeTo", true, [](auto& in) -> auto& { return in.viewOptions.relativeToFunction; },
           isSecondOf(relativeNames)),
       setting(
-          "compareBy", true, [](auto& in) -> auto& { return in.look.compareShares; },
+          "compareBy", true, [](auto& in) -> auto& { return in.viewOptions.compareShares; },
           isSecondOf(comparisonNames)),
       setting(
-          "minPercent", true, [](auto& in) -> auto& { return in.look.minPercent; }, percent),
+          "minPercent", true, [](auto& in) -> auto& { return in.viewOptions.minPercent; }, percent),
       setting(
-          "showStale", true, [](auto& in) -> auto& { return in.look.showStale; }, flag),
+          "showStale", true, [](auto& in) -> auto& { return in.viewOptions.showStale; }, flag),
       setting(
-          "diagnostics", false, [](auto& in) -> auto& { return in.look.diagnostics; }, flag),
+          "diagnostics", false, [](auto& in) -> auto& { return in.viewOptions.diagnostics; }, flag),
   };
   return settings;
 }
@@ -149,8 +148,8 @@ void takeChanges(const Choices& before, const Choices& after, Choices& current) 
 void readView(const Fields& view, Choices& choices) {
   for (const Setting& setting : allSettings())
     if (setting.inView && !view[setting.name].isNull()) setting.read(view[setting.name], choices);
-  choices.look.enabled = view["enabled"].optional(&Fields::flag).value_or(choices.look.enabled);
-  choices.look.probes = view["probes"].optional(&Fields::flag).value_or(choices.look.probes);
+  choices.viewOptions.enabled = view["enabled"].optional(&Fields::flag).value_or(choices.viewOptions.enabled);
+  choices.viewOptions.probes = view["probes"].optional(&Fields::flag).value_or(choices.viewOptions.probes);
   if (!view["filter"].isNull()) choices.selection.filter = filterIn(view["filter"]);
 }
 
@@ -167,20 +166,20 @@ protocol::Json filterOf(const SampleFilter& filter) {
 }
 
 protocol::Json viewOf(const Choices& choices) {
-  const Look& look = choices.look;
-  return {{"enabled", look.enabled},
-          {"probes", look.probes},
+  const ViewOptions& viewOptions = choices.viewOptions;
+  return {{"enabled", viewOptions.enabled},
+          {"probes", viewOptions.probes},
           {"event", choices.selection.event},
-          {"metric", metricNames[static_cast<size_t>(look.metric)]},
-          {"relativeTo", relativeNames[look.relativeToFunction ? 1 : 0]},
-          {"compareBy", comparisonNames[look.compareShares ? 1 : 0]},
-          {"minPercent", look.minPercent},
-          {"showStale", look.showStale},
+          {"metric", metricNames[static_cast<size_t>(viewOptions.metric)]},
+          {"relativeTo", relativeNames[viewOptions.relativeToFunction ? 1 : 0]},
+          {"compareBy", comparisonNames[viewOptions.compareShares ? 1 : 0]},
+          {"minPercent", viewOptions.minPercent},
+          {"showStale", viewOptions.showStale},
           {"filter", filterOf(choices.selection.filter)}};
 }
 
 std::filesystem::path expandedPath(const std::string& text, const Selection& selection) {
-  const std::filesystem::path& root = selection.whereabouts.search.workspace.front();
+  const std::filesystem::path& root = selection.pathConfig.search.workspace.front();
   constexpr std::string_view variable = "${workspaceFolder}";
   std::filesystem::path path = root / text;
   if (text.starts_with(variable)) path = root.native() + text.substr(variable.size());

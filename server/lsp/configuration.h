@@ -11,7 +11,7 @@ namespace heatline::lsp {
 /// All that settings can choose.
 struct Choices {
   Selection selection;
-  Look look;
+  ViewOptions viewOptions;
 };
 
 /// Lays the client's settings over `choices`, and returns a message for each that is wrong and left out.

@@ -54,7 +54,7 @@ void addDocuments(Session& session) {
     session.sources.close(closed.mapped().path);
     for (const auto& [key, other] : session.documents)
       if (other.path == closed.mapped().path) session.turnTo(other.uri);
-    if (session.look.diagnostics && !session.capabilities.draws)
+    if (session.viewOptions.diagnostics && !session.capabilities.draws)
       client.notify("textDocument/publishDiagnostics", {{"uri", params.uri}, {"diagnostics", Json::array()}});
   });
 }

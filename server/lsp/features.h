@@ -32,8 +32,8 @@ void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done
 /// Looks up a pasted address on the worker. `done` gets the snapshot that it was looked up in, or null.
 void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,
                    const std::stop_token& cancel,
-                   std::function<void(const std::vector<AddressMeaning>&, const Snapshot*)> done,
+                   std::function<void(const std::vector<ResolvedAddress>&, const Snapshot*)> done,
                    const Loader::Done& failed);
-Spot spotOf(const AddressMeaning::Frame& frame, Session& session);
+SourceLocation locationOf(const ResolvedAddress::Frame& frame, Session& session);
 
 }  // namespace heatline::lsp

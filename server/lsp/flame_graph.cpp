@@ -13,25 +13,25 @@ namespace {
 /// A flame graph's JSON, made once for each function and line that it names.
 class FlameWriter {
 public:
-  FlameWriter(const Scene& scene, const Session& session, const std::vector<FlameNode>& nodes)
-      : scene_(scene), session_(session), nodes_(nodes) {}
+  FlameWriter(const ViewContext& view, const Session& session, const std::vector<FlameNode>& nodes)
+      : view_(view), session_(session), nodes_(nodes) {}
 
   /// Below a frame whose old cost is unknown, no path can be found in the baseline.
   Json write(size_t index, bool isCompared) {
     const FlameNode& node = nodes_[index];
     Json json = index == 0 ? Json{{"name", "all"}} : identityOf(node);
     std::string title = fmt::format("{}{}: {}, {}, {}", json["name"].get<std::string>(),
-                                    node.inlined ? " (inlined)" : "", percentLabel(scene_.share(node.count)),
-                                    scene_.weightLabel(node.count), samplesLabel(node.count.samples));
+                                    node.inlined ? " (inlined)" : "", percentLabel(view_.share(node.count)),
+                                    view_.weightLabel(node.count), samplesLabel(node.count.samples));
     if (node.inlined) json["inlined"] = true;
-    const auto change = isCompared ? scene_.comparison->changeOf(node, scene_.look) : std::nullopt;
+    const auto change = isCompared ? view_.comparison->changeOf(node, view_.options) : std::nullopt;
     if (change) {
       const auto now = static_cast<double>(node.count.weight);
       json["change"] =
           change->isReal ? std::clamp(change->difference / std::max(now, now - change->difference), -1.0, 1.0)
                          : 0.0;
-      if (change->isReal) title += ", " + scene_.changeLabel(*change);
-    } else if (scene_.comparison != nullptr) {
+      if (change->isReal) title += ", " + view_.changeLabel(*change);
+    } else if (view_.comparison != nullptr) {
       title += ", unknown in the baseline";
     }
     json["title"] = std::move(title);
@@ -45,16 +45,16 @@ private:
   const Json& identityOf(const FlameNode& node) {
     const auto [entry, isNew] = identities_.try_emplace({node.function, node.line});
     if (isNew) {
-      const Frames& frames = scene_.snapshot.frames();
+      const Frames& frames = view_.snapshot.frames();
       entry->second = {{"name", functionLabel(frames.functions[node.function].symbol)},
                        {"function", frames.keyOf(node.function)}};
-      const Spot hottest = scene_.spotOf(node.line);
-      addSpot(entry->second, hottest.line ? hottest : scene_.spotOf(node.function), session_);
+      const SourceLocation hottest = view_.locationOf(node.line);
+      addLocation(entry->second, hottest.line ? hottest : view_.locationOf(node.function), session_);
     }
     return entry->second;
   }
 
-  const Scene& scene_;
+  const ViewContext& view_;
   const Session& session_;
   const std::vector<FlameNode>& nodes_;
   std::map<std::pair<FunctionId, LineId>, Json> identities_;
@@ -65,7 +65,7 @@ private:
 void addFlameGraph(Session& session) {
   session.client.onSlowRequest<protocol::FlameParams>(
       "heatline/flameGraph", [&](const protocol::FlameParams& params, const Reply& reply) {
-        session.requireScene();
+        session.requireView();
         const std::shared_ptr<const Snapshot> snapshot = session.loader.snapshot();
         const std::shared_ptr<const Comparison> comparison = session.loader.comparison();
         session.runJob(
@@ -73,12 +73,12 @@ void addFlameGraph(Session& session) {
             [snapshot, comparison,
              direction = params.inverted ? Direction::Callers : Direction::Callees](const Job&) {
               return comparison ? comparison->flameGraph(direction)
-                                : flameGraph(snapshot->recording(), snapshot->heat, direction);
+                                : flameGraph(snapshot->symbolized(), snapshot->heat, direction);
             },
             [&session, snapshot, comparison, reply](const std::vector<FlameNode>& nodes) {
-              const Scene scene{*snapshot, comparison.get(), session.sources, session.look};
+              const ViewContext view{*snapshot, comparison.get(), session.sources, session.viewOptions};
               Json result{{"title", summaryOf(*snapshot, comparison.get())}};
-              result["root"] = FlameWriter(scene, session, nodes).write(0, comparison != nullptr);
+              result["root"] = FlameWriter(view, session, nodes).write(0, comparison != nullptr);
               reply(result);
             },
             Session::failing(reply));

@@ -31,9 +31,9 @@ std::string hoverText(const Details& details, bool markdown) {
 void addHover(Session& session) {
   session.client.onRequest<protocol::PositionParams>(
       "textDocument/hover", [&](const protocol::PositionParams& params) -> Json {
-        const auto scene = session.scene();
+        const auto view = session.view();
         const auto details =
-            scene ? detailsAt(*scene, session.turnTo(params.uri), params.position.line + 1) : std::nullopt;
+            view ? detailsAt(*view, session.turnTo(params.uri), params.position.line + 1) : std::nullopt;
         if (!details) return nullptr;
         const bool markdown = session.capabilities.markdown;
         return {{"contents",

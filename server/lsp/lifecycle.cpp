@@ -33,7 +33,7 @@ public:
     session_.capabilities = params.capabilities;
     if (params.capabilities.progress) session_.progress.enable();
     session_.folders = params.folders;
-    initial_.selection.whereabouts.search.workspace = roots();
+    initial_.selection.pathConfig.search.workspace = roots();
     complain(readSettings(params.settings, initial_));
     configured_ = initial_;
     // In a container the editor's process cannot be seen at all.
@@ -66,8 +66,7 @@ public:
     for (const std::string& folder : params.removed) std::erase(session_.folders, folder);
     session_.folders.insert(session_.folders.end(), params.added.begin(), params.added.end());
     Choices current = session_.choices();
-    initial_.selection.whereabouts.search.workspace = current.selection.whereabouts.search.workspace =
-        roots();
+    initial_.selection.pathConfig.search.workspace = current.selection.pathConfig.search.workspace = roots();
     session_.choose(current);
   }
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/features.h"
+#include "server/views/call_target.h"
 #include "server/views/changes.h"
-#include "server/views/subject.h"
 
 namespace heatline::lsp {
 namespace {
@@ -13,15 +13,15 @@ Json optionalItemJson(const std::optional<Item>& item, const Session& session) {
 
 Json callsJson(Session& session, const protocol::CallsParams& params, Direction direction) {
   constexpr size_t callLimit = 200;
-  const Scene scene = session.requireScene();
-  const Subject subject = params.function.empty()
-                              ? subjectAt(scene, session.turnTo(params.uri), *params.line + 1)
-                              : subjectCalled(scene, params.function);
+  const ViewContext view = session.requireView();
+  const CallTarget target = params.function.empty()
+                                ? targetAt(view, session.turnTo(params.uri), *params.line + 1)
+                                : targetNamed(view, params.function);
   const FunctionId hottest = *std::ranges::max_element(
-      subject.functions, {}, [&](FunctionId id) { return scene.snapshot.heat.functions[id].total.weight; });
-  return {{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + subject.title},
-          {"function", scene.snapshot.frames().keyOf(hottest)},
-          {"items", itemsJson(callItems(scene, subject, direction, params.path, callLimit), session)}};
+      target.functions, {}, [&](FunctionId id) { return view.snapshot.heat.functions[id].total.weight; });
+  return {{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
+          {"function", view.snapshot.frames().keyOf(hottest)},
+          {"items", itemsJson(callItems(view, target, direction, params.path, callLimit), session)}};
 }
 
 }  // namespace
@@ -32,15 +32,15 @@ void addLists(Session& session) {
   for (const auto& [method, list] :
        {std::pair{"heatline/hotLines", &hotLines}, {"heatline/hotFunctions", &hotFunctions}})
     client.onRequest<ListParams>(method, [&, list = list](const ListParams& params) {
-      const auto scene = session.scene();
+      const auto view = session.view();
       return Json{
           {"items",
-           itemsJson(scene ? list(*scene, params.everything, params.limit) : std::vector<Item>(), session)}};
+           itemsJson(view ? list(*view, params.everything, params.limit) : std::vector<Item>(), session)}};
     });
   client.onRequest<NextHotLineParams>("heatline/nextHotLine", [&](const NextHotLineParams& params) {
     const uint32_t line = params.line ? *params.line + 1 : 0;
     return optionalItemJson(
-        nextHotLine(session.requireScene(), session.turnTo(params.uri), line, params.backwards), session);
+        nextHotLine(session.requireView(), session.turnTo(params.uri), line, params.backwards), session);
   });
   client.onRequest<CallsParams>("heatline/callers", [&](const CallsParams& params) {
     return callsJson(session, params, Direction::Callers);
@@ -50,11 +50,11 @@ void addLists(Session& session) {
   });
   client.onRequest<PositionParams>("heatline/hottestCallee", [&](const PositionParams& params) {
     return optionalItemJson(
-        hottestCallee(session.requireScene(), session.turnTo(params.uri), params.position.line + 1), session);
+        hottestCallee(session.requireView(), session.turnTo(params.uri), params.position.line + 1), session);
   });
   client.onRequest<ListParams>("heatline/changes", [&](const ListParams& params) {
-    const auto scene = session.scene();
-    const Changes found = scene ? changes(*scene, params.limit) : Changes();
+    const auto view = session.view();
+    const Changes found = view ? changes(*view, params.limit) : Changes();
     return Json{{"gains", itemsJson(found.gains, session)},
                 {"losses", itemsJson(found.losses, session)},
                 {"functionGains", itemsJson(found.functionGains, session)},

@@ -50,7 +50,7 @@ void Loader::configure(const Selection& selection) {
   isBehind_ = true;
   // The new settings may be the remedy.
   if (failure_) tried_ = {};
-  if (isOtherProfile || selection.whereabouts.search.workspace != before.whereabouts.search.workspace) {
+  if (isOtherProfile || selection.pathConfig.search.workspace != before.pathConfig.search.workspace) {
     found_.clear();
     news_.reset();
     failure_.reset();
@@ -61,8 +61,8 @@ void Loader::configure(const Selection& selection) {
   advance();
 }
 
-void Loader::request(Edit edit, Insisted insisted, std::stop_token cancel, Done done) {
-  requests_.push_back({std::move(edit), insisted, std::move(cancel), std::move(done)});
+void Loader::request(Edit edit, RequiredParts required, std::stop_token cancel, Done done) {
+  requests_.push_back({std::move(edit), required, std::move(cancel), std::move(done)});
   advance();
 }
 
@@ -77,7 +77,7 @@ void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token canc
   };
   if (running_ && !running_->isRequested) interrupt();
   cancelRequests([&](const Request& earlier) { return earlier.isLoad() && earlier.profiles != paths; });
-  requests_.push_back({edit, Insisted::nothing(), std::move(cancel), std::move(done), std::move(paths)});
+  requests_.push_back({edit, RequiredParts::nothing(), std::move(cancel), std::move(done), std::move(paths)});
   advance();
 }
 
@@ -107,7 +107,7 @@ void Loader::clear() {
 void Loader::await(const std::filesystem::path& profile) {
   if (profiles() == std::vector{profile}) return;
   selection_.profiles = {profile};
-  tried_ = look({profile});
+  tried_ = stampsOf({profile});
 }
 
 bool Loader::hasLoadRequest() const { return std::ranges::any_of(requests_, &Request::isLoad); }
@@ -137,22 +137,22 @@ void Loader::advance() {
 
     const Request request = std::move(requests_.front());
     requests_.pop_front();
-    if (!request.insisted.baseline) request.edit(selection_);
-    request.done(request.insisted.baseline ? std::make_exception_ptr(noProfileError()) : nullptr);
+    if (!request.required.baseline) request.edit(selection_);
+    request.done(request.required.baseline ? std::make_exception_ptr(noProfileError()) : nullptr);
   }
 }
 
 void Loader::start(const Request* request) {
   running_ = std::make_unique<Running>(request != nullptr);
   running_->reads = request == nullptr  ? news_
-                    : request->isLoad() ? std::optional(look(request->profiles))
+                    : request->isLoad() ? std::optional(stampsOf(request->profiles))
                                         : std::nullopt;
   Reload wish{selection_, running_->reads.has_value(),
-              request != nullptr ? request->insisted : Insisted::nothing()};
+              request != nullptr ? request->required : RequiredParts::nothing()};
   running_->placesAgain = wish.placeAgain = std::exchange(haveSourcesChanged_, false);
   if (request != nullptr) request->edit(wish.selection);
   // Until a new profile has been read, a change of view is for the one that is shown.
-  wish.selection.profiles = running_->reads ? running_->reads->profiles : shown_.snapshot->recording().paths;
+  wish.selection.profiles = running_->reads ? running_->reads->profiles : shown_.snapshot->symbolized().paths;
 
   const ProgressReports::Handle progress =
       progress_.open("Loading " + wish.selection.profiles.front().filename().string());
@@ -230,55 +230,55 @@ void Loader::finish(const std::exception_ptr& error) {
   if (done) done(error);
 }
 
-Loader::Sighting Loader::look(std::vector<std::filesystem::path> profiles) {
-  Sighting sighting{std::move(profiles)};
-  for (const std::filesystem::path& path : sighting.profiles) {
-    sighting.identities.push_back(profileIdentity(path));
-    if (access(path.c_str(), R_OK) != 0) sighting.areReadable = false;
+Loader::FileStamps Loader::stampsOf(std::vector<std::filesystem::path> profiles) {
+  FileStamps stamps{std::move(profiles)};
+  for (const std::filesystem::path& path : stamps.profiles) {
+    stamps.identities.push_back(profileIdentity(path));
+    if (access(path.c_str(), R_OK) != 0) stamps.areReadable = false;
   }
-  return sighting;
+  return stamps;
 }
 
 void Loader::poll() {
   if (hasLoadRequest() || std::exchange(isPolling_, true)) return;
   watcher_.submit(
-      [named = selection_.profiles, roots = selection_.whereabouts.search.workspace,
+      [named = selection_.profiles, roots = selection_.pathConfig.search.workspace,
        known = news_.value_or(tried_)](const std::stop_token&) {
         std::vector<std::filesystem::path> paths = named;
         if (const auto found = named.empty() ? newestPerfData(roots) : ""; !found.empty()) paths = {found};
-        const Sighting sighting = look(paths);
-        return std::pair(sighting, sighting != known && std::ranges::any_of(paths, isBeingWritten));
+        const FileStamps stamps = stampsOf(paths);
+        return std::pair(stamps, stamps != known && std::ranges::any_of(paths, isBeingWritten));
       },
-      [this, turn = turn_, named = selection_.profiles](const std::pair<Sighting, bool>& result) {
+      [this, turn = turn_, named = selection_.profiles](const std::pair<FileStamps, bool>& result) {
         isPolling_ = false;
         if (turn != turn_ || named != selection_.profiles || hasLoadRequest()) return poll();
-        onSighting(result.first, result.second);
+        onStamps(result.first, result.second);
       },
       [this](const std::exception_ptr&) { isPolling_ = false; });
 }
 
 /// perf renames the old file before it makes the new one, and a deleted profile stays on show.
-bool Loader::isGone(const Sighting& sighting) const {
-  if (sighting.profiles.empty()) return true;
-  if (sighting.profiles == tried_.profiles)
-    return std::ranges::count(sighting.identities, std::optional<FileIdentity>()) > 0;
+bool Loader::isGone(const FileStamps& stamps) const {
+  if (stamps.profiles.empty()) return true;
+  if (stamps.profiles == tried_.profiles)
+    return std::ranges::count(stamps.identities, std::optional<FileIdentity>()) > 0;
   // Then an older one in another folder is the newest, and yet no news.
-  const auto timeOf = [](const Sighting& seen) {
+  const auto timeOf = [](const FileStamps& seen) {
     return seen.identities.front().value_or(FileIdentity()).modified;
   };
   return selection_.profiles.empty() && !found_.empty() && tried_.profiles == found_ &&
-         timeOf(sighting) < timeOf(tried_);
+         timeOf(stamps) < timeOf(tried_);
 }
 
-void Loader::onSighting(const Sighting& sighting, bool isBeingWritten) {
-  const bool isThere = !isGone(sighting);
-  const bool isNews = isThere && sighting != news_.value_or(tried_);
-  if (isThere && selection_.profiles.empty()) found_ = sighting.profiles;
+void Loader::onStamps(const FileStamps& stamps, bool isBeingWritten) {
+  const bool isThere = !isGone(stamps);
+  const bool isNews = isThere && stamps != news_.value_or(tried_);
+  if (isThere && selection_.profiles.empty()) found_ = stamps.profiles;
   if (hasLooked_ && isNews == isWaiting_ && isNews == isBeingWritten) return;
   hasLooked_ = true;
   isWaiting_ = isNews && isBeingWritten;
   if (isNews && !isBeingWritten) {
-    news_ = sighting;
+    news_ = stamps;
     if (running_ && !running_->isRequested) interrupt();
   }
   advance();

@@ -42,7 +42,7 @@ public:
   /// For settings, which hold at once. What cannot be had of them becomes a problem.
   void configure(const Selection& selection);
   /// Changes nothing if it is cancelled, or if an insisted part cannot be had.
-  void request(Edit edit, Insisted insisted, std::stop_token cancel, Done done);
+  void request(Edit edit, RequiredParts required, std::stop_token cancel, Done done);
   /// Reads the profiles even if they are the ones shown. Without any, reads those again.
   void load(std::vector<std::filesystem::path> profiles, std::stop_token cancel, Done done);
   /// Ends all loads and requests.
@@ -57,16 +57,16 @@ public:
   void poll();
 
 private:
-  struct Sighting {
+  struct FileStamps {
     std::vector<std::filesystem::path> profiles;
     std::vector<std::optional<FileIdentity>> identities;
     /// A change of owner or mode leaves the identities as they are.
     bool areReadable = true;
-    bool operator==(const Sighting&) const = default;
+    bool operator==(const FileStamps&) const = default;
   };
   struct Request {
     Edit edit;
-    Insisted insisted;
+    RequiredParts required;
     std::stop_token cancel;
     Done done;
     /// What a load reads.
@@ -77,16 +77,16 @@ private:
     /// For the first request, and otherwise for `news_` or the settings.
     bool isRequested;
     /// The files as they were at the start, if they are read anew.
-    std::optional<Sighting> reads;
+    std::optional<FileStamps> reads;
     bool placesAgain = false;
     std::string progress;
     std::stop_source stop{std::nostopstate};
     std::optional<std::stop_callback<std::function<void()>>> cancelling;
   };
 
-  static Sighting look(std::vector<std::filesystem::path> profiles);
-  void onSighting(const Sighting& sighting, bool isBeingWritten);
-  bool isGone(const Sighting& sighting) const;
+  static FileStamps stampsOf(std::vector<std::filesystem::path> profiles);
+  void onStamps(const FileStamps& stamps, bool isBeingWritten);
+  bool isGone(const FileStamps& stamps) const;
 
   bool hasLoadRequest() const;
   void cancelRequests(const std::function<bool(const Request&)>& which);
@@ -110,9 +110,9 @@ private:
   Shown shown_;
   std::optional<Problem> failure_;
   /// The watched files as they were when they were last read, or tried.
-  Sighting tried_;
+  FileStamps tried_;
   /// The same, when they have changed since and are whole.
-  std::optional<Sighting> news_;
+  std::optional<FileStamps> news_;
   /// Whether the settings have changed since the snapshot was taken.
   bool isBehind_ = false;
   /// Whether a source file has changed since then that may give lines a place.

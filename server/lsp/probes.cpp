@@ -20,10 +20,10 @@ void findProbes(Session& session, const ProbeQuery& query, const std::stop_token
   session.runJob(
       "Finding probes", cancel,
       [&resolver = session.resolver, &history = session.history, query,
-       whereabouts = session.loader.selection().whereabouts,
+       pathConfig = session.loader.selection().pathConfig,
        snapshot = session.loader.snapshot()](const Job& job) {
-        return resolver.probes(query, snapshot ? &snapshot->recording() : nullptr,
-                               environmentFor(whereabouts, history, job));
+        return resolver.probes(query, snapshot ? &snapshot->symbolized() : nullptr,
+                               environmentFor(pathConfig, history, job));
       },
       std::move(done), failed);
 }
@@ -88,7 +88,7 @@ public:
   explicit ProbeMarks(Session& session) : session_(session) {}
 
   void update(const Document& document) {
-    if (!session_.look.probes) {
+    if (!session_.viewOptions.probes) {
       if (files_.erase(document.uri) > 0) publish(document, {});
       return;
     }
@@ -101,7 +101,7 @@ public:
   void checkBinaries() {
     std::erase_if(files_, [&](const auto& entry) { return session_.document(entry.first) == nullptr; });
     if (files_.empty() || isChecking_) return;
-    const SearchPaths& search = session_.loader.selection().whereabouts.search;
+    const SearchPaths& search = session_.loader.selection().pathConfig.search;
     std::vector<std::filesystem::path> binaries = search.binaries, roots;
     for (const auto& [uri, file] : files_) {
       if (!file.probes) continue;
@@ -163,7 +163,7 @@ private:
 
   void publish(const Document& document, const Probes& probes) {
     session_.turnTo(document.uri);
-    const std::vector<PlacedProbes> lines = placeProbes(probes, session_.sources, session_.look);
+    const std::vector<PlacedProbes> lines = placeProbes(probes, session_.sources, session_.viewOptions);
     session_.client.notify("heatline/publishProbes", probesJson(lines, session_, &document));
   }
 
@@ -181,7 +181,7 @@ void addProbes(Session& session) {
   session.client.onSlowRequest<ProbesParams>(
       "heatline/probes", [&](const ProbesParams& params, const Reply& reply) {
         const auto answer = [&session, reply](const Probes& probes) {
-          const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.look);
+          const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.viewOptions);
           if (lines.empty()) refuseUnplaced(probes);
           reply(probesJson(lines, session));
         };
@@ -202,7 +202,7 @@ void addProbes(Session& session) {
         const uint32_t line = params.range.start.line;
         const auto answer = [&session, reply, line, uri = params.uri](const Probes& probes) {
           session.turnTo(uri);
-          reply(codeActionsFor(placeProbes(probes, session.sources, session.look), line,
+          reply(codeActionsFor(placeProbes(probes, session.sources, session.viewOptions), line,
                                session.capabilities.draws ? "Copy" : "Show"));
         };
         const std::string path = session.turnTo(params.uri);

@@ -24,10 +24,10 @@ Json statusOf(const Session& session) {
               {"events", snapshot != nullptr ? wire::eventsOf(*snapshot) : Json::array()},
               {"view", viewOf(choices)},
               {"problems", wire::of(currentProblems(session))}};
-  const auto& profiles = snapshot != nullptr ? snapshot->recording().paths : session.loader.profiles();
+  const auto& profiles = snapshot != nullptr ? snapshot->symbolized().paths : session.loader.profiles();
   if (!profiles.empty()) status["profile"] = profiles.front().native();
   if (const auto& comparison = session.loader.comparison()) {
-    status["baseline"] = comparison->before().recording().paths.front().native();
+    status["baseline"] = comparison->before().symbolized().paths.front().native();
     status["change"] = overallChangeLabel(*comparison);
   }
   return status;
@@ -57,7 +57,7 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   for (const std::string& path : params.paths)
     paths.push_back(expandedPath(path, session.loader.selection()));
   session.loader.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
-    error ? Session::failing(reply)(error) : reply(wire::overviewOf(session.requireScene()));
+    error ? Session::failing(reply)(error) : reply(wire::overviewOf(session.requireView()));
   });
 }
 
@@ -65,22 +65,22 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
 void setView(Session& session, const protocol::Fields& fields, const Reply& reply,
              const std::shared_ptr<int>& waiting) {
   // It is read now for its errors, and again when its turn has come.
-  const auto changed = [view = fields.json()](Choices choices) {
-    readView({view, "params"}, choices);
+  const auto changed = [params = fields.json()](Choices choices) {
+    readView({params, "params"}, choices);
     return choices;
   };
   changed(session.choices());
   const auto done = [&session, changed, reply](const std::exception_ptr& error) {
-    if (!error) session.look = changed(session.choices()).look;
+    if (!error) session.viewOptions = changed(session.choices()).viewOptions;
     session.viewChanged();
     replyingWithStatus(session, reply)(error);
   };
-  const Insisted insisted{!fields["event"].isNull(), !fields["filter"].isNull(), false};
+  const RequiredParts required{!fields["event"].isNull(), !fields["filter"].isNull(), false};
   // Done at once, a change would be undone by an earlier one that is still waiting.
-  if (!insisted.event && !insisted.filter && *waiting == 0) return done(nullptr);
+  if (!required.event && !required.filter && *waiting == 0) return done(nullptr);
   ++*waiting;
   session.loader.request([changed](Selection& selection) { selection = changed({selection}).selection; },
-                         insisted, reply.stop(),
+                         required, reply.stop(),
                          [done, waiting](const std::exception_ptr& error) {
                            --*waiting;
                            done(error);
@@ -97,7 +97,7 @@ std::string ageLabel(FileTime time) {
 }
 
 void listProfiles(Session& session, const Reply& reply) {
-  const std::vector<std::filesystem::path> roots = session.loader.selection().whereabouts.search.workspace;
+  const std::vector<std::filesystem::path> roots = session.loader.selection().pathConfig.search.workspace;
   session.watcher.submit(
       [roots](const std::stop_token& stop) { return likelyProfiles(roots, stop); },
       [roots, reply](const auto& profiles) {
@@ -115,7 +115,7 @@ void listProfiles(Session& session, const Reply& reply) {
 Json recordCommand(Session& session, const std::string& command) {
   // The watched profile is written over only if it is perf's own.
   const auto& watched = session.loader.profiles();
-  const std::filesystem::path root = session.loader.selection().whereabouts.search.workspace.front();
+  const std::filesystem::path root = session.loader.selection().pathConfig.search.workspace.front();
   const std::filesystem::path output =
       watched.size() == 1 && watched.front().filename() == "perf.data" ? watched.front() : root / "perf.data";
   if (!session.loader.selection().profiles.empty()) session.loader.await(output);
@@ -162,7 +162,7 @@ void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done
     selection.baselines.clear();
     selection.baselineIsPrevious = false;
   };
-  session.loader.request(edit, Insisted::nothing(), cancel, std::move(done));
+  session.loader.request(edit, RequiredParts::nothing(), cancel, std::move(done));
 }
 
 void addProfiles(Session& session) {
@@ -177,12 +177,12 @@ void addProfiles(Session& session) {
   client.onSlowRequest<NoParams>("heatline/profiles",
                                  [&](NoParams, const Reply& reply) { listProfiles(session, reply); });
   client.onSlowRequest<Fields>(
-      "heatline/setView", [&, waiting = std::make_shared<int>()](const Fields& view, const Reply& reply) {
-        setView(session, view, reply, waiting);
+      "heatline/setView", [&, waiting = std::make_shared<int>()](const Fields& params, const Reply& reply) {
+        setView(session, params, reply, waiting);
       });
   client.onRequest<NoParams>("heatline/filters", [&](NoParams) {
     Json items = Json::array();
-    for (const FilterChoice& choice : filterChoices(session.requireScene().snapshot))
+    for (const FilterChoice& choice : filterChoices(session.requireView().snapshot))
       items.push_back(
           {{"label", choice.label}, {"detail", choice.detail}, {"filter", filterOf(choice.filter)}});
     return Json{{"items", items}};

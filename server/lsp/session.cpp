@@ -14,12 +14,12 @@ Session::Session(Loop& loop, protocol::Endpoint& client) : loop(loop), client(cl
 void Session::viewChanged() {
   isViewChanged_ = true;
   const std::shared_ptr<const Snapshot>& snapshot = loader.snapshot();
-  if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) || toldLook_ != look ||
-      toldWhereabouts_ != loader.selection().whereabouts) {
-    toldWhereabouts_ = loader.selection().whereabouts;
+  if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) ||
+      toldViewOptions_ != viewOptions || toldPathConfig_ != loader.selection().pathConfig) {
+    toldPathConfig_ = loader.selection().pathConfig;
     toldSnapshot_ = snapshot;
     toldOfSnapshot_ = snapshot != nullptr;
-    toldLook_ = look;
+    toldViewOptions_ = viewOptions;
     ++revision;
     for (const auto& [key, document] : documents) changedDocuments_.insert(document.uri);
   }
@@ -63,7 +63,7 @@ std::string Session::turnTo(const std::string& uri) {
 std::string Session::uriOf(const std::string& path) const {
   for (const auto& [key, document] : documents)
     if (document.path == path && document.text == sources.openText(path)) return document.uri;
-  const std::vector<std::filesystem::path>& roots = loader.selection().whereabouts.search.workspace;
+  const std::vector<std::filesystem::path>& roots = loader.selection().pathConfig.search.workspace;
   for (size_t index = 0; index < folders.size() && index < roots.size(); ++index)
     if (isWithin(path, roots[index]))
       return protocol::uriOfPath(
@@ -72,8 +72,8 @@ std::string Session::uriOf(const std::string& path) const {
 }
 
 void Session::choose(const Choices& choices) {
-  look = choices.look;
-  history.useCache(choices.selection.whereabouts.useCache);
+  viewOptions = choices.viewOptions;
+  history.useCache(choices.selection.pathConfig.useCache);
   loader.configure(choices.selection);
   viewChanged();
 }
@@ -82,15 +82,15 @@ void Session::afterFirstLoad(std::function<void()> task) {
   awaitsFirstLoad() ? afterFirstLoad_.push_back(std::move(task)) : task();
 }
 
-std::optional<Scene> Session::scene() {
-  return loader.snapshot()
-             ? std::optional<Scene>({*loader.snapshot(), loader.comparison().get(), sources, look})
-             : std::nullopt;
+std::optional<ViewContext> Session::view() {
+  return loader.snapshot() ? std::optional<ViewContext>(
+                                 {*loader.snapshot(), loader.comparison().get(), sources, viewOptions})
+                           : std::nullopt;
 }
 
-Scene Session::requireScene() {
+ViewContext Session::requireView() {
   if (!loader.snapshot()) throw noProfileError();
-  return *scene();
+  return *view();
 }
 
 void Session::show(Level level, const std::string& message) {
@@ -124,17 +124,17 @@ Loader::Done Session::showingErrors() {
   };
 }
 
-void addSpot(Json& json, const Spot& spot, const Session& session) {
-  if (!spot.path.empty()) json["uri"] = session.uriOf(spot.path);
-  if (spot.line) json["line"] = *spot.line - 1;
+void addLocation(Json& json, const SourceLocation& location, const Session& session) {
+  if (!location.path.empty()) json["uri"] = session.uriOf(location.path);
+  if (location.line) json["line"] = *location.line - 1;
 }
 
 Json itemJson(const Item& item, const Session& session) {
   Json json{{"label", item.figure + "  " + item.text},
-            {"detail", item.spot.label},
+            {"detail", item.location.label},
             {"count", wire::of(item.count)},
             {"share", item.share}};
-  addSpot(json, item.spot, session);
+  addLocation(json, item.location, session);
   if (!item.function.empty()) json["function"] = item.function;
   if (item.inlined) json["inlined"] = true;
   return json;

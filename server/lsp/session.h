@@ -34,7 +34,7 @@ public:
   Loop& loop;
   protocol::Endpoint& client;
   protocol::ClientCapabilities capabilities;
-  Look look;
+  ViewOptions viewOptions;
   /// By the path in their URI.
   std::map<std::string, Document> documents;
   SourceHistory history;
@@ -61,15 +61,15 @@ public:
   /// The folders as the client named them.
   std::vector<std::string> folders;
 
-  Choices choices() const { return {loader.selection(), look}; }
+  Choices choices() const { return {loader.selection(), viewOptions}; }
   /// For settings; see Loader::configure.
   void choose(const Choices& choices);
 
   /// At once, unless nothing is shown and a profile is on its way.
   void afterFirstLoad(std::function<void()> task);
-  std::optional<Scene> scene();
+  std::optional<ViewContext> view();
   /// Throws Error if no profile is loaded.
-  Scene requireScene();
+  ViewContext requireView();
 
   enum class Level { Error = 1, Warning = 2, Info = 3 };
   void show(Level level, const std::string& message);
@@ -115,12 +115,12 @@ private:
   /// What the documents were last told of.
   std::weak_ptr<const Snapshot> toldSnapshot_;
   bool toldOfSnapshot_ = false;
-  Look toldLook_;
-  Whereabouts toldWhereabouts_;
+  ViewOptions toldViewOptions_;
+  PathConfig toldPathConfig_;
 };
 
 /// A place as `uri` and `line`, added to `json`.
-void addSpot(Json& json, const Spot& spot, const Session& session);
+void addLocation(Json& json, const SourceLocation& location, const Session& session);
 Json itemJson(const Item& item, const Session& session);
 Json itemsJson(const std::vector<Item>& items, const Session& session);
 

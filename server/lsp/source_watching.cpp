@@ -17,7 +17,7 @@ void addSourceWatching(Session& session) {
           std::vector<const Frames*> runs;
           if (snapshot) runs.push_back(&snapshot->frames());
           if (comparison) runs.push_back(&comparison->before().frames());
-          return watch->look(open, runs);
+          return watch->poll(open, runs);
         },
         [&session, isLooking](bool hasNews) {
           *isLooking = false;

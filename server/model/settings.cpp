@@ -5,10 +5,10 @@
 
 namespace heatline {
 
-Environment environmentFor(const Whereabouts& whereabouts, SourceHistory& history, const Job& job) {
-  const SearchPaths& search = whereabouts.search;
+Environment environmentFor(const PathConfig& pathConfig, SourceHistory& history, const Job& job) {
+  const SearchPaths& search = pathConfig.search;
   const auto locator =
-      std::make_shared<SourceLocator>(search.workspace, whereabouts.sourceMap, search.sysroot, job.stop);
+      std::make_shared<SourceLocator>(search.workspace, pathConfig.sourceMap, search.sysroot, job.stop);
   return {search, sourceCallbacks(locator, history), job};
 }
 

@@ -14,16 +14,16 @@ namespace heatline {
 
 /// Where binaries and sources are looked for. `search.workspace` holds the workspace's folders, as real
 /// paths.
-struct Whereabouts {
+struct PathConfig {
   SearchPaths search;
   SourceMap sourceMap;
   /// Whether old source texts are looked for in the cache, and stored there.
   bool useCache = true;
-  bool operator==(const Whereabouts&) const = default;
+  bool operator==(const PathConfig&) const = default;
 };
 
 /// For one job.
-Environment environmentFor(const Whereabouts& whereabouts, SourceHistory& history, const Job& job);
+Environment environmentFor(const PathConfig& pathConfig, SourceHistory& history, const Job& job);
 
 /// Throws Error unless the seconds make a range. Nothing if neither is given.
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to);
@@ -38,14 +38,14 @@ struct Selection {
   std::optional<double> drift;
   std::string event;
   SampleFilter filter;
-  Whereabouts whereabouts;
+  PathConfig pathConfig;
   bool operator==(const Selection&) const = default;
 };
 
 enum class Metric { Total, WithInlined, Self };
 
 /// How the sums are shown. A change needs only new labels.
-struct Look {
+struct ViewOptions {
   bool enabled = true;
   bool probes = false;
   Metric metric = Metric::Total;
@@ -54,7 +54,7 @@ struct Look {
   double minPercent = 0.5;
   bool showStale = false;
   bool diagnostics = false;
-  bool operator==(const Look&) const = default;
+  bool operator==(const ViewOptions&) const = default;
 };
 
 Count Sums::* sumOf(Metric metric);

@@ -16,8 +16,8 @@ namespace {
 void fillRows(Snapshot& snapshot) {
   const Frames& frames = snapshot.frames();
   const Heat& heat = snapshot.heat;
-  Table<FileId, FileRows> files(frames.files.size());
-  const Table<LineId, FunctionId> owners = ownersOfLines(snapshot.recording(), heat);
+  Table<FileId, FileStats> files(frames.files.size());
+  const Table<LineId, FunctionId> owners = ownersOfLines(snapshot.symbolized(), heat);
   for (const LineId id : frames.lines.ids()) {
     const Sums& sums = heat.lines[id];
     if (sums.total || sums.withInlined || sums.self)
@@ -30,9 +30,9 @@ void fillRows(Snapshot& snapshot) {
       files[frames.lines[definition].file].functions.push_back(id);
 
   for (const FileId id : files.ids()) {
-    FileRows& file = files[id];
+    FileStats& file = files[id];
     file.source = &frames.files[id];
-    std::ranges::sort(file.lines, {}, &LineRow::order);
+    std::ranges::sort(file.lines, {}, &LineStats::order);
     std::ranges::sort(file.functions, {}, [&](FunctionId function) {
       return std::tuple(frames.lines[frames.functions[function].definition].position(),
                         ~heat.functions[function].total.weight, function);
@@ -43,18 +43,18 @@ void fillRows(Snapshot& snapshot) {
 
 /// The user's files that have lines without a place. The costliest speaks for the others.
 std::optional<Problem> changedSourcesIn(const Snapshot& snapshot) {
-  std::vector<std::pair<Count, const FileRows*>> changed;
+  std::vector<std::pair<Count, const FileStats*>> changed;
   Count affected;
   for (const auto& [path, file] : snapshot.files) {
     if (!file.source->own || !file.source->compiled) continue;
     std::optional<Count> lost;
-    for (const LineRow& row : file.lines)
+    for (const LineStats& row : file.lines)
       if (row.line.placed == 0) lost = lost.value_or(Count()) += row.sums.own;
     if (lost) affected += changed.emplace_back(*lost, &file).first;
   }
   if (changed.empty()) return std::nullopt;
 
-  const FileRows& file =
+  const FileStats& file =
       *std::ranges::max_element(changed, {}, [](const auto& entry) { return entry.first.weight; })->second;
   std::string cause = file.source->compiled->staleReason;
   if (!file.isStale()) cause += " Its unchanged functions keep their counts.";
@@ -67,23 +67,23 @@ std::optional<Problem> changedSourcesIn(const Snapshot& snapshot) {
 
 }  // namespace
 
-const LineRow* FileRows::rowAt(uint32_t position) const {
-  const auto found = std::ranges::lower_bound(lines, std::pair(position, false), {}, &LineRow::order);
+const LineStats* FileStats::rowAt(uint32_t position) const {
+  const auto found = std::ranges::lower_bound(lines, std::pair(position, false), {}, &LineStats::order);
   return found != lines.end() && found->line.position() == position ? &*found : nullptr;
 }
 
-bool FileRows::isStale() const {
-  const auto isSampled = [](const LineRow& row) { return row.id != noId<LineId>; };
-  const auto isPlaced = [&](const LineRow& row) { return isSampled(row) && row.line.placed != 0; };
+bool FileStats::isStale() const {
+  const auto isSampled = [](const LineStats& row) { return row.id != noId<LineId>; };
+  const auto isPlaced = [&](const LineStats& row) { return isSampled(row) && row.line.placed != 0; };
   return source->compiled && std::ranges::any_of(lines, isSampled) && std::ranges::none_of(lines, isPlaced);
 }
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
                                    const std::vector<std::filesystem::path>& paths, bool keepTimes,
-                                   const Whereabouts& whereabouts, const Job& job) {
-  Run run{nullptr, whereabouts};
+                                   const PathConfig& pathConfig, const Job& job) {
+  Run run{nullptr, pathConfig};
   for (const std::filesystem::path& path : paths) run.identities.push_back(profileIdentity(path));
-  run.recording = resolver.load(paths, keepTimes, environmentFor(whereabouts, history, job));
+  run.symbolized = resolver.load(paths, keepTimes, environmentFor(pathConfig, history, job));
   return std::make_shared<const Run>(std::move(run));
 }
 
@@ -91,26 +91,26 @@ std::shared_ptr<const Run> placeAgain(std::shared_ptr<const Run> run, Resolver& 
                                       SourceHistory& history, const Job& job) {
   try {
     return std::make_shared<const Run>(
-        Run{resolver.placeAgain(*run->recording, environmentFor(run->whereabouts, history, job)),
-            run->whereabouts, run->identities});
+        Run{resolver.placeAgain(*run->symbolized, environmentFor(run->pathConfig, history, job)),
+            run->pathConfig, run->identities});
   } catch (const Error&) {
     return run;
   }
 }
 
 Snapshot takeSnapshot(std::shared_ptr<const Run> run, const Summing& summing) {
-  const Recording& recording = *run->recording;
+  const SymbolizedProfile& symbolized = *run->symbolized;
   Snapshot snapshot{std::move(run), summing.filter,
-                    sumUp(recording, summing.event, summing.filter, summing.ownFiles),
-                    eventTotals(recording.profile)};
+                    sumUp(symbolized, summing.event, summing.filter, summing.ownFiles),
+                    eventTotals(symbolized.profile)};
   const int64_t samples = snapshot.heat.all.samples;
-  if (const auto runs = static_cast<uint32_t>(recording.paths.size()); summing.isAveraged && runs > 1) {
+  if (const auto runs = static_cast<uint32_t>(symbolized.paths.size()); summing.isAveraged && runs > 1) {
     average(snapshot.heat, runs);
     for (Count& total : snapshot.eventTotals) total = meanOf(total, runs);
   }
   fillRows(snapshot);
 
-  std::vector<Problem>& problems = snapshot.problems = problemsOf(recording, snapshot.heat);
+  std::vector<Problem>& problems = snapshot.problems = problemsOf(symbolized, snapshot.heat);
   if (summing.filter.time && samples < enoughSamples &&
       std::ranges::count(problems, Reason::FewSamples, &Problem::reason) == 0)
     problems.insert(problems.begin(), {Reason::FewSamples,

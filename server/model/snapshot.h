@@ -12,14 +12,14 @@ namespace heatline {
 
 /// A recording, and what it was loaded with.
 struct Run {
-  std::shared_ptr<const Recording> recording;
-  Whereabouts whereabouts;
+  std::shared_ptr<const SymbolizedProfile> symbolized;
+  PathConfig pathConfig;
   /// Its files, as they were just before they were read.
   std::vector<std::optional<FileIdentity>> identities;
 };
 
 /// One source line's sums.
-struct LineRow {
+struct LineStats {
   Line line;
   /// None in a comparison, if only the baseline has samples here.
   LineId id = noId<LineId>;
@@ -31,20 +31,20 @@ struct LineRow {
   std::pair<uint32_t, bool> order() const { return {line.position(), line.placed == 0}; }
 };
 
-struct FileRows {
+struct FileStats {
   const SourceFile* source = nullptr;
-  std::vector<LineRow> lines;
+  std::vector<LineStats> lines;
   /// The functions with samples that are defined here, by line and then the most expensive first.
   std::vector<FunctionId> functions;
 
   /// The row with this Line::position, or null. One that has a place goes first.
-  const LineRow* rowAt(uint32_t position) const;
+  const LineStats* rowAt(uint32_t position) const;
   /// Whether its text is here, and none of its lines has a place in it.
   bool isStale() const;
 };
 
 /// By path.
-using RowsByFile = std::map<std::string, FileRows>;
+using StatsByFile = std::map<std::string, FileStats>;
 
 /// All that is shown of a profile. It does not change, and is shared by pointer.
 struct Snapshot {
@@ -53,14 +53,14 @@ struct Snapshot {
   Heat heat;
   Table<EventId, Count> eventTotals;
   std::vector<Problem> problems;
-  RowsByFile files;
+  StatsByFile files;
   /// The most weight that is spent on one line, which heat is measured against.
   int64_t hottest = 0;
 
-  const Recording& recording() const { return *run->recording; }
-  const Frames& frames() const { return run->recording->frames; }
-  const Event& event() const { return run->recording->profile.events[heat.event]; }
-  const std::vector<std::filesystem::path>& roots() const { return run->whereabouts.search.workspace; }
+  const SymbolizedProfile& symbolized() const { return *run->symbolized; }
+  const Frames& frames() const { return run->symbolized->frames; }
+  const Event& event() const { return run->symbolized->profile.events[heat.event]; }
+  const std::vector<std::filesystem::path>& roots() const { return run->pathConfig.search.workspace; }
 
   /// The sum that ranks the user's code: what it is charged, unless `everything` is wanted or none of the
   /// samples are in the workspace.
@@ -69,7 +69,7 @@ struct Snapshot {
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
                                    const std::vector<std::filesystem::path>& paths, bool keepTimes,
-                                   const Whereabouts& whereabouts, const Job& job);
+                                   const PathConfig& pathConfig, const Job& job);
 
 /// The same run with its sources found and judged anew, or `run` itself if its binaries can no longer be
 /// read.

@@ -30,14 +30,14 @@ std::string PlacedProbes::label() const {
 }
 
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
-                                      const Look& look) {
+                                      const ViewOptions& options) {
   std::map<std::pair<std::string, uint32_t>, PlacedProbes> byLine;
   for (const BinaryProbes& binary : probes) {
     const SourceFile* file = nullptr;
     std::shared_ptr<const Placement> placement;
     for (const ProbeLine& line : binary.lines) {
       if (std::exchange(file, &binary.files[line.file]) != &binary.files[line.file])
-        placement = sources.placementOf(*file, look.showStale);
+        placement = sources.placementOf(*file, options.showStale);
       if (const auto today = placement->lineOf(line.line, line.placed))
         byLine.try_emplace({file->path, *today}, PlacedProbes{file->path, *today})
             .first->second.builds.emplace_back(&binary, &line);

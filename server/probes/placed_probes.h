@@ -26,7 +26,7 @@ struct PlacedProbes {
 /// By path and line. Left out are lines that were edited since their build, stale functions and files that
 /// are not here.
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
-                                      const Look& look);
+                                      const ViewOptions& options);
 
 /// For ProbeQuery::line: where `today`'s line is in the compiled text or, with `orAbove`, the nearest above
 /// it that is there. Without `today`, the text on disk is meant. Any thread may call the result.

@@ -55,8 +55,8 @@ public:
     compiled_->onDisk = history_.keep(path_);
     if (!today()) return {nullptr, {compilations.size(), nullptr}};
     for (const Compilation* compilation : compilations)
-      for (const Build& build : compilation->file.builds)
-        if (build.time > std::chrono::system_clock::now()) history_.extendUntil(path_, *build.time);
+      for (const SourceStamp& stamp : compilation->file.stamps)
+        if (stamp.time > std::chrono::system_clock::now()) history_.extendUntil(path_, *stamp.time);
     sightings_ = history_.sightingsOf(path_);
 
     std::vector<Finding> findings;
@@ -103,24 +103,24 @@ private:
 
   Finding examine(const Compilation& compilation) {
     Finding finding{&compilation};
-    const std::vector<Build>& builds = compilation.file.builds;
-    std::tie(finding.whole, finding.isConfirmed) = wholeTextOf(builds.front(), compilation.functions);
-    for (const Build& build : std::span(builds).subspan(1))
-      if (wholeTextOf(build, compilation.functions).first != finding.whole) finding.whole = nullptr;
+    const std::vector<SourceStamp>& stamps = compilation.file.stamps;
+    std::tie(finding.whole, finding.isConfirmed) = wholeTextOf(stamps.front(), compilation.functions);
+    for (const SourceStamp& stamp : std::span(stamps).subspan(1))
+      if (wholeTextOf(stamp, compilation.functions).first != finding.whole) finding.whole = nullptr;
     finding.functions.assign(compilation.functions.size(), {finding.whole});
     if (!finding.whole && !compilation.isRecorded) findFunctions(finding);
     return finding;
   }
 
   /// The text or null, and whether it is confirmed.
-  std::pair<TextPointer, bool> wholeTextOf(const Build& build, std::span<const FunctionShape> shapes) {
-    if (!build.md5.empty()) {
-      const TextPointer text = hasChecksum(today()->md5(), build.md5) ? today() : textOf(build.md5);
-      return {text ? text : textOf({build.md5.rbegin(), build.md5.rend()}), true};
+  std::pair<TextPointer, bool> wholeTextOf(const SourceStamp& stamp, std::span<const FunctionShape> shapes) {
+    if (!stamp.md5.empty()) {
+      const TextPointer text = hasChecksum(today()->md5(), stamp.md5) ? today() : textOf(stamp.md5);
+      return {text ? text : textOf({stamp.md5.rbegin(), stamp.md5.rend()}), true};
     }
-    if (!build.time) return {today(), true};
+    if (!stamp.time) return {today(), true};
     TextPointer doubtful;
-    for (const Candidate& candidate : candidatesAt(*build.time, sightings_)) {
+    for (const Candidate& candidate : candidatesAt(*stamp.time, sightings_)) {
       const bool canTell = hasColumns_ && std::ranges::any_of(shapes, &FunctionShape::line);
       const TextPointer text = candidate.wasOnDisk || canTell ? textOf(candidate.md5) : nullptr;
       if (!text) continue;
@@ -136,7 +136,7 @@ private:
     constexpr size_t searchLimit = 8;
     const Compilation& compilation = *finding.compilation;
     std::vector<Candidate> candidates =
-        candidatesAt(compilation.file.builds.front().time.value_or(FileTime::max()), sightings_);
+        candidatesAt(compilation.file.stamps.front().time.value_or(FileTime::max()), sightings_);
     if (candidates.size() > searchLimit) candidates[searchLimit - 1] = {today()->md5()};
     for (const Candidate& candidate : std::span(candidates).first(std::min(candidates.size(), searchLimit))) {
       const TextPointer text = hasColumns_ ? textOf(candidate.md5) : nullptr;
@@ -156,7 +156,7 @@ private:
     using Key = std::tuple<std::string_view, uint32_t, std::string_view>;
     const auto keyOf = [](const Finding& finding, size_t index) {
       const FunctionShape& shape = finding.compilation->functions[index];
-      return Key{finding.compilation->file.builds.front().md5, shape.line, shape.name};
+      return Key{finding.compilation->file.stamps.front().md5, shape.line, shape.name};
     };
     std::set<Key> changed;
     for (const Finding& finding : findings)
@@ -223,10 +223,10 @@ private:
   std::string reasonFor(const std::vector<Finding>& findings) const {
     const std::string name = std::filesystem::path(path_).filename();
     const auto unknown = std::ranges::find(findings, nullptr, &Finding::whole);
-    if (unknown == findings.end() || unknown->compilation->file.builds.size() > 1)
+    if (unknown == findings.end() || unknown->compilation->file.stamps.size() > 1)
       return fmt::format("The profile's code was built from different versions of {}.", name);
     const Compilation& compilation = *unknown->compilation;
-    if (!compilation.file.builds.front().md5.empty())
+    if (!compilation.file.stamps.front().md5.empty())
       return fmt::format("{} is not the text that was compiled: its checksum differs.", name);
     if (!ShapeFitter(*today(), hasColumns_).fit(compilation.functions).isExact())
       return fmt::format("{} is not the text that was compiled: its code is laid out differently.", name);

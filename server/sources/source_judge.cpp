@@ -38,7 +38,7 @@ public:
     for (Compilation& compilation : compilations) {
       const SourceFile& file = compilation.file;
       // An export names the checkout that it was made in. If this one has the same text, it is meant.
-      const bool isInOtherCheckout = compilation.isRecorded && !file.own && !file.builds.front().md5.empty();
+      const bool isInOtherCheckout = compilation.isRecorded && !file.own && !file.stamps.front().md5.empty();
       if (file.found && !isInOtherCheckout) {
         if (compilation.functions.empty() || locator_.leadsToFile(compilation.recordedPath)) continue;
         if (compilation.isRecorded || fits(compilation, file.path)) {
@@ -64,7 +64,7 @@ private:
   bool fits(const Compilation& compilation, const std::string& path) {
     const SourceText* text = textAt(path);
     if (text == nullptr) return false;
-    if (const std::string& md5 = compilation.file.builds.front().md5; !md5.empty())
+    if (const std::string& md5 = compilation.file.stamps.front().md5; !md5.empty())
       return hasChecksum(text->md5(), md5);
     if (compilation.isRecorded)
       return locator_.isRelativeToWorkspace(compilation.recordedPath, path) &&
@@ -88,7 +88,7 @@ private:
           file.found && fits(compilation, file.path))
         fitting.emplace(file.path, file);
     if (fitting.size() != 1) return;
-    fitting.begin()->second.builds = compilation.file.builds;
+    fitting.begin()->second.stamps = compilation.file.stamps;
     compilation.file = fitting.begin()->second;
   }
 
@@ -109,9 +109,9 @@ SourceVerdicts judgeSources(std::vector<Compilation> compilations, SourceLocator
       result.files.push_back(compilation.file);
       byFile.emplace_back();
     }
-    std::vector<Build>& builds = result.files[entry->second].builds;
-    for (const Build& build : compilation.file.builds)
-      if (std::ranges::count(builds, build) == 0) builds.push_back(build);
+    std::vector<SourceStamp>& stamps = result.files[entry->second].stamps;
+    for (const SourceStamp& stamp : compilation.file.stamps)
+      if (std::ranges::count(stamps, stamp) == 0) stamps.push_back(stamp);
     byFile[entry->second].push_back(&compilation);
     result.verdicts[&compilation - compilations.data()].file = entry->second;
   }

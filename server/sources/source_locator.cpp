@@ -76,7 +76,7 @@ std::optional<std::string> SourceLocator::named(const std::string& recorded) {
 }
 
 /// Those with the name that `path` ends in.
-std::vector<std::string> SourceLocator::workspaceFilesCalled(const std::string& path) {
+std::vector<std::string> SourceLocator::workspaceFilesNamed(const std::string& path) {
   if (!workspace_) {
     workspace_.emplace();
     for (const std::filesystem::path& file : filesUnder(roots_, stop_))
@@ -89,7 +89,7 @@ std::vector<std::string> SourceLocator::workspaceFilesCalled(const std::string& 
 }
 
 std::vector<std::string> SourceLocator::namesakesOf(const std::string& recorded) {
-  return isToolchainPath(recorded) ? std::vector<std::string>() : workspaceFilesCalled(recorded);
+  return isToolchainPath(recorded) ? std::vector<std::string>() : workspaceFilesNamed(recorded);
 }
 
 bool SourceLocator::isInWorkspace(const std::string& path) const {
@@ -113,7 +113,7 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
       if (const std::string candidate = root / path.substr(start); exists(candidate))
         candidates.push_back(candidate);
     }
-  if (searchWorkspace) std::ranges::copy(workspaceFilesCalled(path), std::back_inserter(candidates));
+  if (searchWorkspace) std::ranges::copy(workspaceFilesNamed(path), std::back_inserter(candidates));
 
   size_t longest = 1;
   std::vector<Move> moves;

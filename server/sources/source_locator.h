@@ -56,7 +56,7 @@ private:
   SourceFile bySuffix(const std::string& path, const SourceQuery& query, const std::vector<std::string>& all,
                       std::map<Move, Support>& supports);
   bool mayBePrivate(const std::filesystem::path& real) const;
-  std::vector<std::string> workspaceFilesCalled(const std::string& path);
+  std::vector<std::string> workspaceFilesNamed(const std::string& path);
 
   std::vector<std::filesystem::path> roots_;
   SourceMap sourceMap_;

@@ -7,9 +7,9 @@
 namespace heatline {
 
 /// The samples whose instruction it is. `snapshot` may be null.
-Count samplesAt(const AddressMeaning& meaning, const Snapshot* snapshot);
+Count samplesAt(const ResolvedAddress& resolved, const Snapshot* snapshot);
 
 /// "app+0x1234 in process 12: 3.4% of the samples (120)". Printable.
-std::string meaningLabel(const AddressMeaning& meaning, const Snapshot* snapshot);
+std::string addressLabel(const ResolvedAddress& resolved, const Snapshot* snapshot);
 
 }  // namespace heatline

@@ -13,13 +13,13 @@
 namespace heatline {
 namespace {
 
-bool isLoudEnough(const Scene& scene, double weight) {
+bool isLoudEnough(const ViewContext& view, double weight) {
   return std::abs(weight) * 100 >=
-         scene.look.minPercent * std::abs(static_cast<double>(scene.snapshot.heat.all.weight));
+         view.options.minPercent * std::abs(static_cast<double>(view.snapshot.heat.all.weight));
 }
 
 /// The total of the definition that the line is written in.
-Count functionTotalAt(const Snapshot& snapshot, const LineRow& row) {
+Count functionTotalAt(const Snapshot& snapshot, const LineStats& row) {
   if (row.function == noId<FunctionId>) return {};
   const LineId definition = snapshot.frames().functions[row.function].definition;
   return (definition != noId<LineId> ? snapshot.heat.definitions[definition]
@@ -27,24 +27,26 @@ Count functionTotalAt(const Snapshot& snapshot, const LineRow& row) {
       .total;
 }
 
-std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& row, uint32_t line) {
-  const Snapshot& snapshot = scene.snapshot;
-  const Look& look = scene.look;
-  const Count& count = row.sums.*sumOf(look.metric);
+std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineStats& row, uint32_t line) {
+  const Snapshot& snapshot = view.snapshot;
+  const ViewOptions& options = view.options;
+  const Count& count = row.sums.*sumOf(options.metric);
   std::optional<Change> change;
-  const Comparison* comparison = scene.comparison;
+  const Comparison* comparison = view.comparison;
   if (comparison != nullptr)
-    change = comparison->changeOf(row, comparison->comparable(sumOf(look.metric)), look);
+    change = comparison->changeOf(row, comparison->comparable(sumOf(options.metric)), options);
   const bool changed = change && change->isReal;
-  if (!(count && isLoudEnough(scene, static_cast<double>(count.weight))) &&
-      !(changed && isLoudEnough(scene, change->difference)))
+  if (!(count && isLoudEnough(view, static_cast<double>(count.weight))) &&
+      !(changed && isLoudEnough(view, change->difference)))
     return std::nullopt;
 
-  const double share = look.relativeToFunction ? std::min(1.0, shareOf(count, functionTotalAt(snapshot, row)))
-                                               : scene.share(count);
-  std::string label = fmt::format("{}{} · {}", percentLabel(share),
-                                  look.relativeToFunction ? " of function" : "", numberLabel(count.samples));
-  if (changed) label += " · " + scene.changeLabel(*change);
+  const double share = options.relativeToFunction
+                           ? std::min(1.0, shareOf(count, functionTotalAt(snapshot, row)))
+                           : view.share(count);
+  std::string label =
+      fmt::format("{}{} · {}", percentLabel(share), options.relativeToFunction ? " of function" : "",
+                  numberLabel(count.samples));
+  if (changed) label += " · " + view.changeLabel(*change);
   // What a line only passes on to the user's other functions leaves it cold.
   const Count spent{0, std::max(row.sums.withInlined.weight, row.sums.own.weight)};
   return LineAnnotation{line,
@@ -55,15 +57,15 @@ std::optional<LineAnnotation> annotateLine(const Scene& scene, const LineRow& ro
                         change};
 }
 
-FunctionAnnotation annotateFunction(const Scene& scene, FunctionId id, uint32_t line) {
-  const Frames& frames = scene.snapshot.frames();
-  const Sums& sums = scene.snapshot.heat.definitions[frames.functions[id].definition];
+FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint32_t line) {
+  const Frames& frames = view.snapshot.frames();
+  const Sums& sums = view.snapshot.heat.definitions[frames.functions[id].definition];
   FunctionAnnotation annotation{
       line, frames.keyOf(id),
       printable(replaceTemplateArguments(readableName(frames.functions[id].symbol), "<…>")), sums,
-      fmt::format("function {} · self {}", percentLabel(scene.share(sums.total)),
-                  percentLabel(scene.share(sums.self)))};
-  if (const StaleFunction* stale = scene.staleFunction(id)) {
+      fmt::format("function {} · self {}", percentLabel(view.share(sums.total)),
+                  percentLabel(view.share(sums.self)))};
+  if (const StaleFunction* stale = view.staleFunction(id)) {
     annotation.staleReason = staleReasonOf(*stale);
     annotation.label += fmt::format(" · {}changed since the build", stale->hasChanged ? "" : "may have ");
   }
@@ -84,28 +86,28 @@ int heatLevel(double part) {
                                                 [&](double floor) { return part >= floor; }));
 }
 
-Annotations annotate(const Scene& scene, const std::string& path) {
-  const FileRows* file = scene.file(path);
-  if (file == nullptr || !scene.look.enabled || (file->lines.empty() && file->functions.empty())) return {};
+Annotations annotate(const ViewContext& view, const std::string& path) {
+  const FileStats* file = view.file(path);
+  if (file == nullptr || !view.options.enabled || (file->lines.empty() && file->functions.empty())) return {};
 
-  const Placement& placement = scene.placementOf(*file->source);
+  const Placement& placement = view.placementOf(*file->source);
   Annotations annotations{file->isStale() ? printable(placement.compiled->staleReason) : ""};
-  annotations.isComparison = scene.comparison != nullptr;
-  for (const LineRow& row : file->lines)
+  annotations.isComparison = view.comparison != nullptr;
+  for (const LineStats& row : file->lines)
     if (const auto line = placement.lineOf(row.line.number, row.line.placed);
         line && file->rowAt(row.line.position()) == &row)
-      if (auto annotation = annotateLine(scene, row, *line))
+      if (auto annotation = annotateLine(view, row, *line))
         annotations.lines.push_back(std::move(*annotation));
   std::ranges::sort(annotations.lines, {}, &LineAnnotation::line);
 
   // The first instance of a definition is the most expensive. The file of a baseline has no functions.
   std::set<LineId> definitions;
   for (const FunctionId id : file->functions) {
-    const LineId definition = scene.snapshot.frames().functions[id].definition;
-    const auto line = placement.lines.after(scene.headOf(id));
+    const LineId definition = view.snapshot.frames().functions[id].definition;
+    const auto line = placement.lines.after(view.headOf(id));
     if (line && definitions.insert(definition).second &&
-        isLoudEnough(scene, static_cast<double>(scene.snapshot.heat.definitions[definition].total.weight)))
-      annotations.functions.push_back(annotateFunction(scene, id, *line));
+        isLoudEnough(view, static_cast<double>(view.snapshot.heat.definitions[definition].total.weight)))
+      annotations.functions.push_back(annotateFunction(view, id, *line));
   }
   std::ranges::stable_sort(annotations.functions, {}, &FunctionAnnotation::line);
   const auto twins = std::ranges::unique(annotations.functions, {}, &FunctionAnnotation::line);

@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "server/views/scene.h"
+#include "server/views/view_context.h"
 
 namespace heatline {
 
 /// Lines count from 1, in today's text.
 struct LineAnnotation {
   uint32_t line;
-  const LineRow* row;
+  const LineStats* row;
   std::string label;
   /// From 0 to 5.
   int heat;
@@ -39,7 +39,7 @@ struct Annotations {
   bool isComparison = false;
 };
 
-Annotations annotate(const Scene& scene, const std::string& path);
+Annotations annotate(const ViewContext& view, const std::string& path);
 
 /// A sentence about the function.
 std::string staleReasonOf(const StaleFunction& function);

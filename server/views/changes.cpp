@@ -6,53 +6,55 @@
 namespace heatline {
 namespace {
 
-Item changedFunctionItem(const Scene& scene, const RankedChange& ranked) {
+Item changedFunctionItem(const ViewContext& view, const RankedChange& ranked) {
   if (const FunctionId now = ranked.function.now; now != noId<FunctionId>)
-    return functionItem(scene, now, scene.snapshot.heat.functions[now].*ranked.sum);
-  const auto [frames, function] = functionOf(ranked.function, *scene.comparison);
+    return functionItem(view, now, view.snapshot.heat.functions[now].*ranked.sum);
+  const auto [frames, function] = functionOf(ranked.function, *view.comparison);
   Item item{.text = functionLabel(function->symbol), .symbol = function->symbol};
   if (function->definition != noId<LineId>) {
     const Line& head = frames->lines[function->definition];
-    const auto& now = scene.comparison->correspondence().counterpartOf(function->definition);
-    item.spot = now.file != nullptr
-                    ? scene.spotOf(*now.file, now.line)
-                    : Spot{.label = pathLabel(frames->files[head.file].path, scene.snapshot.roots())};
+    const auto& now = view.comparison->correspondence().counterpartOf(function->definition);
+    item.location =
+        now.file != nullptr
+            ? view.locationOf(*now.file, now.line)
+            : SourceLocation{.label = pathLabel(frames->files[head.file].path, view.snapshot.roots())};
   }
   return item;
 }
 
 /// What a row without a line stands for.
-const char* offLinesNote(const Scene& scene, const RankedChange& ranked) {
+const char* offLinesNote(const ViewContext& view, const RankedChange& ranked) {
   const FunctionId now = ranked.function.now;
-  if (functionOf(ranked.function, *scene.comparison).second->definition == noId<LineId>) return "";
+  if (functionOf(ranked.function, *view.comparison).second->definition == noId<LineId>) return "";
   if (now == noId<FunctionId>) return " (no longer sampled)";
-  return scene.comparison->correspondence().isComparedAsWhole(now) ? " (as a whole)" : " (removed lines)";
+  return view.comparison->correspondence().isComparedAsWhole(now) ? " (as a whole)" : " (removed lines)";
 }
 
-std::vector<Item> changeItems(const Scene& scene, const std::vector<RankedChange>& changes, bool areLines) {
+std::vector<Item> changeItems(const ViewContext& view, const std::vector<RankedChange>& changes,
+                              bool areLines) {
   std::vector<Item> items;
   for (const RankedChange& ranked : changes) {
     Item& item = items.emplace_back(
-        ranked.row != nullptr ? lineItem(scene, *ranked.file, *ranked.row, ranked.row->sums.*ranked.sum)
-                              : changedFunctionItem(scene, ranked));
-    if (const Function* function = functionOf(ranked.function, *scene.comparison).second;
+        ranked.row != nullptr ? lineItem(view, *ranked.file, *ranked.row, ranked.row->sums.*ranked.sum)
+                              : changedFunctionItem(view, ranked));
+    if (const Function* function = functionOf(ranked.function, *view.comparison).second;
         item.text.empty() && function != nullptr)
       item.text = functionLabel(function->symbol);
-    if (areLines && ranked.row == nullptr) item.text += offLinesNote(scene, ranked);
-    item.figure = scene.changeLabel(ranked.change);
+    if (areLines && ranked.row == nullptr) item.text += offLinesNote(view, ranked);
+    item.figure = view.changeLabel(ranked.change);
   }
   return items;
 }
 
-std::vector<Item> unmatchedItems(const Scene& scene, size_t limit) {
-  const Snapshot& before = scene.comparison->before();
+std::vector<Item> unmatchedItems(const ViewContext& view, size_t limit) {
+  const Snapshot& before = view.comparison->before();
   std::vector<Item> items;
-  const auto add = [&](std::string text, Spot spot, const Count& count) {
-    items.push_back(
-        {scene.weightLabel(count), std::move(text), std::move(spot), count, shareOf(count, before.heat.all)});
+  const auto add = [&](std::string text, SourceLocation location, const Count& count) {
+    items.push_back({view.weightLabel(count), std::move(text), std::move(location), count,
+                     shareOf(count, before.heat.all)});
   };
   Count rest;
-  for (const auto& [id, count] : scene.comparison->unmatched()) {
+  for (const auto& [id, count] : view.comparison->unmatched()) {
     const Function& function = before.frames().functions[id];
     // Every run has other stray samples in the kernel and in stripped libraries.
     const bool isStray = function.definition == noId<LineId> && shareOf(count, before.heat.all) < 0.01;
@@ -63,7 +65,7 @@ std::vector<Item> unmatchedItems(const Scene& scene, size_t limit) {
     else
       add(functionLabel(function.symbol),
           {.label = pathLabel(before.frames().files[before.frames().lines[function.definition].file].path,
-                              scene.snapshot.roots())},
+                              view.snapshot.roots())},
           count);
   }
   if (rest) add(items.empty() ? "functions without lines" : "all other functions", {}, rest);
@@ -72,13 +74,13 @@ std::vector<Item> unmatchedItems(const Scene& scene, size_t limit) {
 
 }  // namespace
 
-Changes changes(const Scene& scene, size_t limit) {
-  if (scene.comparison == nullptr) return {};
-  const RankedChanges lines = changedLines(*scene.comparison, scene.look, limit),
-                      functions = changedFunctions(*scene.comparison, scene.look, limit);
-  return {changeItems(scene, lines.gains, true), changeItems(scene, lines.losses, true),
-          changeItems(scene, functions.gains, false), changeItems(scene, functions.losses, false),
-          unmatchedItems(scene, limit)};
+Changes changes(const ViewContext& view, size_t limit) {
+  if (view.comparison == nullptr) return {};
+  const RankedChanges lines = changedLines(*view.comparison, view.options, limit),
+                      functions = changedFunctions(*view.comparison, view.options, limit);
+  return {changeItems(view, lines.gains, true), changeItems(view, lines.losses, true),
+          changeItems(view, functions.gains, false), changeItems(view, functions.losses, false),
+          unmatchedItems(view, limit)};
 }
 
 }  // namespace heatline

@@ -13,6 +13,6 @@ struct Changes {
 };
 
 /// Empty without a baseline. A `limit` of 0 gives all.
-Changes changes(const Scene& scene, size_t limit);
+Changes changes(const ViewContext& view, size_t limit);
 
 }  // namespace heatline

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/views/scene.h"
+#include "server/views/view_context.h"
 
 namespace heatline {
 
@@ -27,6 +27,6 @@ struct Details {
 };
 
 /// For today's `line`, from 1. Nothing where it has no samples and no sampled function starts.
-std::optional<Details> detailsAt(const Scene& scene, const std::string& path, uint32_t line);
+std::optional<Details> detailsAt(const ViewContext& view, const std::string& path, uint32_t line);
 
 }  // namespace heatline

@@ -11,8 +11,9 @@ namespace {
 /// For a file whose lines keep their compiled numbers: the checksum that its builds agree on. Otherwise it is
 /// zeros, which no text has, if the file is here; and nothing if it is not.
 std::optional<std::string> recordedChecksumOf(const SourceFile& file, bool isStale) {
-  const std::string& recorded = file.builds.front().md5;
-  if (!recorded.empty() && std::ranges::count(file.builds, recorded, &Build::md5) == std::ssize(file.builds))
+  const std::string& recorded = file.stamps.front().md5;
+  if (!recorded.empty() &&
+      std::ranges::count(file.stamps, recorded, &SourceStamp::md5) == std::ssize(file.stamps))
     return recorded;
   return isStale ? std::optional(std::string(16, '\0')) : std::nullopt;
 }
@@ -25,7 +26,7 @@ Profile exportOf(const Snapshot& snapshot) {
   for (const Line& line : frames.lines)
     if (line.placed != 0) isPlaced[indexOf(line.file)] = true;
 
-  Profile profile = selfContained(snapshot.recording(), snapshot.heat, snapshot.filter, isPlaced);
+  Profile profile = selfContained(snapshot.symbolized(), snapshot.heat, snapshot.filter, isPlaced);
   for (const FileId id : frames.files.ids()) {
     const SourceFile& file = frames.files[id];
     const auto md5 = isPlaced[indexOf(id)] && !file.compiled->isPrivate

@@ -10,8 +10,8 @@ namespace {
 
 struct RankedRow {
   double key;
-  const FileRows* file;
-  const LineRow* row;
+  const FileStats* file;
+  const LineStats* row;
 };
 
 /// The first `limit` by falling key. Equal ones keep their order.
@@ -34,7 +34,7 @@ template <class KeyOf>
 std::vector<RankedRow> rankRows(const Snapshot& snapshot, size_t limit, KeyOf keyOf) {
   std::vector<RankedRow> ranked;
   for (const auto& [path, file] : snapshot.files)
-    for (const LineRow& row : file.lines)
+    for (const LineStats& row : file.lines)
       if (const double key = keyOf(file, row); key > 0) ranked.push_back({key, &file, &row});
   keepHighest(ranked, limit);
   return ranked;
@@ -44,47 +44,47 @@ double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(cou
 
 }  // namespace
 
-Item functionItem(const Scene& scene, FunctionId function, const Count& count) {
-  const Frames& frames = scene.snapshot.frames();
+Item functionItem(const ViewContext& view, FunctionId function, const Count& count) {
+  const Frames& frames = view.snapshot.frames();
   const std::string& symbol = frames.functions[function].symbol;
-  return {percentLabel(scene.share(count)),
+  return {percentLabel(view.share(count)),
           functionLabel(symbol),
-          scene.spotOf(function),
+          view.locationOf(function),
           count,
-          scene.share(count),
-          scene.snapshot.heat.functions[function],
+          view.share(count),
+          view.snapshot.heat.functions[function],
           frames.keyOf(function),
           symbol};
 }
 
-Item lineItem(const Scene& scene, const FileRows& file, const LineRow& row, const Count& count) {
-  Item item{percentLabel(scene.share(count)),
+Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& row, const Count& count) {
+  Item item{percentLabel(view.share(count)),
             "",
-            scene.spotOf(*file.source, row.line),
+            view.locationOf(*file.source, row.line),
             count,
-            scene.share(count),
+            view.share(count),
             row.sums};
   if (row.function != noId<FunctionId>) {
-    item.function = scene.snapshot.frames().keyOf(row.function);
-    item.symbol = scene.snapshot.frames().functions[row.function].symbol;
+    item.function = view.snapshot.frames().keyOf(row.function);
+    item.symbol = view.snapshot.frames().functions[row.function].symbol;
   }
-  item.text = item.spot.code.empty() ? functionLabel(item.symbol) : item.spot.code;
+  item.text = item.location.code.empty() ? functionLabel(item.symbol) : item.location.code;
   return item;
 }
 
-std::vector<Item> hotLines(const Scene& scene, bool everything, size_t limit) {
-  const auto sum = scene.snapshot.ranking(everything);
+std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limit) {
+  const auto sum = view.snapshot.ranking(everything);
   std::vector<Item> items;
   for (const auto& [key, file, row] :
-       rankRows(scene.snapshot, limit,
-                [&](const FileRows&, const LineRow& row) { return magnitudeOf(row.sums.*sum); }))
-    items.push_back(lineItem(scene, *file, *row, row->sums.*sum));
+       rankRows(view.snapshot, limit,
+                [&](const FileStats&, const LineStats& row) { return magnitudeOf(row.sums.*sum); }))
+    items.push_back(lineItem(view, *file, *row, row->sums.*sum));
   return items;
 }
 
-std::vector<Item> hotFunctions(const Scene& scene, bool everything, size_t limit) {
-  const Heat& heat = scene.snapshot.heat;
-  const auto sum = scene.snapshot.ranking(everything);
+std::vector<Item> hotFunctions(const ViewContext& view, bool everything, size_t limit) {
+  const Heat& heat = view.snapshot.heat;
+  const auto sum = view.snapshot.ranking(everything);
   struct Ranked {
     double key;
     FunctionId id;
@@ -95,17 +95,18 @@ std::vector<Item> hotFunctions(const Scene& scene, bool everything, size_t limit
   keepHighest(ranked, limit);
   std::vector<Item> items;
   items.reserve(ranked.size());
-  for (const auto& [key, id] : ranked) items.push_back(functionItem(scene, id, heat.functions[id].*sum));
+  for (const auto& [key, id] : ranked) items.push_back(functionItem(view, id, heat.functions[id].*sum));
   return items;
 }
 
-std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uint32_t line, bool backwards) {
+std::optional<Item> nextHotLine(const ViewContext& view, const std::string& path, uint32_t line,
+                                bool backwards) {
   constexpr size_t tourLength = 100;
-  std::vector<Item> items = hotLines(scene, false, tourLength);
-  std::erase_if(items, [](const Item& item) { return !item.spot.line; });
+  std::vector<Item> items = hotLines(view, false, tourLength);
+  std::erase_if(items, [](const Item& item) { return !item.location.line; });
   if (items.empty()) return std::nullopt;
   const auto here = std::ranges::find_if(
-      items, [&](const Item& item) { return item.spot.path == path && item.spot.line == line; });
+      items, [&](const Item& item) { return item.location.path == path && item.location.line == line; });
   if (here == items.end()) return items.front();
   return items[(here - items.begin() + (backwards ? items.size() - 1 : 1)) % items.size()];
 }

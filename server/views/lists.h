@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/views/scene.h"
+#include "server/views/view_context.h"
 
 namespace heatline {
 
@@ -14,7 +14,7 @@ struct Item {
   std::string figure;
   /// A line's code or a function's name.
   std::string text;
-  Spot spot;
+  SourceLocation location;
   /// What the list ranks it by.
   Count count;
   double share = 0;
@@ -26,13 +26,14 @@ struct Item {
 
 /// In these a `limit` of 0 gives all. Without `everything`, each sample is charged to its innermost frame in
 /// the workspace.
-std::vector<Item> hotLines(const Scene& scene, bool everything, size_t limit);
-std::vector<Item> hotFunctions(const Scene& scene, bool everything, size_t limit);
+std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limit);
+std::vector<Item> hotFunctions(const ViewContext& view, bool everything, size_t limit);
 
 /// The hot line after or before today's `line` of `path`, by rank; the hottest if that is none.
-std::optional<Item> nextHotLine(const Scene& scene, const std::string& path, uint32_t line, bool backwards);
+std::optional<Item> nextHotLine(const ViewContext& view, const std::string& path, uint32_t line,
+                                bool backwards);
 
-Item functionItem(const Scene& scene, FunctionId function, const Count& count);
-Item lineItem(const Scene& scene, const FileRows& file, const LineRow& row, const Count& count);
+Item functionItem(const ViewContext& view, FunctionId function, const Count& count);
+Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& row, const Count& count);
 
 }  // namespace heatline

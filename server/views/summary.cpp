@@ -22,7 +22,7 @@ std::string filterLabel(const Snapshot& snapshot) {
         "from {:g} s{}", static_cast<double>(time->from) / 1e9,
         time->to != UINT64_MAX ? fmt::format(" to {:g} s", static_cast<double>(time->to) / 1e9) : ""));
   if (!filter.function.empty()) {
-    const auto named = filter.function.starts_with('#') ? functionsCalled(snapshot.frames(), filter.function)
+    const auto named = filter.function.starts_with('#') ? functionsNamed(snapshot.frames(), filter.function)
                                                         : std::vector<FunctionId>();
     parts.push_back("through " + functionLabel(named.empty()
                                                    ? filter.function
@@ -36,9 +36,9 @@ std::string overallChangeLabel(const Comparison& comparison) {
   const Snapshot &old = comparison.before(), &snapshot = comparison.after();
   const Count &before = old.heat.all, &after = snapshot.heat.all;
   const Change change = comparison.overall();
-  const std::vector<std::filesystem::path>& paths = old.recording().paths;
+  const std::vector<std::filesystem::path>& paths = old.symbolized().paths;
   const bool isEarlierSelf =
-      paths == snapshot.recording().paths && old.run->identities != snapshot.run->identities;
+      paths == snapshot.symbolized().paths && old.run->identities != snapshot.run->identities;
   const std::string against = isEarlierSelf      ? "the previous run"
                               : paths.size() > 1 ? fmt::format("the mean of {} runs", paths.size())
                                                  : printable(paths.front().filename().native());
@@ -52,7 +52,7 @@ std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
   const Heat& heat = snapshot.heat;
   std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
-  if (const size_t files = snapshot.recording().paths.size(); files > 1)
+  if (const size_t files = snapshot.symbolized().paths.size(); files > 1)
     samples +=
         heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
@@ -80,23 +80,23 @@ std::string coverageOf(const Snapshot& snapshot) {
                      percentLabel(shareOf(heat.onLines, heat.all)), fmt::join(parts, ", "));
 }
 
-std::string searchLogOf(const Recording& recording, bool withArithmetic) {
+std::string searchLogOf(const SymbolizedProfile& symbolized, bool withArithmetic) {
   std::string text;
-  for (const ObjectId id : recording.objects.ids()) {
-    const Object& object = recording.profile.objects[id];
-    if (recording.objects[id].log.empty()) continue;
+  for (const ObjectId id : symbolized.objects.ids()) {
+    const Object& object = symbolized.profile.objects[id];
+    if (symbolized.objects[id].log.empty()) continue;
     text += fmt::format("{} ({})\n", printable(object.path),
                         object.buildId.empty() ? "no build id recorded" : "build id " + object.buildId.hex());
-    for (const std::string& line : recording.objects[id].log) text += fmt::format("  {}\n", printable(line));
+    for (const std::string& line : symbolized.objects[id].log) text += fmt::format("  {}\n", printable(line));
     if (withArithmetic)
-      for (const std::string& step : recording.objects[id].arithmetic)
+      for (const std::string& step : symbolized.objects[id].arithmetic)
         text += fmt::format("    {}\n", printable(step));
   }
   return text;
 }
 
 std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
-  const Profile& profile = snapshot.recording().profile;
+  const Profile& profile = snapshot.symbolized().profile;
   Table<ThreadId, Count> counts(profile.threads.size());
   for (const Tally& tally : profile.tallies)
     if (tally.event == snapshot.heat.event) counts[tally.thread] += tally.count;

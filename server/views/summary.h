@@ -22,7 +22,7 @@ std::string coverageOf(const Snapshot& snapshot);
 
 /// For each object, the files that were tried and what came of each, and perhaps the arithmetic for one of
 /// its addresses. Lines end in a newline.
-std::string searchLogOf(const Recording& recording, bool withArithmetic);
+std::string searchLogOf(const SymbolizedProfile& symbolized, bool withArithmetic);
 
 struct FilterChoice {
   std::string label, detail;

@@ -12,7 +12,7 @@ bool SourceWatch::isNews(const std::string& path, const TextPointer& text, const
   return isNew && (!judged || judged->md5() != text->md5());
 }
 
-bool SourceWatch::look(const std::vector<std::string>& open, const std::vector<const Frames*>& runs) {
+bool SourceWatch::poll(const std::vector<std::string>& open, const std::vector<const Frames*>& runs) {
   // Of each kind, since a large program has thousands of files.
   constexpr int fileLimit = 500;
   const std::set<std::string_view> isOpen(open.begin(), open.end());

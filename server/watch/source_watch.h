@@ -14,7 +14,7 @@ public:
 
   /// Notes the present text of the `open` files and of the user's files in `runs`, which may be edited
   /// elsewhere. Returns whether a file has appeared or changed that may give a place to lines that have none.
-  bool look(const std::vector<std::string>& open, const std::vector<const Frames*>& runs);
+  bool poll(const std::vector<std::string>& open, const std::vector<const Frames*>& runs);
 
 private:
   /// Whether this text of the file has not been judged or reported yet.

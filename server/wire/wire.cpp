@@ -24,7 +24,7 @@ void keepHottest(std::vector<Entry>& entries, size_t limit, SumsOf sumsOf) {
 }
 
 Json objectsOf(const Snapshot& snapshot) {
-  const auto& objects = snapshot.recording().profile.objects;
+  const auto& objects = snapshot.symbolized().profile.objects;
   // Each process has its own generated code, and a path may have held several builds.
   std::map<std::string, ObjectHeat> byPath;
   for (const ObjectId id : objects.ids()) {
@@ -64,20 +64,20 @@ void writeComparison(JsonText& out, const Sums& baseline, const Change& change) 
   out["change"].string(nameOf(change));
 }
 
-void writeLines(JsonText& out, const Scene& scene, size_t limit) {
-  std::vector<std::pair<const std::string*, const LineRow*>> ranked;
-  for (const auto& [path, file] : scene.files())
-    for (const LineRow& row : file.lines) ranked.emplace_back(&path, &row);
+void writeLines(JsonText& out, const ViewContext& view, size_t limit) {
+  std::vector<std::pair<const std::string*, const LineStats*>> ranked;
+  for (const auto& [path, file] : view.files())
+    for (const LineStats& row : file.lines) ranked.emplace_back(&path, &row);
   keepHottest(ranked, limit, [](const auto& entry) -> const Sums& { return entry.second->sums; });
 
   out.objects(ranked, [&](const auto& entry) {
-    const LineRow& row = *entry.second;
+    const LineStats& row = *entry.second;
     out["file"].string(*entry.first);
     out["line"].number(row.line.number);
     writeSums(out, row.sums);
     writeCount(out["own"], row.sums.own);
-    if (const Comparison* comparison = scene.comparison)
-      if (const auto change = comparison->changeOf(row, comparison->comparable(&Sums::total), scene.look))
+    if (const Comparison* comparison = view.comparison)
+      if (const auto change = comparison->changeOf(row, comparison->comparable(&Sums::total), view.options))
         writeComparison(out, *comparison->baselineOf(row), *change);
   });
 }
@@ -89,9 +89,9 @@ void writeFunction(JsonText& out, const Frames& frames, const Function& function
   out["line"].number(frames.lines[function.definition].number);
 }
 
-void writeFunctions(JsonText& out, const Scene& scene, size_t limit) {
-  const Frames& frames = scene.snapshot.frames();
-  const auto& sums = scene.snapshot.heat.functions;
+void writeFunctions(JsonText& out, const ViewContext& view, size_t limit) {
+  const Frames& frames = view.snapshot.frames();
+  const auto& sums = view.snapshot.heat.functions;
   std::vector<FunctionId> ranked;
   for (const FunctionId id : sums.ids())
     if (sums[id].total || sums[id].self) ranked.push_back(id);
@@ -101,9 +101,9 @@ void writeFunctions(JsonText& out, const Scene& scene, size_t limit) {
     writeFunction(out, frames, frames.functions[id]);
     writeCount(out["self"], sums[id].self);
     writeCount(out["total"], sums[id].total);
-    if (const Comparison* comparison = scene.comparison)
-      if (const auto change =
-              comparison->changeOf(comparison->pairOf(id), comparison->comparable(&Sums::total), scene.look))
+    if (const Comparison* comparison = view.comparison)
+      if (const auto change = comparison->changeOf(comparison->pairOf(id),
+                                                   comparison->comparable(&Sums::total), view.options))
         writeComparison(out, *comparison->baselineOf(comparison->pairOf(id)), *change);
   });
 }
@@ -128,11 +128,12 @@ void writeChanges(JsonText& out, const std::vector<RankedChange>& changes, const
   });
 }
 
-void writeBaseline(JsonText& out, const Comparison& comparison, const Look& look, size_t limit) {
+void writeBaseline(JsonText& out, const Comparison& comparison, const ViewOptions& viewOptions,
+                   size_t limit) {
   writeCount(out["selected"], comparison.before().heat.all);
   out["change"].string(nameOf(comparison.overall()));
-  const RankedChanges lines = changedLines(comparison, look, limit),
-                      functions = changedFunctions(comparison, look, limit);
+  const RankedChanges lines = changedLines(comparison, viewOptions, limit),
+                      functions = changedFunctions(comparison, viewOptions, limit);
   writeChanges(out["gains"], lines.gains, comparison, true);
   writeChanges(out["losses"], lines.losses, comparison, true);
   writeChanges(out["functionGains"], functions.gains, comparison, false);
@@ -184,7 +185,7 @@ Json of(const std::vector<Problem>& problems) {
 }
 
 Json eventsOf(const Snapshot& snapshot) {
-  const auto& events = snapshot.recording().profile.events;
+  const auto& events = snapshot.symbolized().profile.events;
   Json rows = Json::array();
   for (const EventId id : events.ids()) {
     Json& row = rows.emplace_back(of(snapshot.eventTotals[id]));
@@ -194,23 +195,23 @@ Json eventsOf(const Snapshot& snapshot) {
   return rows;
 }
 
-Json overviewOf(const Scene& scene) {
-  const Snapshot& snapshot = scene.snapshot;
-  return {{"format", nameOf(snapshot.recording().profile.format)},
+Json overviewOf(const ViewContext& view) {
+  const Snapshot& snapshot = view.snapshot;
+  return {{"format", nameOf(snapshot.symbolized().profile.format)},
           {"events", eventsOf(snapshot)},
           {"event", snapshot.event().name},
           {"selected", of(snapshot.heat.all)},
           {"objects", objectsOf(snapshot)},
-          {"problems", of(scene.problems())}};
+          {"problems", of(view.problems())}};
 }
 
-void writeReport(JsonText& out, const Scene& scene, size_t limit) {
-  const Json overview = overviewOf(scene);
+void writeReport(JsonText& out, const ViewContext& view, size_t limit) {
+  const Json overview = overviewOf(view);
   for (const auto& member : overview.items()) out[member.key()].json(member.value());
-  writeLines(out["lines"], scene, limit);
-  writeFunctions(out["functions"], scene, limit);
-  if (scene.comparison != nullptr)
-    out["baseline"].object([&] { writeBaseline(out, *scene.comparison, scene.look, limit); });
+  writeLines(out["lines"], view, limit);
+  writeFunctions(out["functions"], view, limit);
+  if (view.comparison != nullptr)
+    out["baseline"].object([&] { writeBaseline(out, *view.comparison, view.options, limit); });
 }
 
 void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine) {

@@ -18,12 +18,12 @@ Json of(const std::vector<Problem>& problems);
 Json eventsOf(const Snapshot& snapshot);
 
 /// The report without its lines and functions.
-Json overviewOf(const Scene& scene);
+Json overviewOf(const ViewContext& view);
 
 /// These add members to the object that is being written.
 
 /// With at most `limit` rows in a table; 0 gives all.
-void writeReport(JsonText& out, const Scene& scene, size_t limit);
+void writeReport(JsonText& out, const ViewContext& view, size_t limit);
 /// `stale`, `lines` and `functions`. `firstLine` is the number of a file's first line: 0 or 1.
 void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine);
 /// One line's `sites` and, with details, its `commands`.

@@ -28,18 +28,18 @@ public:
                                ? reused(current)
                                : load(selection_.profiles);
     const RunPointer earlier = current && current->identities != run->identities ? current : shown_.previous;
-    if (earlier && earlier->recording->paths == run->recording->paths &&
+    if (earlier && earlier->symbolized->paths == run->symbolized->paths &&
         earlier->identities != run->identities)
       previous_ = earlier;
     if (current && current->identities != run->identities)
       selection_.filter.pid = selection_.filter.tid = std::nullopt;
 
-    const Summing summing = summingFor(*run->recording);
+    const Summing summing = summingFor(*run->symbolized);
     throwIfStopped(job_.stop);
     std::shared_ptr<const Comparison> comparison;
     std::shared_ptr<const Snapshot> snapshot;
     if (selection_.baselineIsPrevious || !selection_.baselines.empty())
-      attempt(request_.insisted.baseline, [&] {
+      attempt(request_.required.baseline, [&] {
         const RunPointer baseline =
             selection_.baselineIsPrevious ? previousRun() : baselineAt(selection_.baselines);
         snapshot = snapshotOf(run, {summing.event, summing.filter, true});
@@ -52,39 +52,39 @@ private:
   using RunPointer = std::shared_ptr<const Run>;
 
   bool wasLoadedFor(const RunPointer& run, const std::vector<std::filesystem::path>& paths) const {
-    return run && run->recording->paths == paths && run->whereabouts == selection_.whereabouts;
+    return run && run->symbolized->paths == paths && run->pathConfig == selection_.pathConfig;
   }
 
   RunPointer load(const std::vector<std::filesystem::path>& paths) const {
-    return loadRun(resolver_, history_, paths, request_.keepTimes, selection_.whereabouts, job_);
+    return loadRun(resolver_, history_, paths, request_.keepTimes, selection_.pathConfig, job_);
   }
 
   RunPointer reused(const RunPointer& run) const {
     return request_.placeAgain ? placeAgain(run, resolver_, history_, job_) : run;
   }
 
-  /// What cannot be had becomes a problem, unless it is `insisted` on.
+  /// What cannot be had becomes a problem, unless it is `required` on.
   template <class Part>
-  void attempt(bool insisted, Part part) {
+  void attempt(bool required, Part part) {
     try {
       part();
     } catch (const Error& error) {
-      if (insisted) throw;
+      if (required) throw;
       problems_.push_back(failureProblem(error.what()));
     }
   }
 
-  Summing summingFor(const Recording& recording) {
+  Summing summingFor(const SymbolizedProfile& symbolized) {
     SampleFilter& filter = selection_.filter;
-    EventId event = chooseEvent(recording.profile, "");
-    attempt(request_.insisted.event, [&] { event = chooseEvent(recording.profile, selection_.event); });
-    attempt(request_.insisted.filter, [&] {
-      if (!filter.function.empty() && functionsCalled(recording.frames, filter.function).empty())
-        throw unsampledFunctionError(recording.frames, filter.function);
+    EventId event = chooseEvent(symbolized.profile, "");
+    attempt(request_.required.event, [&] { event = chooseEvent(symbolized.profile, selection_.event); });
+    attempt(request_.required.filter, [&] {
+      if (!filter.function.empty() && functionsNamed(symbolized.frames, filter.function).empty())
+        throw unsampledFunctionError(symbolized.frames, filter.function);
     });
-    attempt(request_.insisted.filter, [&] {
+    attempt(request_.required.filter, [&] {
       const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);
-      if (time) requireTimes(recording.profile);
+      if (time) requireTimes(symbolized.profile);
       filter.time = time;
     });
     return {event, filter};

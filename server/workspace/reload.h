@@ -16,16 +16,16 @@ struct Shown {
 
 /// The parts of a selection that somebody asked for just now, and wants an Error for if they cannot be had.
 /// Any other, as after a new recording, is left out and a problem says so.
-struct Insisted {
+struct RequiredParts {
   bool event = true, filter = true, baseline = true;
-  static Insisted nothing() { return {false, false, false}; }
+  static RequiredParts nothing() { return {false, false, false}; }
 };
 
 struct Reload {
   Selection selection;
   /// Whether the profiles are read again even if what is shown would do.
   bool reread = false;
-  Insisted insisted;
+  RequiredParts required;
   /// Whether a time range may be applied to what is read, now or later.
   bool keepTimes = true;
   /// Whether a source file has appeared or changed that may give lines a place.

@@ -31,9 +31,9 @@ void checkLocations(const Profile& profile) {
   Keys keys;
   for (const Location& location : profile.locations) {
     require(has(profile.objects, location.object), "a location's object exists");
-    require(location.description == noId<DescriptionId> || has(profile.descriptions, location.description),
+    require(location.recorded == noId<RecordedFramesId> || has(profile.recordedFrames, location.recorded),
             "a location's description exists");
-    keys.push_back({pack(location.object, location.description), location.position});
+    keys.push_back({pack(location.object, location.recorded), location.position});
   }
   require(areDistinct(keys), "equal locations have one id");
 }

@@ -247,21 +247,20 @@ private:
     }
     const Numbers<LocationField> location(row->second);
     const uint64_t address = location[LocationField::Address];
-    Description description{.frames = framesOf(row->second)};
+    RecordedFrames recorded{.frames = framesOf(row->second)};
     const auto mappingRow = mappings_.find(location[LocationField::Mapping]);
     const Numbers<MappingField> mapping(mappingRow == mappings_.end() ? "" : mappingRow->second);
     const std::optional<Object> object = objectOf(mapping);
-    if (!object && description.frames.empty()) return unmappedLocation(builder_, address);
+    if (!object && recorded.frames.empty()) return unmappedLocation(builder_, address);
 
     Location result{.object = builder_.object(object.value_or(noObject()))};
     // Parca rewrites addresses and leaves their mappings as they were. Those cannot be placed.
     const uint64_t start = mapping[MappingField::Start];
-    description.hasPosition =
+    recorded.hasPosition =
         object && address != 0 && address >= start && address < mapping[MappingField::Limit];
-    if (description.hasPosition)
+    if (recorded.hasPosition)
       result.position = positionInMapping(*object, address, start, mapping[MappingField::FileOffset]);
-    if (!description.hasPosition || !description.frames.empty())
-      result.description = builder_.description(description);
+    if (!recorded.hasPosition || !recorded.frames.empty()) result.recorded = builder_.recorded(recorded);
     return builder_.location(result);
   }
 

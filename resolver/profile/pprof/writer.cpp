@@ -124,8 +124,8 @@ private:
     pbf_builder<LocationField> location(out_, ProfileField::Location);
     location.add_uint64(LocationField::Id, wireId(id));
     location.add_uint64(LocationField::Mapping, wireId(row.object));
-    if (row.description == noId<DescriptionId>) return;
-    for (const RecordedFrame& frame : profile_.descriptions[row.description].frames) {
+    if (row.recorded == noId<RecordedFramesId>) return;
+    for (const RecordedFrame& frame : profile_.recordedFrames[row.recorded].frames) {
       pbf_builder<LineField> line(location, LocationField::Line);
       line.add_uint64(LineField::Function, functionId(frame));
       line.add_uint64(LineField::Line, frame.line);

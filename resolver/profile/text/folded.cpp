@@ -188,14 +188,14 @@ private:
     for (const std::string_view frame : chain) key_.append(frame) += ';';
     if (const auto known = locations_.find(key_); known != locations_.end()) return known->second;
 
-    Description description;
+    RecordedFrames recorded;
     for (auto text = chain.rbegin(); text != chain.rend(); ++text) {
       RecordedFrame frame = parseFoldedFrame(*text);
       if (export_) frame = {unescape(frame.function), unescape(frame.file), frame.line};
       if (!withLines) frame = {frame.function};
-      description.frames.push_back(std::move(frame));
+      recorded.frames.push_back(std::move(frame));
     }
-    return locations_[key_] = builder_.location({object_, builder_.description(description)});
+    return locations_[key_] = builder_.location({object_, builder_.recorded(recorded)});
   }
 
   Lines lines_;

@@ -27,13 +27,13 @@ std::string foldFrame(const RecordedFrame& frame) {
 }
 
 std::string foldLocation(const Profile& profile, const Location& location) {
-  if (location.description == noId<DescriptionId> ||
-      profile.descriptions[location.description].frames.empty()) {
+  if (location.recorded == noId<RecordedFramesId> ||
+      profile.recordedFrames[location.recorded].frames.empty()) {
     const std::string& path = profile.objects[location.object].path;
     const std::string base = path.substr(path.rfind('/') + 1);
     return foldFrame({.function = base.starts_with('[') ? base : "[" + base + "]"});
   }
-  const std::vector<RecordedFrame>& frames = profile.descriptions[location.description].frames;
+  const std::vector<RecordedFrame>& frames = profile.recordedFrames[location.recorded].frames;
   std::string folded = foldFrame(frames.back());
   for (auto frame = frames.rbegin() + 1; frame != frames.rend(); ++frame)
     folded += fmt::format(";{}{}", foldFrame(*frame), inlinedMark);

@@ -60,26 +60,26 @@ LocationId ScriptStack::locate(std::span<Frame> chain, bool isReturnAddress) {
   // perf has stepped back already where it unwound with DWARF. A second step stays inside the call.
   const uint64_t step = isReturnAddress ? 1 : 0;
 
-  Description description;
+  RecordedFrames recorded;
   for (Frame& frame : chain) {
     // For a return address, perf gives the line after the call.
     if (isReturnAddress) frame.recorded = {.function = std::move(frame.recorded.function)};
     if (!frame.recorded.function.empty() || frame.recorded.line != 0)
-      description.frames.push_back(std::move(frame.recorded));
+      recorded.frames.push_back(std::move(frame.recorded));
   }
-  if (description.frames.empty() && (kind == Object::Kind::Unmapped || kind == Object::Kind::None))
+  if (recorded.frames.empty() && (kind == Object::Kind::Unmapped || kind == Object::Kind::None))
     return unmappedLocation(builder_, outermost.address - step);
 
   Location location{.object = outermost.object};
   if (kind == Object::Kind::File && outermost.fileOffset >= step) {
-    description.hasPosition = true;
+    recorded.hasPosition = true;
     location.position = *outermost.fileOffset - step;
   }
   if (kind != Object::Kind::None && outermost.symbolOffset >= step) {
-    description.symbolOffset = *outermost.symbolOffset - step;
-    description.inPage = (outermost.address - step) % smallestPage;
+    recorded.symbolOffset = *outermost.symbolOffset - step;
+    recorded.inPage = (outermost.address - step) % smallestPage;
   }
-  location.description = builder_.description(description);
+  location.recorded = builder_.recorded(recorded);
   return builder_.location(location);
 }
 

@@ -12,20 +12,20 @@ constexpr std::string_view sourceMark = "# heatline source=";
 
 }  // namespace
 
-std::vector<std::string> sourceNotes(const SourceBuilds& sources) {
+std::vector<std::string> sourceNotes(const SourceStamps& sources) {
   std::vector<std::string> notes;
-  for (const auto& [path, builds] : sources)
-    for (const Build& build : builds)
-      notes.push_back(fmt::format("{}{} md5={}", sourceMark, escape(path, " "), hexOf(build.md5)));
+  for (const auto& [path, stamps] : sources)
+    for (const SourceStamp& stamp : stamps)
+      notes.push_back(fmt::format("{}{} md5={}", sourceMark, escape(path, " "), hexOf(stamp.md5)));
   return notes;
 }
 
-bool readSourceNote(std::string_view comment, SourceBuilds& sources) {
+bool readSourceNote(std::string_view comment, SourceStamps& sources) {
   if (!dropPrefix(comment, sourceMark)) return false;
-  Build& build = sources[unescape(takeWord(comment))].emplace_back();
+  SourceStamp& stamp = sources[unescape(takeWord(comment))].emplace_back();
   std::string_view digits = takeWord(comment);
   dropPrefix(digits, "md5=");
-  build.md5 = bytesOfHex(digits);
+  stamp.md5 = bytesOfHex(digits);
   return true;
 }
 

@@ -10,8 +10,8 @@
 /// "# heatline source=/src/app.c md5=9e10…". The file's own time would make an old profile look new.
 namespace heatline::text {
 
-std::vector<std::string> sourceNotes(const SourceBuilds& sources);
+std::vector<std::string> sourceNotes(const SourceStamps& sources);
 /// Whether `comment` is such a note.
-bool readSourceNote(std::string_view comment, SourceBuilds& sources);
+bool readSourceNote(std::string_view comment, SourceStamps& sources);
 
 }  // namespace heatline::text

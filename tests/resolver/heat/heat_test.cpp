@@ -55,14 +55,14 @@ struct Summed {
       text.back() = ' ';
       text += fmt::format("{}\n", stack.samples);
     }
-    recording =
+    symbolized =
         Resolver(1).load({test::Scratch().write("stacks", text)}, false, {.sources = test::unreadSources()});
-    heat = sumUp(*recording, EventId{0}, filter);
+    heat = sumUp(*symbolized, EventId{0}, filter);
   }
 
-  int numberOf(FunctionId id) const { return std::stoi(recording->frames.functions[id].symbol.substr(1)); }
+  int numberOf(FunctionId id) const { return std::stoi(symbolized->frames.functions[id].symbol.substr(1)); }
 
-  std::shared_ptr<const Recording> recording;
+  std::shared_ptr<const SymbolizedProfile> symbolized;
   Heat heat;
 };
 
@@ -94,7 +94,7 @@ TEST_CASE("each sum counts a sample once for a line or a function, whatever recu
     CAPTURE(seed);
     const std::vector<MadeStack> stacks = madeStacks(seed);
     const Summed summed(stacks);
-    const Frames& frames = summed.recording->frames;
+    const Frames& frames = summed.symbolized->frames;
     for (const auto sum : {&Sums::self, &Sums::withInlined, &Sums::total, &Sums::own}) {
       SamplesBy lines, functions;
       for (const LineId id : frames.lines.ids())
@@ -117,14 +117,14 @@ TEST_CASE("callers and callees count a sample once, also one step further along 
     CAPTURE(seed);
     const std::vector<MadeStack> stacks = madeStacks(seed);
     const Summed summed(stacks);
-    const Frames& frames = summed.recording->frames;
+    const Frames& frames = summed.symbolized->frames;
     for (const Direction direction : {Direction::Callers, Direction::Callees})
       for (const std::vector<std::string>& path :
-           {std::vector<std::string>(), {frames.keyOf(functionsCalled(frames, "f2").at(0))}}) {
+           {std::vector<std::string>(), {frames.keyOf(functionsNamed(frames, "f2").at(0))}}) {
         SamplesBy found;
-        const std::vector<FunctionId> subject = functionsCalled(summed.recording->frames, "f1");
+        const std::vector<FunctionId> subject = functionsNamed(summed.symbolized->frames, "f1");
         for (const Call& call :
-             callsOf(*summed.recording, summed.heat, {.functions = subject}, direction, path))
+             callsOf(*summed.symbolized, summed.heat, {.functions = subject}, direction, path))
           found[summed.numberOf(call.function)] = call.count.samples;
         const SamplesBy expected = countedByHand(stacks, [&](std::vector<MadeFrame> frames) {
           if (direction == Direction::Callers) std::ranges::reverse(frames);
@@ -157,13 +157,13 @@ TEST_CASE("a flame graph's node has the samples of the stacks that start with it
         return std::ranges::equal(frames, path, {}, &MadeFrame::function) ? std::set{0} : std::set<int>();
       })[0];
     };
-    Table<FunctionId, FunctionId> partners(baseline.recording->frames.functions.size(), noId<FunctionId>);
+    Table<FunctionId, FunctionId> partners(baseline.symbolized->frames.functions.size(), noId<FunctionId>);
     for (const FunctionId old : partners.ids())
-      for (const FunctionId now : summed.recording->frames.functions.ids())
+      for (const FunctionId now : summed.symbolized->frames.functions.ids())
         if (baseline.numberOf(old) == summed.numberOf(now)) partners[old] = now;
     const FlameBaseline compared{
-        *baseline.recording, baseline.heat, {&summed.heat}, {&baseline.heat}, partners};
-    const std::vector<FlameNode> nodes = flameGraph(*summed.recording, summed.heat, direction, &compared);
+        *baseline.symbolized, baseline.heat, {&summed.heat}, {&baseline.heat}, partners};
+    const std::vector<FlameNode> nodes = flameGraph(*summed.symbolized, summed.heat, direction, &compared);
     REQUIRE(nodes.size() > 40);
     std::vector<std::vector<int>> paths(nodes.size());
     for (size_t index = 0; index < nodes.size(); ++index) {

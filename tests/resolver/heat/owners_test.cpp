@@ -15,11 +15,11 @@ constexpr FileId sameFile{0}, otherFile{1};
 
 /// Each function has one instruction, on line 50 of the same file.
 std::string ownerAmong(const std::vector<MadeClaim>& claims) {
-  Recording recording;
-  Profile& profile = recording.profile;
-  Frames& frames = recording.frames;
+  SymbolizedProfile symbolized;
+  Profile& profile = symbolized.profile;
+  Frames& frames = symbolized.frames;
   const ObjectId object = profile.objects.add({});
-  recording.objects.add({});
+  symbolized.objects.add({});
   const ThreadId thread = profile.threads.add({});
   frames.files.add({});
   frames.files.add({});
@@ -30,8 +30,8 @@ std::string ownerAmong(const std::vector<MadeClaim>& claims) {
     const StackId stack = profile.stacks.add({noId<StackId>, profile.locations.add({.object = object})});
     profile.tallies.push_back({EventId{0}, thread, stack, {samples, samples}});
   }
-  recording.tree = StackTree(profile);
-  return frames.functions[ownersOfLines(recording, sumUp(recording, EventId{0}, {}))[line]].symbol;
+  symbolized.tree = StackTree(profile);
+  return frames.functions[ownersOfLines(symbolized, sumUp(symbolized, EventId{0}, {}))[line]].symbol;
 }
 
 }  // namespace

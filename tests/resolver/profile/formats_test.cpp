@@ -108,13 +108,13 @@ Profile randomProfile(std::mt19937& random, bool onePeriod) {
   for (int samples = 1; samples < 12; ++samples) {
     StackId stack = noId<StackId>;
     for (auto depth = random() % 4 + 1; depth-- > 0;) {
-      Description description;
+      RecordedFrames recorded;
       for (auto inlined = random() % 3 + 1; inlined-- > 0;) {
         const std::string file = pick(files);
-        description.frames.push_back(
+        recorded.frames.push_back(
             {pick(names), file, file.empty() ? 0 : static_cast<uint32_t>(random() % 4)});
       }
-      stack = builder.stack(stack, builder.location({object, builder.description(description)}));
+      stack = builder.stack(stack, builder.location({object, builder.recorded(recorded)}));
     }
     builder.count(
         event, builder.thread({7, samples % 3, "app"}), stack,
@@ -144,7 +144,7 @@ TEST_CASE("pprof: types, inline frames, file offsets, negative values and thread
           "[unknown]@0 = 2/20\n"
           "mix m.h:3 in run a.c:9 /app@1010 < /app@1020 = 3/30\n");
     CHECK(profile.objects.begin()->buildId.hex() == "abcd");
-    CHECK(profile.descriptions.begin()->frames.back().functionLine == 7);
+    CHECK(profile.recordedFrames.begin()->frames.back().functionLine == 7);
     CHECK(profile.threads[profile.tallies.at(0).thread] == Thread{0, 70, "mix"});
     CHECK(profile.problems.empty());
   }

@@ -29,18 +29,18 @@ inline std::string refusalOf(std::string bytes, const ReadOptions& options = {})
 
 /// "mix mix.h:3 in run app.c:12+1c /bin/app@11dc", less the parts that the location lacks.
 inline std::string show(const Profile& profile, const Location& location) {
-  const Description description = location.description == noId<DescriptionId>
-                                      ? Description{.hasPosition = true}
-                                      : profile.descriptions[location.description];
+  const RecordedFrames recorded = location.recorded == noId<RecordedFramesId>
+                                      ? RecordedFrames{.hasPosition = true}
+                                      : profile.recordedFrames[location.recorded];
   std::string text;
-  for (const RecordedFrame& frame : description.frames) {
+  for (const RecordedFrame& frame : recorded.frames) {
     text += (text.empty() ? "" : " in ") + frame.function;
     if (!frame.file.empty()) text += fmt::format(" {}:{}", frame.file, frame.line);
   }
-  if (description.symbolOffset) text += fmt::format("+{:x}", *description.symbolOffset);
+  if (recorded.symbolOffset) text += fmt::format("+{:x}", *recorded.symbolOffset);
   if (const Object& object = profile.objects[location.object]; object.kind != Object::Kind::None)
     text += (text.empty() ? "" : " ") + object.path;
-  if (description.hasPosition) text += fmt::format("@{:x}", location.position);
+  if (recorded.hasPosition) text += fmt::format("@{:x}", location.position);
   return text;
 }
 

@@ -13,7 +13,7 @@ struct LoaderRig {
     put("perf.data", 1);
     put("two.folded", 2);
     put("three.folded", 3);
-    settings.whereabouts.search.workspace = {folder.path()};
+    settings.pathConfig.search.workspace = {folder.path()};
     loader.configure(settings);
   }
 

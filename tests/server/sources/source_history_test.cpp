@@ -27,16 +27,16 @@ struct HistoryRig {
   }
 
   /// The text, or "stale". Nothing but the builds tells it, as in a language without columns.
-  std::string compiledBy(const std::vector<Build>& builds) {
-    const Compilation compilation{.file = {.path = path, .found = true, .builds = builds}};
+  std::string compiledBy(const std::vector<SourceStamp>& stamps) {
+    const Compilation compilation{.file = {.path = path, .found = true, .stamps = stamps}};
     const auto compiled = judgeFile(path, std::array{&compilation}, history).compiled;
     return compiled->staleReason.empty() ? compiled->text->bytes() : "stale";
   }
 
   std::string compiledAt(const std::vector<FileTime>& times) {
-    std::vector<Build> builds(times.size());
-    std::ranges::transform(times, builds.begin(), [](FileTime time) { return Build{time}; });
-    return compiledBy(builds);
+    std::vector<SourceStamp> stamps(times.size());
+    std::ranges::transform(times, stamps.begin(), [](FileTime time) { return SourceStamp{time}; });
+    return compiledBy(stamps);
   }
 
   void save(const char* text) {
@@ -113,7 +113,7 @@ TEST_CASE_FIXTURE(HistoryRig, "another process knows the versions of a sampled f
   SourceHistory later{TextCache(folder / "cache")};
   CHECK(later.sightingsOf(unsampled).empty());
   CHECK(later.textOf(unsampled, md5Of("private")) == nullptr);
-  const Compilation compilation{.file = {.path = path, .found = true, .builds = {{built}}}};
+  const Compilation compilation{.file = {.path = path, .found = true, .stamps = {{built}}}};
   CHECK(judgeFile(path, std::array{&compilation}, later).compiled->text->bytes() == "one");
 
   SourceHistory without{TextCache(folder / "cache")};

@@ -1,22 +1,22 @@
-#include "resolver/load/binder.h"
+#include "resolver/load/binary_mapper.h"
 
 namespace heatline {
 
-const Binding* Binder::ifBound(const Object& object) {
+const MappedBinary* BinaryMapper::ifMapped(const Object& object) {
   const std::lock_guard lock(mutex_);
-  const auto* binding = bound_[{object, RuntimeAddress{}}].ifMade();
-  return binding != nullptr ? binding->get() : nullptr;
+  const auto* mapped = mapped_[{object, RuntimeAddress{}}].ifMade();
+  return mapped != nullptr ? mapped->get() : nullptr;
 }
 
-std::shared_ptr<const Binding> Binder::bind(const Machine& machine, const Object& object,
-                                            std::optional<FileTime> recorded, Tasks& tasks) {
+std::shared_ptr<const MappedBinary> BinaryMapper::map(const Machine& machine, const Object& object,
+                                                      std::optional<FileTime> recorded, Tasks& tasks) {
   std::unique_lock lock(mutex_);
   // Only the kernel's binding depends on the machine, which merging may change.
   const bool isKernel = object.kind == Object::Kind::Kernel;
-  const auto& binding = bound_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
+  const auto& mapped = mapped_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
   lock.unlock();
-  return binding.get([&] {
-    auto made = std::make_shared<const Binding>(machine, object, recorded, finder_, library_);
+  return mapped.get([&] {
+    auto made = std::make_shared<const MappedBinary>(machine, object, recorded, finder_, binaryCache_);
     if (made->binary()) made->binary()->inflateAhead(tasks);
     if (isKernel && !made->binary())
       tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->readAhead(); });
@@ -24,7 +24,7 @@ std::shared_ptr<const Binding> Binder::bind(const Machine& machine, const Object
   });
 }
 
-std::shared_ptr<const Kallsyms> Binder::kallsymsOf(const Machine& machine, const BuildId& kernel) {
+std::shared_ptr<const Kallsyms> BinaryMapper::kallsymsOf(const Machine& machine, const BuildId& kernel) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Kallsyms>& list = kallsyms_[{kernel, machine.kernelSymbolAddress}];
   if (!list)

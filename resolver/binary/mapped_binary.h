@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "resolver/binary/library.h"
+#include "resolver/binary/binary_cache.h"
 #include "resolver/profile/profile.h"
 #include "resolver/search/kallsyms.h"
 #include "resolver/support/lazy.h"
@@ -22,11 +22,11 @@ Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t positi
 
 /// One object of a profile, tied to its binary: it turns the object's positions into ELF addresses and names.
 /// Any thread may call it.
-class Binding {
+class MappedBinary {
 public:
   /// `recorded` is when the profile was last written.
-  Binding(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
-          const Finder& finder, Library& library);
+  MappedBinary(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
+               const Finder& finder, BinaryCache& binaryCache);
 
   const Object& object() const { return object_; }
   /// Null if there is none.
@@ -66,8 +66,8 @@ private:
 };
 
 /// A recording's bindings; null for an object that needed none.
-struct Bindings {
-  Table<ObjectId, std::shared_ptr<const Binding>> objects;
+struct MappedBinaries {
+  Table<ObjectId, std::shared_ptr<const MappedBinary>> objects;
   Table<ObjectId, std::vector<Mapping>> mappings;
   std::shared_ptr<const Kallsyms> kallsyms;
 };

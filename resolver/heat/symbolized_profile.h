@@ -24,17 +24,17 @@ struct ObjectFindings {
   std::vector<std::string> arithmetic;
 };
 
-struct Bindings;
+struct MappedBinaries;
 
 /// A profile with its locations resolved. It does not change, and is shared by pointer.
-struct Recording {
+struct SymbolizedProfile {
   std::vector<std::filesystem::path> paths;
   Profile profile;
   Frames frames;
   StackTree tree;
   Table<ObjectId, ObjectFindings> objects;
   /// Keeps the binaries open. Only the Resolver looks inside.
-  std::shared_ptr<const Bindings> bindings;
+  std::shared_ptr<const MappedBinaries> mappedBinaries;
 };
 
 }  // namespace heatline

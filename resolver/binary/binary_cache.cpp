@@ -1,8 +1,8 @@
-#include "resolver/binary/library.h"
+#include "resolver/binary/binary_cache.h"
 
 namespace heatline {
 
-std::shared_ptr<const Binary> Library::binaryOf(const FoundBinary& found) {
+std::shared_ptr<const Binary> BinaryCache::binaryOf(const FoundBinary& found) {
   if (!found.runtime) return nullptr;
   const std::lock_guard lock(mutex_);
   std::erase_if(binaries_, [](const auto& entry) { return entry.second.expired(); });
@@ -12,7 +12,7 @@ std::shared_ptr<const Binary> Library::binaryOf(const FoundBinary& found) {
   return binary;
 }
 
-void Library::keep(const std::shared_ptr<const Binary>& binary) {
+void BinaryCache::keep(const std::shared_ptr<const Binary>& binary) {
   constexpr size_t keptLimit = 16;
   kept_.remove_if([&](const auto& other) { return other->runtime().path() == binary->runtime().path(); });
   kept_.push_front(binary);

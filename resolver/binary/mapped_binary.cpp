@@ -1,4 +1,4 @@
-#include "resolver/binary/binding.h"
+#include "resolver/binary/mapped_binary.h"
 
 #include <set>
 
@@ -67,8 +67,8 @@ Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t positi
   return steps;
 }
 
-Binding::Binding(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
-                 const Finder& finder, Library& library)
+MappedBinary::MappedBinary(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
+                           const Finder& finder, BinaryCache& binaryCache)
     : machine_(machine), object_(object), recorded_(recorded) {
   found_.isSystem = object.kind != Object::Kind::None;
   if (object.kind == Object::Kind::Jit)
@@ -80,26 +80,26 @@ Binding::Binding(const Machine& machine, const Object& object, std::optional<Fil
   if (const auto kind = binaryKindOf(object.kind))
     found_ = finder.find(
         {*kind, object.path, object.buildId, object.inode, machine.release, recorded, machine.architecture});
-  binary_ = library.binaryOf(found_);
+  binary_ = binaryCache.binaryOf(found_);
 }
 
-std::optional<FileTime> Binding::buildTime() const {
+std::optional<FileTime> MappedBinary::buildTime() const {
   if (!binary_) return recorded_;
   // A copy is younger than its build, so the oldest witness is the best.
   FileTime time = std::min(binary_->runtime().identity().modified, binary_->debug().identity().modified);
   return std::min(time, recorded_.value_or(time));
 }
 
-std::optional<ElfAddress> Binding::place(uint64_t position, std::span<const Mapping> mappings,
-                                         Steps* steps) const {
+std::optional<ElfAddress> MappedBinary::place(uint64_t position, std::span<const Mapping> mappings,
+                                              Steps* steps) const {
   if (!binary_) return std::nullopt;
   if (object_.kind == Object::Kind::Kernel) return placeInKernel(RuntimeAddress{position}, steps);
   if (object_.kind == Object::Kind::Module) return placeInModule(position, steps);
   return placeInFile(FileOffset{position}, mappings, steps);
 }
 
-std::optional<ElfAddress> Binding::placeInFile(FileOffset offset, std::span<const Mapping> mappings,
-                                               Steps* steps) const {
+std::optional<ElfAddress> MappedBinary::placeInFile(FileOffset offset, std::span<const Mapping> mappings,
+                                                    Steps* steps) const {
   const ElfImage& image = binary_->runtime();
   std::optional<Segment> segment;
   if (!image.hasCode())
@@ -118,11 +118,11 @@ std::optional<ElfAddress> Binding::placeInFile(FileOffset offset, std::span<cons
   return ElfAddress{address};
 }
 
-bool Binding::isKernelHidden() const {
+bool MappedBinary::isKernelHidden() const {
   return object_.kind == Object::Kind::Kernel && raw(machine_.kernelSymbolAddress) == 0;
 }
 
-std::optional<ElfAddress> Binding::placeInKernel(RuntimeAddress address, Steps* steps) const {
+std::optional<ElfAddress> MappedBinary::placeInKernel(RuntimeAddress address, Steps* steps) const {
   const SymbolTable& symbols = binary_->symbols();
   const std::optional<uint64_t> slide = slide_.get([&]() -> std::optional<uint64_t> {
     const Symbol* reference = isKernelHidden() ? nullptr : symbols.named(machine_.kernelSymbol);
@@ -149,7 +149,7 @@ std::optional<ElfAddress> Binding::placeInKernel(RuntimeAddress address, Steps* 
   return std::nullopt;
 }
 
-std::optional<ElfAddress> Binding::placeInModule(uint64_t position, Steps* steps) const {
+std::optional<ElfAddress> MappedBinary::placeInModule(uint64_t position, Steps* steps) const {
   const Section* section = binary_->debug().codeSectionAt(moduleBase + position);
   if (section == nullptr || !isLastingModuleCode(*section) ||
       !hasCertainPlace(*section, binary_->debug().sections())) {
@@ -163,8 +163,8 @@ std::optional<ElfAddress> Binding::placeInModule(uint64_t position, Steps* steps
   return ElfAddress{moduleBase + position};
 }
 
-std::optional<ElfAddress> Binding::placeBySymbol(const std::string& name, uint64_t offset,
-                                                 uint64_t inPage) const {
+std::optional<ElfAddress> MappedBinary::placeBySymbol(const std::string& name, uint64_t offset,
+                                                      uint64_t inPage) const {
   if (!binary_) return std::nullopt;
   const auto& byName = symbolsByName_.get([&] {
     std::unordered_multimap<std::string, const Symbol*> all;
@@ -185,7 +185,8 @@ std::optional<ElfAddress> Binding::placeBySymbol(const std::string& name, uint64
   return addresses.size() == 1 ? std::optional(ElfAddress{*addresses.begin()}) : std::nullopt;
 }
 
-Resolution Binding::resolveWithoutBinary(std::optional<uint64_t> position, const Kallsyms& kallsyms) const {
+Resolution MappedBinary::resolveWithoutBinary(std::optional<uint64_t> position,
+                                              const Kallsyms& kallsyms) const {
   using enum Object::Kind;
   Resolution result{.address = position};
   if (position && (object_.kind == Kernel || object_.kind == Module))
@@ -209,7 +210,7 @@ Resolution Binding::resolveWithoutBinary(std::optional<uint64_t> position, const
   return result;
 }
 
-Problem Binding::describeReason(Reason reason, std::string_view detail) const {
+Problem MappedBinary::describeReason(Reason reason, std::string_view detail) const {
   if (!binary_ && !found_.problems.empty() && found_.problems.front().reason == reason)
     return found_.problems.front();
   switch (reason) {

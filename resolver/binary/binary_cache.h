@@ -10,9 +10,9 @@
 namespace heatline {
 
 /// The binaries that are open. One stays open while a recording uses it and its files are unchanged.
-class Library {
+class BinaryCache {
 public:
-  explicit Library(unsigned threads) : threads_(threads) {}
+  explicit BinaryCache(unsigned threads) : threads_(threads) {}
 
   unsigned threads() const { return threads_; }
   ImageCache& images() { return images_; }

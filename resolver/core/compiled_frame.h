@@ -6,22 +6,22 @@
 #include <string_view>
 #include <unordered_set>
 
-namespace heatline::dwarf {
+namespace heatline {
 
-struct SourceFile {
+struct CompiledFile {
   /// As the compiler wrote it: perhaps relative, perhaps with .. in it.
   std::string path;
   /// Of the text that was compiled; 16 bytes, or empty.
   std::string md5;
-  bool operator==(const SourceFile&) const = default;
+  bool operator==(const CompiledFile&) const = default;
 };
 
-struct SourceFunction {
+struct CompiledFunction {
   /// Its mangled name or, where it has none, its qualified one.
   std::string symbol;
   /// Without its scopes, and as the compiler spells its template arguments.
   std::string name;
-  const SourceFile* file = nullptr;
+  const CompiledFile* file = nullptr;
   /// Where its definition starts.
   uint32_t line = 0;
   /// Whether it is written inside another function, as a lambda is.
@@ -31,15 +31,15 @@ struct SourceFunction {
 
   /// Go names a function's file and no line.
   bool hasPlace() const { return file != nullptr && line != 0; }
-  bool operator==(const SourceFunction& other) const {
+  bool operator==(const CompiledFunction& other) const {
     return line == other.line && file == other.file && symbol == other.symbol;
   }
 };
 
 /// Either pointer is null where DWARF does not say.
-struct SourceFrame {
-  const SourceFunction* function = nullptr;
-  const SourceFile* file = nullptr;
+struct CompiledFrame {
+  const CompiledFunction* function = nullptr;
+  const CompiledFile* file = nullptr;
   uint32_t line = 0;
   uint32_t column = 0;
 };
@@ -55,28 +55,28 @@ struct BodyId {
 
 /// Holds one of each file and function of a binary, so that their addresses identify them. Any thread may
 /// call it.
-class SourcePool {
+class CompiledFramePool {
 public:
-  const SourceFile* intern(SourceFile file) {
+  const CompiledFile* intern(CompiledFile file) {
     const std::lock_guard lock(mutex_);
     return &*files_.insert(std::move(file)).first;
   }
-  const SourceFunction* intern(SourceFunction function) {
+  const CompiledFunction* intern(CompiledFunction function) {
     const std::lock_guard lock(mutex_);
     return &*functions_.insert(std::move(function)).first;
   }
 
 private:
   struct Hash {
-    size_t operator()(const SourceFile& file) const { return std::hash<std::string>()(file.path); }
-    size_t operator()(const SourceFunction& function) const {
+    size_t operator()(const CompiledFile& file) const { return std::hash<std::string>()(file.path); }
+    size_t operator()(const CompiledFunction& function) const {
       return std::hash<std::string>()(function.symbol) + function.line;
     }
   };
 
   std::mutex mutex_;
-  std::unordered_set<SourceFile, Hash> files_;
-  std::unordered_set<SourceFunction, Hash> functions_;
+  std::unordered_set<CompiledFile, Hash> files_;
+  std::unordered_set<CompiledFunction, Hash> functions_;
 };
 
-}  // namespace heatline::dwarf
+}  // namespace heatline

@@ -10,7 +10,7 @@
 namespace heatline {
 
 /// A place in today's text. Lines count from 1.
-struct Spot {
+struct SourceLocation {
   /// Empty if the source is not here.
   std::string path;
   /// Nothing if the line has changed since the build.
@@ -22,39 +22,39 @@ struct Spot {
 };
 
 /// See Line for the two numbers.
-Spot spotOf(const SourceFile& file, uint32_t number, uint32_t placed, const Placement& placement,
-            std::span<const std::filesystem::path> roots);
+SourceLocation locationOf(const SourceFile& file, uint32_t number, uint32_t placed,
+                          const Placement& placement, std::span<const std::filesystem::path> roots);
 
 /// What every view is made from. It looks at each source file once, so it is for one answer only.
-struct Scene {
+struct ViewContext {
   const Snapshot& snapshot;
   /// Null without a baseline.
   const Comparison* comparison;
   Sources& sources;
-  const Look& look;
+  const ViewOptions& options;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 
   /// In a comparison they include the lines that only the baseline has samples on.
-  const RowsByFile& files() const { return comparison != nullptr ? comparison->files() : snapshot.files; }
+  const StatsByFile& files() const { return comparison != nullptr ? comparison->files() : snapshot.files; }
   /// Null if it has no frames.
-  const FileRows* file(const std::string& path) const;
+  const FileStats* file(const std::string& path) const;
   std::vector<Problem> problems() const { return problemsOf(snapshot, comparison); }
 
   const Placement& placementOf(const SourceFile& file) const;
   /// The row that is shown on today's `line`, or null.
-  const LineRow* rowAt(const FileRows& file, uint32_t line) const;
+  const LineStats* rowAt(const FileStats& file, uint32_t line) const;
   /// The note on a function whose lines have no place, or null.
   const StaleFunction* staleFunction(FunctionId function) const;
   /// Where the function's definition starts in the text of CompiledSource; 0 if that is not known.
   uint32_t headOf(FunctionId function) const;
 
-  Spot spotOf(const SourceFile& file, const Line& line) const {
-    return heatline::spotOf(file, line.number, line.placed, placementOf(file), snapshot.roots());
+  SourceLocation locationOf(const SourceFile& file, const Line& line) const {
+    return heatline::locationOf(file, line.number, line.placed, placementOf(file), snapshot.roots());
   }
   /// Empty for no line.
-  Spot spotOf(LineId line) const;
+  SourceLocation locationOf(LineId line) const;
   /// Its definition or, without one, its object's name as the label.
-  Spot spotOf(FunctionId function) const;
+  SourceLocation locationOf(FunctionId function) const;
 
   double share(const Count& count) const { return shareOf(count, snapshot.heat.all); }
   std::string weightLabel(const Count& count) const;
