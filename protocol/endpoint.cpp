@@ -32,8 +32,7 @@ Json parseMessage(const std::string& body) {
   try {
     return Json::parse(body);
   } catch (const Json::exception& error) {
-    const std::string_view what = error.what();
-    throw RpcError(ErrorCode::ParseError, std::string(what.substr(what.find(' ') + 1, 200)));
+    throw RpcError(ErrorCode::ParseError, std::string(error.what()).substr(0, 240));
   }
 }
 

@@ -1,6 +1,7 @@
 find_package(tsl-robin-map REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 
@@ -8,12 +9,12 @@ find_library(IBERTY_LIBRARY NAMES iberty_pic iberty REQUIRED)
 heatline_library(heatline_profile
   support names core profile profile/perf profile/perf/records profile/perf/replay profile/pprof profile/text)
 target_include_directories(heatline_profile SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-target_link_libraries(heatline_profile PUBLIC tsl::robin_map PRIVATE ZLIB::ZLIB PkgConfig::zstd ${IBERTY_LIBRARY})
+target_link_libraries(heatline_profile PUBLIC tsl::robin_map
+  PRIVATE ZLIB::ZLIB PkgConfig::zstd PkgConfig::lzma ${IBERTY_LIBRARY})
 
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw>=0.188 libelf)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
-pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
 
 heatline_library(heatline_resolver elf dwarf search heat binary load address probes .)
 target_link_libraries(heatline_resolver PUBLIC heatline_profile
-  PRIVATE PkgConfig::elfutils PkgConfig::deflate PkgConfig::lzma PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE PkgConfig::elfutils PkgConfig::deflate PkgConfig::zstd ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -116,8 +116,8 @@ std::vector<ResolvedAddress> AddressResolver::find(std::string_view text) {
              .address = pasted.number.value_or(pasted.offset.value_or(0)),
              .problem = obstacle_}};
   if (given_.empty() && symbolized_ == nullptr && !looksLikeFile(pasted.name))
-    throw Error("there is nothing to look {} up in; name a binary or a profile",
-                pasted.name.empty() ? text : pasted.name);
+    throw Error("there is nothing to look {} up in", pasted.name.empty() ? text : pasted.name)
+        .withRemedy("name a binary or a profile");
   if (!pasted.number && !pasted.offset) throw Error("no symbol is called {}", pasted.name);
   if (!pasted.number)
     throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.symbolOffset);
@@ -277,7 +277,8 @@ ResolvedAddress AddressResolver::inBinary(const Candidate& candidate, ElfAddress
     (resolved.frames.empty() ? resolved.frames.emplace_back() : resolved.frames.back()).symbol =
         resolution.symbol;
   if (resolution.reason)
-    resolved.problem = describe(*resolution.reason, resolution.detail, candidate.path, candidate.isSystem);
+    resolved.problem =
+        describe(*resolution.reason, resolution.detail, &binary, candidate.path, candidate.isSystem);
 
   const Section* section = binary.debug().codeSectionAt(raw(address));
   if (section != nullptr)

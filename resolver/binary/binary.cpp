@@ -16,7 +16,8 @@ bool Binary::isIntact() const {
 
 void Binary::checkIntact() const {
   if (!isIntact())
-    throw Error("{} was written over while it was in use; load the profile again", runtime_->path().string());
+    throw Error("{} was written over while it was in use", runtime_->path().string())
+        .withRemedy("load the profile again");
 }
 
 void Binary::inflateAhead(Tasks& tasks) const {
@@ -68,7 +69,6 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
     result.reason = Reason::NoLine;
   else
     result.reason = Reason::NoDebugInfo;
-  if (result.reason == Reason::NoDebugInfo) result.detail = info ? "Part of " : "";
   return result;
 }
 
@@ -95,10 +95,13 @@ const std::vector<dwarf::Site>& Binary::sitesInFilesNamed(const std::string& nam
   return sites;
 }
 
-Problem describe(Reason reason, std::string_view detail, const std::string& path, bool isSystem) {
+Problem describe(Reason reason, std::string_view detail, const Binary* binary, const std::string& path,
+                 bool isSystem) {
   switch (reason) {
   case Reason::NoDebugInfo:
-    return {reason, fmt::format("{}{} has no debug information.", detail, path),
+    return {reason,
+            fmt::format("{}{} has no debug information.",
+                        binary != nullptr && binary->dwarf() != nullptr ? "Part of " : "", path),
             isSystem
                 ? "Install its debug package (on Debian, PACKAGE-dbgsym or -dbg), or allow downloads with "
                   "--debuginfod (the debuginfod setting)."

@@ -72,7 +72,9 @@ private:
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;
 };
 
-/// The problem that a resolution's reason or caveat stands for. `path` is the binary's, as the user knows it.
-Problem describe(Reason reason, std::string_view detail, const std::string& path, bool isSystem);
+/// The problem that a resolution's reason or caveat stands for. `binary` may be null, and `path` is its path
+/// as the user knows it.
+Problem describe(Reason reason, std::string_view detail, const Binary* binary, const std::string& path,
+                 bool isSystem);
 
 }  // namespace heatline

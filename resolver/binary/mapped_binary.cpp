@@ -235,7 +235,7 @@ Problem MappedBinary::describeReason(Reason reason, std::string_view detail) con
         reason,
         "The profile gives only a name for some frames, so they count for their function and for no line.",
         "For lines, open the perf.data itself, or a format that has file:line frames or symbol offsets."};
-  default: return describe(reason, detail, object_.path, found_.isSystem);
+  default: return describe(reason, detail, binary_.get(), object_.path, found_.isSystem);
   }
 }
 

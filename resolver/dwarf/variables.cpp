@@ -104,19 +104,27 @@ void addVariables(Dwarf_Die scope, uint64_t address, Reader& reader, std::vector
   });
 }
 
+std::optional<Dwarf_Die> scopeOf(const Site& site, const DebugInfo& info, unsigned thread) {
+  return site.scope != 0 ? info.units()[site.body.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
+}
+
 }  // namespace
 
-std::vector<Variable> variablesAt(Dwarf_Die scope, uint64_t address, Reader& reader) {
+std::vector<Variable> variablesAt(const Site& site, const DebugInfo& info, unsigned thread) {
   std::vector<Variable> found;
-  addVariables(scope, address, reader, found, 0);
+  if (const auto scope = scopeOf(site, info, thread))
+    addVariables(*scope, site.address, info.reader(thread), found, 0);
   return found;
 }
 
-std::string parameterListOf(Dwarf_Die function, Reader& reader) {
+std::string parameterListOf(const Site& site, const DebugInfo& info, unsigned thread) {
+  const auto scope = scopeOf(site, info, thread);
+  if (!scope) return "";
+  Dwarf_Die function = *scope;
   // A clone's own parameters may be fewer, or in another order.
   if (Dwarf_Attribute origin; dwarf_attr(&function, DW_AT_abstract_origin, &origin) != nullptr)
     dwarf_formref_die(&origin, &function);
-  std::string list = TypeSpeller(reader).parameters(function);
+  std::string list = TypeSpeller(info.reader(thread)).parameters(function);
   // As a demangler spells them, and people too.
   for (const auto& [asGcc, usual] :
        {std::pair<std::string_view, std::string_view>{"long long unsigned int", "unsigned long long"},

@@ -4,14 +4,15 @@
 #include <vector>
 
 #include "resolver/core/variable.h"
-#include "resolver/dwarf/reader.h"
+#include "resolver/dwarf/probe_sites.h"
 
 namespace heatline::dwarf {
 
-/// The parameters and locals of a function, or of one inlined call, that have a location at `address`.
-std::vector<Variable> variablesAt(Dwarf_Die scope, uint64_t address, Reader& reader);
+/// The parameters and locals of the site's function, or of its inlined call, that have a location at the
+/// site.
+std::vector<Variable> variablesAt(const Site& site, const DebugInfo& info, unsigned thread);
 
-/// A function's parameter types as they stand in a signature, such as "(int, const char*)".
-std::string parameterListOf(Dwarf_Die function, Reader& reader);
+/// The parameter types of the site's function as they stand in a signature, such as "(int, const char*)".
+std::string parameterListOf(const Site& site, const DebugInfo& info, unsigned thread);
 
 }  // namespace heatline::dwarf

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "resolver/elf/unpack.h"
+#include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -81,7 +81,7 @@ void addSymbols(const ElfImage& image, uint32_t type, const ElfImage& runtime, S
 /// The small ELF file of symbols that some distributions keep, xz-compressed, in a stripped binary.
 ImagePointer miniDebugInfoOf(const ElfImage& image) try {
   const Section* section = image.section(".gnu_debugdata");
-  auto bytes = section != nullptr ? unpacked(section->bytes, size_t{256} << 20) : std::nullopt;
+  auto bytes = section != nullptr ? decompressed(section->bytes, size_t{256} << 20) : std::nullopt;
   return bytes ? ElfImage::fromBytes(std::move(*bytes), image.path()) : nullptr;
 } catch (const Error&) {
   return nullptr;

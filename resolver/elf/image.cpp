@@ -9,7 +9,7 @@
 
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/truncation_guard.h"
-#include "resolver/elf/unpack.h"
+#include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -41,7 +41,7 @@ ImagePointer ElfImage::open(const std::filesystem::path& path) {
   // libdw could unpack a module too, but without a limit, and zstd only in some builds.
   if (size_t size = 0; path.stem().extension() == ".ko")
     if (const char* packed = elf_rawfile(image->elf_.get(), &size))
-      if (auto module = unpacked({packed, size}, unpackedModuleLimit)) {
+      if (auto module = decompressed({packed, size}, unpackedModuleLimit)) {
         image->memory_ = std::move(*module);
         image->elf_.reset(elf_memory(image->memory_.data(), image->memory_.size()));
       }

@@ -121,10 +121,10 @@ void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
 void requireTimes(const Profile& profile) {
   if (!profile.lacksTimes) return;
   if (profile.format == Format::PerfData)
-    throw Error("the samples have no times to choose by; record with perf record -T");
+    throw Error("the samples have no times to choose by").withRemedy("record with perf record -T");
   if (profile.format == Format::PerfScript)
-    throw Error(
-        "the text has no sample times, so a time range cannot be applied; add -F+time to perf script");
+    throw Error("the text has no sample times, so a time range cannot be applied")
+        .withRemedy("add -F+time to perf script");
   throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(profile.format));
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace heatline {
 namespace {
@@ -10,9 +11,10 @@ namespace {
 /// One problem of several objects or files. The costliest speaks for the others.
 class ProblemGroups {
 public:
-  void add(const Problem& problem, const std::string& path, const Count& count) {
-    const std::string name = std::filesystem::path(path).filename();
-    groups_[{problem.reason, problem.remedy}].push_back({problem.cause, name, count});
+  /// `variant` tells apart the problems of one reason that have different remedies. An empty `path` is for a
+  /// cause that names no file.
+  void add(const Problem& problem, const std::string& variant, const std::string& path, const Count& count) {
+    groups_[{problem.reason, variant}].push_back({problem, path, count});
   }
 
   void appendTo(std::vector<Problem>& problems, const Count& all) {
@@ -23,38 +25,51 @@ public:
       std::vector<std::string> others;
       for (const Member& member : members) {
         count += member.count;
-        if (member.cause != members.front().cause) others.push_back(member.name);
+        if (member.path != members.front().path && !member.path.empty())
+          others.push_back(std::filesystem::path(member.path).filename());
       }
-      std::string cause = members.front().cause;
+      std::string cause = members.front().problem.cause;
       const size_t named = std::min<size_t>(others.size(), 3);
       if (named > 0)
         cause += fmt::format(" The same goes for {}{}.", fmt::join(std::span(others).first(named), ", "),
                              others.size() > named ? fmt::format(" and {} more", others.size() - named) : "");
-      problems.push_back({key.first, cause, key.second, shareOf(count, all)});
+      problems.push_back({key.first, cause, members.front().problem.remedy, shareOf(count, all)});
     }
   }
 
 private:
   struct Member {
-    std::string cause, name;
+    Problem problem;
+    std::string path;
     Count count;
   };
   std::map<std::pair<Reason, std::string>, std::vector<Member>> groups_;
 };
 
+void addObjectProblem(const Problem& problem, const Object& object, bool isSystem, const Count& count,
+                      ProblemGroups& groups) {
+  using enum Reason;
+  const bool namesNoFile =
+      std::ranges::count(std::array{NoLine, JitCode, NamesOnly, KernelHidden}, problem.reason) > 0;
+  const int variant = problem.reason == Unmapped                  ? static_cast<int>(object.kind)
+                      : problem.reason == NoDebugInfo && isSystem ? 1
+                                                                  : 0;
+  groups.add(problem, std::to_string(variant), namesNoFile ? "" : object.path, count);
+}
+
 void addObjectProblems(const SymbolizedProfile& symbolized, const Heat& heat, ProblemGroups& groups) {
   for (const ObjectId id : symbolized.objects.ids()) {
     const ObjectFindings& findings = symbolized.objects[id];
     const ObjectHeat& object = heat.objects[id];
-    const std::string& path = symbolized.profile.objects[id].path;
+    const Object& named = symbolized.profile.objects[id];
     // A system library that only calls others is not worth a word; the user's own program is.
     const bool matters = object.self || (object.onStack && !findings.isSystem);
     for (const Problem& problem : findings.problems)
-      if (matters) groups.add(problem, path, object.self);
+      if (matters) addObjectProblem(problem, named, findings.isSystem, object.self, groups);
     for (const auto* counts : {&object.unresolved, &object.caveats})
       for (const auto& [reason, count] : *counts)
         if (const auto problem = findings.partProblems.find(reason); problem != findings.partProblems.end())
-          groups.add(problem->second, path, count);
+          addObjectProblem(problem->second, named, findings.isSystem, count, groups);
   }
 }
 
@@ -77,19 +92,19 @@ void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& gr
            fmt::format(
                "If it is source code, allow its folder with --source-map {0}={0} (the sourceMap setting).",
                folderOf(file.path))},
-          file.path, count);
+          folderOf(file.path), file.path, count);
     } else if (!file.rivals.empty()) {
       groups.add({Reason::SourceAmbiguous,
                   fmt::format("The source file {} might be {}, but nothing shows that it is.", file.path,
                               fmt::join(file.rivals, " or ")),
                   fmt::format("If it is, say so with --source-map {}={} (the sourceMap setting).",
                               folderOf(file.path), folderOf(file.rivals.front()))},
-                 file.path, count);
+                 folderOf(file.path) + "=" + folderOf(file.rivals.front()), file.path, count);
     } else if (count) {
       groups.add({Reason::SourceMissing, fmt::format("The source file {} is not on this machine.", file.path),
                   "Its lines are counted all the same. To see their text, name its folder with --source-map "
                   "FROM=TO (the sourceMap setting)."},
-                 file.path, count);
+                 "", file.path, count);
     }
   }
 }

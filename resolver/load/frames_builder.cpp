@@ -59,7 +59,7 @@ public:
         const MappedBinary* mapped = symbolized_.mappedBinaries->objects[object].get();
         findings.partProblems.emplace(*reason, mapped != nullptr
                                                    ? mapped->describeReason(*reason, resolution.detail)
-                                                   : describe(*reason, "", "", false));
+                                                   : describe(*reason, "", nullptr, "", false));
       }
   }
 

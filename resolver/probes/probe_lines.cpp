@@ -10,10 +10,6 @@
 namespace heatline {
 namespace {
 
-std::optional<Dwarf_Die> scopeOf(const dwarf::Site& site, const dwarf::DebugInfo& info, unsigned thread) {
-  return site.scope != 0 ? info.units()[site.body.unit].entry(site.scope, info.reader(thread)) : std::nullopt;
-}
-
 /// Any thread may call it.
 class SiteDescriber {
 public:
@@ -48,8 +44,7 @@ public:
       if (other->file != site.file || other->line != site.line)
         others.emplace(other->file->path, other->line);
     for (const auto& [path, line] : others) described.sharedWith.emplace_back(path, line);
-    if (const auto scope = withVariables_ ? scopeOf(site, *binary_.dwarf(), thread) : std::nullopt)
-      described.variables = dwarf::variablesAt(*scope, site.address, binary_.dwarf()->reader(thread));
+    if (withVariables_) described.variables = dwarf::variablesAt(site, *binary_.dwarf(), thread);
     return described;
   }
 
@@ -69,8 +64,7 @@ private:
 
 std::string signatureOf(const dwarf::Site& site, const Binary& binary) {
   if (isMangled(site.owner->symbol)) return readableSignature(site.owner->symbol);
-  const auto scope = scopeOf(site, *binary.dwarf(), 0);
-  return site.owner->symbol + (scope ? dwarf::parameterListOf(*scope, binary.dwarf()->reader(0)) : "");
+  return site.owner->symbol + dwarf::parameterListOf(site, *binary.dwarf(), 0);
 }
 
 std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,

@@ -90,7 +90,8 @@ private:
     if (binary->dwarf() == nullptr) {
       const Resolution none = binary->resolve(ElfAddress{}, 0);
       if (!found.isSystem || !environment_.search.binaries.empty())
-        unusable_.push_back(describe(*none.reason, none.detail, path, found.isSystem).message());
+        unusable_.push_back(
+            describe(*none.reason, none.detail, binary.get(), path, found.isSystem).message());
       return false;
     }
     binaryCache_.keep(binary);
@@ -104,8 +105,8 @@ private:
                         .problems = found.problems};
     if (result.kind == Module) result.module = places::moduleName(path);
     if (result.kind == Program && !found.runtime->hasCode())
-      throw Error("{} is a debug file, and a probe needs the offsets of the binary itself; name that instead",
-                  path);
+      throw Error("{} is a debug file, and a probe needs the offsets of the binary itself", path)
+          .withRemedy("name that instead");
     if (query_.function.empty())
       inFile(*binary, found, result);
     else
@@ -184,16 +185,15 @@ private:
     if (result.lines.empty() || result.kind != BinaryProbes::Kind::Program) return;
     const Resolution first = binary.resolve(result.lines.front().sites.front().address, 0);
     if (first.caveat)
-      result.problems.push_back(describe(*first.caveat, first.detail, result.path, found.isSystem));
+      result.problems.push_back(describe(*first.caveat, first.detail, &binary, result.path, found.isSystem));
   }
 
   std::vector<BinaryProbes> finish() {
     if (!results_.empty()) return std::move(results_);
     if (searched_.empty() && !unusable_.empty()) throw Error("{}", unusable_.front());
     if (searched_.empty())
-      throw Error(
-          "no binary with debug information is in the workspace; build with -g, or name one with --binary "
-          "(the binaries setting)");
+      throw Error("no binary with debug information is in the workspace")
+          .withRemedy("build with -g, or name one with --binary (the binaries setting)");
     const std::string where = searched_.size() == 1 ? searched_.front()->runtime().path().string()
                                                     : fmt::format("any of {} binaries", searched_.size());
     if (!linesWithCode_.empty()) {

@@ -19,15 +19,15 @@ Input Input::open(const std::filesystem::path& path) {
                                          : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!input.file_ && errno == EACCES)
-    throw Error("cannot open {}: {}; if it was recorded with sudo, make it yours with `sudo chown $USER`",
-                path.string(), std::strerror(EACCES));
+    throw Error("cannot open {}: {}", path.string(), std::strerror(EACCES))
+        .withRemedy("if it was recorded with sudo, make it yours with `sudo chown $USER`");
   if (!input.file_ || fstat(input.file_.get(), &status) != 0)
     throw Error("cannot open {}: {}", path.string(), std::strerror(errno));
   if (S_ISREG(status.st_mode))
     input.size_ = status.st_size;
   else if (!standardInput)
-    throw Error("{} is not a regular file; to read a pipe, send it to standard input and name -",
-                path.string());
+    throw Error("{} is not a regular file", path.string())
+        .withRemedy("to read a pipe, send it to standard input and name -");
   return input;
 }
 

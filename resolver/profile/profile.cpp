@@ -1,5 +1,7 @@
 #include "resolver/profile/profile.h"
 
+#include <array>
+
 namespace heatline {
 
 std::string_view nameOf(Format format) {
@@ -11,6 +13,12 @@ std::string_view nameOf(Format format) {
   case Format::Gperftools: return "gperftools";
   }
   return {};
+}
+
+std::string_view nameOf(StackKind kind) {
+  constexpr std::array names{"stacks of an unknown kind", "no stacks", "frame-pointer stacks", "LBR stacks",
+                             "DWARF stacks"};
+  return names[static_cast<size_t>(kind)];
 }
 
 std::string Event::plainName() const {

@@ -29,13 +29,18 @@ enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools };
 /// The name that reports give it, such as "perf.data".
 std::string_view nameOf(Format format);
 
+/// How call stacks were taken. Most formats do not say.
+enum class StackKind : uint8_t { Unknown, None, FramePointer, Lbr, Dwarf };
+
+/// Such as "frame-pointer stacks".
+std::string_view nameOf(StackKind kind);
+
 struct Event {
   /// Unique in its profile.
   std::string name;
   /// What a weight counts: "nanoseconds", "bytes", "count" or a pprof's own word.
   std::string unit;
-  /// How its stacks were taken, such as "frame-pointer stacks"; empty where the format does not say.
-  std::string_view stacks;
+  StackKind stacks = StackKind::Unknown;
 
   /// Its name without the letters that perf adds by itself, for precision and for the host. They do not
   /// change what is counted.

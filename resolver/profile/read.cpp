@@ -9,6 +9,7 @@
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/lines.h"
 #include "resolver/profile/text/script.h"
+#include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -16,7 +17,6 @@ namespace {
 
 /// Enough to tell any binary format.
 constexpr size_t signatureSize = 4096;
-constexpr std::string_view gzipMark = "\x1f\x8b";
 
 Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
@@ -54,7 +54,8 @@ bool isExport(const std::filesystem::path& path) try {
   // The first bytes spare reading a large recording.
   Input input = Input::open(path);
   const std::string_view head = input.peek(signatureSize);
-  return (head.starts_with(gzipMark) || head.starts_with(text::exportMark)) && readProfile(input).isExport;
+  return (compressionOf(head) == Compression::Gzip || head.starts_with(text::exportMark)) &&
+         readProfile(input).isExport;
 } catch (const Error&) {
   return false;
 }
@@ -66,7 +67,8 @@ Profile readProfile(const std::filesystem::path& path, const ReadOptions& option
   try {
     return readProfile(input, options);
   } catch (const Error& error) {
-    throw Error("{}: {}", path == "-" ? "standard input" : path.string(), error.what());
+    throw Error("{}: {}", path == "-" ? "standard input" : path.string(), error.cause())
+        .withRemedy("{}", error.remedy());
   }
 }
 
@@ -74,7 +76,7 @@ Profile readProfile(Input& input, const ReadOptions& options) {
   if (perf::recognises(input.peek(signatureSize))) return perf::read(input, options);
 
   Stream stream(input, options);
-  for (size_t layers = 0; stream.peek(2) == gzipMark; ++layers) {
+  for (size_t layers = 0; compressionOf(stream.peek(2)) == Compression::Gzip; ++layers) {
     if (layers == limits::gzipLayers)
       throw Error("it is gzipped more than {} times, which is the limit", layers);
     stream.gunzip();
@@ -85,8 +87,9 @@ Profile readProfile(Input& input, const ReadOptions& options) {
     return profile;
   } catch (const Error&) {
     if (!stream.fault()) throw;
-    throw Error("its compression or encoding is {}, and what is left is no profile; copy it again",
-                stream.fault()->reason == Reason::Truncated ? "cut short" : "damaged");
+    throw Error("its compression or encoding is {}, and what is left is no profile",
+                stream.fault()->reason == Reason::Truncated ? "cut short" : "damaged")
+        .withRemedy("copy it again");
   }
 }
 

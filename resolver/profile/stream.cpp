@@ -1,11 +1,11 @@
 #include "resolver/profile/stream.h"
 
 #include <iconv.h>
-#include <zlib.h>
 
 #include <algorithm>
 
 #include "resolver/profile/limits.h"
+#include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -68,40 +68,31 @@ class GzipLayer : public Stream::Layer {
 public:
   GzipLayer(std::unique_ptr<Layer> below, const Input& input, std::stop_token stop,
             std::optional<Problem>& fault)
-      : Layer(std::move(stop)), below_(std::move(below)), input_(input), fault_(fault) {
-    if (inflateInit2(&zlib_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  }
-  ~GzipLayer() override { inflateEnd(&zlib_); }
+      : Layer(std::move(stop)), below_(std::move(below)), input_(input), fault_(fault) {}
 
 private:
   size_t produce(std::span<char> into) override {
     const std::string_view packed = below_->peek(chunk);
-    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
-    zlib_.avail_in = static_cast<uInt>(packed.size());
-    zlib_.next_out = reinterpret_cast<Bytef*>(into.data());
-    zlib_.avail_out = static_cast<uInt>(into.size());
-    const int status = inflate(&zlib_, Z_NO_FLUSH);
-    below_->skip(packed.size() - zlib_.avail_in);
+    std::string_view unread = packed;
+    const auto [got, status] = gzip_.decompress(unread, into);
+    below_->skip(packed.size() - unread.size());
 
-    if (status == Z_STREAM_END) {
-      // `cat a.gz b.gz` is one stream. Anything else after a member is padding, as for gzip itself.
-      if (below_->peek(2) == "\x1f\x8b")
-        inflateReset(&zlib_);
-      else
-        end();
-    } else if (status == Z_BUF_ERROR) {
-      fail(Reason::Truncated, "The gzip data is cut short.");
-    } else if (status != Z_OK) {
+    // `cat a.gz b.gz` is one stream. Anything else after a member is padding, as for gzip itself.
+    if (status == Decompressor::Status::Ended && compressionOf(below_->peek(2)) == Compression::Gzip)
+      gzip_ = Decompressor(Compression::Gzip);
+    else if (status == Decompressor::Status::Ended)
+      end();
+    else if (status == Decompressor::Status::Damaged)
       fail(Reason::Damaged, "The gzip data is damaged, so what was read from it may be wrong.");
-    }
+    else if (packed.empty() && got == 0)
+      fail(Reason::Truncated, "The gzip data is cut short.");
 
-    const size_t got = into.size() - zlib_.avail_out;
     produced_ += got;
-    consumed_ += packed.size() - zlib_.avail_in;
+    consumed_ += packed.size() - unread.size();
     // Against the file too, since the ratios of nested layers multiply.
     if (produced_ > limits::freeInflation + limits::inflationRatio * std::min(consumed_, input_.position()))
-      throw Error("it inflates to more than {} times its size, which is the limit; unpack it with gunzip",
-                  limits::inflationRatio);
+      throw Error("it inflates to more than {} times its size, which is the limit", limits::inflationRatio)
+          .withRemedy("unpack it with gunzip");
     return got;
   }
 
@@ -113,7 +104,7 @@ private:
   std::unique_ptr<Layer> below_;
   const Input& input_;
   std::optional<Problem>& fault_;
-  z_stream zlib_{};
+  Decompressor gzip_{Compression::Gzip};
   uint64_t consumed_ = 0;
   uint64_t produced_ = 0;
 };
@@ -128,7 +119,7 @@ public:
         fault_(fault),
         converter_(iconv_open("UTF-8", encoding)) {
     if (reinterpret_cast<intptr_t>(converter_) == -1)
-      throw Error("this system cannot convert {} text; save the profile as UTF-8", encoding);
+      throw Error("this system cannot convert {} text", encoding).withRemedy("save the profile as UTF-8");
   }
   ~DecodingLayer() override { iconv_close(converter_); }
 

@@ -43,8 +43,11 @@ thread_local const Download* runningDownload = nullptr;
 
 int followDownload(DebuginfodLibrary::Client* /*client*/, long received, long size) noexcept {
   const auto& [job, name] = *runningDownload;
-  job.report(size > 0 ? fmt::format("downloading {}: {} of {} kB", name, received / 1000, size / 1000)
-                      : fmt::format("asking debuginfod for {}", name));
+  if (size > 0)
+    job.report(fmt::format("downloading {}", name), std::nullopt,
+               fmt::format("{} of {} kB", received / 1000, size / 1000));
+  else
+    job.report(fmt::format("asking debuginfod for {}", name));
   return job.stop.stop_requested() ? 1 : 0;
 }
 

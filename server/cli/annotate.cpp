@@ -79,11 +79,10 @@ int annotate(Context& context) {
   const std::string path = context.sourcePath(context.options.target);
   const FileStats* file = view.file(path);
   if (file != nullptr && file->source->isWithheld)
-    throw Error(
-        "{} is not named like a source file, and may be private; allow its folder with --source-map FROM=TO",
-        path);
+    throw Error("{} is not named like a source file, and may be private", path)
+        .withRemedy("allow its folder with --source-map FROM=TO");
   if (file != nullptr && !file->source->found)
-    throw Error("{} is not on this machine; name its folder with --source-map FROM=TO", path);
+    throw Error("{} is not on this machine", path).withRemedy("name its folder with --source-map FROM=TO");
   const TextPointer text = context.sources.todayOf(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
   const Annotations annotations = heatline::annotate(view, path);
@@ -92,8 +91,8 @@ int annotate(Context& context) {
     return 0;
   }
   if (!annotations.staleReason.empty() && annotations.functions.empty() && !context.viewOptions.showStale)
-    throw Error("{} Its counts could land on the wrong lines; build and record again, or use --show-stale.",
-                annotations.staleReason);
+    throw Error("{} Its counts could land on the wrong lines", annotations.staleReason)
+        .withRemedy("build and record again, or use --show-stale.");
 
   const bool isBare = annotations.lines.empty() && annotations.functions.empty();
   context.printHeader(view);

@@ -85,7 +85,7 @@ int callers(Context& context) {
   }
 
   using Fit = Column::Fit;
-  const char* const none = view.snapshot.event().stacks == "no stacks"
+  const char* const none = view.snapshot.event().stacks == StackKind::None
                                ? "unknown without stacks; record with --call-graph dwarf"
                                : "none";
   const auto print = [&](const std::string& title, const std::vector<std::vector<Cell>>& rows) {

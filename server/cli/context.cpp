@@ -61,7 +61,7 @@ Context::Context(const Options& options)
 }
 
 Job Context::job() {
-  return {{}, [this](std::string_view step, std::optional<double> done) { progress.update(step, done); }};
+  return {{}, [this](const Progress& now) { progress.update(now.text(), now.done); }};
 }
 
 Environment Context::environment() {
@@ -73,9 +73,8 @@ Environment Context::environment() {
 
 ViewContext Context::load() {
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
-    throw Error(
-        "there is no perf.data here; record one with `perf record --call-graph dwarf ./program`, or name a "
-        "profile");
+    throw Error("there is no perf.data here")
+        .withRemedy("record one with `perf record --call-graph dwarf ./program`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   Reload request{.selection = selection, .keepTimes = selection.filter.time.has_value()};
   shown_ = reload(request, {}, resolver, history, job());
@@ -103,7 +102,8 @@ std::string Context::sourcePath(const std::string& typed) const {
   for (const auto& [path, file] : shown_.comparison ? shown_.comparison->files() : shown_.snapshot->files)
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
   if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
-  if (matches.size() > 1) throw Error("{} could be {}; name one of them", typed, fmt::join(matches, " or "));
+  if (matches.size() > 1)
+    throw Error("{} could be {}", typed, fmt::join(matches, " or ")).withRemedy("name one of them");
   return matches.front();
 }
 
@@ -119,7 +119,7 @@ void Context::printHeader(const ViewContext& view) const {
       {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
        {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + view.weightLabel(snapshot.heat.all)
                                                               : ""},
-       {" · " + summaryOf(snapshot, view.comparison)}});
+       {" · " + joinedSummary(summaryOf(snapshot, view.comparison))}});
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});

@@ -20,8 +20,8 @@ namespace {
 
 void refuseToReplace(const std::filesystem::path& output) {
   if (const auto identity = identityOf(output); identity && identity->size > 0 && !isExport(output))
-    throw Error("{} exists and is not an earlier export; name another file with -o, or use --force",
-                output.string());
+    throw Error("{} exists and is not an earlier export", output.string())
+        .withRemedy("name another file with -o, or use --force");
 }
 
 /// A device or a pipe is written to. A file is replaced only once all of the export is there.
@@ -42,13 +42,13 @@ int exportProfile(Context& context) {
                                                        : context.options.format == "folded";
   const bool toStandardOutput = output.empty() || output == "-";
   if (toStandardOutput && !isFolded && isatty(STDOUT_FILENO) != 0)
-    throw Error("pprof is not text; name a file with -o");
+    throw Error("pprof is not text").withRemedy("name a file with -o");
 
   const ViewContext view = context.load();
   const Snapshot& snapshot = view.snapshot;
   for (const std::filesystem::path& input : snapshot.symbolized().paths)
     if (!toStandardOutput && realPath(input) == realPath(output))
-      throw Error("{} is the profile itself; name another file with -o", output.string());
+      throw Error("{} is the profile itself", output.string()).withRemedy("name another file with -o");
   if (!toStandardOutput && !context.options.force) refuseToReplace(output);
 
   const Profile profile = exportOf(snapshot);

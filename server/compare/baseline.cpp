@@ -34,8 +34,9 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
     return std::pair(other.countsTheSameAs(event), other.name == event.name);
   });
   if (!profile.tallies.empty() && !same->countsTheSameAs(event))
-    throw Error("{} counts {} and cannot be compared with a profile of {}; record both with the same -e",
-                name, profile.events[chooseEvent(profile, "")].name, event.name);
+    throw Error("{} counts {} and cannot be compared with a profile of {}", name,
+                profile.events[chooseEvent(profile, "")].name, event.name)
+        .withRemedy("record both with the same -e");
   Summing summing{EventId{static_cast<uint32_t>(same - profile.events.begin())}, after.filter, true,
                   correspondence.files().own};
 
@@ -43,8 +44,9 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
   for (const Tally& tally : profile.tallies)
     if (tally.event == summing.event) hasSamples[profile.threads[tally.thread].run] = true;
   if (const auto empty = std::ranges::find(hasSamples, false); empty != hasSamples.end())
-    throw Error("{} has no samples of {}, so it cannot be a baseline; record it again, for longer",
-                symbolized.paths[empty - hasSamples.begin()].filename().string(), event.name);
+    throw Error("{} has no samples of {}, so it cannot be a baseline",
+                symbolized.paths[empty - hasSamples.begin()].filename().string(), event.name)
+        .withRemedy("record it again, for longer");
   if (summing.filter.time) requireTimes(profile);
 
   // A function's key holds the path of its file, which is another in another checkout.
@@ -55,9 +57,8 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
 
   Snapshot snapshot = takeSnapshot(std::move(baseline), summing);
   if (!snapshot.heat.all && (summing.filter.pid || summing.filter.tid))
-    throw Error(
-        "{} has no such process or thread, since each run has other ids; filter by command name instead",
-        name);
+    throw Error("{} has no such process or thread, since each run has other ids", name)
+        .withRemedy("filter by command name instead");
   return snapshot;
 }
 

@@ -13,7 +13,7 @@ namespace {
 const Sums noSums;
 
 bool haveLikeStacks(const Event& one, const Event& other) {
-  return one.stacks.empty() || other.stacks.empty() || one.stacks == other.stacks;
+  return one.stacks == StackKind::Unknown || other.stacks == StackKind::Unknown || one.stacks == other.stacks;
 }
 
 /// The mean weight, with all the samples that it was measured from.
@@ -274,7 +274,7 @@ void Comparison::listProblems() {
     problems_.push_back(
         {Reason::UnlikeBaseline,
          fmt::format("The profile has {} and the baseline has {}, so the cost of calls is not compared.",
-                     after_->event().stacks, before_.event().stacks),
+                     nameOf(after_->event().stacks), nameOf(before_.event().stacks)),
          "Record both with the same flags."});
 
   std::set<std::string_view> unpaired;

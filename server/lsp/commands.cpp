@@ -2,6 +2,7 @@
 
 #include "resolver/support/error.h"
 #include "server/lsp/features.h"
+#include "server/views/summary.h"
 
 namespace heatline::lsp {
 namespace {
@@ -79,7 +80,7 @@ private:
   void endComparison(Argument) { stopComparing(session_, {}, session_.showingErrors()); }
 
   void problems(Argument) {
-    std::string text = statusSummary(session_) + ".";
+    std::string text = joinedSummary(statusSummary(session_)) + ".";
     for (const Problem& problem : currentProblems(session_)) text += " " + problem.message();
     session_.show(Session::Level::Info, text);
   }

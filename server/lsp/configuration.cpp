@@ -128,13 +128,13 @@ std::vector<std::string> readSettings(const Fields& settings, Choices& choices) 
   std::vector<std::string> complaints;
   for (const Setting& setting : allSettings()) {
     try {
-      if (const Fields value = settings.find({setting.name}); !value.isBlank())
+      if (const Fields value(settings.find({setting.name}).json(), std::string("heatline.") + setting.name);
+          !value.isBlank())
         setting.read(value, choices);
       else if (settings.json().contains(setting.name))
         setting.takeChange(choices, Choices(), choices);
     } catch (const protocol::RpcError& error) {
-      const std::string_view what = error.what();
-      complaints.push_back("The setting heatline." + std::string(what.substr(what.find(setting.name))) + ".");
+      complaints.push_back(fmt::format("The setting {}.", error.what()));
     }
   }
   return complaints;

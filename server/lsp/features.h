@@ -20,8 +20,8 @@ void addCommands(Session& session);
 /// For the capabilities of a client that does not draw.
 std::vector<std::string> commandNames();
 
-/// The line for a status bar.
-std::string statusSummary(const Session& session);
+/// The parts of the line for a status bar.
+std::vector<std::string> statusSummary(const Session& session);
 std::vector<Problem> currentProblems(const Session& session);
 
 /// Starts a comparison with `paths` or, without any, with the previous run; and ends it.

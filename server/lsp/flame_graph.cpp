@@ -77,7 +77,7 @@ void addFlameGraph(Session& session) {
             },
             [&session, snapshot, comparison, reply](const std::vector<FlameNode>& nodes) {
               const ViewContext view{*snapshot, comparison.get(), session.sources, session.viewOptions};
-              Json result{{"title", summaryOf(*snapshot, comparison.get())}};
+              Json result{{"title", joinedSummary(summaryOf(*snapshot, comparison.get()))}};
               result["root"] = FlameWriter(view, session, nodes).write(0, comparison != nullptr);
               reply(result);
             },

@@ -16,7 +16,7 @@ void refuseStreams(const Selection& selection) {
   paths.insert(paths.end(), selection.baselines.begin(), selection.baselines.end());
   for (const std::filesystem::path& path : paths)
     if (std::error_code ignored; is_other(path, ignored))
-      throw Error("{} is not a regular file; save the profile to one", path.string());
+      throw Error("{} is not a regular file", path.string()).withRemedy("save the profile to one");
 }
 
 }  // namespace
@@ -69,7 +69,8 @@ void Loader::request(Edit edit, RequiredParts required, std::stop_token cancel, 
 void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token cancel, Done done) {
   const bool isChoice = !paths.empty();
   if (!isChoice) paths = coming();
-  if (paths.empty()) throw Error("there is no perf.data in the workspace; record one with `perf record -g`");
+  if (paths.empty())
+    throw Error("there is no perf.data in the workspace").withRemedy("record one with `perf record -g`");
   const bool isOther = paths != profiles();
   const auto edit = [paths, isChoice, isOther](Selection& selection) {
     if (isOther) selection.filter = {};
@@ -209,7 +210,7 @@ void Loader::fail(const std::exception_ptr& error) {
     std::rethrow_exception(error);
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the user's wish is no failure
   } catch (const std::exception& cause) {
-    if (running_->reads || !running_->isRequested) failure_ = failureProblem(cause.what());
+    if (running_->reads || !running_->isRequested) failure_ = failureProblem(cause);
   }
   if (!running_->isRequested) isBehind_ = false;
   finish(error);

@@ -59,8 +59,8 @@ JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
 [[noreturn]] void refuseUnplaced(const Probes& probes) {
   const SourceFile& file = probes.front().files[probes.front().lines.front().file];
   if (!file.compiled)
-    throw Error("its source file {} is not on this machine; name its folder with the sourceMap setting",
-                file.path);
+    throw Error("its source file {} is not on this machine", file.path)
+        .withRemedy("name its folder with the sourceMap setting");
   const std::string& reason = file.compiled->staleReason;
   throw Error("{} Build again.",
               reason.empty() ? "All of these lines have changed since the build." : reason);

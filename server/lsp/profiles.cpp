@@ -18,8 +18,10 @@ Json statusOf(const Session& session) {
   Choices choices = session.choices();
   if (snapshot != nullptr) choices.selection.event = snapshot->event().name;
   constexpr std::array states{"empty", "waiting", "loading", "ready", "failed"};
+  const std::vector<std::string> summary = statusSummary(session);
   Json status{{"state", states[static_cast<size_t>(session.loader.state())]},
-              {"summary", statusSummary(session)},
+              {"summary", joinedSummary(summary)},
+              {"summaryParts", summary},
               {"revision", session.revision},
               {"events", snapshot != nullptr ? wire::eventsOf(*snapshot) : Json::array()},
               {"view", viewOf(choices)},
@@ -126,17 +128,17 @@ Json recordCommand(Session& session, const std::string& command) {
 
 }  // namespace
 
-std::string statusSummary(const Session& session) {
+std::vector<std::string> statusSummary(const Session& session) {
   const Loader& loader = session.loader;
   const std::string name =
       loader.coming().empty() ? "" : printable(loader.coming().front().filename().native());
-  const std::string shown = loader.snapshot() ? summaryOf(*loader.snapshot(), loader.comparison().get()) : "";
-  switch (loader.state()) {
-  case Loader::State::Waiting: return "waiting for " + name + " to be finished";
-  case Loader::State::Loading: return name.empty() ? "looking for a profile" : "loading " + name;
-  case Loader::State::Failed: return shown.empty() ? "loading failed" : shown + " · loading failed";
-  default: return shown.empty() ? "no profile" : shown;
-  }
+  if (loader.state() == Loader::State::Waiting) return {"waiting for " + name + " to be finished"};
+  if (loader.state() == Loader::State::Loading)
+    return {name.empty() ? "looking for a profile" : "loading " + name};
+  std::vector<std::string> parts;
+  if (loader.snapshot()) parts = summaryOf(*loader.snapshot(), loader.comparison().get());
+  if (loader.state() == Loader::State::Failed) parts.emplace_back("loading failed");
+  return parts.empty() ? std::vector<std::string>{"no profile"} : parts;
 }
 
 std::vector<Problem> currentProblems(const Session& session) {

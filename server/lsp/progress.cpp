@@ -28,15 +28,16 @@ ProgressReports::Handle ProgressReports::open(const std::string& title) {
     std::atomic<size_t> step;
   };
   return {
-      token,
-      [this, token, last = std::make_shared<Last>()](std::string_view step, std::optional<double> done) {
+      token, [this, token, last = std::make_shared<Last>()](const Progress& progress) {
         // Reports of how far a step is come by the thousand, but a long step may report only once.
         const Clock::time_point now = Clock::now();
-        const size_t which = std::hash<std::string_view>()(step.substr(0, step.find(": ")));
+        const size_t which = std::hash<std::string_view>()(progress.step);
         if (last->step.exchange(which) == which && now < last->time.load() + std::chrono::milliseconds(50))
           return;
         last->time.store(now);
-        loop_.post([this, token, message = printable(step), done] { update(token, message, done); });
+        loop_.post([this, token, message = printable(progress.text()), done = progress.done] {
+          update(token, message, done);
+        });
       }};
 }
 

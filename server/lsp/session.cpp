@@ -130,10 +130,9 @@ void addLocation(Json& json, const SourceLocation& location, const Session& sess
 }
 
 Json itemJson(const Item& item, const Session& session) {
-  Json json{{"label", item.figure + "  " + item.text},
-            {"detail", item.location.label},
-            {"count", wire::of(item.count)},
-            {"share", item.share}};
+  Json json{
+      {"label", item.figure + "  " + item.text}, {"figure", item.figure},         {"text", item.text},
+      {"detail", item.location.label},           {"count", wire::of(item.count)}, {"share", item.share}};
   addLocation(json, item.location, session);
   if (!item.function.empty()) json["function"] = item.function;
   if (item.inlined) json["inlined"] = true;

@@ -1,12 +1,11 @@
 #include "server/text/plain_text.h"
 
 #include <fmt/core.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cctype>
-#include <clocale>
 #include <cstdint>
-#include <cwchar>
 #include <functional>
 #include <numeric>
 
@@ -19,19 +18,12 @@ struct Letter {
   bool valid = true;
 };
 
+/// A byte that starts no valid character stands alone.
 Letter firstLetterOf(std::string_view text) {
-  const auto first = static_cast<uint8_t>(text[0]);
-  const Letter stray{first, 1, false};
-  if (first < 0x80) return {first, 1};
-  const size_t size = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || text.size() < size) return stray;
-  char32_t code = first & (0x7f >> size);
-  for (const char next : text.substr(1, size - 1)) {
-    if ((next & 0xc0) != 0x80) return stray;
-    code = code << 6 | (next & 0x3f);
-  }
-  const bool overlong = code < (size == 4 ? 0x10000U : size == 3 ? 0x800U : 0x80U);
-  return overlong || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? stray : Letter{code, size};
+  utf8proc_int32_t code = 0;
+  const auto size = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
+  return size > 0 ? Letter{static_cast<char32_t>(code), static_cast<size_t>(size)}
+                  : Letter{static_cast<uint8_t>(text[0]), 1, false};
 }
 
 template <class Visit>
@@ -45,14 +37,7 @@ void forEachLetter(std::string_view text, Visit visit) {
 
 bool isVisibleAscii(char letter) { return letter >= ' ' && letter <= '~'; }
 
-size_t columnsOf(char32_t code) {
-  if (code < 0x80) return 1;
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(unicode);
-  const int columns = wcwidth(static_cast<wchar_t>(code));
-  uselocale(before);
-  return columns < 0 ? 1 : columns;
-}
+size_t columnsOf(char32_t code) { return utf8proc_charwidth(static_cast<utf8proc_int32_t>(code)); }
 
 }  // namespace
 

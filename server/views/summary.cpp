@@ -48,7 +48,11 @@ std::string overallChangeLabel(const Comparison& comparison) {
                      change.isReal ? "" : ", within noise", against);
 }
 
-std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
+std::string joinedSummary(const std::vector<std::string>& parts) {
+  return fmt::to_string(fmt::join(parts, " · "));
+}
+
+std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
   const Heat& heat = snapshot.heat;
   std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
@@ -56,10 +60,11 @@ std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
     samples +=
         heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
-  return fmt::format("{} · {}{} · {} on lines{}", cutEnd(printable(snapshot.event().plainName()), 40),
-                     samples, filter.empty() ? "" : " (" + filter + ")",
-                     percentLabel(shareOf(heat.onLines, heat.all)),
-                     comparison != nullptr ? " · " + overallChangeLabel(*comparison) : "");
+  std::vector<std::string> parts{cutEnd(printable(snapshot.event().plainName()), 40),
+                                 filter.empty() ? samples : fmt::format("{} ({})", samples, filter),
+                                 percentLabel(shareOf(heat.onLines, heat.all)) + " on lines"};
+  if (comparison != nullptr) parts.push_back(overallChangeLabel(*comparison));
+  return parts;
 }
 
 std::string coverageOf(const Snapshot& snapshot) {

@@ -8,8 +8,12 @@
 /// Sentences about a whole snapshot. All are printable.
 namespace heatline {
 
-/// "cpu-clock · 1,234 samples · 98.2% on lines", with the filter and the change where there is one.
-std::string summaryOf(const Snapshot& snapshot, const Comparison* comparison);
+/// The parts of "cpu-clock · 1,234 samples · 98.2% on lines", with the filter and the change where there is
+/// one.
+std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* comparison);
+
+/// The parts on one line.
+std::string joinedSummary(const std::vector<std::string>& parts);
 
 /// "thread 12, through parse", or empty.
 std::string filterLabel(const Snapshot& snapshot);

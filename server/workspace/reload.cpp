@@ -70,7 +70,7 @@ private:
       part();
     } catch (const Error& error) {
       if (required) throw;
-      problems_.push_back(failureProblem(error.what()));
+      problems_.push_back(failureProblem(error));
     }
   }
 
@@ -110,8 +110,8 @@ private:
     if (previous_ && (!kept || kept->modified <= previous_->identities.front().value_or(*kept).modified))
       return previous_ = reused(previous_);
     if (!kept)
-      throw Error("there is no previous run to compare with, and no {}; record once more",
-                  paths.front().filename().string());
+      throw Error("there is no previous run to compare with, and no {}", paths.front().filename().string())
+          .withRemedy("record once more");
     return baselineAt(paths);
   }
 
@@ -132,18 +132,20 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
   return Reloading(request, shown, resolver, history, job).run();
 }
 
-Error noProfileError() { return Error("no profile is loaded; record one with `perf record -g`"); }
+Error noProfileError() {
+  return Error("no profile is loaded").withRemedy("record one with `perf record -g`");
+}
 
-Problem failureProblem(const std::string& message) {
+Problem failureProblem(const std::exception& error) {
   const auto sentence = [](std::string text) {
     // A path stays as it is spelled.
     if (!text.empty() && text.substr(0, text.find(' ')).find_first_of("./") == text.npos)
       text[0] = static_cast<char>(std::toupper(static_cast<uint8_t>(text[0])));
     return text.empty() ? text : text + ".";
   };
-  const size_t remedy = message.rfind("; ");
-  return {Reason::LoadFailed, sentence(message.substr(0, remedy)),
-          sentence(remedy != message.npos ? message.substr(remedy + 2) : "")};
+  const auto* known = dynamic_cast<const Error*>(&error);
+  return {Reason::LoadFailed, sentence(known != nullptr ? known->cause() : error.what()),
+          sentence(known != nullptr ? known->remedy() : "")};
 }
 
 }  // namespace heatline

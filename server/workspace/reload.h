@@ -38,7 +38,7 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
 
 Error noProfileError();
 
-/// An Error's message as a problem.
-Problem failureProblem(const std::string& message);
+/// The cause and the remedy of a failed load, as a problem.
+Problem failureProblem(const std::exception& error);
 
 }  // namespace heatline

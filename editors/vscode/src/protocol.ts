@@ -33,6 +33,7 @@ export interface View {
 export interface Status {
   state: 'empty' | 'waiting' | 'loading' | 'ready' | 'failed';
   summary: string;
+  summaryParts: string[];
   revision: number;
   profile?: string;
   baseline?: string;

@@ -13,8 +13,8 @@ const icons: Record<Status['state'], string> = {
 };
 
 /** VS Code cuts an item off at two fifths of the window, so the summary's overall change gets one of its own. */
-function withoutChange({ summary, change }: Status): string {
-  return change ? summary.replace(` · ${change}`, '') : summary;
+function withoutChange({ summaryParts, change }: Status): string {
+  return summaryParts.filter((part) => part !== change).join(' · ');
 }
 
 function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): void {

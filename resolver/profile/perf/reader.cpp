@@ -18,8 +18,8 @@ namespace {
 /// The file format has its build ids at its end, so from a pipe it goes through a file without a name.
 Input spool(Input& pipe, const std::stop_token& stop) {
   const auto failure = [] {
-    return Error("cannot keep standard input in a temporary file: {}; name the file instead",
-                 std::strerror(errno));
+    return Error("cannot keep standard input in a temporary file: {}", std::strerror(errno))
+        .withRemedy("name the file instead");
   };
   const auto closeFile = [](std::FILE* file) { std::fclose(file); };
   const std::unique_ptr<std::FILE, decltype(closeFile)> file(std::tmpfile());
@@ -88,8 +88,8 @@ bool recognises(std::string_view head) { return byteOrderOf(head).has_value(); }
 Profile read(Input& input, const ReadOptions& options) {
   const Header header = parseHeader(input.peek(Header::largestSize));
   if (header.features[FolderFeature])
-    throw Error(
-        "this perf.data is one part of a recording by perf record --threads; name its folder instead");
+    throw Error("this perf.data is one part of a recording by perf record --threads")
+        .withRemedy("name its folder instead");
   if (header.isPipe || input.size()) return readRecording(input, header, {}, options);
   Input file = spool(input, options.stop);
   return readRecording(file, header, {}, options);
@@ -97,8 +97,8 @@ Profile read(Input& input, const ReadOptions& options) {
 
 Profile readFolder(const std::filesystem::path& folder, const ReadOptions& options) {
   if (std::error_code error; !std::filesystem::exists(folder / "data", error) && !error)
-    throw Error("{} is a folder, and not one that perf record --threads wrote; name a profile",
-                folder.string());
+    throw Error("{} is a folder, and not one that perf record --threads wrote", folder.string())
+        .withRemedy("name a profile");
   Input input = Input::open(folder / "data");
   const Header header = parseHeader(input.peek(Header::largestSize));
   std::vector<Input> parts = openParts(folder);

@@ -174,8 +174,8 @@ void writeGzipped(std::string bytes, std::ostream& out) {
 void writePprof(const Profile& profile, std::ostream& out) {
   std::string message = pprof::Writer(profile).write();
   if (message.size() > limits::wholeFile)
-    throw Error("the pprof would hold more than {} MiB, which is the limit; filter the profile",
-                limits::wholeFile >> 20);
+    throw Error("the pprof would hold more than {} MiB, which is the limit", limits::wholeFile >> 20)
+        .withRemedy("filter the profile");
   pprof::writeGzipped(std::move(message), out);
 }
 

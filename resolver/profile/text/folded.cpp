@@ -92,7 +92,8 @@ private:
       readExportComment(line);
     } else if (isComment(line)) {
       if (line.starts_with("# Children"))
-        throw Error("`perf report --children` lists a stack once for each of its frames; add --no-children");
+        throw Error("`perf report --children` lists a stack once for each of its frames")
+            .withRemedy("add --no-children");
     } else if (isReportRow(line)) {
       const size_t mark = line.find("] ", line.rfind(" ["));
       reportedSymbol_ = mark == std::string_view::npos ? "" : trim(line.substr(mark + 1));
@@ -222,9 +223,8 @@ std::optional<FoldedLayout> foldedLayout(Opening opening) {
   const size_t first = countFitting(opening, FoldedLayout::CountFirst);
   if (last == 0 && first == 0) return std::nullopt;
   if (hasTwoCounts(opening))
-    throw Error(
-        "these folded stacks have two counts each, as for a differential flame graph; load one of the two "
-        "profiles, with the other as its baseline");
+    throw Error("these folded stacks have two counts each, as for a differential flame graph")
+        .withRemedy("load one of the two profiles, with the other as its baseline");
   return last >= first ? FoldedLayout::CountLast : FoldedLayout::CountFirst;
 }
 

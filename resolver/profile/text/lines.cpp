@@ -7,10 +7,9 @@
 namespace heatline::text {
 namespace {
 
-/// Files that were joined with `cat` have a byte order mark in the middle, and DOS ends one with ^Z.
+/// Files that were joined with `cat` have a byte order mark in the middle.
 std::string_view withoutMarks(std::string_view line) {
   dropPrefix(line, byteOrderMark);
-  dropSuffix(line, "\x1a");
   return trimEnd(line);
 }
 

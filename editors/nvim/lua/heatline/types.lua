@@ -34,6 +34,7 @@
 ---@class heatline.Status
 ---@field state 'empty'|'waiting'|'loading'|'ready'|'failed'
 ---@field summary string
+---@field summaryParts string[]
 ---@field revision integer
 ---@field profile? string
 ---@field baseline? string
@@ -44,6 +45,8 @@
 ---A row of a picker.
 ---@class heatline.Choice
 ---@field label string
+---@field figure? string
+---@field text? string
 ---@field detail? string
 
 ---A row that may lead to a source line.

@@ -24,9 +24,10 @@ end
 ---Leaves out the first clauses where Neovim would otherwise wait for a key. The news is at the end.
 ---@param status heatline.Status
 function M.say_summary(status)
-  local text = status.summary
-  while vim.fn.strdisplaywidth(PREFIX .. text) > vim.v.echospace and text:find(' · ') do
-    text = text:match(' · (.*)')
+  local first, text = 1, status.summary
+  while vim.fn.strdisplaywidth(PREFIX .. text) > vim.v.echospace and first < #status.summaryParts do
+    first = first + 1
+    text = table.concat(status.summaryParts, ' · ', first)
   end
   M.say(text)
 end
@@ -51,14 +52,6 @@ function M.fit(text, width)
   return vim.fn.strcharpart(text, 0, math.max(width - 1, 1)) .. '…'
 end
 
----@param choice heatline.Choice
----@return string figure What stands before two spaces in the label, if anything
----@return string text
-local function split_label(choice)
-  local figure, text = choice.label:match('^(.-%d.-)  (.*)$')
-  return figure or '', text or choice.label
-end
-
 ---Lays rows out in columns: figure, text and detail. A long text is cut, so its detail shows.
 ---@param choices heatline.Choice[]
 ---@param separator string
@@ -67,13 +60,13 @@ function M.columns(choices, separator)
   local width = vim.fn.strdisplaywidth
   local figures, texts = 0, 0
   for _, choice in ipairs(choices) do
-    local figure, text = split_label(choice)
+    local figure, text = choice.figure or '', choice.text or choice.label
     figures = math.max(figures, width(figure))
     texts = math.max(texts, choice.detail and width(text) or 0)
   end
   texts = math.min(texts, math.max(math.floor(vim.o.columns * 0.75) - figures, 60))
   return function(choice)
-    local figure, text = split_label(choice)
+    local figure, text = choice.figure or '', choice.text or choice.label
     local row = figure ~= '' and (' '):rep(figures - width(figure)) .. figure .. '  ' or ''
     if not choice.detail or choice.detail == '' then
       return row .. text

@@ -112,11 +112,11 @@ std::string_view unitOf(const Attr& attr) {
   return attr.type == PERF_TYPE_SOFTWARE && clock ? "nanoseconds" : "count";
 }
 
-std::string_view stacksOf(const Attr& attr) {
-  if (attr.samples(PERF_SAMPLE_STACK_USER)) return "DWARF stacks";
+StackKind stacksOf(const Attr& attr) {
+  if (attr.samples(PERF_SAMPLE_STACK_USER)) return StackKind::Dwarf;
   if (attr.samples(PERF_SAMPLE_BRANCH_STACK) && (attr.branchSampleType & PERF_SAMPLE_BRANCH_CALL_STACK) != 0)
-    return "LBR stacks";
-  return attr.samples(PERF_SAMPLE_CALLCHAIN) ? "frame-pointer stacks" : "no stacks";
+    return StackKind::Lbr;
+  return attr.samples(PERF_SAMPLE_CALLCHAIN) ? StackKind::FramePointer : StackKind::None;
 }
 
 bool isDummy(const Attr& attr) {

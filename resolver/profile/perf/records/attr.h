@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "resolver/profile/profile.h"
+
 namespace heatline::perf {
 
 /// What the reader needs of a perf_event_attr.
@@ -40,8 +42,7 @@ Attr parseAttr(std::string_view bytes, std::endian order);
 /// The name that perf gives an event when the recording has none, such as "cycles:uH".
 std::string defaultName(const Attr& attr);
 std::string_view unitOf(const Attr& attr);
-/// For Event::stacks.
-std::string_view stacksOf(const Attr& attr);
+StackKind stacksOf(const Attr& attr);
 /// Such an event counts nothing. It carries the records about maps and threads.
 bool isDummy(const Attr& attr);
 

@@ -99,7 +99,7 @@ Header parseHeader(std::string_view head) {
   header.data = takeSection(fields);
   takeSection(fields);  // event types, which perf no longer writes
   if (size >= Header::largestSize) header.features = featuresOf(fields.words(4));
-  if (!fields.ok()) throw Error("the perf.data is cut short inside its header; record it again");
+  if (!fields.ok()) throw Error("the perf.data is cut short inside its header").withRemedy("record it again");
   if (size < headerSizeBeforeFeatures || header.data.offset < size)
     throw Error("the perf.data header is damaged: its records would start inside it");
   return header;

@@ -1,7 +1,5 @@
 #include "resolver/profile/perf/records/record_stream.h"
 
-#include <zstd.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -10,36 +8,6 @@
 #include "resolver/support/error.h"
 
 namespace heatline::perf {
-
-/// All compressed records of a file are pieces of one zstd frame, cut anywhere and never closed.
-class RecordStream::Inflater {
-public:
-  void feed(std::string_view piece) {
-    piece_ = {piece.data(), piece.size(), 0};
-    hungry_ = false;
-    allowance_ += piece.size() * limits::perfInflationRatio;
-  }
-
-  bool hungry() const { return hungry_; }
-
-  /// How much it filled, or nothing if the data are damaged.
-  std::optional<size_t> inflate(std::span<char> into) {
-    ZSTD_outBuffer output{into.data(), into.size(), 0};
-    if (ZSTD_isError(ZSTD_decompressStream(context_.get(), &output, &piece_))) return std::nullopt;
-    if (output.pos > allowance_)
-      throw Error("the recording inflates to more than {} times its size, which is the limit",
-                  limits::perfInflationRatio);
-    allowance_ -= output.pos;
-    hungry_ = piece_.pos == piece_.size && output.pos < output.size;
-    return output.pos;
-  }
-
-private:
-  std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  ZSTD_inBuffer piece_{};
-  bool hungry_ = true;
-  uint64_t allowance_ = limits::perfInflationAllowance;
-};
 
 RecordStream::RecordStream(const RecordSource& source, BlockPool& pool, Health& health, std::stop_token stop)
     : source_(source), pool_(pool), health_(health), stop_(std::move(stop)), offset_(source.begin) {}
@@ -51,7 +19,7 @@ RecordStream::~RecordStream() {
 
 bool RecordStream::next(Record& record) {
   while (!broken_) {
-    if (inflater_) {
+    if (zstd_) {
       if (take(inflated_, record)) return true;
       if (broken_ || inflateMore()) continue;
     }
@@ -121,10 +89,16 @@ bool RecordStream::readMore() {
 }
 
 bool RecordStream::inflateMore() {
-  if (inflater_->hungry()) return false;
-  const std::optional<size_t> got = inflater_->inflate(makeRoom(inflated_));
-  broken_ = !got;
-  inflated_.end += got.value_or(0);
+  if (!mayInflateMore_) return false;
+  const std::span<char> room = makeRoom(inflated_);
+  const auto [got, status] = zstd_->decompress(piece_, room);
+  if (got > allowance_)
+    throw Error("the recording inflates to more than {} times its size, which is the limit",
+                limits::perfInflationRatio);
+  allowance_ -= got;
+  mayInflateMore_ = !piece_.empty() || got == room.size();
+  broken_ = status == Decompressor::Status::Damaged;
+  if (!broken_) inflated_.end += got;
   return true;
 }
 
@@ -135,8 +109,10 @@ void RecordStream::startInflating(const Record& record) {
       fields.bytes(record.type == Compressed2Record ? fields.u64() : fields.remaining());
   broken_ = !fields.ok();
   if (piece.empty()) return;
-  if (!inflater_) inflater_ = std::make_unique<Inflater>();
-  inflater_->feed(piece);
+  if (!zstd_) zstd_.emplace(Compression::Zstd);
+  piece_ = piece;
+  mayInflateMore_ = true;
+  allowance_ += piece.size() * limits::perfInflationRatio;
 }
 
 void RecordStream::skipPayload(uint64_t size) {

@@ -7,7 +7,9 @@
 #include "resolver/profile/input.h"
 #include "resolver/profile/perf/records/blocks.h"
 #include "resolver/profile/perf/records/health.h"
+#include "resolver/profile/perf/records/limits.h"
 #include "resolver/profile/perf/records/record.h"
+#include "resolver/support/decompressor.h"
 
 namespace heatline::perf {
 
@@ -43,7 +45,6 @@ private:
     size_t end = 0;
     std::string_view unread() const { return {block ? block->bytes + begin : nullptr, end - begin}; }
   };
-  class Inflater;
 
   bool take(Window& window, Record& record);
   std::span<char> makeRoom(Window& window);
@@ -62,7 +63,12 @@ private:
   Window plain_;
   Window inflated_;
   Block* current_ = nullptr;
-  std::unique_ptr<Inflater> inflater_;
+  /// All compressed records of a file are pieces of one zstd frame, which is cut anywhere and never closed.
+  std::optional<Decompressor> zstd_;
+  std::string_view piece_;
+  bool mayInflateMore_ = false;
+  /// How many more bytes the pieces so far may inflate to.
+  uint64_t allowance_ = limits::perfInflationAllowance;
   std::unique_ptr<class ReadAhead> ahead_;
 };
 
