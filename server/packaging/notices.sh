@@ -4,7 +4,7 @@
 set -euo pipefail
 
 packages=(libiberty-dev libfmt-dev nlohmann-json3-dev libasio-dev libprotozero-dev libcli11-dev
-  robin-map-dev)
+  robin-map-dev libutf8proc-dev)
 lesser="libiberty"
 if [[ ${1:-} == --portable ]]; then
   packages+=(libdw-dev libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libmd-dev libstdc++6)
