@@ -7,7 +7,7 @@ namespace {
 
 constexpr int jsonDepthLimit = 100;
 
-/// The parser's callback could tell, but takes quadratic time on an array of objects.
+/// The JSON parser's callback could check the depth, but it takes quadratic time on an array of objects.
 bool isNestedTooDeeply(std::string_view body) {
   int depth = 0;
   bool inString = false;
@@ -107,7 +107,7 @@ void Endpoint::dispatch(const Json& message) {
     const auto asked = asked_.extract(id.is_number_integer() ? id.get<int64_t>() : 0);
     if (asked && asked.mapped() && message.contains("result")) asked.mapped()(message["result"]);
   } catch (const std::exception& error) {
-    // Neither a notification nor a response can be answered.
+    // Notifications and responses cannot be answered with an error, so log it.
     logError(serialised(method) + ": " + error.what());
   }
 }

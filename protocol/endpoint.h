@@ -12,14 +12,14 @@
 
 namespace heatline::protocol {
 
-/// The answer to one request. Copies share it: the first use counts, and if all are dropped unused, the
-/// client gets an error instead of waiting for ever.
+/// Sends the response to one request. Copies share their state, and only the first response is sent. If all
+/// copies are destroyed without responding, the client gets an error instead of waiting forever.
 class Reply {
 public:
   void operator()(const Json& result) const;
   void operator()(const JsonText& result) const;
   void fail(ErrorCode code, const std::string& message) const;
-  /// Set when the client cancels, at which moment it has been answered.
+  /// Is signalled when the client cancels the request, which has then been answered with RequestCancelled.
   std::stop_token stop() const;
 
 private:
@@ -33,21 +33,21 @@ private:
 /// thread. It must outlive its replies.
 class Endpoint {
 public:
-  /// `send` gets each outgoing body. `exit` gets the status that the client's last messages call for.
-  /// `clean` is applied to each error message, since those quote names and paths.
+  /// `send` receives each outgoing body. `exit` receives the exit status: 0 if `shutdown` came first, else 1.
+  /// `clean` sanitizes each error message, since messages quote names and paths.
   Endpoint(std::function<void(std::string_view)> send, std::function<void(int)> exit,
            std::function<std::string(std::string_view)> clean);
 
   void receive(const Frame& frame);
 
-  /// For a handler that returns its result. Parameters that do not fit `Params` never reach it.
+  /// Registers a handler that returns its result. It is not called if parsing `Params` fails.
   template <class Params, class Handler>
   void onRequest(const std::string& method, const Handler& handler) {
     requests_[method] = [handler](const Fields& fields, const Reply& reply) {
       reply(handler(Params(fields)));
     };
   }
-  /// For one that is given the Reply, to use later.
+  /// Registers a handler that receives the Reply and can respond later.
   template <class Params, class Handler>
   void onSlowRequest(const std::string& method, const Handler& handler) {
     requests_[method] = [handler](const Fields& fields, const Reply& reply) {
@@ -61,13 +61,13 @@ public:
 
   void notify(const std::string& method, const Json& params);
   void notify(const std::string& method, const JsonText& params);
-  /// `then` gets the result, and is not called after an error.
+  /// Sends a request to the client. `then` receives the result, and is not called after an error.
   void request(const std::string& method, const Json& params, std::function<void(const Json&)> then = {});
 
-  /// For an error that no request can be answered with.
+  /// Sends window/logMessage for an error that belongs to no request.
   void logError(const std::string& message);
 
-  /// Whether it is between initialize and shutdown.
+  /// Whether the session is between `initialize` and `shutdown`.
   bool isRunning() const { return phase_ == Phase::Running; }
 
 private:
@@ -83,7 +83,7 @@ private:
   enum class Phase { New, Running, ShutDown } phase_ = Phase::New;
   std::map<std::string, std::function<void(const Fields&, const Reply&)>> requests_;
   std::map<std::string, std::function<void(const Fields&)>> notifications_;
-  /// By the id's JSON text.
+  /// The pending requests, keyed by the JSON text of their ids.
   std::map<std::string, std::weak_ptr<Reply::State>> unanswered_;
   std::map<int64_t, std::function<void(const Json&)>> asked_;
   int64_t lastId_ = 0;

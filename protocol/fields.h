@@ -9,18 +9,18 @@
 
 namespace heatline::protocol {
 
-/// A JSON value that a client sent, and its path for messages. What does not fit throws InvalidParams.
+/// A client's JSON value and its path for error messages. Accessors throw InvalidParams on a wrong type.
 class Fields {
 public:
   Fields(const Json& value, std::string path) : value_(&value), path_(std::move(path)) {}
 
   /// A member that is absent is null, and so are all members of null.
   Fields operator[](const char* name) const;
-  /// The same, but a value that is no object is taken as null: for reading capabilities.
+  /// Follows a path of members, treating a non-object as null instead of throwing. Used for capabilities.
   Fields find(std::initializer_list<const char*> names) const;
   const Json& json() const { return *value_; }
   bool isNull() const;
-  /// Null, or an empty string.
+  /// Whether the value is null or an empty string.
   bool isBlank() const;
   bool isTrue() const;
 
@@ -28,16 +28,16 @@ public:
   bool flag() const;
   double number() const;
   int32_t integer() const;
-  /// An integer that is not negative.
+  /// Reads a non-negative integer.
   uint32_t index() const;
-  /// Null has none. Lua writes an empty object and an empty array alike, so each passes for the other.
+  /// Null, {} and [] all count as empty, because Lua cannot tell an empty object from an empty array.
   std::vector<Fields> elements() const;
   std::vector<std::pair<std::string, Fields>> members() const;
   std::vector<std::string> texts() const;
-  /// The index of the text in `choices`.
+  /// Returns the index of this string value in `choices`.
   size_t choice(const std::vector<const char*>& choices) const;
 
-  /// `read` is one of the above.
+  /// Returns nullopt for null, and otherwise the result of the accessor `read`.
   template <class T>
   std::optional<T> optional(T (Fields::*read)() const) const {
     return isNull() ? std::nullopt : std::optional<T>((this->*read)());

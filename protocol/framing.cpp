@@ -61,7 +61,7 @@ bool FrameDecoder::readHeader(std::vector<Frame>& frames) {
 
   const std::optional<uint64_t> length = end != window.npos ? lengthIn(window.substr(0, end)) : std::nullopt;
   at_ += end != window.npos ? window.find('\n', end + 1) + 1 : window.size();
-  // A length that is refused may be a lie, so skipping that much could swallow the messages after it.
+  // A rejected length may be wrong, so look for the next header instead of skipping that many bytes.
   state_ = length && *length <= messageLimit ? State::Body : State::Lost;
   if (state_ == State::Body)
     length_ = *length;

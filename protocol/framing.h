@@ -9,17 +9,17 @@ namespace heatline::protocol {
 
 constexpr size_t messageLimit = size_t{64} << 20, headerLimit = 8'192;
 
-/// A message's body, or why some bytes were none.
+/// A message body, or the description of a framing error.
 struct Frame {
   enum class Kind { Body, BadHeader, TooLong };
   Kind kind;
   std::string text;
 };
 
-/// Cuts a stream into messages. After a fault it goes on at the next Content-Length.
+/// Splits a byte stream into LSP messages. After an error it resumes at the next Content-Length header.
 class FrameDecoder {
 public:
-  /// The bytes may end anywhere.
+  /// Returns the frames that `bytes` completes. The input may be split at any byte.
   std::vector<Frame> feed(std::string_view bytes);
 
 private:

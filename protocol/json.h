@@ -20,14 +20,14 @@ enum class ErrorCode {
   RequestFailed = -32803,
 };
 
-/// An error with a code of its own. Any other exception from a handler is RequestFailed.
+/// An error with a JSON-RPC code. Any other exception from a handler is reported as RequestFailed.
 class RpcError : public std::runtime_error {
 public:
   RpcError(ErrorCode code, const std::string& message) : std::runtime_error(message), code(code) {}
   ErrorCode code;
 };
 
-/// On one line. Names from binaries can hold any bytes; those that are no UTF-8 become U+FFFD.
+/// Serializes to one line. Names from binaries can hold any bytes, so invalid UTF-8 becomes U+FFFD.
 std::string serialised(const Json& value);
 
 }  // namespace heatline::protocol

@@ -8,11 +8,11 @@
 
 namespace heatline::protocol {
 
-/// JSON that is written as it is made. It is for the messages with thousands of rows, where building and
-/// freeing a Json tree would take most of the time.
+/// A streaming JSON writer for messages with thousands of rows, where building and freeing a Json tree would
+/// take most of the time.
 class JsonText {
 public:
-  /// Each writes a value. `writeInside()` adds the members or elements.
+  /// object() and array() call `writeInside()` to add the members or elements.
   template <class Write>
   void object(Write writeInside) {
     nest('{', writeInside, '}');
@@ -21,7 +21,7 @@ public:
   void array(Write writeInside) {
     nest('[', writeInside, ']');
   }
-  /// An array with an object for each of `rows`, whose members `write(row)` adds.
+  /// Writes an array with one object per row. `write(row)` adds the object's members.
   template <class Rows, class Write>
   void objects(const Rows& rows, Write write) {
     array([&] {

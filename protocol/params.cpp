@@ -30,7 +30,7 @@ ClientCapabilities capabilitiesIn(const Fields& fields) {
           .markdown = lists(fields.find({"textDocument", "hover", "contentFormat"}), "markdown"),
           .hintRefresh = fields.find({"workspace", "inlayHint", "refreshSupport"}).isTrue(),
           .lensRefresh = fields.find({"workspace", "codeLens", "refreshSupport"}).isTrue(),
-          // Neovim 0.10 and 0.11 want all servers of a buffer to agree, and UTF-16 is the one that all have.
+          // Prefer UTF-16, which all servers support: Neovim 0.10 and 0.11 need one encoding per buffer.
           .encoding = encodings.isNull() || lists(encodings, "utf-16") ? Encoding::Utf16
                       : lists(encodings, "utf-8")                      ? Encoding::Utf8
                       : lists(encodings, "utf-32")                     ? Encoding::Utf32

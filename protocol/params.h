@@ -7,7 +7,7 @@
 #include "protocol/fields.h"
 #include "protocol/text.h"
 
-/// The parameters of each method, as far as they are used. A constructor throws InvalidParams.
+/// These structs hold the parameters that the server uses. Their constructors throw InvalidParams.
 namespace heatline::protocol {
 
 struct NoParams {
@@ -15,7 +15,7 @@ struct NoParams {
 };
 
 struct ClientCapabilities {
-  /// It takes the `publish` notifications instead of inlay hints.
+  /// Whether the client draws the `heatline/publish*` notifications instead of inlay hints.
   bool draws = false;
   bool progress = false, configuration = false, markdown = false;
   bool hintRefresh = false, lensRefresh = false;
@@ -40,7 +40,7 @@ struct DocumentParams {
   std::string uri;
 };
 
-/// Of didOpen, whose text is one change, and of didChange.
+/// The parameters of didChange and didOpen. The text of didOpen becomes a single change.
 struct EditParams : DocumentParams {
   explicit EditParams(const Fields& fields);
   int32_t version;
@@ -77,18 +77,18 @@ struct LoadParams {
 
 struct CompareParams {
   explicit CompareParams(const Fields& fields);
-  /// Empty for the previous run.
+  /// Empty to compare with the previous run.
   std::vector<std::string> paths;
 };
 
 struct ListParams {
   explicit ListParams(const Fields& fields);
   bool everything;
-  /// 0 gives all.
+  /// The maximum number of items, or 0 for no limit.
   uint32_t limit;
 };
 
-/// A function, a line of a document, or a whole document; perhaps none of them.
+/// A request's optional target: a function, a line of a document, or a whole document.
 struct TargetParams {
   explicit TargetParams(const Fields& fields);
   std::string function;

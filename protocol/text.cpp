@@ -5,14 +5,14 @@
 namespace heatline::protocol {
 namespace {
 
-/// How many units a byte of UTF-8 adds.
+/// Returns how many code units of `encoding` one UTF-8 byte contributes.
 uint32_t unitsOf(uint8_t byte, Encoding encoding) {
   if (encoding == Encoding::Utf8) return 1;
   if ((byte & 0xc0) == 0x80) return 0;
   return byte >= 0xf0 && encoding == Encoding::Utf16 ? 2 : 1;
 }
 
-/// The end of the text if it has too few lines.
+/// Returns the offset of `line`, or the end of the text if there are too few lines.
 size_t startOfLine(std::string_view text, uint32_t line) {
   const auto next = [&](char letter, size_t from) { return std::min(text.find(letter, from), text.size()); };
   size_t start = 0;

@@ -7,7 +7,7 @@
 
 namespace heatline::protocol {
 
-/// What a position's character counts.
+/// The code unit that Position::character counts.
 enum class Encoding { Utf8, Utf16, Utf32 };
 
 const char* nameOf(Encoding encoding);
@@ -21,13 +21,13 @@ struct Range {
   Position start, end;
 };
 
-/// One edit of a document. Without a range, it replaces all.
+/// One edit of a document. Without a range, it replaces the whole text.
 struct TextChange {
   std::optional<Range> range;
   std::string text;
 };
 
-/// Lines end in LF, CRLF or CR. A position past the end of its line or of the text means that end.
+/// Lines end in LF, CRLF or CR. A position past the end of its line or of the text is clamped.
 void applyChange(std::string& text, const TextChange& change, Encoding encoding);
 
 uint32_t lengthOf(std::string_view line, Encoding encoding);

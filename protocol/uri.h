@@ -6,10 +6,10 @@
 
 namespace heatline::protocol {
 
-/// Nothing unless it is a file: URI of this machine. Clients escape differently, so compare paths, not URIs.
+/// Returns nullopt unless `uri` is a local file: URI. Clients escape differently, so compare paths, not URIs.
 std::optional<std::string> pathOfUri(std::string_view uri);
 
-/// `path` is absolute.
+/// `path` must be absolute.
 std::string uriOfPath(std::string_view path);
 
 }  // namespace heatline::protocol

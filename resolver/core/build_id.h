@@ -11,13 +11,13 @@ class BuildId {
 public:
   BuildId() = default;
   static BuildId fromBytes(std::string_view bytes);
-  /// Empty unless `text` is whole bytes in hexadecimal.
+  /// Returns an empty id unless `text` is an even number of hexadecimal digits.
   static BuildId fromHex(std::string_view text);
 
   const std::string& hex() const { return hex_; }
   bool empty() const { return hex_.empty(); }
 
-  /// Whether both name one binary. perf keeps 20 bytes: it pads shorter ids with zeros and cuts longer ones.
+  /// Whether both ids name the same binary, given that perf zero-pads or truncates ids to 20 bytes.
   bool matches(const BuildId& other) const;
 
   auto operator<=>(const BuildId&) const = default;

@@ -9,27 +9,27 @@
 namespace heatline {
 
 struct CompiledFile {
-  /// As the compiler wrote it: perhaps relative, perhaps with .. in it.
+  /// The path as the compiler wrote it. It may be relative or contain "..".
   std::string path;
-  /// Of the text that was compiled; 16 bytes, or empty.
+  /// The 16-byte MD5 of the compiled source, or empty.
   std::string md5;
   bool operator==(const CompiledFile&) const = default;
 };
 
 struct CompiledFunction {
-  /// Its mangled name or, where it has none, its qualified one.
+  /// The mangled name, or the qualified name if there is no mangled one.
   std::string symbol;
-  /// Without its scopes, and as the compiler spells its template arguments.
+  /// The unqualified name, with template arguments as the compiler spells them.
   std::string name;
   const CompiledFile* file = nullptr;
-  /// Where its definition starts.
+  /// The line where the definition starts.
   uint32_t line = 0;
-  /// Whether it is written inside another function, as a lambda is.
+  /// Whether the function is defined inside another function, like a lambda.
   bool isLocal = false;
-  /// Whether the compiler wrote it, as it does a copy constructor.
+  /// Whether the compiler generated the function, like an implicit copy constructor.
   bool isImplicit = false;
 
-  /// Go names a function's file and no line.
+  /// Checks both fields, because Go gives a function's file but no line.
   bool hasPlace() const { return file != nullptr && line != 0; }
   bool operator==(const CompiledFunction& other) const {
     return line == other.line && file == other.file && symbol == other.symbol;
@@ -44,8 +44,8 @@ struct CompiledFrame {
   uint32_t column = 0;
 };
 
-/// A function with code of its own: the index of its unit, and the offset of its entry. The offset is 0 for
-/// code that belongs to no function.
+/// Identifies an out-of-line function by the index of its compilation unit and the offset of its DIE. The
+/// offset is 0 for code that belongs to no function.
 struct BodyId {
   uint32_t unit = 0;
   uint64_t offset = 0;
@@ -53,8 +53,7 @@ struct BodyId {
   auto operator<=>(const BodyId&) const = default;
 };
 
-/// Holds one of each file and function of a binary, so that their addresses identify them. Any thread may
-/// call it.
+/// Interns a binary's files and functions, so that they can be compared by pointer. Thread-safe.
 class CompiledFramePool {
 public:
   const CompiledFile* intern(CompiledFile file) {

@@ -9,7 +9,7 @@ struct Count {
   int64_t samples = 0;
   int64_t weight = 0;
 
-  /// It cannot overflow within one event of a profile, because ProfileBuilder refuses such a profile.
+  /// Sums within one event of a profile cannot overflow, because ProfileBuilder rejects such a profile.
   Count& operator+=(const Count& other) {
     __builtin_add_overflow(samples, other.samples, &samples);
     __builtin_add_overflow(weight, other.weight, &weight);
@@ -20,7 +20,7 @@ struct Count {
   bool operator==(const Count&) const = default;
 };
 
-/// Rounded, and zero only if the sum is.
+/// Returns the rounded mean per run. A nonzero sum never rounds to zero.
 inline Count meanOf(const Count& sum, uint32_t runs) {
   const auto divided = [runs](int64_t value) -> int64_t {
     const int64_t mean = value / runs + value % runs * 2 / runs;
@@ -32,7 +32,7 @@ inline Count meanOf(const Count& sum, uint32_t runs) {
 /// With fewer samples than this, shares cannot be trusted.
 constexpr int enoughSamples = 100;
 
-/// The part of `whole` that `part` is, by weight, from 0 to 1.
+/// Returns `part` as a fraction of `whole`, by weight.
 inline double shareOf(const Count& part, const Count& whole) {
   return whole.weight == 0 ? 0 : static_cast<double>(part.weight) / static_cast<double>(whole.weight);
 }

@@ -9,25 +9,25 @@ namespace heatline {
 /// A place in a function's text that the debug information points at.
 struct SourceMark {
   uint32_t line = 0;
-  /// In bytes, from 1; 0 where the compiler gives none.
+  /// The 1-based byte column, or 0 if the compiler gives none.
   uint32_t column = 0;
-  /// The parameter, variable or label that is declared here. It is empty where an instruction or an inlined
-  /// call points, which is at the start of some token.
+  /// The parameter, variable or label declared here. Empty if the mark comes from an instruction or an
+  /// inlined call, in which case it points at the start of some token.
   std::string_view name;
 
   auto operator<=>(const SourceMark&) const = default;
 };
 
-/// What the debug information shows of the text of one function. A text that is laid out otherwise is not the
-/// one that was compiled. The names live as long as their binary or profile.
+/// The layout of one function's source according to the debug information. Source with a different layout is
+/// not what was compiled. The string views live as long as their binary or profile.
 struct FunctionShape {
-  /// Without scopes and template arguments. Empty for a function whose text has no name, such as a lambda.
+  /// The name without scopes and template arguments. Empty for an unnamed function, such as a lambda.
   std::string_view name;
-  /// Mangled or qualified.
+  /// The mangled or qualified name.
   std::string_view symbol;
-  /// Where its name stands. Line 0 is for code that belongs to no known function of this file.
+  /// The position of the name. Line 0 is for code that belongs to no known function of this file.
   uint32_t line = 0, column = 0;
-  /// Sorted, each once.
+  /// Sorted and free of duplicates.
   std::vector<SourceMark> marks;
 };
 

@@ -9,7 +9,7 @@ namespace heatline {
 
 /// Why something is missing or in doubt. Each has a stable code, and an entry in docs/problems.md.
 enum class Reason : uint8_t {
-  // Why a sample has no line.
+  // Reasons why a sample has no source line.
   Unmapped,
   BinaryMissing,
   BuildIdMismatch,
@@ -22,7 +22,7 @@ enum class Reason : uint8_t {
   NoKernelImage,
   KernelHidden,
   NamesOnly,
-  // Lines are given, with less than the whole story.
+  // Reasons why source lines are incomplete or uncertain.
   UnverifiedBinary,
   DwoMissing,
   DwpUnsupported,
@@ -33,7 +33,7 @@ enum class Reason : uint8_t {
   SourceAmbiguous,
   SourceChanged,
   SourceWithheld,
-  // The recording itself.
+  // Problems with the recording or the comparison.
   Truncated,
   Unfinished,
   Damaged,
@@ -52,15 +52,15 @@ constexpr int reasonCount = static_cast<int>(Reason::LoadFailed) + 1;
 
 std::string_view codeOf(Reason reason);
 
-/// Something partial about a result. Both texts are whole sentences.
+/// Describes why a result is incomplete. `cause` and `remedy` are whole sentences.
 struct Problem {
   Reason reason;
   std::string cause;
   std::string remedy;
-  /// The part of the samples that it affects, from 0 to 1, where that can be told.
+  /// The fraction of samples affected, if known.
   std::optional<double> share;
 
-  /// Cause, share and remedy as one text.
+  /// Joins the cause, share and remedy into one message.
   std::string message() const;
 };
 

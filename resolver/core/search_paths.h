@@ -7,7 +7,7 @@ namespace heatline {
 
 /// Where binaries and their debug files are looked for, beside the usual places.
 struct SearchPaths {
-  /// Files that stand in for a profile's objects.
+  /// Binaries to use in place of those that the profile names.
   std::vector<std::filesystem::path> binaries;
   std::filesystem::path sysroot;
   std::vector<std::filesystem::path> debugDirs;

@@ -5,7 +5,7 @@
 
 namespace heatline {
 
-/// Where one line has an address for several reasons, the first of these stands.
+/// The kinds of probe site. If an address has several kinds on one line, the first one listed wins.
 enum class SiteKind : uint8_t {
   /// The entry of an out-of-line function, on the line where its definition starts.
   Entry,

@@ -5,12 +5,12 @@
 
 namespace heatline {
 
-/// How to get from one instruction's registers to its caller's. Registers have their DWARF numbers.
+/// Describes how to recover the caller's registers at one instruction. Registers use DWARF numbers.
 struct UnwindRule {
-  /// As a base: the canonical frame address, which is the caller's stack pointer.
+  /// The Value::base that means the canonical frame address (CFA), which is the caller's stack pointer.
   static constexpr uint8_t cfaBase = 0xff;
 
-  /// base + offset, or the word stored there.
+  /// Evaluates to base + offset or, if `load` is set, to the word stored at that address.
   struct Value {
     uint8_t base = cfaBase;
     bool load = false;
@@ -26,7 +26,7 @@ struct UnwindRule {
   /// Callee-saved registers that this frame has moved; the others keep their values.
   std::array<Restore, 12> restores{};
   uint8_t restoreCount = 0;
-  /// The thread's first frame, which has no caller.
+  /// Whether this is the thread's outermost frame, which has no caller.
   bool outermost = false;
   /// The caller was interrupted by a signal: its address is an instruction's, not a return address.
   bool signalFrame = false;

@@ -1,6 +1,6 @@
 #include "resolver/names/demangle.h"
 
-#define HAVE_DECL_BASENAME 1  // or libiberty.h declares one that clashes with glibc's
+#define HAVE_DECL_BASENAME 1  // otherwise libiberty.h declares a basename() that clashes with glibc's
 #include <libiberty/demangle.h>
 
 #include <csetjmp>
@@ -14,8 +14,8 @@ struct Spelling {
   std::jmp_buf giveUp;
 };
 
-/// A short symbol can refer back to itself until it spells terabytes, and libiberty has no way to be told to
-/// stop. Its callback demanglers work on the stack, so they may be left by a jump.
+/// Back-references can expand a short symbol to terabytes, and libiberty cannot be told to stop. Its callback
+/// demanglers allocate only on the stack, so it is safe to longjmp out of them.
 void appendToSpelling(const char* piece, size_t size, void* into) {
   auto& spelling = *static_cast<Spelling*>(into);
   if (spelling.text.size() > 65'536) std::longjmp(spelling.giveUp, 1);
@@ -43,13 +43,13 @@ std::string demangled(std::string_view symbol, int options) {
 
   const std::string_view suffix = symbol.ends_with("@plt") ? "@plt" : "";
   const std::string mangled(symbol.substr(0, symbol.size() - suffix.size()));
-  // Rust's older mangling is also valid C++, so it goes first.
+  // Rust's legacy mangling is also valid C++ mangling, so try Rust first.
   auto text = demangleWith(rust_demangle_callback, mangled, 0);
   if (!text) text = demangleWith(cplus_demangle_v3_callback, mangled, options);
   return text.value_or(mangled).append(suffix);
 }
 
-/// How long the operator's sign is that starts at `at`, so that its brackets are not taken for a template's.
+/// Returns the length of the operator token at `at`, or 0, so that its < or > is not taken for a template's.
 size_t operatorSignLength(std::string_view name, size_t at) {
   if (!name.substr(0, at).ends_with("operator")) return 0;
   for (const std::string_view sign : {"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">"})
@@ -74,7 +74,7 @@ std::string replaceTemplateArguments(std::string_view name, std::string_view rep
     if (const size_t length = operatorSignLength(name, at)) {
       if (depth == 0) result += name.substr(at, length);
       at += length - 1;
-    } else if (name[at] == '<' && at > 0) {  // Rust's <Type as Trait>::method starts with no template
+    } else if (name[at] == '<' && at > 0) {  // a leading < is Rust's <Type as Trait>, not a template
       if (depth++ > 0) continue;
       if (result.ends_with(' ')) result.pop_back();
       if (result.ends_with("::")) result.resize(result.size() - 2);

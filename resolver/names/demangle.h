@@ -7,10 +7,10 @@ namespace heatline {
 
 bool isMangled(std::string_view symbol);
 
-/// The qualified name of a C++, Rust or Fortran symbol, without parameters. Any other comes back as it is.
+/// Demangles a C++, Rust or Fortran symbol, without parameters. Other symbols are returned unchanged.
 std::string readableName(std::string_view symbol);
 
-/// The same with parameters and qualifiers, where the symbol holds them.
+/// Like readableName(), but includes the parameters and qualifiers that the symbol encodes.
 std::string readableSignature(std::string_view symbol);
 
 /// `name` with each outermost list of template arguments replaced by `replacement`.

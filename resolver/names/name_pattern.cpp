@@ -14,7 +14,7 @@
 namespace heatline {
 namespace {
 
-/// "const char*" as "char const*", which is how a demangler spells it.
+/// Rewrites "const char*" as "char const*", which is how a demangler spells it.
 void putConstAfterTypes(std::string& name) {
   constexpr std::string_view word = "const ";
   for (size_t at = 0; (at = name.find(word, at + 1)) != name.npos;) {
@@ -28,13 +28,13 @@ void putConstAfterTypes(std::string& name) {
   }
 }
 
-/// Go's main.(*T).name as main.T.name.
+/// Rewrites Go's main.(*T).name as main.T.name.
 void dropPointerReceiver(std::string& name) {
   const size_t open = name.starts_with("(*") ? 0 : name.find(".(*") + 1, close = name.find(").", open);
   if (close != name.npos && name.compare(open, 2, "(*") == 0) name.erase(close, 1).erase(open, 2);
 }
 
-/// In one of the ways that people and compilers spell it, and without what people leave out.
+/// Normalizes a name so that typed and demangled spellings compare equal.
 std::string compacted(std::string name) {
   constexpr std::pair<std::string_view, std::string_view> spellings[] = {
       {"(anonymousnamespace)::", ""},
@@ -52,14 +52,14 @@ std::string compacted(std::string name) {
   return name;
 }
 
-/// Go's main.Map[int] as main.Map.
+/// Rewrites Go's main.Map[int] as main.Map.
 std::string withoutTypeArguments(std::string name) {
   const size_t open = name.find('['), close = name.rfind(']');
   if (open != name.npos && close != name.npos && close > open + 1) name.erase(open, close + 1 - open);
   return name;
 }
 
-/// Rust's <Type as Trait>::name as Type::name and Trait::name; nothing for any other name.
+/// Returns Type::name and Trait::name for Rust's <Type as Trait>::name, and nothing for any other name.
 std::vector<std::string> namesOfTraitMethod(const std::string& name) {
   const size_t as = name.find(" as "), close = name.find(">::", as);
   if (!name.starts_with('<') || close == name.npos) return {};
@@ -99,7 +99,7 @@ NamePattern::NamePattern(std::string_view text) : text_(text), compact_(compacte
   const size_t parameters = name.find('(', call != name.npos ? call + 10 : 0);
   hasParameters_ = parameters != name.npos && parameters > 0;
   if (hasParameters_) name.resize(parameters);
-  // The sign of operator* is no wildcard.
+  // The * in operator* is not a wildcard.
   isGlob_ = name.substr(0, keyword).find_first_of("*?") != name.npos;
 
   const size_t scope = name.substr(0, keyword).find_last_of(":.");
@@ -107,11 +107,11 @@ NamePattern::NamePattern(std::string_view text) : text_(text), compact_(compacte
   hint_ = keyword != name.npos ? "operator" : longestIdentifierIn(lastPart_);
   if (hint_.empty()) hint_ = longestIdentifierIn(name);
 
-  // Manglings do not spell these out.
+  // Mangling abbreviates these words, so they cannot serve as a hint for mangled symbols.
   for (const std::string_view word : {"operator", "lambda", "closure", "std", "allocator", "basic_string",
                                       "basic_istream", "basic_ostream", "basic_iostream"})
     if (isGlob_ ? text::contains(word, hint_) : word == hint_) return;
-  // They put its length before a name. Rust's puts more before one that starts with no letter.
+  // Mangling prefixes a name with its length. Rust adds a separator if the name starts with a non-letter.
   const bool isWholeName = !isGlob_ && hint_ == lastPart_ && !isMangled(text_);
   mangledHint_ = isWholeName && std::isalpha(static_cast<uint8_t>(hint_[0])) != 0
                      ? std::to_string(hint_.size()) + hint_
@@ -166,7 +166,7 @@ void NearestNames::offer(std::string_view symbol, std::string_view plainName) {
   constexpr size_t limit = 5;
   const size_t distance = pattern_.distanceTo(plainName);
   if (distance > (nearest_.size() < limit ? farthest_ : nearest_.rbegin()->first)) return;
-  // With the right name, it is the parameters that are wrong.
+  // If the name matches exactly, the parameters must be wrong, so suggest the full signature.
   nearest_.emplace(distance, distance == 0 && hasParameters_
                                  ? readableSignature(symbol)
                                  : replaceTemplateArguments(readableName(symbol), ""));

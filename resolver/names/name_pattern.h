@@ -16,11 +16,11 @@ public:
   /// `symbol` is mangled, or a qualified name.
   bool matches(std::string_view symbol) const;
 
-  /// The edits that turn the pattern's last part into this name, ignoring case and template arguments.
+  /// Returns the edit distance from the pattern's last component, ignoring case and template arguments.
   size_t distanceTo(std::string_view plainName) const;
 
 private:
-  /// A quick test that spares demangling.
+  /// A cheap substring test that avoids demangling most symbols.
   bool mayMatch(std::string_view symbol) const;
   bool matchesEndOf(const std::string& name) const;
 
@@ -28,7 +28,7 @@ private:
   bool isGlob_ = false, hasParameters_ = false, isWhole_ = false;
 };
 
-/// Gathers the names to suggest for one that was not found.
+/// Collects the closest names, to suggest when a function is not found.
 class NearestNames {
 public:
   explicit NearestNames(std::string_view typed)
@@ -38,7 +38,7 @@ public:
 
   /// `plainName` is the function's name without its scopes.
   void offer(std::string_view symbol, std::string_view plainName);
-  /// "; the nearest: a, b", or empty.
+  /// Returns "; the nearest: a, b", or an empty string if no name is close.
   std::string suggestion() const;
 
 private:

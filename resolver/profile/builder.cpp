@@ -57,13 +57,13 @@ struct ProfileBuilder::Indexes {
   std::map<Object, ObjectId> objects;
   std::map<RecordedFrames, RecordedFramesId> recordedFrames;
   RowIndex<LocationId, Location, RowHash> locations;
-  /// Lookups in these two miss the processor's cache, so the commonest rows are kept out of them: a stack
-  /// that follows its caller in the table, and a stack's first tally.
+  /// Lookups in `stacks` and `tallies` miss the CPU cache, so the most common rows bypass them: a stack that
+  /// directly follows its caller in the table, and each stack's first tally.
   RowIndex<StackId, StackNode, RowHash> stacks;
   tsl::robin_map<TallyKey, uint32_t, RowHash, std::equal_to<>, HugePages<std::pair<TallyKey, uint32_t>>>
       tallies;
   LargeVector<uint32_t> firstTallies;
-  /// By event: the sums of absolute values. While these fit, every sum over some of the tallies fits too.
+  /// The sum of absolute values per event. If it does not overflow, no sum over a subset of tallies can.
   std::vector<Count> magnitudes;
 };
 

@@ -7,13 +7,13 @@
 
 namespace heatline {
 
-/// Fills a Profile, giving equal rows one id. Throws Error past the limits of limits.h.
+/// Builds a Profile, interning equal rows. Throws Error if a limit in limits.h is exceeded.
 class ProfileBuilder {
 public:
   explicit ProfileBuilder(Format format);
   ~ProfileBuilder();
 
-  /// Always a new event. A name that is taken gets a number.
+  /// Always adds a new event. A duplicate name gets a suffix such as "#2".
   EventId addEvent(Event event);
 
   ThreadId thread(const Thread& thread);
@@ -21,14 +21,14 @@ public:
   RecordedFramesId recorded(const RecordedFrames& recorded);
   LocationId location(const Location& location);
   StackId stack(StackId caller, LocationId location);
-  /// `innermostFirst` is not empty.
+  /// `innermostFirst` must not be empty.
   StackId stack(std::span<const LocationId> innermostFirst);
   /// Returns the index of the tally. Throws Error if the event's sums would overflow.
   uint32_t count(EventId event, ThreadId thread, StackId stack, Count count);
   /// Counts one sample, and keeps it in Profile::timedSamples if it has a `time`.
   void sample(EventId event, ThreadId thread, StackId stack, int64_t weight, std::optional<uint64_t> time);
 
-  /// For what is not interned: the machine, mappings and problems.
+  /// Gives access to the parts that are not interned: the machine, mappings and problems.
   Profile& profile() { return profile_; }
   Profile finish() &&;
 

@@ -5,7 +5,7 @@
 
 namespace heatline {
 
-/// Says what a file that is no profile seems to be and what to do about it, as the text of an Error.
+/// Returns an error message for a file that is not a profile: what it seems to be, and what to do.
 std::string describeForeign(std::string_view head);
 
 }  // namespace heatline

@@ -11,7 +11,7 @@
 namespace heatline::gperftools {
 namespace {
 
-/// The file as words of the profiled machine.
+/// Views the file as words with the profiled machine's width and byte order.
 struct Words {
   std::string_view bytes;
   size_t width;
@@ -52,10 +52,10 @@ Extent measure(const Words& words) {
   return {at, false};
 }
 
-/// By their start.
+/// Mappings keyed by their start address.
 using Regions = std::map<uint64_t, Mapping>;
 
-/// Lines are those of /proc/self/maps. In a path, `$build` is what the last `build=` line gave.
+/// Parses lines in /proc/self/maps format. `$build` in a path stands for the last `build=` line's value.
 Regions readMaps(ProfileBuilder& builder, std::string_view maps) {
   Regions regions;
   std::string_view build;

@@ -10,7 +10,7 @@ namespace heatline::gperftools {
 
 bool recognises(std::string_view head);
 
-/// `bytes` is a whole file that recognises() accepts.
+/// `bytes` must be a whole file that recognises() accepts.
 Profile read(std::string_view bytes, const std::stop_token& stop);
 
 }  // namespace heatline::gperftools

@@ -11,23 +11,23 @@
 
 namespace heatline {
 
-/// The bytes of a profile. They are read and never mapped, because profiles are overwritten while in use.
+/// The bytes of a profile. It uses read() and never mmap(), because profiles are overwritten while in use.
 class Input {
 public:
-  /// A regular file, or "-" for standard input. Throws Error.
+  /// Opens a regular file, or standard input for "-". Throws Error.
   static Input open(const std::filesystem::path& path);
   static Input fromBytes(std::string bytes);
 
-  /// Known for all but a pipe.
+  /// Returns nullopt for a pipe.
   std::optional<uint64_t> size() const { return size_; }
-  /// How far read() has come.
+  /// The number of bytes that read() has consumed.
   uint64_t position() const { return position_; }
 
-  /// The next bytes, left unread; fewer than `count` only at the end. Valid until the next call.
+  /// Returns the next `count` bytes (fewer at the end) without consuming them. Valid until the next call.
   std::string_view peek(size_t count);
-  /// Both fill `into` unless the input ends, and return how much they filled.
+  /// read() and readAt() fill `into` unless the input ends, and return the number of bytes read.
   size_t read(std::span<char> into);
-  /// Needs a known size, and leaves the position as it is.
+  /// Requires a known size. Does not change position().
   size_t readAt(uint64_t offset, std::span<char> into) const;
 
 private:

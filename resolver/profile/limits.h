@@ -4,7 +4,7 @@
 
 #include "resolver/support/error.h"
 
-/// Past these a profile is refused. They are set above real use, and stated in docs/formats.md.
+/// A profile that exceeds these limits is rejected. They are above real use, and listed in docs/formats.md.
 namespace heatline::limits {
 
 constexpr size_t stackDepth = 65'536;
@@ -19,15 +19,15 @@ constexpr size_t tallies = 50'000'000;
 constexpr size_t wholeFile = size_t{1} << 30;
 /// Strings, functions or locations in a pprof message.
 constexpr size_t pprofRows = 20'000'000;
-/// Bytes of names that a pprof's frames add up to. A short message can use one long name many times.
+/// The total bytes of names in a pprof's frames. A short message can use one long name many times.
 constexpr size_t pprofNames = size_t{1} << 30;
 constexpr size_t lineLength = size_t{16} << 20;
-/// Past its first `freeInflation` bytes, gzip may give `inflationRatio` bytes for each one of the file.
+/// Gzip output may be at most `freeInflation` bytes plus `inflationRatio` times the compressed size.
 constexpr size_t freeInflation = size_t{8} << 20;
 constexpr size_t inflationRatio = 500;
 constexpr size_t gzipLayers = 4;
 
-/// For a reader that gathers frames, so that it stops before they fill the memory.
+/// Readers call this while they collect frames, so that a huge stack cannot exhaust memory.
 inline void checkStackDepth(size_t frames) {
   if (frames > stackDepth)
     throw Error("the profile has more than {} frames in one stack, which is the limit", stackDepth);
@@ -37,7 +37,7 @@ inline void checkStackDepth(size_t frames) {
   throw Error("its counts add up to more than {}, which is the limit", INT64_MAX);
 }
 
-/// The weight of `samples` that each weigh `period`.
+/// Returns samples * period. Throws Error on overflow.
 template <class Samples, class Period>
 int64_t checkedWeight(Samples samples, Period period) {
   int64_t weight = 0;

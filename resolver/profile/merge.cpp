@@ -14,7 +14,7 @@ namespace {
 
 std::string eventLabel(const Event& event) { return fmt::format("{} ({})", event.plainName(), event.unit); }
 
-/// Events without samples, such as perf's dummy, are nothing to share.
+/// Throws if a profile shares no event with those before it. Ignores events without samples, such as dummy.
 void requireSharedEvents(std::span<const Profile> profiles) {
   std::set<std::string> before;
   for (size_t index = 0; index < profiles.size(); ++index) {
@@ -35,7 +35,7 @@ const Object* kernelObjectOf(const Profile& profile) {
   return found == profile.objects.end() ? nullptr : &*found;
 }
 
-/// The profile whose machine the result has: the first that says the most about its kernel.
+/// Picks the profile that supplies the merged Machine: the first with the most kernel information.
 const Profile& referenceAmong(std::span<const Profile> profiles) {
   return *std::ranges::max_element(profiles, {}, [](const Profile& profile) {
     return std::tuple(kernelObjectOf(profile) != nullptr, raw(profile.machine.kernelSymbolAddress) != 0,
@@ -95,7 +95,7 @@ public:
   bool lostKernelPlaces() const { return lostKernelPlaces_; }
 
 private:
-  /// Where a kernel address of this part was in the reference's boot, if that can be told.
+  /// Translates a kernel address of this part to the reference profile's KASLR slide, if possible.
   std::optional<uint64_t> rebase(uint64_t address) const {
     if (&part_ == &reference_) return address;
     const uint64_t from = raw(part_.machine.kernelSymbolAddress);
@@ -116,7 +116,7 @@ private:
     RecordedFrames recorded = original;
     Location result{.object = objects_[location.object], .position = location.position};
 
-    // Without a build id these are found by the machine's release, which is now another one's.
+    // Without a build id, these objects are found by kernel release, and the merged profile has another.
     const bool isForeign =
         !sameKernel_ &&
         (object.kind == Kernel || ((object.kind == Module || object.kind == Vdso) && object.buildId.empty()));
@@ -153,7 +153,7 @@ Profile merge(std::span<const Profile> profiles) {
   for (size_t index = 0; index < profiles.size(); ++index) {
     const Profile& profile = profiles[index];
     Table<EventId, EventId> events;
-    // Two events of one profile stay apart, however alike they are.
+    // Events with equal labels in one profile stay separate.
     std::map<std::string, int> alike;
     for (const Event& event : profile.events) {
       const std::string label = eventLabel(event);

@@ -6,9 +6,9 @@
 
 namespace heatline {
 
-/// Several profiles as one, with events matched by name and unit. Throws Error if one shares no event with
-/// those before it. Kernel addresses are moved to one KASLR slide; those of another kernel lose their
-/// positions, and a problem says so. The duration is the longest.
+/// Merges profiles, matching events by name and unit. Throws Error if a profile shares no event with those
+/// before it. Kernel addresses are rebased to one KASLR slide. Addresses from a different kernel lose their
+/// positions, which is reported as a problem. The result has the longest of the durations.
 Profile merge(std::span<const Profile> profiles);
 
 }  // namespace heatline

@@ -4,19 +4,19 @@
 
 #include "resolver/profile/builder.h"
 
-/// For the formats that know an object by little more than its name.
+/// Helpers for the formats that identify an object by little more than its name.
 namespace heatline {
 
 /// The object that a mapping's name stands for. `address` is any runtime address in it.
 Object objectNamed(std::string_view name, uint64_t address);
 
-/// The position, in the terms of `object`, of an address in a mapping that has `fileOffset` at `start`.
+/// Converts a runtime address to a position in `object`, given a mapping of `fileOffset` at `start`.
 uint64_t positionInMapping(const Object& object, uint64_t address, uint64_t start, uint64_t fileOffset);
 
-/// The location of an address that no mapping holds. With 0, it stands in for a missing stack.
+/// Returns the location of an unmapped address. Address 0 is the placeholder for a missing stack.
 LocationId unmappedLocation(ProfileBuilder& builder, uint64_t address = 0);
 
-/// The object of frames that are known by their descriptions alone.
+/// Returns the placeholder object for locations that have only RecordedFrames and no binary.
 Object noObject();
 
 }  // namespace heatline

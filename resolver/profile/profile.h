@@ -26,13 +26,13 @@ enum class StackId : uint32_t {};
 
 enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools };
 
-/// The name that reports give it, such as "perf.data".
+/// Returns the format's display name, such as "perf.data".
 std::string_view nameOf(Format format);
 
 /// How call stacks were taken. Most formats do not say.
 enum class StackKind : uint8_t { Unknown, None, FramePointer, Lbr, Dwarf };
 
-/// Such as "frame-pointer stacks".
+/// Returns a display name, such as "frame-pointer stacks".
 std::string_view nameOf(StackKind kind);
 
 struct Event {
@@ -42,26 +42,26 @@ struct Event {
   std::string unit;
   StackKind stacks = StackKind::Unknown;
 
-  /// Its name without the letters that perf adds by itself, for precision and for the host. They do not
-  /// change what is counted.
+  /// Returns the name without the precision and host modifiers that perf adds by itself. Those do not change
+  /// what is counted.
   std::string plainName() const;
   bool countsTheSameAs(const Event& other) const {
     return unit == other.unit && plainName() == other.plainName();
   }
 };
 
-/// A thread under one command name: exec and renaming start another. Ids are 0 where the format has none.
+/// A thread with one command name: exec or a rename starts a new Thread. Ids are 0 if the format has none.
 struct Thread {
   int32_t pid = 0;
   int32_t tid = 0;
   std::string command;
-  /// Which of several merged profiles it is from, counted from 0.
+  /// The 0-based index of the merged profile that the thread comes from.
   uint32_t run = 0;
 
   auto operator<=>(const Thread&) const = default;
 };
 
-/// Something that holds code.
+/// A binary or memory region that contains code.
 struct Object {
   enum class Kind : uint8_t {
     File,      ///< An executable or library. Positions are file offsets.
@@ -70,11 +70,11 @@ struct Object {
     Module,    ///< Positions count from `start`.
     Jit,       ///< Anonymous memory of process `pid`. Positions are runtime addresses.
     Unmapped,  ///< No mapping is known. Positions are runtime addresses.
-    None,      ///< The format has no binaries. Its locations are descriptions alone.
+    None,      ///< The format has no binaries. Locations have only RecordedFrames.
   };
 
   Kind kind = Kind::File;
-  /// As recorded, or "[kernel.kallsyms]", "[vdso]", "[jit]", "[unknown]".
+  /// The recorded path, or "[kernel.kallsyms]", "[vdso]", "[jit]" or "[unknown]".
   std::string path;
   BuildId buildId;
   /// The file's inode when it was mapped, or 0.
@@ -85,37 +85,37 @@ struct Object {
   auto operator<=>(const Object&) const = default;
 };
 
-/// A frame as the profile itself names it. Line 0 is no line.
+/// A frame as the profile itself names it. Line 0 means that the line is unknown.
 struct RecordedFrame {
-  /// Mangled, or readable already.
+  /// The mangled or demangled name.
   std::string function;
   std::string file;
   uint32_t line = 0;
-  /// Where the function starts.
+  /// The line where the function starts.
   uint32_t functionLine = 0;
   auto operator<=>(const RecordedFrame&) const = default;
 };
 
-/// What a profile says of a location, in place of or beside its position.
+/// The symbol information that a profile records for a location, instead of or in addition to its position.
 struct RecordedFrames {
-  /// An inline chain, innermost first. With a line in it, it is the answer; otherwise it is the fallback for
-  /// when the binary cannot be found.
+  /// The inline chain, innermost first. If it has line numbers, it is used as is. Otherwise it is the
+  /// fallback for when the binary cannot be found.
   std::vector<RecordedFrame> frames;
-  /// Whether the location's position means anything.
+  /// Whether Location::position is valid.
   bool hasPosition = false;
   /// The instruction's distance from the start of the symbol that the outermost frame names. It is
   /// preferred to the position.
   std::optional<uint64_t> symbolOffset;
-  /// With that, its address within its page, which tells symbols of one name apart.
+  /// The instruction's offset in its page. With `symbolOffset`, it distinguishes symbols of the same name.
   uint16_t inPage = 0;
   auto operator<=>(const RecordedFrames&) const = default;
 };
 
-/// An instruction to look up. A return address has been stepped back into its call already.
+/// An instruction to look up. Return addresses are already adjusted to point into the call instruction.
 struct Location {
   ObjectId object{};
   RecordedFramesId recorded = noId<RecordedFramesId>;
-  /// See Object::Kind.
+  /// Object::Kind defines what the position means.
   uint64_t position = 0;
   bool operator==(const Location&) const = default;
 };
@@ -144,25 +144,25 @@ struct TimedSample {
   uint32_t tally;
 };
 
-/// A part of an object that was in a process at some time. The kernel's has pid -1.
+/// A range of an object that was mapped into a process at some time. Kernel mappings have pid -1.
 struct Mapping {
   int32_t pid = 0;
   RuntimeAddress start{};
   uint64_t size = 0;
   ObjectId object{};
-  /// The position, in the object's terms, of `start`.
+  /// The position of `start` in the object, as Object::Kind defines positions.
   uint64_t position = 0;
   auto operator<=>(const Mapping&) const = default;
 };
 
 /// The recorded machine, as far as the profile tells.
 struct Machine {
-  /// As uname gives them: "x86_64", "6.1.0-50-amd64".
+  /// The architecture and release as uname prints them: "x86_64", "6.1.0-50-amd64".
   std::string architecture;
   std::string release;
   uint32_t cpus = 0;
-  /// A kernel symbol, such as "_text", and where it was, which gives the KASLR slide. The address is 0 when
-  /// the kernel hid it.
+  /// A kernel symbol, such as "_text", and its runtime address, which gives the KASLR slide. The address is 0
+  /// if the kernel hid it.
   std::string kernelSymbol;
   RuntimeAddress kernelSymbolAddress{};
   /// Whether the recording maps the x86-64 entry trampolines. The reader then gives their samples the
@@ -170,22 +170,22 @@ struct Machine {
   bool hasTrampolineMaps = false;
 };
 
-/// What tells the text that a binary was compiled from.
+/// Identifies the version of a source file that a binary was compiled from.
 struct SourceStamp {
-  /// No earlier than the compilation. Unknown for a profile that has its own lines and came through a pipe.
+  /// A time at or after the compilation. Unknown for a piped profile that carries its own line numbers.
   std::optional<FileTime> time;
-  /// Of the text; 16 bytes, or empty.
+  /// The 16-byte MD5 of the source, or empty.
   std::string md5;
-  /// Of the binary, where there is one.
+  /// The binary's build id, if there is a binary.
   BuildId buildId;
 
   bool operator==(const SourceStamp&) const = default;
 };
 
-/// By the path of a source file.
+/// The stamps of each source file, keyed by its path.
 using SourceStamps = std::map<std::string, std::vector<SourceStamp>>;
 
-/// What every reader produces. Equal stacks are merged, so its size follows variety and not length.
+/// The result of every reader. Equal stacks are merged, so the size depends on the number of distinct stacks.
 struct Profile {
   Format format = Format::PerfData;
   Machine machine;
@@ -203,7 +203,7 @@ struct Profile {
   /// Whether some sample has no entry in `timedSamples`.
   bool lacksTimes = false;
   std::vector<Mapping> mappings;
-  /// The texts that the lines of its descriptions count in, where it says.
+  /// The source versions that the lines in `recordedFrames` refer to, if the profile states them.
   SourceStamps sources;
   /// Whether `heatline export` wrote it.
   bool isExport = false;

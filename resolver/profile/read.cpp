@@ -15,14 +15,14 @@
 namespace heatline {
 namespace {
 
-/// Enough to tell any binary format.
+/// This many bytes are enough to recognise any binary format.
 constexpr size_t signatureSize = 4096;
 
 Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
   const std::string_view head = text::peekHead(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
-  // An export needs no guessing, and may have no samples, or names that look like another format.
+  // Skip format detection for an export, which may be empty or have names that resemble another format.
   const bool hasExportMark = head.starts_with(fmt::format("{}event=", text::exportMark));
   if (const auto layout = hasExportMark ? std::nullopt : text::scriptLayout(opening))
     return text::readScript(stream, *layout, options);
@@ -34,7 +34,7 @@ Profile readText(Stream& stream, const ReadOptions& options) {
 Profile readUnpacked(Stream& stream, const ReadOptions& options) {
   const std::string_view head = stream.peek(signatureSize);
   if (perf::recognises(head)) {
-    // Its tables follow its samples, so it cannot be read in one pass.
+    // perf.data has its feature sections after its samples, so it cannot be read in one pass.
     Input unpacked = Input::fromBytes(stream.rest());
     return perf::read(unpacked, options);
   }
@@ -51,7 +51,7 @@ std::optional<FileIdentity> profileIdentity(const std::filesystem::path& path) {
 }
 
 bool isExport(const std::filesystem::path& path) try {
-  // The first bytes spare reading a large recording.
+  // Check the first bytes, to avoid reading a large recording that cannot be an export.
   Input input = Input::open(path);
   const std::string_view head = input.peek(signatureSize);
   return (compressionOf(head) == Compression::Gzip || head.starts_with(text::exportMark)) &&

@@ -11,25 +11,25 @@
 
 namespace heatline {
 
-/// Every function here may be empty, and is called on the reading thread.
+/// All callbacks are optional, and are called on the reading thread.
 struct ReadOptions {
   /// Whether to fill Profile::timedSamples, which a time filter needs. It takes 24 bytes for each sample.
   bool keepTimes = false;
-  /// Gives the rule for a position in an object, to unwind `--call-graph dwarf`. Asked once per location.
+  /// Returns the rule for a position in an object, to unwind `--call-graph dwarf`. Called once per location.
   std::function<std::optional<UnwindRule>(const Machine&, const Object&, uint64_t position)> unwindRule;
-  /// Told of an object when the first frame in it is read, so that its binary can be opened meanwhile.
+  /// Called when the first frame in an object is read, so that its binary can be opened in parallel.
   std::function<void(const Machine&, const Object&)> onObject;
-  /// Told the part read so far, from 0 to 1, where the size is known.
+  /// Called with the fraction read so far, if the input's size is known.
   std::function<void(double)> onProgress;
   std::stop_token stop;
-  /// Shown the profile so far, now and then, so that its locations can be looked up meanwhile.
+  /// Called periodically with the partial profile, so that its locations can be resolved in parallel.
   std::function<void(const Profile&)> onGrowth;
-  /// A perf.data with more bytes of records is fetched by a second thread.
+  /// A perf.data with more than this many bytes of records is read ahead on a second thread.
   uint64_t readAheadFrom = 4 << 20;
 };
 
-/// Reads a profile of any format, told by its content. "-" is standard input, and a folder is a recording
-/// of `perf record --threads`. Throws Error when there is no result; a partial one has problems.
+/// Reads a profile, detecting its format from the content. "-" is standard input, and a folder is a recording
+/// of `perf record --threads`. Throws Error if nothing can be read. A partial result has Profile::problems.
 Profile readProfile(const std::filesystem::path& path, const ReadOptions& options = {});
 Profile readProfile(Input& input, const ReadOptions& options = {});
 

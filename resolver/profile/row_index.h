@@ -6,14 +6,14 @@
 
 namespace heatline {
 
-/// Finds a table's row by its value. It holds no copy of the rows, because most of the time that a large map
-/// takes to grow goes to the kernel clearing its memory.
+/// A hash index from a row's value to its id. It holds no copy of the rows, because growing a large map is
+/// dominated by the kernel zeroing its memory.
 template <class Id, class Row, class Hash>
 class RowIndex {
 public:
   RowIndex() { slots_.max_load_factor(0.7F); }
 
-  /// The row that equals `row`, which is added to `table` if there is none.
+  /// Returns the id of the row that equals `row`, adding it to `table` if there is none.
   Id intern(Table<Id, Row>& table, const Row& row) {
     const Wanted wanted{static_cast<uint32_t>(Hash()(row)), row, table};
     if (const auto slot = slots_.find(wanted); slot != slots_.end()) return slot->id;

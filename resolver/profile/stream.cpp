@@ -10,7 +10,7 @@
 
 namespace heatline {
 
-/// A buffer over something that produces bytes.
+/// The buffered base class of the stages that read, decompress or decode bytes.
 class Stream::Layer {
 public:
   static constexpr size_t chunk = 64 << 10;
@@ -77,7 +77,7 @@ private:
     const auto [got, status] = gzip_.decompress(unread, into);
     below_->skip(packed.size() - unread.size());
 
-    // `cat a.gz b.gz` is one stream. Anything else after a member is padding, as for gzip itself.
+    // `cat a.gz b.gz` is one stream. Like gzip, ignore any other bytes after a member as padding.
     if (status == Decompressor::Status::Ended && compressionOf(below_->peek(2)) == Compression::Gzip)
       gzip_ = Decompressor(Compression::Gzip);
     else if (status == Decompressor::Status::Ended)
@@ -89,7 +89,7 @@ private:
 
     produced_ += got;
     consumed_ += packed.size() - unread.size();
-    // Against the file too, since the ratios of nested layers multiply.
+    // Also compare with the bytes read from the file, since the ratios of nested layers multiply.
     if (produced_ > limits::freeInflation + limits::inflationRatio * std::min(consumed_, input_.position()))
       throw Error("it inflates to more than {} times its size, which is the limit", limits::inflationRatio)
           .withRemedy("unpack it with gunzip");

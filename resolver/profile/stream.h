@@ -18,16 +18,16 @@ public:
   Stream(Input& input, const ReadOptions& options);
   ~Stream();
 
-  /// The next bytes, left unread; fewer than `count` only at the end. Valid until the next peek.
+  /// Returns the next `count` bytes (fewer at the end) without consuming them. Valid until the next peek.
   std::string_view peek(size_t count);
-  /// Passes over bytes that were peeked.
+  /// Consumes bytes that peek() has returned.
   void skip(size_t count);
-  /// All that is left. Throws Error past limits::wholeFile.
+  /// Reads all remaining bytes. Throws Error if they exceed limits::wholeFile.
   std::string rest();
 
-  /// From here on, gives what the bytes inflate to.
+  /// Decompresses the rest of the stream as gzip.
   void gunzip();
-  /// From here on, gives UTF-8. `encoding` is a name that iconv knows.
+  /// Converts the rest of the stream to UTF-8. `encoding` is an iconv name.
   void decode(const char* encoding);
 
   /// Why a layer ended early, if one did.

@@ -4,8 +4,8 @@
 
 #include "resolver/profile/profile.h"
 
-/// Both write the frames of each location's Description and no addresses, so that the result is read the
-/// same anywhere. A location without frames keeps its cost under the name of its object.
+/// Both writers emit each location's RecordedFrames and no addresses, so the output needs no binaries to be
+/// read. A location without frames keeps its cost under the name of its object.
 namespace heatline {
 
 /// Writes a gzipped pprof: a column per event, then one of samples. Threads become labels.

@@ -15,8 +15,8 @@ namespace {
 
 using DecompressionStatus = Decompressor::Status;
 
-/// The streams of liblzma and zlib have the same fields. `idle` is the library's status for a call without
-/// progress.
+/// Wraps a liblzma or zlib stream, which have the same fields. `idle` is the status that the library returns
+/// when a call makes no progress.
 template <class Stream, class Advance>
 auto decompressingWith(std::shared_ptr<Stream> stream, Advance advance, int idle) {
   return [stream, advance, idle](std::string_view& input, std::span<char> output) {
@@ -35,7 +35,7 @@ auto decompressingWith(std::shared_ptr<Stream> stream, Advance advance, int idle
   };
 }
 
-/// A zeroed stream that is ended with its last owner.
+/// Returns a zeroed stream whose deleter calls `end`.
 template <class Stream, class End>
 std::shared_ptr<Stream> streamEndedBy(End end) {
   return {new Stream{}, [end](Stream* stream) {

@@ -10,7 +10,7 @@ namespace heatline {
 
 enum class Compression { Gzip, Xz, Zstd };
 
-/// Nothing unless `head` starts as data of one of those formats does.
+/// Detects the compression format from the magic number at the start of `head`.
 std::optional<Compression> compressionOf(std::string_view head);
 
 /// Decompresses one gzip member, xz stream or run of zstd frames, a piece at a time.
@@ -24,15 +24,15 @@ public:
 
   explicit Decompressor(Compression compression);
 
-  /// Removes from `input` what it has read. With `More`, it needs more input if it left room in `output`.
+  /// Removes the consumed bytes from `input`. `More` with room left in `output` means that it needs input.
   Step decompress(std::string_view& input, std::span<char> output) { return decompress_(input, output); }
 
 private:
   std::function<Step(std::string_view&, std::span<char>)> decompress_;
 };
 
-/// The content of compressed data; nothing if `bytes` are not compressed. Throws Error with the cause alone
-/// if they are damaged or hold more than `limit`.
+/// Decompresses `bytes`, or returns nullopt if they are not compressed. Throws Error, without a file name or
+/// remedy, if they are damaged or expand to more than `limit` bytes.
 std::optional<std::string> decompressed(std::string_view bytes, size_t limit);
 
 }  // namespace heatline

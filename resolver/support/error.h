@@ -9,8 +9,8 @@
 
 namespace heatline {
 
-/// An operation cannot go on. The cause and the remedy are for the user. Each starts in lower case and has no
-/// full stop, and what() joins the two.
+/// A failure with a cause and a remedy for the user. Both start in lower case and have no full stop, and
+/// what() joins the two.
 class Error : public std::exception {
 public:
   template <class... Arguments>
@@ -25,7 +25,6 @@ public:
   }
 
   const std::string& cause() const { return cause_; }
-  /// Empty if there is none.
   const std::string& remedy() const { return remedy_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
@@ -33,7 +32,7 @@ private:
   std::string cause_, remedy_, message_;
 };
 
-/// Unwinds work that nobody waits for any more.
+/// Thrown to abandon work after a stop was requested.
 class Cancelled : public std::runtime_error {
 public:
   Cancelled() : std::runtime_error("cancelled") {}

@@ -66,7 +66,7 @@ std::optional<std::string> readWholeFile(const std::filesystem::path& path, size
   // Files in /proc have no size, so read to the end.
   while (const ssize_t got = read(file.get(), chunk.data(), chunk.size())) {
     if (got < 0 && errno != EINTR) return std::nullopt;
-    // Room that is never touched costs nothing, and growing by steps would copy a long one many times.
+    // Reserve generously: untouched pages are free, and gradual growth would copy a long file many times.
     if (size == 0 && content.size() > chunk.size()) content.reserve(std::min(limit, size_t{32} << 20));
     if (got > 0) content.append(chunk.data(), got);
     if (content.size() > limit) return std::nullopt;

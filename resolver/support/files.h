@@ -16,7 +16,7 @@ namespace heatline {
 
 using FileTime = std::chrono::sys_time<std::chrono::nanoseconds>;
 
-/// Tells one state of one file from any other.
+/// Identifies one version of one file.
 struct FileIdentity {
   uint64_t device = 0;
   uint64_t inode = 0;
@@ -25,11 +25,11 @@ struct FileIdentity {
   auto operator<=>(const FileIdentity&) const = default;
 };
 
-/// Both give nothing unless it is a regular file.
+/// Both overloads return nullopt for anything but a regular file.
 std::optional<FileIdentity> identityOf(const std::filesystem::path& path);
 std::optional<FileIdentity> identityOf(const Descriptor& file);
 
-/// When the file was last written, renamed or put in place. Unlike `modified`, no tool can set it back.
+/// Returns the ctime: when the file was last written or renamed. Unlike the mtime, no tool can set it back.
 std::optional<FileTime> statusChangeTime(const std::filesystem::path& path);
 
 /// Paths come from profiles and binaries, so devices and FIFOs are refused without being opened.
@@ -49,10 +49,10 @@ std::vector<std::filesystem::path> filesUnder(std::span<const std::filesystem::p
                                               const std::stop_token& stop);
 constexpr size_t fileWalkLimit = 300'000;
 
-/// Whether `path` is `folder` or lies in it, by their spelling alone.
+/// Whether `path` is `folder` or lies in it. The comparison is lexical.
 bool isWithin(const std::filesystem::path& path, const std::filesystem::path& folder);
 
-/// Absolute and without links, as far as it exists.
+/// Makes `path` absolute, and resolves symbolic links in the part of it that exists.
 std::filesystem::path realPath(const std::filesystem::path& path);
 
 }  // namespace heatline

@@ -11,7 +11,7 @@ constexpr uint64_t pack(High high, Low low) {
   return uint64_t{static_cast<uint32_t>(high)} << 32 | static_cast<uint32_t>(low);
 }
 
-/// Open-addressing tables use a hash's low bits, and std::hash leaves an integer's as they are.
+/// Mixes the bits, since open-addressing tables use the low ones and std::hash leaves integers unchanged.
 constexpr size_t hashWords(uint64_t first, uint64_t second = 0) {
   uint64_t mixed = (first ^ second * 0xc2b2ae3d27d4eb4f) * 0x9e3779b97f4a7c15;
   mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;

@@ -10,11 +10,11 @@ namespace heatline {
 
 /// What a job is doing.
 struct Progress {
-  /// Such as "downloading libc.so.6". It stays the same while the step goes on.
+  /// The current step, such as "downloading libc.so.6". The text is constant during a step.
   std::string_view step;
   /// How far the whole job is, from 0 to 1.
   std::optional<double> done;
-  /// Such as "120 of 900 kB"; may be empty.
+  /// Details such as "120 of 900 kB". May be empty.
   std::string_view figures;
 
   std::string text() const {
@@ -22,10 +22,10 @@ struct Progress {
   }
 };
 
-/// How the caller follows and ends slow work.
+/// Lets the caller observe and cancel slow work.
 struct Job {
   std::stop_token stop;
-  /// It may be empty, and is called on any thread.
+  /// This callback is optional, and may be called on any thread.
   std::function<void(const Progress&)> onProgress;
 
   void report(std::string_view step, std::optional<double> done = std::nullopt,

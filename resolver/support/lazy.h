@@ -19,7 +19,7 @@ public:
     return *value_;
   }
 
-  /// Null until it has been made. It never waits.
+  /// Returns null if the value has not been made yet. Never blocks.
   T* ifMade() const { return isMade() ? &*value_ : nullptr; }
 
 private:

@@ -6,14 +6,14 @@
 
 namespace heatline {
 
-/// The addresses from `low` up to, but without, `high`.
+/// The half-open address range [low, high).
 struct AddressRange {
   uint64_t low = 0;
   uint64_t high = 0;
   bool contains(uint64_t address) const { return low <= address && address < high; }
 };
 
-/// Finds the ranges that hold an address. They may overlap.
+/// Finds the ranges that contain an address. The ranges may overlap.
 template <class T>
 class RangeIndex {
 public:
@@ -46,7 +46,7 @@ public:
     forEachIn({address, address + 1}, visit);
   }
 
-  /// Of the values at `address`, the first by `before`; null when there is none.
+  /// Returns the least value at `address` according to `before`, or null if there is none.
   template <class Before>
   const T* firstAt(uint64_t address, Before before) const {
     const T* first = nullptr;

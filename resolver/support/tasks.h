@@ -14,7 +14,7 @@ namespace heatline {
 /// Runs one job's tasks on a few threads, in the order added. A task may add more.
 class Tasks {
 public:
-  /// Gets its thread's number, from 0, which selects whatever threads cannot share.
+  /// A task receives its thread's 0-based index, with which it can select per-thread state.
   using Task = std::function<void(unsigned thread)>;
 
   Tasks(unsigned threads, std::stop_token stop);
@@ -22,11 +22,11 @@ public:
   ~Tasks();
 
   void add(Task task);
-  /// Ahead of those that wait.
+  /// Adds a task at the front of the queue.
   void addFirst(Task task);
-  /// While the caller has work that all else waits for, one thread fewer is used, if that leaves any.
+  /// While `spare` is set, uses one thread fewer (but at least one), leaving a core for the caller's work.
   void spareOneCore(bool spare);
-  /// Returns when all are done. Throws Cancelled, or what the first failing task threw.
+  /// Waits for all tasks. Throws Cancelled, or the exception of the first task that failed.
   void wait();
 
 private:

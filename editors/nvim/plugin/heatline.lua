@@ -1,4 +1,4 @@
--- Runs at start-up, so it loads nothing until a source file is opened or a command is given.
+-- This file runs at start-up, so it loads no module until a source file or command needs one.
 if vim.g.loaded_heatline then
   return
 end
@@ -68,7 +68,7 @@ vim.api.nvim_create_autocmd('FileType', {
   end,
 })
 
--- A plugin manager may load us after files were opened, and calls setup() only after this file.
+-- A plugin manager may load this file after buffers are open. Defer until it has called setup().
 if vim.v.vim_did_enter == 1 then
   vim.schedule(function()
     for _, buffer in ipairs(vim.api.nvim_list_bufs()) do

@@ -6,7 +6,7 @@ import type { Server } from './server';
 import { showSource } from './source';
 import { plain } from './text';
 
-// Only the extent of an address is found here; the server reads it. The forms are 0x1234, name+0x12/0x80,
+// This pattern only finds an address in text; the server parses it. The forms are 0x1234, name+0x12/0x80,
 // ./prog(name+0x12), and the long bare numbers of perf script and the kernel.
 const addressPattern =
   /[\w./-]{1,256}\([\w.]{0,256}\+0x[\da-f]+\)|(?:[\w./:-]{1,256}\+0x[\da-f]+(?:\/0x[\da-f]+)?|\b0x[\da-f]{4,16}|\b(?=\d*[a-f])[\da-f]{12,16})\b/gi;

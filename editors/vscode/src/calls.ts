@@ -53,7 +53,7 @@ class CallTree {
     return row;
   }
 
-  /** The question is asked again for each expansion and reload, so its position has to stay on its line. */
+  /** Keeps the query's position on its line during edits, since each expansion and reload repeats the query. */
   private followEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     const subject = this.question?.subject;
     if (!subject || !('position' in subject) || subject.textDocument.uri !== document.uri.toString()) return;

@@ -24,7 +24,7 @@ const middleware: lsp.Middleware = {
   },
 };
 
-/** A client for one run of the server, not yet started. `onLost` is called if the server ends unasked. */
+/** Creates a client without starting it. `onLost` is called if the server exits unexpectedly. */
 export function createClient(program: string, log: vscode.LogOutputChannel, onLost: () => void): lsp.LanguageClient {
   const client = new lsp.LanguageClient(
     'heatline',

@@ -28,7 +28,7 @@ async function changeRows(server: Server): Promise<Row[]> {
   ];
 }
 
-/** Before against after: choosing the baseline, and the list of changes. */
+/** Registers the commands that choose a baseline, and the view that lists the changes. */
 export function activateCompare(context: Context): void {
   const { server } = context;
   new RowView(context, 'changes', () => changeRows(server));

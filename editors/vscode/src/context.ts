@@ -2,23 +2,23 @@ import * as vscode from 'vscode';
 import { type Server, wasSuperseded } from './server';
 import { messageOf, plain } from './text';
 
-/** From left to right. */
+/** The status bar items, from left to right. */
 const statusItems = ['status', 'change', 'stale'] as const;
 
-/** What every feature is given. */
+/** The shared state and registration helpers that each feature receives on activation. */
 export class Context {
   constructor(
     readonly extension: vscode.ExtensionContext,
     readonly server: Server,
   ) {}
 
-  /** Keeps something until the extension is deactivated. */
+  /** Disposes of `disposable` when the extension is deactivated. */
   own<T extends vscode.Disposable>(disposable: T): T {
     this.extension.subscriptions.push(disposable);
     return disposable;
   }
 
-  /** Registers `heatline.NAME`. What it throws is shown as text, which VS Code's own report would not do. */
+  /** Registers `heatline.NAME`. Shows its errors as plain text, which VS Code's own error report would not do. */
   command(name: string, run: (...parameters: never[]) => unknown): void {
     const guarded = async (...parameters: never[]): Promise<void> => {
       try {
@@ -30,7 +30,7 @@ export class Context {
     this.own(vscode.commands.registerCommand(`heatline.${name}`, guarded));
   }
 
-  /** A hidden item of the status bar, which runs `heatline.COMMAND`. */
+  /** Creates an initially hidden status bar item that runs `heatline.COMMAND`. */
   statusItem(id: (typeof statusItems)[number], name: string, command: string): vscode.StatusBarItem {
     const priority = -statusItems.indexOf(id);
     const item = this.own(vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority));

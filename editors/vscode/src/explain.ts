@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { askForAddress } from './address';
 import type { Context } from './context';
 
-/** Shows the server's account of the files that it tried, or of one address, as a read-only text. */
+/** Shows the server's explanation of its file search, or of one address, in a read-only document. */
 export function activateExplain(context: Context): void {
   const uri = vscode.Uri.parse('heatline:Heatline explanation.txt');
   const changed = context.own(new vscode.EventEmitter<vscode.Uri>());

@@ -8,7 +8,7 @@ import { subjectOf } from './source';
 
 const timeRange = /^\s*(\d+\.?\d*|\.\d+)?\s*-\s*(\d+\.?\d*|\.\d+)?\s*$/;
 
-/** Changes some parts of the filter and keeps the others. A part given as `undefined` is lifted. */
+/** Changes some parts of the filter and keeps the others. A part given as `undefined` is removed. */
 async function amend(server: Server, parts: Filter): Promise<void> {
   await server.request('heatline/setView', { filter: { ...server.status?.view.filter, ...parts } });
 }

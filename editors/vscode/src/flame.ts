@@ -7,7 +7,7 @@ import { type Server, wasSuperseded } from './server';
 import { showSource } from './source';
 import { messageOf } from './text';
 
-/** Nothing from a profile is put into this text: it arrives later, in messages. */
+/** Returns the webview's HTML. It contains no profile data, which arrives later in messages. */
 function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
   const nonce = randomUUID();
   const file = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();

@@ -1,4 +1,4 @@
-// What the extension and the flame graph's page say to each other.
+// The messages between the extension and the flame graph's webview.
 
 import type { FlameGraph, Place } from './protocol';
 

@@ -15,7 +15,7 @@ async function reportFailure(reason: string): Promise<void> {
   await vscode.commands.executeCommand(command, ...parameters);
 }
 
-/** Starts the server, keeps it informed, and says so when it cannot run. */
+/** Starts the server, forwards setting changes to it, and reports its failures. */
 export function activateLifecycle(context: Context): void {
   const { server } = context;
   context.own(server.log);

@@ -23,7 +23,7 @@ export function keepPainted<Marks extends Published>(
 
   context.own(
     onPublish((marks) => {
-      // The two sides may spell one URI differently.
+      // VS Code and the server may escape the same URI differently, so normalize it.
       published.set(vscode.Uri.parse(marks.uri).toString(), marks);
       repaint(vscode.window.visibleTextEditors.filter((editor) => marksOf(editor.document) === marks));
     }),

@@ -11,7 +11,7 @@ function commandChoice(icon: string, label: string, command: string): Choice<Act
   return { icon, label, value: () => vscode.commands.executeCommand(`heatline.${command}`) };
 }
 
-/** A row of a quick pick cuts long text off, so choosing it shows the whole. */
+/** A quick pick truncates long text, so choosing a problem shows its full message in a dialog. */
 function problemChoice({ code, cause, remedy, message }: Problem): Choice<Action> {
   const showWhole = async (): Promise<void> => {
     const options = { modal: true, detail: plain(message) };
@@ -50,7 +50,7 @@ function menuOf({ status, hasProfile }: Server): Choices<Action> {
   ];
 }
 
-/** What the status item opens: the problems, and the commands that suit the moment. */
+/** Registers the status item's menu, which lists the problems and the commands that currently apply. */
 export function activateMenu(context: Context): void {
   const { server } = context;
   context.command('showStatus', async () => {

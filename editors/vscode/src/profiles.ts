@@ -3,7 +3,7 @@ import type { Context } from './context';
 import { type Choice, pick, pickSeveral } from './picks';
 import type { Server } from './server';
 
-/** The likely profiles' paths, and `null` for any other file. */
+/** Lists the profiles that the server found, plus a Browse entry whose value is `null`. */
 async function profileChoices(server: Server): Promise<Choice<string | null>[]> {
   const { items } = await server.request('heatline/profiles', {});
   return [

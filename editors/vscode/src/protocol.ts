@@ -43,7 +43,7 @@ export interface Status {
   problems: Problem[];
 }
 
-/** Without `uri` the source is not here; without `line` the line has changed since the build. */
+/** A source location. `uri` is absent if the file is missing, and `line` if it changed since the build. */
 export interface Place {
   uri?: string;
   line?: number;
@@ -66,7 +66,7 @@ export interface AnnotatedLine {
   label: string;
   heat: number;
   change?: 'better' | 'worse' | 'same';
-  /** It is drawn at its recorded number, because `showStale` is on. */
+  /** The count is stale, and is drawn at its recorded line number because `showStale` is on. */
   stale?: boolean;
 }
 
@@ -97,7 +97,7 @@ export interface AddressFrame extends Place {
 export interface Candidate {
   label: string;
   frames: AddressFrame[];
-  /** Why it has no source line. */
+  /** Explains why the candidate has no source line. */
   message?: string;
 }
 
@@ -120,7 +120,7 @@ export interface Position {
   position: { line: number; character: number };
 }
 
-/** What a question about calls or probes is about. */
+/** The target of a request for callers, callees or probes. */
 export type Subject = Position | { function: string };
 
 export interface Calls {

@@ -28,7 +28,7 @@ export function activateRecord(context: Context): void {
     await memory.update(lastCommandKey, command);
     const { commandLine, cwd, refusal } = await context.server.request('heatline/recordCommand', { command });
     if (refusal) {
-      // The remedy may not be needed: the terminal can have another PATH, or a perf with capabilities.
+      // Recording may still work: the terminal can have another PATH, or a perf with capabilities.
       const options = { modal: true, detail: plain(refusal) };
       if (!(await vscode.window.showWarningMessage('perf cannot record here.', options, 'Run Anyway'))) return;
     }

@@ -17,7 +17,7 @@ export class Server {
   readonly log = vscode.window.createOutputChannel('Heatline', { log: true });
 
   private client: lsp.LanguageClient | undefined;
-  /** Starts and stops run one after the other, and requests wait for them. */
+  /** Serializes starts and stops. Requests wait for this promise. */
   private settled = Promise.resolve();
   private typingPause: NodeJS.Timeout | undefined;
 
@@ -28,7 +28,7 @@ export class Server {
   private readonly probed = new vscode.EventEmitter<Probes>();
 
   readonly onStatus = this.statusChanged.event;
-  /** Earlier answers no longer hold: the profile or the view has changed, or an edit has moved lines. */
+  /** Fires when earlier results are outdated: the profile or view changed, or an edit moved lines. */
   readonly onOutdated = this.outdated.event;
   readonly onFailure = this.failed.event;
   readonly onAnnotations = this.annotated.event;

@@ -12,7 +12,7 @@ export function userSetting(name: string): unknown {
   return values?.globalValue ?? values?.defaultValue;
 }
 
-/** The section `heatline`, as the server may see it. */
+/** Returns the `heatline` settings to send to the server. Paths from an untrusted workspace are ignored. */
 export function serverSettings(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration('heatline');
   const settings: Record<string, unknown> = { debuginfod: userSetting('debuginfod'), cache: userSetting('cache') };

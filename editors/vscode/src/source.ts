@@ -16,7 +16,7 @@ export function requireCursor(): Position {
   return position;
 }
 
-/** What a command is about: the function of the row whose menu ran it, else the cursor. */
+/** Returns a command's target: the function of the row whose menu ran it, or else the cursor position. */
 export function subjectOf(row?: { item?: Item }): Subject {
   return row?.item?.function === undefined ? requireCursor() : { function: row.item.function };
 }

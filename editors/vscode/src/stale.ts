@@ -3,13 +3,13 @@ import type { Context } from './context';
 import { colour, createMark, keepPainted, textOf } from './marks';
 import type { Annotations } from './protocol';
 
-/** Nothing if every sampled function of the file has its counts. */
+/** Returns why a file is stale, or undefined if all of its sampled functions have their counts. */
 function reasonOf({ staleReason, functions }: Annotations): string | undefined {
   if (staleReason !== undefined || functions.every((total) => total.staleReason === undefined)) return staleReason;
   return 'Some functions of this file have changed since the build.';
 }
 
-/** Says why a file has no counts, or doubtful ones: on its first line and, as that scrolls away, in the status bar. */
+/** Shows why a file's counts are stale, on its first line and also in the status bar, which stays visible. */
 export function activateStale(context: Context): void {
   const { server } = context;
   const notice = createMark(context, {

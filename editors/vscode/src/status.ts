@@ -12,7 +12,7 @@ const icons: Record<Status['state'], string> = {
   failed: 'error',
 };
 
-/** VS Code cuts an item off at two fifths of the window, so the summary's overall change gets one of its own. */
+/** Omits the overall change, which has its own item: VS Code truncates items at 40% of the window's width. */
 function withoutChange({ summaryParts, change }: Status): string {
   return summaryParts.filter((part) => part !== change).join(' · ');
 }

@@ -12,7 +12,7 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Says, in passing, why a command had nothing to do. */
+/** Shows a notification, such as why a command had nothing to do. */
 export function inform(message: string): void {
   void vscode.window.showInformationMessage(plain(message));
 }

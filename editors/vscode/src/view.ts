@@ -42,7 +42,7 @@ function eventsOf({ status }: Server): Choice<string>[] {
   }));
 }
 
-/** The switches of what is shown. They last as long as the server; the settings give their starting values. */
+/** Registers the commands that change the view. Changes last until the server restarts with the settings. */
 export function activateView(context: Context): void {
   const { server } = context;
   const toggle = (field: 'enabled' | 'probes' | 'showStale'): Promise<unknown> =>

@@ -23,7 +23,7 @@ const search = element('search', HTMLInputElement);
 const invert = element('invert', HTMLElement);
 const hint = 'Click a frame to zoom in and see its source.';
 let chart: Chart<Flame> | undefined;
-/** The names from below the root to the frame that is zoomed into, which outlast a new drawing. */
+/** The path of function names from below the root to the zoomed frame. It restores the zoom after a redraw. */
 let zoomed: string[] = [];
 
 function blend(name: string, amount: number, base: string): string {
@@ -85,7 +85,7 @@ function namesDownTo({ data, parent }: Frame<Flame>): string[] {
   return parent ? [...namesDownTo(parent), data.name] : [];
 }
 
-/** The frame that the names lead to, or as far as they lead. */
+/** Follows a path of function names down from `frame`, and returns the deepest frame that matches. */
 function frameAt(frame: Frame<Flame>, [name, ...rest]: string[]): Frame<Flame> {
   const child = frame.children?.find(({ data }) => data.name === name);
   return child ? frameAt(child, rest) : frame;
@@ -108,7 +108,7 @@ function show(message: ToPage): void {
   chart = createChart(message.graph.root, message.inverted);
   select(graph).datum(message.graph.root).call(chart);
   if (zoomed.length > 0) chart.zoomTo(frameAt(chart.findById(0), zoomed));
-  // Only now, because the chart reports every zoom as a click.
+  // Register the handler after restoring the zoom, because the chart reports every zoom as a click.
   chart.onClick(onZoom);
   if (search.value !== '') chart.search(search.value);
 }

@@ -15,7 +15,7 @@
 namespace heatline::perf {
 namespace {
 
-/// The file format has its build ids at its end, so from a pipe it goes through a file without a name.
+/// Copies a pipe to an unnamed temporary file, because the file format keeps its build ids at the end.
 Input spool(Input& pipe, const std::stop_token& stop) {
   const auto failure = [] {
     return Error("cannot keep standard input in a temporary file: {}", std::strerror(errno))
@@ -44,7 +44,7 @@ RecordSource recordsOf(Input& input, const Header& header) {
           header.unfinished() ? UINT64_MAX : offset + std::min(size, UINT64_MAX - offset)};
 }
 
-/// `parts` are a folder's other files, which hold nothing but records.
+/// `parts` are the data.N files of a `perf record --threads` folder, which contain only records.
 Profile readRecording(Input& input, const Header& header, std::span<Input> parts,
                       const ReadOptions& options) {
   Health health;
@@ -58,7 +58,7 @@ Profile readRecording(Input& input, const Header& header, std::span<Input> parts
   return std::move(replay).finish();
 }
 
-/// data.0, data.1 and so on.
+/// Opens data.0, data.1 and so on, in numeric order.
 std::vector<Input> openParts(const std::filesystem::path& folder) {
   constexpr std::string_view prefix = "data.";
   std::map<uint32_t, std::filesystem::path> paths;

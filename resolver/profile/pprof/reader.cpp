@@ -30,7 +30,7 @@ void forEach(std::string_view message, Field field, const Visit& visit) {
   }
 }
 
-/// A repeated number, which Go packs only when there are more than two.
+/// Reads a repeated integer field, packed or not. Go packs it only when there are more than two values.
 template <class Field>
 void readRepeated(std::string_view message, Field field, std::vector<uint64_t>& into) {
   into.clear();
@@ -49,7 +49,7 @@ void readRepeated(std::string_view message, Field field, std::vector<uint64_t>& 
   }
 }
 
-/// The plain numbers of a message, by field. One that is absent is 0.
+/// The varint fields of a message, indexed by field number. An absent field is 0.
 template <class Field>
 class Numbers {
 public:
@@ -127,7 +127,7 @@ private:
     return strings_[index];
   }
 
-  /// A string that the profile keeps a copy of.
+  /// Copies a string from the string table, and counts its size against limits::pprofNames.
   std::string name(uint64_t index) {
     const std::string_view found = string(index);
     nameBytes_ += found.size();
@@ -140,8 +140,8 @@ private:
   void addEvent(std::string_view message) {
     const Numbers<TypeField> type(message);
     Event event{name(type[TypeField::Name]), name(type[TypeField::Unit])};
-    // Without a column called "samples", the first that counts something gives them, such as Go's
-    // "contentions".
+    // Sample counts come from the column named "samples" or, failing that, from the first column with the
+    // unit "count", such as Go's "contentions".
     if (event.name == "samples" || (!samplesColumn_ && event.unit == "count")) {
       samplesColumn_ = events_.size();
       hasNamedSamples_ = event.name == "samples";
@@ -174,14 +174,14 @@ private:
       int64_t samples = samplesColumn_ ? static_cast<int64_t>(numbers_[*samplesColumn_]) : 1;
       // A column that is not called "samples" may count only some kinds of record.
       if (samples == 0 && !hasNamedSamples_ && weight != 0) samples = 1;
-      // Among several kinds of value, 0 means that the samples are of another kind.
+      // With several value columns, a 0 means that the sample belongs to another event.
       const bool onlyKind = hasNamedSamples_ && events_.size() == 2;
       if (weight != 0 || (onlyKind && samples != 0))
         builder_.count(events_[column], thread, stack, {samples, weight});
     }
   }
 
-  /// The keys are those of perf_to_profile, Parca, Pyroscope, Datadog and pprof-rs.
+  /// These label keys are written by perf_to_profile, Parca, Pyroscope, Datadog and pprof-rs.
   ThreadId threadOf(std::string_view sample) {
     Thread thread;
     forEach(sample, SampleField::Label, [&](std::string_view message) {
@@ -221,7 +221,7 @@ private:
     return frames;
   }
 
-  /// Nothing for a mapping that names no binary, such as the one that Go makes up where it finds none.
+  /// Returns nullopt for a mapping that names no binary, such as the placeholder that Go writes.
   std::optional<Object> objectOf(const Numbers<MappingField>& mapping) {
     const std::string file = name(mapping[MappingField::File]);
     const BuildId buildId = BuildId::fromHex(name(mapping[MappingField::BuildId]));
@@ -230,7 +230,7 @@ private:
     Object object = objectNamed(file.empty() ? buildId.hex() : file, start);
     object.buildId = buildId;
     if (object.kind == Object::Kind::Module) object.start = RuntimeAddress{start};
-    // perf_to_profile keeps perf's way to give the slide: a symbol in the name, its address as the offset.
+    // perf_to_profile encodes the KASLR slide as perf does: a symbol in the name, its address as the offset.
     if (std::string_view symbol = file; text::dropPrefix(symbol, "[kernel.kallsyms]") && !symbol.empty()) {
       builder_.profile().machine.kernelSymbol = symbol;
       builder_.profile().machine.kernelSymbolAddress = RuntimeAddress{mapping[MappingField::FileOffset]};
@@ -238,7 +238,7 @@ private:
     return object;
   }
 
-  /// By the format's rule a caller's address is inside its call already, so none is stepped back.
+  /// In pprof, a caller's address already points into its call instruction, so it needs no adjustment.
   LocationId locate(uint64_t id) {
     const auto row = locations_.find(id);
     if (row == locations_.end()) {
@@ -254,7 +254,7 @@ private:
     if (!object && recorded.frames.empty()) return unmappedLocation(builder_, address);
 
     Location result{.object = builder_.object(object.value_or(noObject()))};
-    // Parca rewrites addresses and leaves their mappings as they were. Those cannot be placed.
+    // Parca rewrites addresses but not their mappings. An address outside its mapping gets no position.
     const uint64_t start = mapping[MappingField::Start];
     recorded.hasPosition =
         object && address != 0 && address >= start && address < mapping[MappingField::Limit];
@@ -295,7 +295,7 @@ bool isProfileField(protozero::pbf_tag_type tag, pbf_wire_type type) {
 }  // namespace
 
 bool recognises(std::string_view head) {
-  // Text can pass for a few fields, but lacks the small numbers that every message has.
+  // Text can parse as a few protobuf fields, but lacks the bytes below '\t' that every message has.
   if (std::ranges::none_of(head.substr(0, 64), [](unsigned char byte) { return byte < '\t'; })) return false;
   constexpr int enough = 8;
   int fields = 0;

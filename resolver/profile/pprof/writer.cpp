@@ -22,7 +22,7 @@ namespace {
 
 using protozero::pbf_builder;
 
-/// pprof keeps id 0 for "none".
+/// pprof reserves id 0 for "none".
 template <class Id>
 uint64_t wireId(Id id) {
   return uint64_t{indexOf(id)} + 1;
@@ -37,7 +37,7 @@ public:
   explicit Writer(const Profile& profile) : profile_(profile) { intern(""); }
 
   std::string write() && {
-    // An event named "samples" that is nothing else needs no second column.
+    // Add a "samples" column unless the only event already is that column.
     const bool addSamples = profile_.events.size() != 1 || profile_.events.begin()->name != "samples" ||
                             std::ranges::any_of(profile_.tallies, [](const Tally& t) {
                               return t.count.samples != t.count.weight;
@@ -45,7 +45,7 @@ public:
     for (const Event& event : profile_.events) writeType(event.name, event.unit);
     if (addSamples) writeType("samples", "count");
     for (const Tally& tally : profile_.tallies) writeSample(tally, addSamples);
-    // pprof takes the first mapping for the program's.
+    // pprof treats the first mapping as the main program, so write executables first.
     for (const bool programs : {true, false})
       for (const ObjectId id : profile_.objects.ids())
         if (isProgram(profile_.objects[id]) == programs) writeMapping(id);
@@ -64,7 +64,7 @@ public:
   }
 
 private:
-  /// `string` outlives the writer.
+  /// `string` must outlive the writer.
   uint64_t intern(std::string_view string) {
     const auto [entry, isNew] = stringIds_.try_emplace(string, strings_.size());
     if (isNew) strings_.push_back(string);
@@ -113,7 +113,7 @@ private:
     mapping.add_uint64(MappingField::Id, wireId(id));
     if (object.kind != Object::Kind::None) mapping.add_uint64(MappingField::File, intern(object.path));
     mapping.add_uint64(MappingField::BuildId, intern(object.buildId.hex()));
-    // These keep pprof from looking for the binary.
+    // These flags keep pprof from looking for the binary.
     for (const MappingField flag : {MappingField::HasFunctions, MappingField::HasFiles,
                                     MappingField::HasLines, MappingField::HasInlineFrames})
       mapping.add_bool(flag, true);
@@ -145,7 +145,7 @@ private:
   std::string message_;
   pbf_builder<ProfileField> out_{message_};
   std::vector<std::string_view> strings_;
-  /// Those that are not the profile's.
+  /// Owns the interned strings that the profile does not own.
   std::deque<std::string> made_;
   std::unordered_map<std::string_view, uint64_t> stringIds_;
   std::vector<const RecordedFrame*> functions_;

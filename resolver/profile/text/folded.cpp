@@ -33,7 +33,7 @@ bool isReportRow(std::string_view line) {
   return indented && share.ends_with('%') && isDigit(share.front());
 }
 
-/// How many lines fit, or 0 if the text is rather something else: prose has lines that end in a number too.
+/// Counts the lines that fit `layout`. Returns 0 if the text looks like prose whose lines end in numbers.
 size_t countFitting(Opening opening, FoldedLayout layout) {
   size_t title = 0;
   size_t fitting = 0;
@@ -41,7 +41,7 @@ size_t countFitting(Opening opening, FoldedLayout layout) {
   bool hasStack = false;
   bool allSingleWords = true;
   for (const std::string_view line : opening) {
-    // Two numbers are a row of some table.
+    // A line of just two numbers is a table row, not a stack.
     if (const auto parsed = parseFoldedLine(line, layout); parsed && !number<int64_t>(parsed->stack)) {
       ++fitting;
       hasStack |= contains(parsed->stack, ";") || parseFoldedFrame(parsed->stack).line != 0;
@@ -77,7 +77,7 @@ public:
   }
 
 private:
-  /// What the comment of an export says.
+  /// The settings from an export's header comment.
   struct Export {
     bool numbersAreWeights = false;
     int64_t period = 1;
@@ -135,7 +135,7 @@ private:
     event_ = eventFor(event);
   }
 
-  /// Exports that were joined with `cat` may have several.
+  /// Interns the event, since exports that were joined with `cat` may have several events.
   EventId eventFor(const Event& event) {
     const auto [entry, isNew] = events_.try_emplace(event.name + '\n' + event.unit);
     if (isNew) entry->second = builder_.addEvent(event);
@@ -145,7 +145,7 @@ private:
   Count countOf(int64_t number) const {
     if (!export_) return {number, number};
     if (!export_->numbersAreWeights) return {number, limits::checkedWeight(number, export_->period)};
-    // The samples are lost, and estimated from their mean weight.
+    // The export has no sample counts, so estimate them from the mean period.
     const int64_t whole = number / export_->period;
     const bool roundsUp = number % export_->period > export_->period / 2;
     return {whole == 0 ? 1 : whole + (roundsUp ? 1 : 0), number};
@@ -166,14 +166,14 @@ private:
     for (auto first = frames_.begin(); first != frames_.end();) {
       const auto last = std::find_if(first + 1, frames_.end(),
                                      [](std::string_view frame) { return !frame.ends_with(inlinedMark); });
-      // For a caller, perf report gives the line after the call.
+      // Drop callers' line numbers from perf report, which gives the line after the call.
       stack = builder_.stack(stack, locate({first, last}, reportedSymbol_.empty() || last == frames_.end()));
       first = last;
     }
     if (const Count count = countOf(line.number)) builder_.count(*event_, thread_, stack, count);
   }
 
-  /// perf report has either order. The symbol of its row is the innermost frame.
+  /// Puts the frames outermost first. perf report prints either order, but its row names the innermost frame.
   void orderLikeReport() {
     const auto isReported = [&](std::string_view frame) {
       return parseFoldedFrame(frame).function == reportedSymbol_;
@@ -183,7 +183,7 @@ private:
     if (innermostFirst_) std::ranges::reverse(frames_);
   }
 
-  /// `chain` is a frame and those inlined into it.
+  /// `chain` is a frame followed by the frames inlined into it.
   LocationId locate(std::span<const std::string_view> chain, bool withLines) {
     key_ = withLines ? "" : ";";
     for (const std::string_view frame : chain) key_.append(frame) += ';';

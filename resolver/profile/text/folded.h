@@ -5,12 +5,12 @@
 /// Folded stacks: a line is a number and the frames of one stack, outermost first, between semicolons.
 namespace heatline::text {
 
-/// Starts the comment in which heatline's exports give their event, and what their numbers are.
+/// The prefix of the comment that gives an export's event and the meaning of its numbers.
 constexpr std::string_view exportMark = "# heatline ";
 
 enum class FoldedLayout { CountLast, CountFirst };
 
-/// Nothing if these are not the first lines of folded stacks.
+/// Returns nullopt if `opening` does not look like folded stacks.
 std::optional<FoldedLayout> foldedLayout(Opening opening);
 
 Profile readFolded(Stream& stream, FoldedLayout layout);

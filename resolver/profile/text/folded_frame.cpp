@@ -20,13 +20,13 @@ std::optional<uint32_t> takeLastNumber(std::string_view& text) {
   return line;
 }
 
-/// The same, or ":12:3" with a column, as JavaScript has it.
+/// Removes ":12" from the end, or JavaScript's ":12:3" with a column, and returns the line.
 std::optional<uint32_t> takeLineNumber(std::string_view& text) {
   const auto last = takeLastNumber(text);
   return last ? takeLastNumber(text).value_or(*last) : last;
 }
 
-/// Where no punctuation sets a file apart, only its extension tells "app.py:3" from "App.run:3".
+/// Checks the extension, which is all that distinguishes "app.py:3" from "App.run:3".
 bool isSourceFile(std::string_view text) {
   const size_t dot = text.rfind('.');
   return dot != nowhere && isOneOf(text.substr(dot + 1),
@@ -63,7 +63,7 @@ std::optional<RecordedFrame> parseJavaMethod(std::string_view method, uint32_t l
   return frameAt(method, file + ".java", line);
 }
 
-/// The forms that end in a line number, which `text` has lost.
+/// Parses the forms that end in a line number, which has already been removed from `text`.
 std::optional<RecordedFrame> parseBeforeLine(std::string_view text, uint32_t line) {
   // rbspy: "block in run - app.rb:12".
   if (const size_t dash = text.find(" - "); dash != nowhere)

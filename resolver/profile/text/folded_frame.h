@@ -10,7 +10,7 @@ namespace heatline::text {
 /// Marks a frame as inlined into the one before it.
 constexpr std::string_view inlinedMark = "_[i]";
 
-/// Finds the function, file and line in one frame of a folded stack. What has no known form is a name.
+/// Parses the function, file and line of one folded frame. Text in an unknown form becomes the function name.
 RecordedFrame parseFoldedFrame(std::string_view text);
 
 /// heatline's own exports write "%3B" for a character that would be taken for syntax: ';', controls, outer

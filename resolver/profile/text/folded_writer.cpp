@@ -14,11 +14,11 @@ namespace heatline {
 namespace text {
 namespace {
 
-/// The form that py-spy writes, which most tools have met.
+/// Formats a frame as py-spy does, which most tools understand.
 std::string foldFrame(const RecordedFrame& frame) {
   const std::string function = frame.function.empty() ? "[unknown]" : readableName(frame.function);
   const std::string name = escape(function);
-  // A file such as "a:1" would pass for a line, and its line for a column.
+  // Escape the colons of a file such as "a:1", or "a:1:12" would be read back as a line and a column.
   if (!frame.file.empty())
     return fmt::format("{} ({}:{})", name, escape(frame.file, isDigit(frame.file.back()) ? "():" : "()"),
                        frame.line);
@@ -40,7 +40,7 @@ std::string foldLocation(const Profile& profile, const Location& location) {
   return folded;
 }
 
-/// Threads, and addresses of one line, come together here.
+/// Sums counts by folded stack, which merges threads and the addresses of one line.
 std::map<std::string, Count> foldStacks(const Profile& profile, EventId event) {
   Table<LocationId, std::string> locations;
   for (const Location& location : profile.locations) locations.add(foldLocation(profile, location));
@@ -72,7 +72,7 @@ void writeFolded(const Profile& profile, EventId event, std::ostream& out) {
     return entry.second.weight % period == 0 && entry.second.weight / period == entry.second.samples;
   });
 
-  // No blank comes before the last number, so that flame graph tools do not take this line for a stack.
+  // The last number has no space before it, so that flame graph tools do not take this line for a stack.
   out << fmt::format("{}event={} unit={} numbers={} period={}\n", text::exportMark,
                      text::escape(profile.events[event].name, " "),
                      text::escape(profile.events[event].unit, " "), onePeriod ? "samples" : "weights",

@@ -10,30 +10,30 @@
 
 namespace heatline::text {
 
-/// Passes over a byte order mark, and has the stream decode what it announces.
+/// Consumes a byte order mark, if any, and makes the stream decode the encoding that it indicates.
 void decodeByMark(Stream& stream);
 
 bool isComment(std::string_view line);
 
-/// Enough of the text to tell its format by, left unread.
+/// Returns enough of the text to detect its format, without consuming it.
 std::string_view peekHead(Stream& stream);
 
 /// The first lines of `head` that are neither blank nor comments.
 std::vector<std::string_view> openingLines(std::string_view head);
 using Opening = std::span<const std::string_view>;
 
-/// How many of a file's first lines may be a title, or a tool's chatter.
+/// The number of leading lines that may be a title or a tool's log output.
 constexpr size_t titleLines = 10;
 
-/// The lines of a stream, whichever way they end, and an account of those that made no sense.
+/// Splits a stream into lines with any line ending, and keeps track of the lines that cannot be parsed.
 class Lines {
 public:
   explicit Lines(Stream& stream) : stream_(stream) {}
 
-  /// The next line without its trailing blanks, valid until the next call. Throws Error past the limit.
+  /// Returns the next line, right-trimmed and valid until the next call. Throws Error if it is too long.
   std::optional<std::string_view> next();
 
-  /// Notes that `line`, the last one given, cannot be read.
+  /// Records that `line`, which next() just returned, cannot be parsed.
   void reject(std::string_view line);
   /// Adds a problem if any line was rejected.
   void report(std::vector<Problem>& problems) const;

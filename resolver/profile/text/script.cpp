@@ -9,7 +9,7 @@
 namespace heatline::text {
 namespace {
 
-/// perf starts these with a tab.
+/// perf starts each line of a call chain with a tab.
 std::optional<ScriptFrame> parseChainLine(std::string_view line) {
   return line.starts_with('\t') ? parseScriptFrame(line) : std::nullopt;
 }
@@ -19,12 +19,12 @@ bool isAside(std::string_view line) {
   return line.starts_with('|') || line.starts_with(" insn:") || line.starts_with(" ilen:");
 }
 
-/// The header of `-F comm,ip,sym` could be any short text.
+/// With `-F comm,ip,sym` the header is just a command, so accept any short line that a chain follows.
 bool isLoneCommand(std::string_view line, std::string_view next) {
   return trim(line).size() <= longestCommand && parseChainLine(next);
 }
 
-/// Whether hardly any other text could be read as this header.
+/// Whether the header is distinctive enough to identify the text as `perf script` output.
 bool isDistinct(const ScriptHeader& header) {
   return (header.time && (!header.event.empty() || header.tid != 0)) ||
          (header.period && !header.event.empty()) ||
@@ -49,7 +49,7 @@ private:
     ThreadId thread;
     int64_t weight;
     std::optional<uint64_t> time;
-    /// Whether the stack is the frame on the header's line.
+    /// Whether the sample's only frame is on the header line.
     bool flat;
   };
 
@@ -73,7 +73,7 @@ private:
     if (fits && (header->time || !header->event.empty())) return openSample(*header);
     if (const auto source = parseScriptSource(line); source && !stack_.empty())
       return stack_.addSource(*source);
-    // A chain whose tabs became spaces when it was pasted.
+    // Accept a chain line whose tab became spaces when the text was pasted.
     if (const auto frame = parseScriptFrame(line);
         frame && sample_ && !sample_->flat && (isBlank(line.front()) || !frame->object.empty()))
       return addChainFrame(*frame, line);
@@ -130,7 +130,7 @@ private:
     if (!sample_ && layout_ == ScriptLayout::ChainsAlone)
       openSample({.command = std::exchange(command_, {})});
     if (!sample_) return lines_.reject(line);
-    // What a header has before a chain is the address of data.
+    // If a chain follows, the address on the header line was a data address and not a frame.
     if (std::exchange(sample_->flat, false)) stack_.clear();
     stack_.addFrame(frame);
   }
@@ -149,9 +149,9 @@ private:
   ScriptStack stack_{builder_};
   std::optional<Sample> sample_;
   TextMap<EventId> events_;
-  /// For text without the event field.
+  /// The event name to use when the text has no event field.
   std::string unnamedEvent_ = "samples";
-  /// For the next chain, where there are no headers.
+  /// The command for the next chain, in the layout without headers.
   std::string command_;
   size_t announcedEvents_ = 0;
   std::optional<uint64_t> firstTime_;

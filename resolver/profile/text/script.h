@@ -4,10 +4,10 @@
 
 namespace heatline::text {
 
-/// What starts a sample. `perf script -F ip,sym` has nothing but a blank line between call chains.
+/// How samples are delimited. `perf script -F ip,sym` prints only a blank line between call chains.
 enum class ScriptLayout { ChainsAlone, Headers, TimedHeaders };
 
-/// Nothing if these are not the first lines of `perf script` text.
+/// Returns nullopt if `opening` does not look like `perf script` output.
 std::optional<ScriptLayout> scriptLayout(Opening opening);
 
 Profile readScript(Stream& stream, ScriptLayout layout, const ReadOptions& options);

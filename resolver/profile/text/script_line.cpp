@@ -5,11 +5,11 @@
 namespace heatline::text {
 namespace {
 
-/// perf pads these fields, which tells them from other numbers when their neighbours are left out.
+/// perf pads these fields. The width distinguishes them from other numbers when some fields are omitted.
 constexpr size_t periodWidth = 10;
 constexpr size_t addressWidth = 16;
 
-/// Both take a word that is a view into `line`.
+/// In textBefore() and paddedWidth(), `word` must be a view into `line`.
 std::string_view textBefore(std::string_view line, std::string_view word) {
   return line.substr(0, static_cast<size_t>(word.data() - line.data()));
 }
@@ -45,7 +45,7 @@ std::string_view takeObject(std::string_view& text) {
   return {};
 }
 
-/// "5.000100:" in nanoseconds.
+/// Converts a timestamp such as "5.000100:" to nanoseconds.
 std::optional<uint64_t> parseTime(std::string_view word) {
   if (!dropSuffix(word, ":")) return std::nullopt;
   const auto seconds = number<uint64_t>(takeUntil(word, '.'));
@@ -64,7 +64,7 @@ std::optional<std::string_view> findWord(std::string_view text, const Predicate&
   return std::nullopt;
 }
 
-/// Reads "command pid/tid [cpu] misc" from its end, since a command may hold anything. Says whether it has
+/// Parses "command pid/tid [cpu] misc" backwards, as a command may contain anything. Returns whether it found
 /// ids.
 bool parseTask(std::string_view text, ScriptHeader& header) {
   text = trim(text);
@@ -93,8 +93,8 @@ bool parseTask(std::string_view text, ScriptHeader& header) {
   return hasIds;
 }
 
-/// The last padded address in `fields`, a part of `line`. A data address or a tracepoint's text may come
-/// first.
+/// Finds the last padded address in `fields`, a view into `line`. A data address or a tracepoint's text may
+/// precede it.
 std::optional<std::string_view> findAddress(std::string_view line, std::string_view fields) {
   for (std::string_view rest = fields; !rest.empty();)
     if (const std::string_view word = takeLastWord(rest);
@@ -110,7 +110,7 @@ std::optional<ScriptFrame> findFrame(std::string_view line, std::string_view fie
   return frame && (followsEvent || !frame->object.empty() || frame->symbolOffset) ? frame : std::nullopt;
 }
 
-/// `time` is a word of `line`. The task stands before it, and all else after it.
+/// `time` is a view into `line`. The task fields precede it, and all other fields follow it.
 ScriptHeader parseTimedHeader(std::string_view line, std::string_view time) {
   ScriptHeader header;
   header.time = parseTime(time);
@@ -184,7 +184,7 @@ std::optional<ScriptSource> parseScriptSource(std::string_view line) {
   if (!dropPrefix(line, "  ") || line.empty() || isBlank(line.front())) return std::nullopt;
   ScriptSource source{.inlined = dropSuffix(line, " (inlined)")};
   line = line.substr(0, line.find(" (discriminator"));
-  // Without debug information it is "??:0", "app[11dc]" or "run+28".
+  // Without debug information, perf prints "??:0", "app[11dc]" or "run+28".
   if (line.ends_with(']') || line.ends_with(":?")) return source;
   const size_t cut = line.find_last_of(":+");
   const auto last = cut == std::string_view::npos ? std::nullopt : number<uint32_t>(line.substr(cut + 1));

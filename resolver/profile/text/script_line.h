@@ -7,19 +7,19 @@
 /// The kinds of line that `perf script` prints. Its -F option can leave out any field.
 namespace heatline::text {
 
-/// The kernel keeps no more of a command, so a longer one is prose.
+/// The kernel truncates a command to this length, so longer text is not a command.
 constexpr size_t longestCommand = 15;
 
-/// "4011dc run+0x1c (/usr/bin/app)"
+/// A frame, such as "4011dc run+0x1c (/usr/bin/app)".
 struct ScriptFrame {
   uint64_t address = 0;
-  /// Empty when perf knew none.
+  /// Empty if perf found no symbol.
   std::string_view symbol;
   std::optional<uint64_t> symbolOffset;
   std::string_view object;
   /// From the dsoff field.
   std::optional<uint64_t> fileOffset;
-  /// Such a frame names no object. The next frame with its address does.
+  /// An inlined frame names no object. The next frame with the same address names it.
   bool inlined = false;
 };
 
@@ -45,7 +45,7 @@ std::optional<ScriptFrame> parseScriptFrame(std::string_view line);
 std::optional<ScriptHeader> parseScriptHeader(std::string_view line);
 std::optional<ScriptSource> parseScriptSource(std::string_view line);
 
-/// Whether the line is one of --show-mmap-events, --show-task-events and their like.
+/// Whether the line is a non-sample record from --show-mmap-events, --show-task-events or a similar option.
 bool isSideRecord(std::string_view line);
 
 }  // namespace heatline::text

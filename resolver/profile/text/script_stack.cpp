@@ -33,8 +33,8 @@ StackId ScriptStack::intern() {
   bool calleeInKernel = false;
   for (auto first = frames_.begin(); first != frames_.end();) {
     auto outermost = first;
-    // perf does not always mark what is inlined. Taking a repeat of an instruction's own address for a return
-    // address would charge the line before it.
+    // perf does not always mark inlined frames, so treat repeats of the sampled address as inlined. Treating
+    // them as return addresses would charge the preceding line.
     const bool isInstruction = locations_.empty() || (calleeInKernel && !isInUpperHalf(first->address));
     while ((outermost->inlined || isInstruction) && outermost + 1 != frames_.end() &&
            outermost[1].address == first->address)
@@ -42,7 +42,7 @@ StackId ScriptStack::intern() {
     const Object::Kind kind = builder_.profile().objects[outermost->object].kind;
     const bool inKernel =
         kind == Object::Kind::Kernel || kind == Object::Kind::Module || isInUpperHalf(first->address);
-    // The first address in user space is where the kernel was entered.
+    // The first user-space address is where the kernel was entered, so it is not a return address.
     const bool isReturnAddress = !locations_.empty() && (inKernel || !calleeInKernel);
     locations_.push_back(locate({first, outermost + 1}, isReturnAddress));
     calleeInKernel = inKernel;
@@ -52,12 +52,12 @@ StackId ScriptStack::intern() {
   return builder_.stack(locations_);
 }
 
-/// By perf's version and layout the printed address is a runtime address, a file offset or an ELF address,
-/// and the text does not say which. They agree only within a page.
+/// Depending on perf's version and layout, the printed address is a runtime address, a file offset or an ELF
+/// address, and the text does not say which. Only the offset within the page is the same for all three.
 LocationId ScriptStack::locate(std::span<Frame> chain, bool isReturnAddress) {
   const Frame& outermost = chain.back();
   const Object::Kind kind = builder_.profile().objects[outermost.object].kind;
-  // perf has stepped back already where it unwound with DWARF. A second step stays inside the call.
+  // With DWARF unwinding, perf has already subtracted 1. Subtracting again still lands inside the call.
   const uint64_t step = isReturnAddress ? 1 : 0;
 
   RecordedFrames recorded;

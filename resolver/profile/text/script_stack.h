@@ -18,13 +18,13 @@ public:
   bool empty() const { return frames_.empty(); }
   void clear() { frames_.clear(); }
   void addFrame(const ScriptFrame& frame);
-  /// For the last frame added.
+  /// Sets the file and line of the last frame added.
   void addSource(const ScriptSource& source);
 
   StackId intern();
 
 private:
-  /// A ScriptFrame that outlives its line.
+  /// A copy of a ScriptFrame that owns its strings.
   struct Frame {
     uint64_t address;
     RecordedFrame recorded;

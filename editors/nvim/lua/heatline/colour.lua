@@ -28,8 +28,8 @@ function M.blend(from, to, amount)
   end)
 end
 
----The same hue at full strength, or nil for a grey. Themes use pastel or very dark colours for
----text, and those would blend into a background as mud.
+---Returns the same hue at full saturation, or nil for a grey. Themes use pastel or very dark text
+---colours, which look dull when blended into a background.
 ---@param colour integer
 ---@return integer?
 function M.vivid(colour)

@@ -1,4 +1,4 @@
--- The user's options, from vim.g.heatline or setup(). Wrong ones give way to their defaults.
+-- Reads the user's options from vim.g.heatline or setup(). Invalid options keep their defaults.
 local M = {}
 
 ---@class heatline.Options
@@ -8,7 +8,7 @@ local M = {}
 ---@field tint? boolean Colour the background of hot lines
 ---@field lists? 'quickfix'|'select' Where lists go
 ---@field probe_sign? string Sign of a line that takes a probe
----@field entry_sign? string The same, for a function's entry
+---@field entry_sign? string Sign of a function's entry that takes a probe
 ---@field settings? table<string, any> The server's settings, as named in docs/protocol.md
 
 ---@class heatline.Config
@@ -63,7 +63,7 @@ function M.get()
   return config, mistakes
 end
 
----The server's settings, such that an empty table becomes a JSON object where one is expected.
+---Returns the server's settings. Omits empty tables, which encode ambiguously as JSON.
 ---@return table<string, any>
 function M.settings()
   local settings = vim.empty_dict()

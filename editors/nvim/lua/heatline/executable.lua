@@ -4,8 +4,8 @@ local M = {}
 ---The version of docs/protocol.md that this plugin speaks.
 M.protocol = 1
 
----Where the program is if it was built or installed together with this plugin. The plugin's own
----place decides, never the workspace, so opening a stranger's project runs nothing from it.
+---Returns the paths where the program would be if it was built or installed with this plugin. They
+---never depend on the workspace, so opening an untrusted project runs none of its files.
 ---@return string[]
 local function companions()
   local file = debug.getinfo(1, 'S').source:sub(2)
@@ -47,7 +47,7 @@ function M.find()
       :format(table.concat(places, ', '))
 end
 
----Why a server cannot be used, given its answer to `initialize`.
+---Checks the server's `initialize` result. Returns why the server is unusable, or nil.
 ---@param path string
 ---@param answer lsp.InitializeResult
 ---@return string?

@@ -3,7 +3,7 @@ local colour = require('heatline.colour')
 
 local M = {}
 
--- A terminal's 256 colours have too few faint ones to blend, so these are chosen: { text, tint }.
+-- Fixed { text, tint } colours for 256-colour terminals, which have too few shades to blend.
 local cterm = {
   dark = {
     Heat1 = { 144 },
@@ -48,8 +48,8 @@ local function link(name, target)
   vim.api.nvim_set_hl(0, 'Heatline' .. name, { link = target, default = true })
 end
 
----A default cannot be replaced, not even by us when 'background' changes. So the public group is a
----default link to one that is always overwritten.
+---A default highlight cannot be redefined, even when 'background' changes. So the public group is a
+---default link to a private group, which is always overwritten.
 ---@param name string
 ---@param look vim.api.keyset.highlight
 local function define(name, look)
@@ -90,7 +90,7 @@ end
 function M.install()
   rebuild()
   local group = vim.api.nvim_create_augroup('heatline.highlights', {})
-  -- OptionSet is silent during start-up, hence VimEnter.
+  -- OptionSet does not fire during start-up, so VimEnter also triggers a rebuild.
   vim.api.nvim_create_autocmd({ 'ColorScheme', 'VimEnter' }, { group = group, callback = rebuild })
   vim.api.nvim_create_autocmd('OptionSet', {
     group = group,

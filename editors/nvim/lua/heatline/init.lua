@@ -1,4 +1,4 @@
--- What a user's configuration may call. See `:help heatline`.
+-- The plugin's public API. See `:help heatline`.
 local M = {}
 
 ---Sets the options. It is the same as setting vim.g.heatline, but also reaches running servers.

@@ -11,8 +11,8 @@ local M = {}
 ---@field method string
 ---@field params table
 ---@field empty string What to say if there are no items
----@field items? fun(result: any): heatline.Item[] If they are not the result's `items`
----@field live? fun(status: heatline.Status): boolean Follows the profile; empty while this is false
+---@field items? fun(result: any): heatline.Item[] Extracts the items; default: `result.items`
+---@field live? fun(status: heatline.Status): boolean Enables refreshing; false empties the list
 
 ---@type { server: heatline.Server, list: heatline.List, id: integer, revision: integer }?
 local live
@@ -26,7 +26,7 @@ local function fetch(server, list, on_items)
   end)
 end
 
----The contents of a quickfix list. Its usual layout would put ragged paths before the figures.
+---Builds a quickfix list with a custom format, as the default puts paths before the figures.
 ---@param server heatline.Server
 ---@param items heatline.Item[]
 ---@return table
@@ -44,7 +44,7 @@ local function quickfix_of(server, items)
   return { items = entries, quickfixtextfunc = "v:lua.require'heatline.lists'.format" }
 end
 
----For 'quickfixtextfunc'.
+---Formats the rows of a list. Neovim calls this as 'quickfixtextfunc'.
 ---@param range { id: integer, start_idx: integer, end_idx: integer }
 ---@return string[]
 function M.format(range)
@@ -54,7 +54,7 @@ function M.format(range)
   return vim.tbl_map(ui.columns(rows, ' │ '), vim.list_slice(rows, range.start_idx, range.end_idx))
 end
 
----Quickfix syntax takes a whole row for a file name, so ours get their own while they show.
+---Replaces the quickfix syntax for our lists, as it would highlight a whole row as a file name.
 local function colour_quickfix()
   local list = vim.fn.getqflist({ qfbufnr = 0, context = true })
   if list.qfbufnr ~= 0 and type(list.context) == 'table' and list.context.heatline then

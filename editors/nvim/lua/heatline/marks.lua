@@ -17,8 +17,8 @@ local PROBE_PRIORITY = 5
 ---@type table<integer, string>
 local stale_reasons = {}
 
----Marks a whole line, so that the mark goes at once if the line is deleted instead of sliding
----onto the next one until the server answers.
+---Puts an extmark over a whole line. If the line is deleted, the mark disappears at once instead of
+---moving to the next line until the server publishes again.
 ---@param buffer integer
 ---@param namespace integer
 ---@param line integer
@@ -40,7 +40,7 @@ local function at_line_end(label, group)
   return { virt_text = { { '  ' .. label, group } }, virt_text_pos = 'eol', hl_mode = 'combine' }
 end
 
----The look of a line. In a comparison, colour means change and nothing else.
+---Returns a line's highlight group. In a comparison, colour shows the change instead of heat.
 ---@param line heatline.Line
 ---@param comparing boolean?
 ---@return string?

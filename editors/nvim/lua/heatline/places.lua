@@ -1,4 +1,4 @@
--- Where the cursor is, and taking it to a place that the server named.
+-- Reads the cursor position, and jumps to locations that the server returns.
 local servers = require('heatline.servers')
 local ui = require('heatline.ui')
 
@@ -18,7 +18,7 @@ function M.cursor(server)
   }
 end
 
----Like cursor(), and tells the user if there is none.
+---Like cursor(), but warns the user if the cursor is not in one of the server's documents.
 ---@param server heatline.Server
 ---@return lsp.TextDocumentPositionParams?
 function M.need_cursor(server)
@@ -29,14 +29,14 @@ function M.need_cursor(server)
   return cursor
 end
 
----What a command is about: the function that it names, else the cursor.
+---Returns a command's target: the function named in its arguments, or else the cursor.
 ---@param call heatline.Call
 ---@return table?
 function M.subject(call)
   return call.text ~= '' and { ['function'] = call.text } or M.need_cursor(call.server)
 end
 
----Leaves a terminal, a list or a floating window for one that may show a file.
+---Moves to a window that can show a file, skipping terminals, lists and floating windows.
 local function enter_file_window()
   local windows = { vim.api.nvim_get_current_win(), vim.fn.win_getid(vim.fn.winnr('#')) }
   for _, window in ipairs(vim.list_extend(windows, vim.api.nvim_tabpage_list_wins(0))) do

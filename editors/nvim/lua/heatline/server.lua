@@ -1,4 +1,4 @@
--- One running `heatline serve`, and what it last said.
+-- Represents one running `heatline serve` process and its latest status.
 local config = require('heatline.config')
 local executable = require('heatline.executable')
 local marks = require('heatline.marks')
@@ -15,7 +15,7 @@ local has_methods = vim.fn.has('nvim-0.11') == 1
 ---@field version? string
 ---@field status? heatline.Status
 ---@field stopped boolean
----@field failure? string Why it stopped, unless the user asked for that
+---@field failure? string Why the server stopped, unless the user stopped it
 ---@field private client vim.lsp.Client
 ---@field private drawn table<integer, true> Buffers with marks from this server
 ---@field private waiting { ready: (fun(status: heatline.Status): boolean), action: fun() }[]
@@ -60,7 +60,7 @@ function Server:on_status(status)
   announce(self)
 end
 
----The buffer that a publication is for, unless it was closed or edited meanwhile.
+---Returns the buffer that a notification is for, or nil if it was closed or edited since.
 ---@private
 ---@param published heatline.Published
 ---@return integer?
@@ -115,7 +115,7 @@ function Server:client_config()
     capabilities = capabilities,
     init_options = config.settings(),
     settings = { heatline = config.settings() },
-    -- Until the server hears of an edit, the changed line still shows its count.
+    -- The delay is short because an edited line keeps its count until the server sees the edit.
     flags = { debounce_text_changes = 30 },
     handlers = self:handlers(),
     commands = {
@@ -160,7 +160,7 @@ function Server.start(path, folders)
   end
   local client = id and vim.lsp.get_client_by_id(id)
   if not client then
-    return nil -- Neovim has said why.
+    return nil -- Neovim has already reported the error.
   end
   self.client = client
   return self
@@ -209,7 +209,7 @@ function Server:when(ready, action)
   end
 end
 
----Runs `action` as soon as the server has told its status.
+---Runs `action` as soon as the server has sent its first status.
 ---@param action fun()
 function Server:when_up(action)
   self:when(function()
@@ -217,7 +217,7 @@ function Server:when_up(action)
   end, action)
 end
 
----Like when_up(), but also sits out a load while there is no earlier profile to answer from.
+---Like when_up(), but also waits for a running load if no earlier profile is available.
 ---@param action fun()
 function Server:when_loaded(action)
   self:when(function(status)
@@ -233,7 +233,7 @@ function Server:configure()
   end)
 end
 
----Asks without blocking. An error is shown to the user, and `on_result` is then not called.
+---Sends a request without blocking. On an error, shows it and does not call `on_result`.
 ---@param method string
 ---@param params table
 ---@param on_result? fun(result: any)

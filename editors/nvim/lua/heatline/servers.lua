@@ -1,4 +1,4 @@
--- The servers of this Neovim, one for each project, and which buffer belongs to which.
+-- Tracks the servers, one per project, and decides which server each buffer belongs to.
 local Server = require('heatline.server')
 local config = require('heatline.config')
 local executable = require('heatline.executable')
@@ -7,11 +7,11 @@ local workspace = require('heatline.workspace')
 
 local M = {}
 
----Stopped ones included, latest used first.
+---All servers, including stopped ones, most recently used first.
 ---@type heatline.Server[]
 local servers = {}
 
----Buffers that a server has named in a list. They are its own whatever their place and file type.
+---Buffers that a server named in a list. They attach to it regardless of path and file type.
 ---@type table<integer, heatline.Server>
 local invited = {}
 
@@ -76,7 +76,7 @@ local function start(folders)
   return server
 end
 
----After a failure only a command tries again, or each file opened would repeat the complaint.
+---Autostart stops after a failure, or every file opened would repeat the error message.
 ---@return boolean
 local function may_autostart()
   return config.get().autostart and not start_failed and not (servers[1] and servers[1].failure)
@@ -99,7 +99,7 @@ function M.all()
   return servers
 end
 
----The server of a buffer or, for a terminal, a list and the like, the one used last.
+---Returns a buffer's server, or the most recently used one if the buffer has none.
 ---@param buffer? integer
 ---@return heatline.Server?
 function M.current(buffer)
@@ -150,8 +150,8 @@ local function start_here()
   return server
 end
 
----The server for a command that the user gave. Giving one in a file shows the profile there,
----whatever its type.
+---Returns the server for a user command, starting one if needed. Attaches the current file to that
+---server regardless of its file type.
 ---@return heatline.Server?
 function M.demand()
   local buffer = vim.api.nvim_get_current_buf()

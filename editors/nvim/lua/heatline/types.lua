@@ -94,4 +94,4 @@
 
 ---@class heatline.Candidate: heatline.Choice
 ---@field frames heatline.Item[]
----@field message? string Why it has no frames
+---@field message? string Why the candidate has no frames

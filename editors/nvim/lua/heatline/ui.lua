@@ -15,13 +15,13 @@ end
 
 ---@param message string
 function M.fail(message)
-  -- At the level of an error, Neovim would abort whatever is running, such as opening the file.
+  -- Deferred, because an error message would abort the running operation, such as opening a file.
   vim.schedule(function()
     vim.notify(PREFIX .. message, vim.log.levels.ERROR)
   end)
 end
 
----Leaves out the first clauses where Neovim would otherwise wait for a key. The news is at the end.
+---Shows the summary. Drops leading parts, which matter least, to avoid a hit-enter prompt.
 ---@param status heatline.Status
 function M.say_summary(status)
   local first, text = 1, status.summary
@@ -41,7 +41,7 @@ function M.yank(text)
   M.say('yanked ' .. M.fit(text, vim.v.echospace - 20))
 end
 
----Shortens text that would not fit into so many cells.
+---Truncates text to `width` screen cells.
 ---@param text string
 ---@param width integer
 ---@return string
@@ -89,7 +89,7 @@ function M.choose(title, choices, on_choice)
   end)
 end
 
----Like choose(), but a single choice needs no question.
+---Like choose(), but takes a single choice without asking.
 ---@generic T: heatline.Choice
 ---@param title string
 ---@param choices T[]

@@ -8,7 +8,7 @@ function M.contains(folder, path)
   return vim.startswith(path .. '/', (folder:gsub('/*$', '/', 1)))
 end
 
----The repository around a file, and the nearest folder in it that has a recording.
+---Returns a file's git repository, and the nearest enclosing folder in it with a perf.data.
 ---@param file string
 ---@return string? repository
 ---@return string? recorded
@@ -30,8 +30,8 @@ function M.is_own(file)
   return M.contains(vim.fn.getcwd(), file) or (repository ~= nil and recorded ~= nil)
 end
 
----The workspace folders for a file. The current folder comes first where it belongs to the
----project, since that is where the user records and what relative paths mean.
+---Returns the workspace folders for a file. The current directory comes first if it is part of the
+---project, since the user records there and relative paths resolve against it.
 ---@param file string
 ---@return string[]
 function M.folders(file)

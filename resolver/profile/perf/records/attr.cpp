@@ -33,7 +33,7 @@ std::string baseName(const Attr& attr) {
       "cpu-clock",        "task-clock",   "page-faults",  "context-switches",
       "cpu-migrations",   "minor-faults", "major-faults", "alignment-faults",
       "emulation-faults", "dummy",        "bpf-output",   "cgroup-switches"};
-  // On hybrid processors the upper half names the kind of core.
+  // On hybrid processors, the upper 32 bits of the config select the core type.
   const auto generic = static_cast<uint32_t>(attr.config);
   switch (attr.type) {
   case PERF_TYPE_HARDWARE: return std::string(nameAt(hardware, generic, "unknown-hardware"));
@@ -56,7 +56,7 @@ std::string modifiersOf(const Attr& attr) {
     if (!attr.excludeHypervisor) letters += 'h';
   }
   letters.append(attr.precision, 'p');
-  // perf spells out host and guest in just these cases.
+  // perf adds the H and G modifiers in exactly these cases.
   if (attr.excludeHost || attr.excludeGuest == !letters.empty()) {
     if (!attr.excludeHost) letters += 'H';
     if (!attr.excludeGuest) letters += 'G';

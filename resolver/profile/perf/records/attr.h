@@ -9,11 +9,11 @@
 
 namespace heatline::perf {
 
-/// What the reader needs of a perf_event_attr.
+/// The fields of perf_event_attr that the reader needs.
 struct Attr {
   uint32_t type = 0;
   uint64_t config = 0;
-  /// The weight of a sample that has none of its own.
+  /// The weight of samples that lack PERF_SAMPLE_PERIOD.
   uint64_t period = 0;
   uint64_t sampleType = 0;
   uint64_t readFormat = 0;
@@ -36,14 +36,14 @@ struct Attr {
 
 constexpr size_t smallestAttrSize = 64;
 
-/// Takes any size: the structure has only ever grown at its end, and absent fields are zero.
+/// Accepts any size, because perf_event_attr only grows at its end. Missing fields are zero.
 Attr parseAttr(std::string_view bytes, std::endian order);
 
 /// The name that perf gives an event when the recording has none, such as "cycles:uH".
 std::string defaultName(const Attr& attr);
 std::string_view unitOf(const Attr& attr);
 StackKind stacksOf(const Attr& attr);
-/// Such an event counts nothing. It carries the records about maps and threads.
+/// A dummy event counts nothing. perf uses it to collect mmap and task records.
 bool isDummy(const Attr& attr);
 
 }  // namespace heatline::perf

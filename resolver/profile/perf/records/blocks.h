@@ -7,10 +7,10 @@
 
 namespace heatline::perf {
 
-/// Memory that records are read into, and stay in while they wait for their turn: no record is copied but
-/// the one that straddles a block's end.
+/// A buffer that records are read into and stay in until they are delivered in time order. Only a record that
+/// straddles the end of a block is copied.
 struct Block {
-  /// Four times the largest record, and small enough to be still in the processor's cache when it is decoded.
+  /// Four times the largest record, yet small enough to still be in the CPU cache when it is decoded.
   static constexpr size_t size = 256 << 10;
 
   uint32_t users = 0;
@@ -20,7 +20,7 @@ struct Block {
 /// Recycles blocks, since touching fresh pages costs more than filling them.
 class BlockPool {
 public:
-  /// The caller is its one user.
+  /// Returns a block whose reference count, `users`, is 1.
   Block* acquire() {
     if (free_.empty()) free_.push_back(all_.emplace_back(std::make_unique_for_overwrite<Block>()).get());
     Block* block = free_.back();

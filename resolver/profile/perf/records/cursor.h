@@ -7,7 +7,7 @@
 
 namespace heatline::perf {
 
-/// A number in the recorder's byte order. Nothing in perf.data is reliably aligned.
+/// Loads a number in the recording's byte order. Nothing in perf.data is reliably aligned.
 template <class Number>
 Number load(std::string_view bytes, size_t offset, std::endian order) {
   Number value;
@@ -27,7 +27,7 @@ struct Words {
   uint64_t operator[](size_t index) const { return load<uint64_t>(bytes, index * 8, order); }
 };
 
-/// Reads fields in turn. Past the end it gives zeros and empty views, so callers ask ok() once, afterwards.
+/// Reads fields in sequence. Reads past the end yield zeros or empty views, so check ok() once at the end.
 class Cursor {
 public:
   Cursor(std::string_view bytes, std::endian order) : rest_(bytes), order_(order) {}
@@ -49,19 +49,19 @@ public:
   }
   void skip(uint64_t count) { bytes(count); }
 
-  /// `count` entries of `width` words each.
+  /// Reads `count` entries of `width` words each.
   Words words(uint64_t count, size_t width = 1) {
     return {count > rest_.size() ? fail() : bytes(count * width * 8), order_};
   }
 
-  /// Text padded with zeros to `size` bytes.
+  /// Reads a string that is zero-padded to `size` bytes.
   std::string_view text(uint64_t size) {
     const std::string_view padded = bytes(size);
     return padded.substr(0, padded.find('\0'));
   }
-  /// Text that is a record's last field.
+  /// Reads a string that fills the rest of the record.
   std::string_view trailingText() { return text(rest_.size()); }
-  /// Text after its padded size, as the header's features have it.
+  /// Reads a string preceded by its padded size, as in the header's feature sections.
   std::string_view sizedText() { return text(u32()); }
 
 private:

@@ -7,13 +7,13 @@
 namespace heatline::perf {
 namespace {
 
-/// The fields, of a word each, that stand between a field and the nearer end of its record.
+/// The one-word fields that lie between the time or id and the start (before) or end (after) of a record.
 constexpr uint64_t beforeTime = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
 constexpr uint64_t beforeId = beforeTime | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
 constexpr uint64_t afterId = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 constexpr uint64_t afterTime = afterId | PERF_SAMPLE_ID;
 
-/// Samples start with their time and id; other records end with them.
+/// Reads the time or id, which is near the start of a sample and near the end of any other record.
 uint64_t commonField(const Record& record, const Attr& attr, uint64_t before, uint64_t after) {
   const bool isSample = record.type == PERF_RECORD_SAMPLE;
   const size_t distance = std::popcount(attr.sampleType & (isSample ? before : after));
@@ -69,7 +69,7 @@ std::optional<EventId> Events::ownerOf(const Record& record) const {
   constexpr EventId first{0};
   if (attrs_.empty()) return std::nullopt;
   if (attrs_.size() == 1) return first;
-  // perf sees to it that all events have their id in one place.
+  // perf ensures that the id is at the same position for all events.
   const Attr& attr = attrs_[first];
   uint64_t id = 0;
   if (attr.samples(PERF_SAMPLE_IDENTIFIER))
@@ -81,7 +81,7 @@ std::optional<EventId> Events::ownerOf(const Record& record) const {
 }
 
 uint64_t Events::timeOf(const Record& record) const {
-  // Where maps have no time, the file's order is the only one that they share with samples.
+  // Without sample_id_all, mmap records have no time, so all records must stay in file order.
   if (attrs_.empty() || !attrs_[EventId{0}].sampleIdAll) return 0;
   const Attr& attr = attrs_[ownerOf(record).value_or(EventId{0})];
   if (!attr.samples(PERF_SAMPLE_TIME)) return 0;

@@ -13,12 +13,12 @@
 
 namespace heatline::perf {
 
-/// The events of a recording, dummies included, and which of them a record belongs to.
+/// Holds a recording's events, including dummy events, and finds the event that a record belongs to.
 class Events {
 public:
   void add(const Attr& attr, Words ids);
 
-  /// Names come from three places, and in a pipe may come before their event.
+  /// Event names have three sources. In a pipe, a name may arrive before its event.
   void nameById(uint64_t id, std::string_view name);
   void nameByPlace(EventId event, std::string_view name);
   void nameTracepoint(uint64_t config, std::string_view name);
@@ -28,8 +28,8 @@ public:
 
   std::optional<EventId> withId(uint64_t id) const;
   std::optional<EventId> ownerOf(const Record& record) const;
-  /// When a kernel's record happened. 0 is a record that takes effect where it stands in the file, as those
-  /// do that perf makes up for what was running already.
+  /// Returns the timestamp of a kernel record. 0 means that the record takes effect in file order, like the
+  /// records that perf synthesizes for processes that were already running.
   uint64_t timeOf(const Record& record) const;
 
 private:

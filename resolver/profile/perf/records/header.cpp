@@ -8,13 +8,13 @@ namespace {
 
 constexpr size_t headerSizeBeforeFeatures = 72;
 constexpr size_t sectionSize = 16;
-/// The kernel takes no attr above a page.
+/// The kernel rejects a perf_event_attr larger than a page.
 constexpr size_t largestAttrSize = 4096;
 
 Section takeSection(Cursor& fields) { return {.offset = fields.u64(), .size = fields.u64()}; }
 
-/// The bitmap is an array of the recorder's `long`, whose size the file does not give. Only a big-endian
-/// 32-bit recorder makes a difference, and the host name, which perf always writes, betrays it.
+/// The feature bitmap is an array of the recorder's `long`, whose size the file does not state. The size
+/// matters only for 32-bit big-endian, which is detected by the hostname bit that perf always sets.
 std::bitset<256> featuresOf(Words words) {
   std::bitset<256> features;
   if (words.empty()) return features;
@@ -29,7 +29,7 @@ bool holds(const Input& input, Section section) {
   return section.offset <= *input.size() && section.size <= *input.size() - section.offset;
 }
 
-/// Empty if the file ends before the section does.
+/// Returns nullopt if the file ends before the section does.
 std::optional<std::string> readSection(const Input& input, Section section) {
   if (!holds(input, section)) return std::nullopt;
   if (section.size > limits::perfFeatureBytes)
@@ -81,7 +81,7 @@ std::optional<std::endian> byteOrderOf(std::string_view head) {
   if (head.starts_with("PERFILE2")) return std::endian::little;
   if (head.starts_with("2ELIFREP")) return std::endian::big;
   if (!head.starts_with("PERFFILE")) return std::nullopt;
-  // The first version's magic is the same in both orders. The header's size, which follows, is one byte.
+  // Version 1 has the same magic in both byte orders, so use the next field, whose value fits in one byte.
   return head.size() > 8 && head[8] == 0 ? std::endian::big : std::endian::little;
 }
 

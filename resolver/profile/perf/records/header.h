@@ -16,30 +16,30 @@ struct Section {
   uint64_t size = 0;
 };
 
-/// The start of a perf.data. That of a pipe gives the byte order and nothing else.
+/// The perf.data header. In the pipe format it gives only the byte order.
 struct Header {
   static constexpr size_t pipeSize = 16;
   static constexpr size_t largestSize = 104;
 
   std::endian order = std::endian::little;
   bool isPipe = false;
-  /// Of an attr together with the section of its ids.
+  /// The size of one attr plus the Section that locates its ids.
   uint64_t attrSize = 0;
   Section attrs;
   Section data;
   std::bitset<256> features;
 
-  /// perf fills the size in when it ends.
+  /// perf writes the data size only when it finishes recording.
   bool unfinished() const { return !isPipe && data.size == 0; }
 };
 
-/// Empty unless `head` starts with one of perf.data's magic numbers.
+/// Returns nullopt unless `head` starts with one of perf.data's magic numbers.
 std::optional<std::endian> byteOrderOf(std::string_view head);
 
-/// Throws Error.
+/// Throws Error if the header is invalid or truncated.
 Header parseHeader(std::string_view head);
 
-/// Reads the attrs and features of a file. Throws Error without the former; the latter may be missing.
+/// Reads a file's attrs and features. Missing attrs throw Error; missing features are noted in `health`.
 Metadata readMetadata(const Input& input, const Header& header, Health& health);
 
 }  // namespace heatline::perf

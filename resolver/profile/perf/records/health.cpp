@@ -7,7 +7,7 @@
 namespace heatline::perf {
 namespace {
 
-/// Every program has a few odd stacks: in the dynamic linker, in prologues, while it starts and ends.
+/// Smaller shares are not reported: a few bad stacks are normal in ld.so, prologues, start-up and exit.
 constexpr double notableCutShare = 0.01;
 constexpr double notableBrokenShare = 0.1;
 constexpr uint32_t largestStackCopy = 65528;
@@ -72,7 +72,7 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
                       "Record a longer run, or at a higher rate (perf record -F 10000)."});
 }
 
-/// One problem, told by its commonest cause.
+/// Reports all truncated stacks as one problem that names the most common cause.
 void addUnwindingProblem(const Health& health, std::vector<Problem>& problems) {
   const uint64_t commonest =
       std::max({health.stacksBeyondCopy, health.stacksWithoutRule, health.stacksOfOtherArchitecture});

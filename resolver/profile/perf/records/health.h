@@ -8,30 +8,30 @@
 
 namespace heatline::perf {
 
-/// What the parts of the reader notice about a recording on their way.
+/// The defects that the reader finds in a recording. problemsOf() turns them into Problems.
 struct Health {
   bool unfinished = false;
   bool recordsCut = false;
   bool featuresCut = false;
-  /// The records' framing or compression broke, so that the rest could not be found.
+  /// Record framing or compression is corrupt, so the remaining records could not be read.
   bool framingLost = false;
   uint64_t damagedRecords = 0;
 
-  /// Since perf 6.1 one loss is told in both ways.
+  /// Since perf 6.1, the same loss is reported by both PERF_RECORD_LOST and PERF_RECORD_LOST_SAMPLES.
   uint64_t lostRecords = 0;
   uint64_t lostSamples = 0;
   uint64_t throttles = 0;
 
-  /// The counts below are parts of this one.
+  /// The total number of samples. The counts below are subsets of it.
   uint64_t samples = 0;
 
-  /// Stacks that go on beyond their copy, and the size that was asked of such copies.
+  /// Samples whose stack is deeper than perf's stack copy, and the requested size of that copy.
   uint64_t stacksBeyondCopy = 0;
   uint32_t stackCopySize = 0;
-  /// Stacks that end at a frame whose caller cannot be told.
+  /// Samples whose unwinding stopped at a frame with no usable unwind rule.
   uint64_t stacksWithoutRule = 0;
   uint64_t stacksOfOtherArchitecture = 0;
-  /// Frame-pointer chains that give the sampled function no caller, by that function's object.
+  /// Counts, per object, the samples whose frame-pointer chain gives the sampled function no caller.
   std::map<ObjectId, uint64_t> brokenChains;
 };
 

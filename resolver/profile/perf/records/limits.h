@@ -11,15 +11,15 @@ constexpr size_t perfEventIds = 8'000'000;
 constexpr size_t perfCounters = 8'000'000;
 constexpr uint64_t perfFeatureBytes = 256 << 20;
 constexpr size_t perfFolderFiles = 8192;
-/// Executable mappings of all processes that are alive together.
+/// The total number of executable mappings in all live processes.
 constexpr size_t perfLiveMaps = 10'000'000;
 
 /// `perf record -z` may inflate to this many times its size, plus the allowance.
 constexpr uint64_t perfInflationRatio = 4096;
 constexpr uint64_t perfInflationAllowance = 256 << 20;
 
-/// These two refuse nothing. Past the first, the older half of the records that wait for their turn is
-/// taken as it is. Past the second, Profile::mappings grows no further.
+/// Exceeding these two is not an error. Above perfWaitingBytes, the older half of the records buffered for
+/// sorting is delivered early. At perfReportedMappings, Profile::mappings stops growing.
 constexpr size_t perfWaitingBytes = 512 << 20;
 constexpr size_t perfReportedMappings = 250'000;
 

@@ -3,7 +3,7 @@
 namespace heatline::perf {
 namespace {
 
-/// Before 5.11 perf padded every id to 20 bytes and did not say how long it was.
+/// Before 5.11, perf padded every build id to 20 bytes and did not record its length.
 std::string_view withoutPadding(std::string_view id) {
   for (const size_t usual : {8, 16})
     if (id.find_first_not_of('\0', usual) == std::string_view::npos) return id.substr(0, usual);
@@ -20,7 +20,7 @@ bool addBuildId(Metadata& metadata, const Record& record) {
   if (!fields.ok()) return false;
   if (record.mode() == Mode::Other) return true;
 
-  // Where perf found a vmlinux, it files the kernel's id under that path.
+  // If perf found a vmlinux, it lists the kernel's build id under that file's path.
   if (record.mode() == Mode::Kernel && !isModulePath(path)) path = kernelPath;
   const BuildId id = BuildId::fromBytes(
       record.misc & hasSize ? padded.substr(0, static_cast<uint8_t>(size[0])) : withoutPadding(padded));

@@ -22,23 +22,23 @@ enum Feature : uint64_t {
   FolderFeature = 24,
 };
 
-/// What a recording says about itself: a file in its header and features, a pipe in records.
+/// A recording's metadata. A file stores it in the header and features, and a pipe sends it as records.
 struct Metadata {
   Machine machine;
   Events events;
-  /// By path. A path that was recorded with two ids has an empty one, since either could be meant.
+  /// Build ids by path. A path that was recorded with two different ids is ambiguous and maps to an empty id.
   std::map<std::string, BuildId, std::less<>> buildIds;
 
-  /// Whether addFeature() has a use for it.
+  /// Whether addFeature() reads this feature.
   static bool wants(uint64_t feature);
-  /// Both return false for damaged content, and ignore what they do not know.
+  /// These two functions return false for damaged content, and ignore unknown types.
   bool addFeature(uint64_t feature, Words content);
   bool addToolRecord(const Record& record);
 };
 
-/// Without the mark that the kernel puts on a file that has been unlinked.
+/// Strips the " (deleted)" suffix that the kernel adds to the path of an unlinked file.
 std::string_view withoutDeletedMark(std::string_view path);
-/// Whether a path of the kernel's names a module: "/lib/modules/.../zram.ko.xz" or "[zram]".
+/// Whether a kernel mapping's path names a module: "/lib/modules/.../zram.ko.xz" or "[zram]".
 bool isModulePath(std::string_view path);
 
 }  // namespace heatline::perf

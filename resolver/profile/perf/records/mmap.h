@@ -17,13 +17,13 @@ struct Mmap {
   uint64_t end = 0;
   uint64_t offset = 0;
   bool executable = true;
-  /// An MMAP2 has one of the two.
+  /// An MMAP2 record has either an inode or a build id.
   uint64_t inode = 0;
   BuildId buildId;
   std::string_view path;
 };
 
-/// Empty for a damaged record.
+/// Returns nullopt for a damaged record.
 std::optional<Mmap> parseMmap(const Record& record);
 
 /// Whether this is one of the kernel's names for memory that has no file to read.

@@ -9,18 +9,18 @@
 
 namespace heatline::perf {
 
-/// Reads a part of a file into blocks on a thread of its own. With stack copies in the recording, the kernel
-/// takes as long to hand the bytes over as the reader takes to use them.
+/// Reads a range of a file into blocks on a background thread. For recordings with stack copies, the read()
+/// calls take as long as processing the records does.
 class ReadAhead {
 public:
-  /// The room before a block's bytes, for the start of a record that straddles two.
+  /// The space reserved at the start of a block for the first part of a record that straddles two blocks.
   static constexpr size_t lead = 64 << 10;
 
-  /// `input` has a size.
+  /// `input` must have a known size.
   ReadAhead(const Input& input, uint64_t begin, uint64_t end, BlockPool& pool);
   ~ReadAhead();
 
-  /// A block, of which the caller is the one user, and how many bytes follow its lead: none at the end.
+  /// Returns a block for the caller to release, and the number of bytes after `lead`, which is 0 at the end.
   std::pair<Block*, size_t> next();
 
 private:

@@ -27,7 +27,7 @@ enum RecordType : uint32_t {
 
 constexpr size_t recordHeaderSize = 8;
 
-/// Whose address space an address is in. Other is a guest's or a hypervisor's.
+/// The CPU mode of an address. Other means a guest or a hypervisor.
 enum class Mode : uint8_t { Kernel, User, Other };
 
 struct Record {

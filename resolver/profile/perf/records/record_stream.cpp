@@ -53,7 +53,7 @@ bool RecordStream::take(Window& window, Record& record) {
   return true;
 }
 
-/// What is unread here is less than a record, so there is room behind it in a new block.
+/// Returns the free space after the window. If the block is full, moves its partial record to a new block.
 std::span<char> RecordStream::makeRoom(Window& window) {
   throwIfStopped(stop_);
   if (!window.block || window.end == Block::size) {
@@ -104,7 +104,7 @@ bool RecordStream::inflateMore() {
 
 void RecordStream::startInflating(const Record& record) {
   Cursor fields = record.fields();
-  // The second kind is padded, and so says how long it is.
+  // A COMPRESSED2 record is padded, so it starts with the size of its data.
   const std::string_view piece =
       fields.bytes(record.type == Compressed2Record ? fields.u64() : fields.remaining());
   broken_ = !fields.ok();
@@ -128,7 +128,7 @@ void RecordStream::skipPayload(uint64_t size) {
 }
 
 void RecordStream::noteEnd() {
-  // With 2>&1, a pipe ends in perf's closing message. No record's header is text.
+  // With 2>&1, a pipe ends with perf's closing message. A record header is never printable text.
   const auto isText = [](char byte) { return byte == '\n' || (byte >= ' ' && byte <= '~'); };
   const std::string_view rest = plain_.unread();
   const bool onlyText = rest.size() >= recordHeaderSize && std::ranges::all_of(rest, isText);

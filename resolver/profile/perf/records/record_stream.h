@@ -13,7 +13,7 @@
 
 namespace heatline::perf {
 
-/// Where a run of records is. An input without a size must have been read up to `begin`.
+/// A byte range that holds records. An input of unknown size must already be positioned at `begin`.
 struct RecordSource {
   Input* input = nullptr;
   std::endian order = std::endian::little;
@@ -27,11 +27,11 @@ public:
   RecordStream(const RecordSource& source, BlockPool& pool, Health& health, std::stop_token stop);
   ~RecordStream();
 
-  /// For a large file, before the first record.
+  /// Starts reading on a background thread, which helps with large files. Call it before next().
   void readAhead();
 
-  /// False at the end, and where the rest cannot be read; Health then says why. The record is valid until
-  /// the next call, or for as long as the caller is among the users of its block().
+  /// Returns false at the end, or if the rest is unreadable, which Health records. The record is valid until
+  /// the next call, or for as long as the caller holds a reference in block()->users.
   bool next(Record& record);
   Block* block() const { return current_; }
   /// How much of the source has been read.
@@ -63,11 +63,11 @@ private:
   Window plain_;
   Window inflated_;
   Block* current_ = nullptr;
-  /// All compressed records of a file are pieces of one zstd frame, which is cut anywhere and never closed.
+  /// A file's compressed records form one zstd frame, which is split at arbitrary bytes and never closed.
   std::optional<Decompressor> zstd_;
   std::string_view piece_;
   bool mayInflateMore_ = false;
-  /// How many more bytes the pieces so far may inflate to.
+  /// How many more bytes may be decompressed before the inflation limit is exceeded.
   uint64_t allowance_ = limits::perfInflationAllowance;
   std::unique_ptr<class ReadAhead> ahead_;
 };

@@ -3,7 +3,7 @@
 namespace heatline::perf {
 namespace {
 
-// Newer than the kernel headers of some supported systems.
+// PERF_FORMAT_LOST and PERF_SAMPLE_BRANCH_COUNTERS, which the headers of some supported systems lack.
 constexpr uint64_t formatLost = 1 << 4;
 constexpr uint64_t branchCounters = 1 << 19;
 

@@ -11,7 +11,7 @@ namespace heatline::perf {
 struct CounterValues {
   Words words;
   size_t count = 0;
-  /// Words per counter, and the place among them of its id.
+  /// The number of words per counter, and the index of the id among those words.
   size_t stride = 1;
   std::optional<size_t> idPlace;
 
@@ -19,13 +19,13 @@ struct CounterValues {
   uint64_t id(size_t index) const { return words[index * stride + *idPlace]; }
 };
 
-/// The user's registers and the top of the user's stack, for `--call-graph dwarf`.
+/// The user-space registers and stack copy that `--call-graph dwarf` records.
 struct UserState {
   bool is64Bit = false;
-  /// Which registers there are, by perf's numbers.
+  /// A bit mask of the recorded registers, in perf's numbering.
   uint64_t mask = 0;
   Words registers;
-  /// From the stack pointer up. It is shorter than was asked where the stack is.
+  /// The copy starts at the stack pointer. It is shorter than `stackAsked` if the stack ends sooner.
   Words stack;
   uint64_t stackAsked = 0;
 
@@ -45,12 +45,12 @@ struct Sample {
   uint64_t period = 0;
   CounterValues counters;
   Words chain;
-  /// For `--call-graph lbr`: three words per open call, innermost first, of which the first is its address.
+  /// The `--call-graph lbr` stack, innermost first. Each call has three words, starting with its address.
   std::optional<Words> openCalls;
   UserState user;
 };
 
-/// Fills a fresh `sample`. False if the record is too short for what the attr says it has.
+/// Fills a default-constructed `sample`. Returns false if the record is too short for the attr's fields.
 bool parseSample(const Record& record, const Attr& attr, Sample& sample);
 
 }  // namespace heatline::perf

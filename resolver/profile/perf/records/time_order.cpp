@@ -12,7 +12,7 @@ namespace {
 
 /// Streams are read in steps of this many bytes of records.
 constexpr uint64_t stepSize = 128 << 10;
-/// With this much waiting, a stream that has shown no round is taken to have none.
+/// If this many bytes are buffered before any FINISHED_ROUND record, the stream is assumed to have none.
 constexpr size_t patience = 8 << 20;
 
 uint64_t sizeOf(const Record& record) { return recordHeaderSize + record.body.bytes.size(); }
@@ -28,13 +28,13 @@ struct Lane {
   uint64_t horizon = 0;
   uint64_t bytesTaken = 0;
 
-  /// A round is one visit to every CPU's buffer. All that is older than the newest record of one round has
-  /// been written by the end of the next.
+  /// A round is one pass by perf over all CPU buffers. Every record older than the newest record of one round
+  /// has been written by the end of the next round.
   bool hasRounds = false;
   uint64_t newest = 0;
   uint64_t newestOfLastRound = 0;
 
-  /// In place of rounds: for each step, the oldest time in it or after it.
+  /// For a stream without rounds: the oldest timestamp in each step or any later step.
   std::vector<uint64_t> oldestFrom;
 };
 
@@ -53,10 +53,10 @@ public:
     if (sources.size() == 1 && totalBytes_ > options_.readAheadFrom) lanes.front().stream.readAhead();
     const auto furthestBehind = [&] { return std::ranges::min_element(lanes, {}, &Lane::horizon); };
     while (!lanes.empty()) {
-      // A folder's first file tells what was running already, so it is read to its end first.
+      // A folder's first file describes the processes that were already running, so read all of it first.
       const auto lane = &lanes.front().source == sources.data() ? lanes.begin() : furthestBehind();
       if (!step(*lane)) lanes.erase(lane);
-      // Going through what waits is worth it only once a good part of that is new.
+      // Scanning the buffered records is costly, so wait until their number has grown by a quarter.
       if (!lanes.empty() && waiting_.size() > leftWaiting_ + leftWaiting_ / 4)
         deliverUpTo(furthestBehind()->horizon);
       if (pool_.bytesInUse() > limits::perfWaitingBytes) deliverOlderHalf();
@@ -70,14 +70,14 @@ private:
     Block* block;
     uint64_t time;
   };
-  /// Sorted in place of the records themselves. The index keeps the file's order among equal times.
+  /// A (time, index) sort key for a buffered record. The index keeps file order among equal times.
   using Turn = std::pair<uint64_t, size_t>;
 
   uint64_t timeOf(const Record& record) const {
     return record.type < FirstToolRecord ? events_.timeOf(record) : 0;
   }
 
-  /// Reads to the end of a round or step. False at the lane's end.
+  /// Reads to the end of a round or step. Returns false when the lane is exhausted.
   bool step(Lane& lane) {
     const uint64_t before = lane.stream.progress();
     const uint64_t stepEnd = (lane.bytesTaken / stepSize + 1) * stepSize;
@@ -111,7 +111,7 @@ private:
     return more;
   }
 
-  /// Reads a source a second time, for its times alone. That is cheaper than holding it in memory.
+  /// Computes Lane::oldestFrom in an extra pass over the source, which is cheaper than buffering the source.
   std::vector<uint64_t> survey(const RecordSource& source) {
     Health toldByTheOtherReading;
     RecordStream stream(source, pool_, toldByTheOtherReading, options_.stop);
@@ -142,7 +142,7 @@ private:
     turns_.clear();
     for (size_t index = 0; index < waiting_.size(); ++index)
       if (const Turn turn{waiting_[index].time, index}; turn < limit) turns_.push_back(turn);
-    // They come in long rising runs, which suit a merge sort.
+    // The timestamps come in long ascending runs, which suit a merge sort.
     if (!std::ranges::is_sorted(turns_)) std::ranges::stable_sort(turns_, {}, &Turn::first);
     for (const auto& [time, index] : turns_) {
       throwIfStopped(options_.stop);

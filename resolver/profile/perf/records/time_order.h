@@ -9,9 +9,9 @@
 
 namespace heatline::perf {
 
-/// Hands the records of all sources to `deliver` in the order of their times; records without one go at
-/// once. perf writes each CPU's buffer in turn, so that in the file a sample may precede the map it is in.
-/// Only the records that are out of order at any moment are held.
+/// Passes the records of all sources to `deliver` in time order, and those without a time immediately. perf
+/// writes each CPU's buffer in turn, so in the file a sample may precede the mmap record that it needs. Only
+/// the records that may still be out of order are buffered.
 void readInTimeOrder(std::span<const RecordSource> sources, const Events& events, Health& health,
                      const ReadOptions& options, const std::function<void(const Record&)>& deliver);
 

@@ -32,10 +32,10 @@ Map Locator::mapOf(const Mmap& mmap) {
   }
   if (mmap.path == "[vdso]") {
     Object vdso{.kind = Object::Kind::Vdso, .path = "[vdso]", .buildId = mmap.buildId};
-    // A 32-bit process has another image under the same name. perf tells them apart in its table of ids.
+    // A 32-bit process has a different vDSO under the same name. perf lists its build id as [vdso32].
     const auto compatible = metadata_.buildIds.find("[vdso32]");
     if (mmap.end <= UINT32_MAX && compatible != metadata_.buildIds.end()) vdso.buildId = compatible->second;
-    // Old kernels give the address as the offset.
+    // Ignore the mmap offset, which old kernels set to the address.
     return {mmap.start, mmap.end, 0, imageOf(std::move(vdso))};
   }
   return {mmap.start, mmap.end, mmap.offset,
@@ -46,7 +46,7 @@ void Locator::addKernelMap(const Mmap& mmap) {
   Machine& machine = metadata_.machine;
   --kernelVersion_;
   if (mmap.path.starts_with(kernelPath)) {
-    // The name ends in a symbol, and the offset is that symbol's address. Old maps start far below it.
+    // The path ends in a symbol name, and the offset is its address. Old perf starts the map far below it.
     machine.kernelSymbol = mmap.path.substr(kernelPath.size());
     machine.kernelSymbolAddress = RuntimeAddress{mmap.offset};
     const uint64_t start = std::clamp(mmap.offset, mmap.start, mmap.end);
@@ -56,7 +56,7 @@ void Locator::addKernelMap(const Mmap& mmap) {
     machine.hasTrampolineMaps = true;
     kernelParts_.insert({mmap.start, mmap.end, mmap.offset, kernel_.image});
   } else if (isModulePath(mmap.path) && mmap.start != 0) {  // 0 is a hidden address
-    // Old versions let the last module reach to the end of memory, even where the kernel lies above it.
+    // Old perf versions extend the last module to the end of memory, even if the kernel lies above it.
     const uint64_t end = mmap.start < kernel_.start ? std::min(mmap.end, kernel_.start) : mmap.end;
     const ImageId module = imageOf({.kind = Object::Kind::Module,
                                     .path = std::string(mmap.path),
@@ -100,7 +100,7 @@ ObjectId Locator::objectOf(ImageId id) {
   Image& image = images_[id];
   if (image.id != noId<ObjectId>) return image.id;
 
-  // The id is looked up this late because a pipe gives it after the map.
+  // The build id is looked up on first use, because a pipe sends it after the mmap record.
   Object object = *image.object;
   if (const auto listed = metadata_.buildIds.find(object.path);
       object.buildId.empty() && listed != metadata_.buildIds.end())

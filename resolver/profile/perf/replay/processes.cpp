@@ -11,9 +11,9 @@
 namespace heatline::perf {
 namespace {
 
-/// A task is still sampled for a moment after its exit record, so this many are remembered.
+/// A task can still be sampled just after its exit record, so this many exited tasks are kept.
 constexpr size_t rememberedExits = 1024;
-/// The kernel's limit is 15. simpleperf puts whole package names here.
+/// The kernel limits a command to 15 bytes, but simpleperf stores whole package names.
 constexpr size_t longestCommand = 256;
 
 }  // namespace
@@ -62,7 +62,7 @@ bool Processes::applyFork(const Record& record) {
     process = task(pid, pid).process;
   } else if (pid != parentPid) {
     process = newProcess(pid);
-    // The flag marks a fork that perf made up for a running process, whose own maps follow.
+    // This flag marks a fork that perf synthesized for a running process, whose own mmap records follow.
     if (!(record.misc & PERF_RECORD_MISC_FORK_EXEC)) process->space = parent.process->space;
   }
   start(std::move(process), tid, parent.command);

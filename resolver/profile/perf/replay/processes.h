@@ -16,32 +16,32 @@ struct Process {
   int32_t pid = 0;
   /// Shared with the parent until either maps something.
   std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
-  /// The rest of exec is sampled with the old program's frames on the stack. Until the new program has been
-  /// seen to run, its predecessor's maps fill the gaps.
+  /// The address space before exec. Samples taken during exec still have the old program's frames, so these
+  /// maps are a fallback until the new program's first user-mode sample.
   std::shared_ptr<AddressSpace> beforeExec;
-  /// Differs between processes, and changes when a mapped address changes its meaning, so that lookups can be
-  /// cached under it. A JIT maps its code area anew each time that grows, which changes none.
+  /// A cache key for address lookups. It is unique to the process, and changes whenever a mapped address
+  /// would resolve differently. A JIT that remaps its growing code area does not change it.
   uint32_t version = 0;
   bool sampled = false;
 };
 
-/// The kernel's word for a thread.
+/// A thread, which the kernel calls a task.
 struct Task {
   int32_t tid = 0;
   std::shared_ptr<Process> process;
   std::string command;
   bool exited = false;
 
-  /// Set by the first sample under this command.
+  /// Set by the first sample after the task starts or is renamed.
   ThreadId thread = noId<ThreadId>;
-  /// Its last stack, outermost first. The next one mostly starts alike.
+  /// The task's previous stack, outermost first. The next stack usually shares a prefix with it.
   std::vector<std::pair<LocationId, StackId>> lastStack;
 };
 
 /// The recorded machine's processes and threads, as of the record being read.
 class Processes {
 public:
-  /// One that has not been heard of is made up. Valid until the next exit is applied.
+  /// Returns the task, creating it if it is unknown. The reference is valid until the next applyExit().
   Task& task(int32_t pid, int32_t tid);
 
   /// Each returns false for a damaged record.
@@ -53,7 +53,7 @@ public:
   void map(Process& process, const Map& map);
   void unmap(Process& process, uint64_t start, uint64_t end);
 
-  /// In order of pid.
+  /// Returns the live processes, sorted by pid.
   std::vector<const Process*> living() const;
 
 private:

@@ -82,7 +82,7 @@ bool Replay::applySample(const Record& record) {
     count(shares_, task.thread, intern(task, frames), time);
     return true;
   }
-  // Another cookie means that the thread has been back in its own code, and that record was lost.
+  // A new cookie means that the thread returned to user space and the old deferred chain was lost.
   constexpr size_t longestWait = 1 << 16;
   std::vector<Deferred>& waiting = deferred_[{sample.pid, sample.tid}];
   if (!waiting.empty() && (waiting.front().cookie != *cookie || waiting.size() == longestWait))
@@ -109,7 +109,7 @@ bool Replay::applyDeferredChain(const Record& record) {
   return true;
 }
 
-/// A sample that reads counters is one sample of each that has moved, weighing as much as it has moved.
+/// A sample with counter values counts once for each counter that changed, weighted by the change.
 void Replay::findShares(const Sample& sample, EventId event) {
   shares_.clear();
   const CounterValues& counters = sample.counters;
@@ -123,7 +123,7 @@ void Replay::findShares(const Sample& sample, EventId event) {
     if (!member && index > 0) continue;
     const uint64_t value = counters.value(index);
     const uint64_t before = std::exchange(counters_[{counters.id(index), thread}], value);
-    // A counter that went back is a new thread's, under a tid that was used before.
+    // A counter that decreased belongs to a new thread that reuses the tid.
     if (value != before) shares_.push_back({member.value_or(event), value > before ? value - before : value});
   }
   if (counters_.size() > limits::perfCounters)
@@ -163,7 +163,7 @@ void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
     count(sample.shares, sample.thread, builder_.stack(sample.frames), sample.time);
 }
 
-/// Until here, tallies go by the recording's numbers for events, which include the dummies.
+/// Adds the events, dropping unsampled dummy events, and renumbers the tallies to match.
 void Replay::addEvents() {
   const Table<EventId, Attr>& attrs = metadata_.events.attrs();
   std::vector<Tally>& tallies = builder_.profile().tallies;

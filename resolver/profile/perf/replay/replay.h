@@ -11,7 +11,7 @@
 
 namespace heatline::perf {
 
-/// Lives through a recording's records, in the order of their times, and makes its profile.
+/// Replays a recording's records in time order and builds its Profile.
 class Replay {
 public:
   Replay(Metadata& metadata, Health& health, const ReadOptions& options);
@@ -25,7 +25,7 @@ private:
     EventId event;
     uint64_t weight;
   };
-  /// A sample that waits for the user's part of its stack.
+  /// A sample that is waiting for its deferred user-space call chain.
   struct Deferred {
     uint64_t cookie;
     ThreadId thread;
@@ -59,9 +59,9 @@ private:
   StackReader stacks_;
 
   std::vector<Share> shares_;
-  /// The last value of each counter, by its id and, where threads count apart, the thread.
+  /// The last value of each counter, keyed by its id and, for inherited events, the tid.
   tsl::robin_map<std::pair<uint64_t, int32_t>, uint64_t, CounterHash> counters_;
-  /// By pid and tid. All of a thread's have one cookie.
+  /// The waiting samples, keyed by pid and tid. All samples of one thread have the same cookie.
   std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
   std::optional<uint64_t> firstTime_;
   uint64_t lastTime_ = 0;

@@ -27,7 +27,7 @@ StackReader::Stack StackReader::read(const Sample& sample, const Process& proces
     if (context.mode == Mode::User) {
       if (user.begin == user.end) user = context;
     } else if (sample.mode != Mode::User && context.begin < context.end) {
-      // A user's sample has kernel frames when its interrupt came late. They are not its callers.
+      // A user-mode sample has kernel frames if its interrupt came late. Those frames are not callers.
       if (frames_.empty()) innermost = context.mode;
       addContext(chain, context, process);
     }
@@ -40,7 +40,7 @@ StackReader::Stack StackReader::read(const Sample& sample, const Process& proces
   }
   addUserFrames(sample, user, process, samples);
 
-  // A chain starts where the interrupt came, which with precise events is a little after the instruction.
+  // With precise events, the chain starts slightly after the sampled instruction, so use the sample's IP.
   const LocationId leaf =
       sample.ip ? locator_.locate(sample.mode, process, *sample.ip) : locator_.unmapped(0);
   if (!frames_.empty() && innermost == sample.mode && sample.ip)
@@ -57,7 +57,7 @@ std::span<const LocationId> StackReader::complete(std::span<const LocationId> fr
   addContext(chain, {Mode::User, first, chain.size()}, process);
   if (frames_.size() == frames.size()) return frames_;
   judgeChain(frames.size(), 1);
-  // A sample of the user's own code has the first address already.
+  // A user-mode sample already has the chain's first address as its leaf, so drop the duplicate.
   const Object::Kind kind = profile_.objects[profile_.locations[frames.front()].object].kind;
   if (frames.size() == 1 && kind != Object::Kind::Kernel && kind != Object::Kind::Module)
     frames_.erase(frames_.begin() + 1);
@@ -71,7 +71,7 @@ void StackReader::addContext(Words chain, const Context& context, const Process&
     const uint64_t address = chain[index];
     if (index == context.begin)
       frames_.push_back(locator_.locate(context.mode, process, address));
-    else if (address != 0)  // what a thread's first frame returns to
+    else if (address != 0)  // a thread's outermost frame has return address 0
       frames_.push_back(locator_.locate(context.mode, process, address - 1));
   }
 }
@@ -86,7 +86,7 @@ void StackReader::addUserFrames(const Sample& sample, const Context& context, co
       addContext(sample.chain, {Mode::User, context.begin, context.begin + 1}, process);
     else if (sample.mode == Mode::User && sample.ip)
       frames_.push_back(locator_.locate(Mode::User, process, *sample.ip));
-    // These are the call instructions themselves, with nothing to step back from.
+    // LBR entries are call instructions, not return addresses, so they need no adjustment.
     for (size_t index = 0; index < sample.openCalls->size(); index += 3)
       frames_.push_back(locator_.locate(Mode::User, process, (*sample.openCalls)[index]));
     return;
@@ -116,9 +116,9 @@ void StackReader::addUserFrames(const Sample& sample, const Context& context, co
   if (!sample.openCalls) judgeChain(leaf, samples);
 }
 
-/// Without frame pointers the kernel follows whatever is in that register, which leads nowhere or to no
-/// code. Only the first step is judged: sound chains too end in rubbish, beyond libc's start-up code, and
-/// JIT code is not the user's to rebuild.
+/// Detects missing frame pointers, which make the kernel follow garbage and find no caller in mapped code.
+/// Only the first caller is checked, because valid chains also end in garbage beyond libc's start-up code.
+/// JIT code is exempt, because the user cannot rebuild it.
 void StackReader::judgeChain(size_t leaf, uint64_t samples) {
   const auto objectAt = [&](size_t depth) { return profile_.locations[frames_[depth]].object; };
   const auto kindAt = [&](size_t depth) { return profile_.objects[objectAt(depth)].kind; };

@@ -9,14 +9,13 @@
 
 namespace heatline::perf {
 
-/// Puts a sample's stack together from its instruction, its call chain and whatever else it has: a stack
-/// copy, or the processor's record of open calls.
+/// Builds a sample's stack from its IP, its call chain and, if present, its stack copy or LBR call stack.
 class StackReader {
 public:
   struct Stack {
-    /// Innermost first, never empty, and valid until the next call.
+    /// The frames, innermost first. The span is never empty, and is valid until the next call.
     std::span<const LocationId> frames;
-    /// Set when the kernel put off walking the user's stack. A later record with this number has the rest.
+    /// Set if the kernel deferred the user-space chain. A later record with this cookie supplies it.
     std::optional<uint64_t> cookie;
   };
 
@@ -27,14 +26,14 @@ public:
         health_(health),
         unwinder_(locator, profile, machine, options) {}
 
-  /// `samples` is how many samples the stack counts for, should it be faulty.
+  /// `samples` is the amount to add to the Health counters if the stack is faulty.
   Stack read(const Sample& sample, const Process& process, uint64_t samples);
-  /// The frames of a sample that had a cookie, followed by those of the later record's chain.
+  /// Returns the frames of a deferred sample followed by those of its user-space `chain`.
   std::span<const LocationId> complete(std::span<const LocationId> frames, Words chain,
                                        const Process& process);
 
 private:
-  /// A run of a chain's addresses that are of one mode.
+  /// A range of call chain entries that have the same CPU mode.
   struct Context {
     Mode mode;
     size_t begin;

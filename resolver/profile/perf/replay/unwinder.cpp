@@ -9,13 +9,13 @@ namespace {
 
 using End = Unwinder::End;
 
-/// The largest stack copy has room for fewer return addresses. Only signal frames could go round in circles.
+/// The largest stack copy holds fewer return addresses than this, so only a signal frame loop reaches it.
 constexpr size_t deepestUnwinding = 8192;
 constexpr uint32_t notAsked = UINT32_MAX;
 constexpr uint32_t noRule = UINT32_MAX - 1;
 
 struct Architecture {
-  /// perf's number for each of DWARF's.
+  /// Maps DWARF register numbers to perf register numbers.
   std::span<const uint8_t> perfNumbers;
   uint8_t framePointer;
   uint8_t stackPointer;
@@ -32,14 +32,14 @@ constexpr uint8_t linkRegister = 30;
 const Architecture* architectureOf(const Machine& machine, const UserState& user) {
   if (!user.is64Bit) return nullptr;
   const std::string_view name = machine.architecture;
-  // An unfinished recording does not name its architecture, but perf asks each for its own set of registers.
+  // An unfinished recording does not name its architecture, so infer it from perf's register mask.
   if (name == "x86_64" || (name.empty() && user.mask == 0xff0fff)) return &x86;
   if (name == "aarch64" || name == "arm64" || (name.empty() && (user.mask | 1ULL << 46) == 0x4001ffffffff))
     return &arm;
   return nullptr;
 }
 
-/// Pointer authentication signs a return address in the bits that no address of the process uses.
+/// Strips the pointer authentication code, which occupies the bits above the process's highest address.
 uint64_t withoutSignature(uint64_t address, const Process& process) {
   constexpr uint64_t smallestSpace = (uint64_t{1} << 39) - 1;
   const auto& maps = process.space->maps();
@@ -47,7 +47,7 @@ uint64_t withoutSignature(uint64_t address, const Process& process) {
   return address & UINT64_MAX >> std::countl_zero(highest | smallestSpace);
 }
 
-/// The registers of one frame after another, over one stack copy.
+/// Holds the register state while one stack copy is unwound frame by frame.
 class Walk {
 public:
   Walk(const Architecture& architecture, const UserState& user) : architecture_(architecture), user_(user) {
@@ -61,12 +61,12 @@ public:
   /// Whether the program counter is an instruction's address rather than a return address.
   bool interrupted() const { return interrupted_; }
 
-  /// Both move to the caller, or say why they cannot.
+  /// follow() and followFramePointer() step to the caller, or return the reason why unwinding ends.
   std::optional<End> follow(const UnwindRule& rule) {
     const uint64_t stackPointer = *get(architecture_.stackPointer);
     const std::optional<uint64_t> cfa = evaluate(rule.cfa, 0);
     if (!cfa) return whyStuck();
-    // Only a function that has made no call can be without a frame. A handler may be on another stack.
+    // The CFA must rise, except in a frameless leaf function or a signal frame, which may switch stacks.
     if (!rule.signalFrame && (*cfa < stackPointer || (*cfa == stackPointer && !interrupted_)))
       return End::NoRule;
     if (!rule.returnAddress.load && !interrupted_) return End::NoRule;
@@ -77,7 +77,7 @@ public:
     std::array<std::optional<uint64_t>, std::tuple_size_v<decltype(rule.restores)>> restored;
     for (size_t index = 0; index < count; ++index) {
       const auto& [number, value] = rule.restores[index];
-      // Compilers leave the rule of a register standing after an epilogue has popped it.
+      // Compilers keep a register's CFI rule in effect after the epilogue has popped the register.
       const bool popped =
           value.load && value.base == UnwindRule::cfaBase && *cfa + value.offset < stackPointer;
       restored[index] = popped ? get(number) : evaluate(value, *cfa);
@@ -97,14 +97,14 @@ public:
     if (!frame || *frame % 8 != 0 || *frame < std::max(lowestFrame_, copyStart_)) return End::NoRule;
     const std::optional<uint64_t> outerFrame = read(*frame);
     const std::optional<uint64_t> returnAddress = read(*frame + 8);
-    // A first value that points outside the copy is more likely no frame pointer at all.
+    // If the first frame pointer points outside the copy, the register probably holds other data.
     if (!outerFrame || !returnAddress) return followedFramePointer_ ? whyStuck() : End::NoRule;
 
     known_ = 0;
     set(architecture_.framePointer, outerFrame);
     set(architecture_.programCounter, returnAddress);
     lowestFrame_ = *frame + 16;
-    // On AArch64 the pair may be anywhere in its frame.
+    // Only x86 can recover the stack pointer: on AArch64 the frame record may be anywhere in its frame.
     if (&architecture_ == &x86) set(architecture_.stackPointer, lowestFrame_);
     interrupted_ = false;
     followedFramePointer_ = true;
@@ -139,7 +139,7 @@ private:
     return value.load ? read(sum) : sum;
   }
 
-  /// A copy that is shorter than was asked for would be no longer if more were asked.
+  /// Blames the copy size only if the copy is full. A shorter copy would not grow with a larger request.
   End whyStuck() const {
     return beyondCopy_ && user_.stack.bytes.size() == user_.stackAsked ? End::BeyondCopy : End::NoRule;
   }

@@ -8,8 +8,8 @@
 
 namespace heatline::perf {
 
-/// Walks the stack copies of `--call-graph dwarf`, for x86-64 and AArch64. It would rather stop than guess:
-/// a caller counts only if the stack grew towards it and its address is in executable memory.
+/// Unwinds the stack copies of `--call-graph dwarf`, for x86-64 and AArch64. It stops instead of guessing: a
+/// caller is accepted only if its frame is further up the stack and its address is in executable memory.
 class Unwinder {
 public:
   enum class End { Complete, BeyondCopy, NoRule, OtherArchitecture };
@@ -17,11 +17,11 @@ public:
   Unwinder(Locator& locator, const Profile& profile, const Machine& machine, const ReadOptions& options)
       : locator_(locator), profile_(profile), machine_(machine), options_(options) {}
 
-  /// Appends the user's frames, from the interrupted instruction outwards.
+  /// Appends the user-space frames, from the interrupted instruction outwards.
   End unwind(const UserState& user, const Process& process, std::vector<LocationId>& frames);
 
-  /// An AArch64 function that has not saved its return address is missing its caller in a frame-pointer
-  /// chain, which is why perf records the link register. Gives that caller of `leaf`, if it is such a one.
+  /// Returns the caller of `leaf` if its return address is still in the AArch64 link register. A
+  /// frame-pointer chain omits that caller, which is why perf records the register.
   std::optional<LocationId> callerInLinkRegister(const UserState& user, const Process& process,
                                                  LocationId leaf);
 
@@ -32,7 +32,7 @@ private:
   const Profile& profile_;
   const Machine& machine_;
   const ReadOptions& options_;
-  /// For each location, its place in `rules_`. Few rules are distinct, and they are large.
+  /// Maps each location to an index in `rules_`. Rules are shared, since they are large and few are distinct.
   std::vector<uint32_t> rulePlaces_;
   std::vector<UnwindRule> rules_;
   std::map<std::vector<int32_t>, uint32_t> placesByContent_;

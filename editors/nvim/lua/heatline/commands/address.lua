@@ -1,4 +1,4 @@
--- Goes from an address to its source line. What an address may look like is the server's business.
+-- Commands that go from an address to its source line. The server parses the address.
 local arguments = require('heatline.commands.arguments')
 local places = require('heatline.places')
 local ui = require('heatline.ui')

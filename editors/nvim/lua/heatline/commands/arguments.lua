@@ -1,5 +1,5 @@
--- Words and paths on the command line. Vim's own expansion is avoided throughout, because it runs
--- what stands between backticks in a file name.
+-- Parses command-line words and paths. Vim's own expansion is never used, because it executes any
+-- text between backticks in a file name.
 local M = {}
 
 ---Splits at spaces. A backslash keeps the space or backslash after it.
@@ -47,7 +47,7 @@ function M.files(lead)
   return paths
 end
 
----For a command that takes free text.
+---The completion function for commands that take free text.
 ---@return string[]
 function M.anything()
   return {}

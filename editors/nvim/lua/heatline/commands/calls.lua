@@ -1,4 +1,4 @@
--- From a line to what calls it and what it calls.
+-- Commands that navigate from a line to its callers and callees.
 local arguments = require('heatline.commands.arguments')
 local places = require('heatline.places')
 local ui = require('heatline.ui')
@@ -6,8 +6,8 @@ local ui = require('heatline.ui')
 ---@type table<string, heatline.Command>
 local M = {}
 
----Offers one level of the call tree. A row without source cannot be visited, so choosing it offers
----the next level, which is how one gets through a library.
+---Offers one level of the call tree. Choosing a row that has no source offers the next level
+---instead, so the user can step through a library.
 ---@param server heatline.Server
 ---@param direction 'callers'|'callees'
 ---@param subject table

@@ -1,4 +1,4 @@
--- The hottest lines and functions.
+-- Commands that list and visit the hottest lines and functions.
 local lists = require('heatline.lists')
 local places = require('heatline.places')
 local ui = require('heatline.ui')

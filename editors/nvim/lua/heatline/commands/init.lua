@@ -9,15 +9,15 @@ local M = {}
 ---@field server heatline.Server
 ---@field status heatline.Status
 ---@field words string[] The arguments
----@field text string The same, as typed
+---@field text string The arguments as typed
 
 ---@class heatline.Command
 ---@field run fun(call: heatline.Call)
----@field at_once? boolean It need not wait for the first profile to load
----@field choices? string[] It takes one of these words, or none
----@field complete? fun(lead: string, status: heatline.Status?): string[] It takes any arguments
+---@field at_once? boolean The command runs without waiting for the first profile to load
+---@field choices? string[] The command takes one of these words, or none
+---@field complete? fun(lead: string, status: heatline.Status?): string[] Allows any arguments
 
----By name, which may be two words.
+---Maps each subcommand's name, which may be two words, to its definition.
 ---@type table<string, heatline.Command>
 local commands = {}
 for area in ('address calls filter hot probes profile record status view'):gmatch('%a+') do
@@ -36,7 +36,7 @@ local function split_name(text)
   return first, rest
 end
 
----The words that may follow a name, or begin one if it is empty.
+---Returns the words that may follow `name`, or the top-level commands if `name` is empty.
 ---@param name string
 ---@return string[]
 local function subcommands(name)

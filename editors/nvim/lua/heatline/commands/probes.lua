@@ -1,4 +1,4 @@
--- The lines that take a probe, and the commands that place one.
+-- Commands that list the lines that accept a probe, and yank the shell command to add one.
 local arguments = require('heatline.commands.arguments')
 local lists = require('heatline.lists')
 local places = require('heatline.places')

@@ -1,4 +1,4 @@
--- Which profile is shown, and what it is compared with.
+-- Commands that choose the profile and the baseline to compare it with.
 local arguments = require('heatline.commands.arguments')
 local lists = require('heatline.lists')
 local ui = require('heatline.ui')

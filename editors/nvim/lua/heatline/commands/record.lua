@@ -1,4 +1,4 @@
--- Runs `perf record` in a terminal. The server words the command, and notices its result.
+-- Runs `perf record` in a terminal. The server builds the command and detects the new profile.
 local arguments = require('heatline.commands.arguments')
 local ui = require('heatline.ui')
 
@@ -8,7 +8,7 @@ local M = {}
 local last_command ---@type string?
 local last_terminal ---@type integer?
 
----Opens an empty window at the bottom, in place of the last recording's if that has ended.
+---Opens an empty window at the bottom. Closes the previous recording's terminal if it has exited.
 local function open_window()
   if last_terminal and vim.api.nvim_buf_is_valid(last_terminal) then
     if vim.fn.jobwait({ vim.bo[last_terminal].channel }, 0)[1] ~= -1 then

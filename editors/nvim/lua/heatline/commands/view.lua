@@ -1,4 +1,4 @@
--- What the labels show.
+-- Commands that change what the line labels show.
 local arguments = require('heatline.commands.arguments')
 local ui = require('heatline.ui')
 
@@ -10,7 +10,7 @@ local M = {}
 ---@field value string|boolean What the server calls it
 ---@field says string
 
----A command that sets a field of the view to the position named or, without one, to the next.
+---Makes a command that sets a view field to the named value, or cycles it if none is named.
 ---@param field string
 ---@param positions heatline.Position[]
 ---@return heatline.Command
