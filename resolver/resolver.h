@@ -13,31 +13,31 @@
 
 namespace heatline {
 
-/// Keeps binaries open between jobs. One thread at a time may call it; it starts others for each job.
-/// Everything throws Error when there is no result, and Cancelled.
+/// Keeps binaries open between jobs. Only one thread at a time may call it, and each job starts worker
+/// threads. Every method throws Error if there is no result, and Cancelled if the job is stopped.
 class Resolver {
 public:
   /// 0 threads means one for each core, up to 8.
   explicit Resolver(unsigned threads = 0);
   ~Resolver();
 
-  /// Several profiles are loaded as one. For `keepTimes`, see ReadOptions.
+  /// Loads the profiles and merges them into one. For `keepTimes`, see ReadOptions.
   std::shared_ptr<const SymbolizedProfile> load(const std::vector<std::filesystem::path>& paths,
                                                 bool keepTimes, const Environment& environment);
 
-  /// The same recording, with its sources found and judged anew. It reads no profile and keeps the binaries.
+  /// Returns a copy whose sources are located and checked again, without rereading profiles or binaries.
   std::shared_ptr<const SymbolizedProfile> placeAgain(const SymbolizedProfile& symbolized,
                                                       const Environment& environment);
 
-  /// Gives the meanings of a pasted text: at least one, or an Error.
+  /// Returns all meanings of a pasted text. It returns at least one, or throws Error.
   using AddressLookup = std::function<std::vector<ResolvedAddress>(std::string_view)>;
-  /// Plain numbers are ELF addresses of `binaries` if there are any, and otherwise first of all runtime
-  /// addresses of `symbolized`, which may be null. Both it and `environment` must outlive the result.
+  /// Plain numbers are tried first as ELF addresses of `binaries`, if any, and otherwise first as runtime
+  /// addresses of `symbolized`, which may be null. `symbolized` and `environment` must outlive the result.
   AddressLookup addresses(const std::vector<std::filesystem::path>& binaries,
                           const SymbolizedProfile* symbolized, const Environment& environment);
 
-  /// Looks in the environment's binaries, else in the objects of `symbolized`, else in the workspace's
-  /// binaries. Where it finds nothing, the Error names what is nearest.
+  /// Searches the environment's binaries, then the objects of `symbolized`, then the workspace's binaries,
+  /// until it finds sites. If there are none, the Error suggests the nearest lines or function names.
   std::vector<BinaryProbes> probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                    const Environment& environment);
 

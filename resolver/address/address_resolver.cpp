@@ -9,7 +9,7 @@
 namespace heatline {
 namespace {
 
-/// People count a module's addresses from 0, as addr2line does.
+/// Users count a kernel module's addresses from 0, as addr2line does, rather than from moduleBase.
 uint64_t addressBaseOf(const Binary& binary) { return binary.debug().isRelocatable() ? moduleBase : 0; }
 
 bool looksLikeFile(const std::string& name) {
@@ -66,7 +66,7 @@ AddressResolver::Candidate AddressResolver::candidateOf(const MappedBinary& mapp
   return {mapped.object().path, mapped.binary(), mapped.found().isSystem, mapped.buildTime()};
 }
 
-/// All that are known if `name` is empty.
+/// Returns all known binaries if both `name` and `id` are empty.
 std::vector<AddressResolver::Candidate> AddressResolver::candidatesNamed(const std::string& name,
                                                                          const BuildId& id) {
   const std::filesystem::path wanted = name;
@@ -91,7 +91,7 @@ std::vector<AddressResolver::Candidate> AddressResolver::candidatesNamed(const s
     obstacle_ = entry->second.problems.front();
     return {};
   }
-  // The profile's word stands: today's file of that name may be another build.
+  // If the profile has an object of that name, do not open the file on disk, which may be another build.
   if (symbolized_ != nullptr)
     for (const auto& mapped : symbolized_->mappedBinaries->objects)
       if (mapped && goesByName(mapped->object(), wanted)) {
@@ -105,7 +105,7 @@ std::vector<AddressResolver::Candidate> AddressResolver::candidatesNamed(const s
 std::vector<ResolvedAddress> AddressResolver::find(std::string_view text) {
   const PastedAddress pasted = parsePastedAddress(text);
   obstacle_.reset();
-  // NAME+OFFSET holds in any run, so it goes first. A lone "add" or "face" is a number before it is a name.
+  // NAME+OFFSET is valid in any run, so try it first. A lone "add" or "face" is tried as a number first.
   Answers answers = pasted.offset ? byName(pasted) : Answers();
   if (answers.empty() && pasted.number) answers = byNumber(pasted);
   if (answers.empty() && !pasted.offset) answers = byName(pasted);
@@ -129,14 +129,14 @@ std::vector<ResolvedAddress> AddressResolver::find(std::string_view text) {
 
 AddressResolver::Answers AddressResolver::byName(const PastedAddress& pasted) {
   if (pasted.name.empty()) return {};
-  // Go's symbols hold slashes, and a program's name may have no sign of a file.
+  // The name alone is ambiguous: Go symbols contain slashes, and a program's name may not look like a file.
   const bool symbolFirst = !looksLikeFile(pasted.name) && pasted.buildId.empty();
   Answers answers = symbolFirst ? bySymbol(pasted) : Answers();
   if (answers.empty() && pasted.offset && pasted.object.empty())
     answers = byElfAddress(*pasted.offset, candidatesNamed(pasted.name, pasted.buildId));
   if (answers.empty() && !symbolFirst) answers = bySymbol(pasted);
 
-  // Loading moves code by whole pages, so the number beside a name tells namesakes apart.
+  // Loading moves code by whole pages, so the number's page offset tells symbols of one name apart.
   const auto disagrees = [&](const ResolvedAddress& resolved) {
     return (resolved.address - *pasted.number) % smallestPage != 0;
   };
@@ -146,7 +146,7 @@ AddressResolver::Answers AddressResolver::byName(const PastedAddress& pasted) {
 
 AddressResolver::Answers AddressResolver::byNumber(const PastedAddress& pasted) {
   const uint64_t number = *pasted.number;
-  // Beside a binary and its offset, the number is of some other run.
+  // A number next to BINARY+OFFSET is a runtime address from some other run, so ignore it.
   if (pasted.offset && pasted.object.empty() && looksLikeFile(pasted.name)) return {};
   Answers answers = given_.empty() ? byRuntimeAddress(RuntimeAddress{number}, pasted.object) : Answers();
   // In a call chain, perf script prints file offsets.
@@ -182,7 +182,7 @@ AddressResolver::Answers AddressResolver::bySymbol(const PastedAddress& pasted) 
   return answers;
 }
 
-/// In any object if `objectName` is empty.
+/// Searches all objects if `objectName` is empty.
 AddressResolver::Answers AddressResolver::byRuntimeAddress(RuntimeAddress address,
                                                            const std::string& objectName) {
   if (symbolized_ == nullptr) return {};
@@ -196,7 +196,8 @@ AddressResolver::Answers AddressResolver::byRuntimeAddress(RuntimeAddress addres
   for (const Mapping& mapping : profile.mappings) {
     if (raw(address) - raw(mapping.start) >= mapping.size || !isMeant(mapping.object)) continue;
     const Object& object = profile.objects[mapping.object];
-    if (object.kind == Object::Kind::Kernel && raw(mapping.start) == 0) continue;  // old ones span everything
+    // Old profiles have a kernel mapping that starts at 0 and spans all addresses.
+    if (object.kind == Object::Kind::Kernel && raw(mapping.start) == 0) continue;
     const uint64_t position = raw(address) - raw(mapping.start) + mapping.position;
     const auto [entry, isNew] = seen.try_emplace({mapping.object, position}, answers.size());
     if (isNew) answers.push_back(inObject(mapping.object, position, stepsThrough(mapping, object, position)));
@@ -214,7 +215,7 @@ AddressResolver::Answers AddressResolver::byRuntimeAddress(RuntimeAddress addres
 AddressResolver::Answers AddressResolver::byElfAddress(uint64_t address,
                                                        const std::vector<Candidate>& candidates) {
   Answers answers;
-  // Nearly every library has code at a small address, so the user's own binaries go first.
+  // Nearly every shared library has code at a small address, so try the user's own binaries first.
   for (const bool system : {false, true})
     for (const bool wanted = answers.empty(); const Candidate& candidate : candidates)
       if (const uint64_t inImage = address + addressBaseOf(*candidate.binary);

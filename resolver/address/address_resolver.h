@@ -12,7 +12,7 @@
 
 namespace heatline {
 
-/// Finds what pasted addresses mean. See Resolver::addresses.
+/// Resolves pasted addresses to functions and source lines. See Resolver::addresses.
 class AddressResolver {
 public:
   AddressResolver(const std::vector<std::filesystem::path>& binaries, const SymbolizedProfile* symbolized,
@@ -61,7 +61,7 @@ private:
   std::map<std::filesystem::path, Candidate> opened_;
   std::map<std::pair<std::string, BuildId>, FoundBinary> builds_;
   std::map<std::pair<BodyId, std::vector<const CompiledFile*>>, PlacedBody> bodies_;
-  /// The recording's locations, by their address.
+  /// The profile's locations, keyed by address.
   std::multimap<uint64_t, LocationId> locations_;
   Tasks tasks_;
 };

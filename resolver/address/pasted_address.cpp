@@ -31,13 +31,13 @@ std::vector<std::string_view> pastedWords(std::string_view text) {
   return words;
 }
 
-/// Where the name starts that ends `text`. Brackets that it opens and closes itself may hold blanks.
+/// Returns the start of the name at the end of `text`. The name may contain blanks inside balanced brackets.
 size_t startOfName(std::string_view text) {
   size_t depth = 0, start = text.size();
   if (text.ends_with(" const")) start -= 6;
   if (const size_t keyword = text.rfind("operator");
       keyword != text.npos && text.find_first_of(":(", keyword) == text.npos)
-    start = keyword;  // whose sign may be a bracket
+    start = keyword;  // an operator's symbol may be an unbalanced bracket
   for (; start > 0; --start) {
     const char letter = text[start - 1];
     if (letter == ')' || letter == '>') ++depth;
@@ -82,7 +82,8 @@ std::string_view takeObject(std::string_view& text) {
   const std::string_view inside = text.substr(bracket + 2, end - bracket - 2);
   if (inside.find("+0x") != inside.npos || inside.starts_with("0x") || inside.starts_with('<')) return {};
   text = text.substr(0, bracket);
-  const bool isArguments = inside.find('=') != inside.npos && !inside.starts_with('/');  // gdb's
+  // gdb prints a function's arguments in the same place.
+  const bool isArguments = inside.find('=') != inside.npos && !inside.starts_with('/');
   if (isArguments || inside == "inlined" || inside == "[unknown]") return {};
   return isModule ? inside.substr(0, inside.find(' ')) : inside;
 }
@@ -101,13 +102,13 @@ void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
   pasted.name = before.substr(start);
   if (pasted.name.starts_with("0010:")) pasted.name.erase(0, 5);  // the code segment, in an oops
   text = before.substr(0, start);
-  // HotSpot's "C  [libfoo.so+0x1234]", whose C is no number.
+  // HotSpot prints "C  [libfoo.so+0x1234]", where the C must not be read as a hex number.
   if (pasted.name.starts_with('[') && !pasted.name.ends_with(']')) {
     pasted.name.erase(0, 1);
     text = {};
   }
   if (!text.ends_with('(') || text.ends_with(" (")) return;
-  // glibc's ./app(main+0x1a) and ./app(+0x1234)
+  // glibc's backtrace prints ./app(main+0x1a) or ./app(+0x1234).
   text.remove_suffix(1);
   if (const auto words = pastedWords(text); !words.empty())
     (pasted.name.empty() ? pasted.name : pasted.object) = words.back();

@@ -9,19 +9,19 @@
 
 namespace heatline {
 
-/// What a pasted text holds. Several parts may be there, as in a line of `perf script`.
+/// The parts of a pasted text. Several may be present at once, as in a line of `perf script`.
 struct PastedAddress {
-  /// The first that stands by itself.
+  /// The first number that is not part of NAME+OFFSET.
   std::optional<uint64_t> number;
-  /// A symbol or a binary, and the distance from its start. A lone word is both a name and, if it can be
-  /// read so, a number.
+  /// A symbol or a binary, and the offset from its start. A lone word that is valid hex sets both `name` and
+  /// `number`.
   std::string name;
   std::optional<uint64_t> offset;
-  /// The same distance, should `name` be a symbol. gdb, bpftrace and perf probe write it in decimal.
+  /// The offset to use if `name` is a symbol. gdb, bpftrace and perf probe write that offset in decimal.
   uint64_t symbolOffset = 0;
   /// The binary or module that the text names beside a symbol or a number.
   std::string object;
-  /// That binary's, which sanitizers add.
+  /// The binary's build id, which sanitizer reports include.
   BuildId buildId;
 };
 

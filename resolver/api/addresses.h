@@ -11,7 +11,7 @@ namespace heatline {
 /// One meaning of an address that someone pasted.
 struct ResolvedAddress {
   struct Frame {
-    /// Mangled, or readable already; empty if unknown.
+    /// The function's name, mangled or not. It is empty if unknown.
     std::string symbol;
     std::optional<SourceFile> file;
     uint32_t line = 0;
@@ -21,17 +21,17 @@ struct ResolvedAddress {
   };
 
   std::string object;
-  /// In the ELF image where there is one.
+  /// The ELF address if a binary was found, and otherwise the position in the object.
   uint64_t address = 0;
-  /// The processes in which the pasted address means this.
+  /// The processes in which the pasted address has this meaning.
   std::vector<int32_t> pids;
   /// Innermost first.
   std::vector<Frame> frames;
   /// Why the innermost frame has no line.
   std::optional<Problem> problem;
-  /// The recording's locations at this instruction.
+  /// The profile's locations at this instruction.
   std::vector<LocationId> locations;
-  /// The arithmetic, a step to a line.
+  /// The address calculation, with one line of text for each step.
   std::vector<std::string> steps;
 };
 

@@ -15,22 +15,22 @@ namespace heatline {
 /// Source files of one binary, as its compiler named them.
 struct SourceQuery {
   std::vector<std::string> paths;
-  /// Others of its files, which help to tell whether a tree here is the one that it was built from.
+  /// Other source files of the binary, which help to tell whether a local tree is the one it was built from.
   std::vector<std::string> witnesses;
-  /// Whether the binary is a distribution's.
+  /// Whether the binary comes from a distribution's package.
   bool isSystem = false;
-  /// Whether the paths are a profile's own words, with no binary behind them.
+  /// Whether the paths come from the profile itself rather than from a binary.
   bool isRecorded = false;
 };
 
-/// One source file as one unit was compiled from it, or as a profile's own lines count in it. Two units may
-/// have been compiled from two versions of a header.
+/// One source file in the version that one unit was compiled from, or that a profile's own line numbers refer
+/// to. Two units may have been compiled from two versions of a header.
 struct Compilation {
   std::string recordedPath;
-  /// Where its path leads, with the builds that tell its text. Only merged profiles give more than one.
+  /// The local file, with the SourceStamps that identify its text. Only merged profiles give several.
   SourceFile file;
   bool isRecorded = false;
-  /// Those with samples or probes, by line. Empty where a checksum makes them needless.
+  /// The functions with samples or probes, sorted by line. It is empty if a checksum identifies the text.
   std::vector<FunctionShape> functions;
 };
 
@@ -43,19 +43,19 @@ struct SourceVerdicts {
     std::function<uint32_t(uint32_t)> place;
   };
 
-  /// One for each path.
+  /// One entry for each distinct path.
   std::vector<SourceFile> files;
-  /// One for each compilation.
+  /// One entry for each compilation.
   std::vector<Verdict> verdicts;
 };
 
-/// What the resolver asks of the one who knows the source files, in this order.
+/// The callbacks through which the resolver learns about source files. It calls them in this order.
 struct SourceCallbacks {
-  /// Finds the files on this machine: one for each path, without its builds.
+  /// Finds the files on this machine. It returns one for each path, without SourceStamps.
   std::function<std::vector<SourceFile>(const SourceQuery&)> locate;
   /// Whether a text with this MD5 is known for the file. Any thread may call it.
   std::function<bool(const SourceFile&, const std::string& md5)> knowsText;
-  /// Decides which text each was compiled from. It may run `tasks` and wait for them.
+  /// Decides which text each compilation was made from. It may run `tasks` and wait for them.
   std::function<SourceVerdicts(std::vector<Compilation>, Tasks& tasks)> judge;
 };
 
@@ -63,7 +63,7 @@ struct Environment {
   SearchPaths search;
   SourceCallbacks sources;
   Job job;
-  /// Told of each file that is tried for a binary that the user named. May be empty.
+  /// This optional callback gets a log line for each file that is tried for a binary that the user named.
   std::function<void(const std::string&)> onFileTried;
 };
 

@@ -13,12 +13,12 @@
 namespace heatline {
 
 struct ProbeQuery {
-  /// A NamePattern; or else
+  /// A NamePattern for the functions to search for. If it is empty, `file` is searched.
   std::string function;
-  /// a file here, or the end of a recorded path.
+  /// A local file, or a suffix of a recorded path.
   std::filesystem::path file;
-  /// Narrows a file to one line or, with `wholeFunction`, to the function around that line. It is given the
-  /// file, and answers as Line::placed counts.
+  /// Narrows the search to one line or, with `wholeFunction`, to the function around that line. The callback
+  /// gets the file and returns a line that is numbered like Line::placed.
   std::function<std::optional<uint32_t>(const SourceFile&)> line;
   bool wholeFunction = false;
   bool withVariables = true;
@@ -26,12 +26,12 @@ struct ProbeQuery {
 
 struct ProbeSite {
   ElfAddress address{};
-  /// What a uprobe takes. In a module it counts from the start of its code.
+  /// The file offset that a uprobe takes. In a kernel module it counts from the start of the module's code.
   FileOffset offset{};
   SiteKind kind{};
-  /// The signature of the function whose code this is.
+  /// The signature of the function whose machine code contains the site.
   std::string function;
-  /// The address as the kernel's probes want it: a symbol that has no namesake, and the distance from it.
+  /// The address in the form that kprobes take: a symbol with a unique name, and an offset from it.
   std::string symbol;
   uint64_t symbolOffset = 0;
   /// Other lines that start at this address.
@@ -42,9 +42,9 @@ struct ProbeSite {
 struct ProbeLine {
   /// An index into BinaryProbes::files.
   size_t file = 0;
-  /// As compiled. For `placed`, see Line::placed.
+  /// `line` is the line number at compile time. For `placed`, see Line::placed.
   uint32_t line = 0, placed = 0;
-  /// The line where the definition that holds it starts, and the signatures of that definition's instances.
+  /// The first line of the enclosing function definition, and the signatures of that definition's instances.
   uint32_t definitionLine = 0;
   std::vector<std::string> signatures;
   std::vector<ProbeSite> sites;
@@ -57,7 +57,7 @@ struct BinaryProbes {
   /// The kernel's name for a module.
   std::string module;
   std::vector<SourceFile> files;
-  /// By file and line.
+  /// The lines are sorted by file and line number.
   std::vector<ProbeLine> lines;
   std::vector<Problem> problems;
 };

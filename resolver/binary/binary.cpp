@@ -28,7 +28,7 @@ void Binary::inflateAhead(Tasks& tasks) const {
 const Binary::OpenedDwarf& Binary::opened() const {
   return dwarf_.get([&]() -> OpenedDwarf {
     if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
-    // libdw follows references into such a file as if they pointed into this one.
+    // libdw would follow references into a supplementary file as if they pointed into the main file.
     if (debug_->section(".debug_sup") != nullptr)
       return {nullptr, "a supplementary file (.debug_sup)", Reason::UnsupportedDwarf};
     try {
@@ -53,7 +53,7 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
   Resolution result{
       .frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail, .body = chain.body};
 
-  // With -gline-tables-only a function has a plain name and no more, so its symbol says it better.
+  // With -gline-tables-only, DWARF gives a function only an unqualified name, so prefer the ELF symbol.
   const CompiledFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
   if (outermost == nullptr || outermost->file == nullptr)
     if (const Symbol* symbol = symbols().at(raw(address))) result.symbol = symbol->name;

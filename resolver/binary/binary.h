@@ -11,14 +11,14 @@
 
 namespace heatline {
 
-/// What a binary says of one instruction.
+/// The result of looking up one instruction in a binary.
 struct Resolution {
-  /// Innermost first; perhaps none.
+  /// The frames, innermost first. There may be none.
   std::vector<CompiledFrame> frames;
   /// The outermost function's name, where DWARF has none. It lives as long as the binary.
   std::string_view symbol;
   std::optional<uint64_t> address;
-  /// Why the innermost frame has no line, and why frames may be missing.
+  /// `reason` says why the innermost frame has no line, and `caveat` why frames may be missing.
   std::optional<Reason> reason, caveat;
   std::string_view detail;
   BodyId body;
@@ -26,8 +26,8 @@ struct Resolution {
   bool isRecorded = false;
 };
 
-/// A runtime image and its debug image. Each part is read when first needed, and kept. Any thread may call
-/// it; `thread` is a Tasks thread's number.
+/// A runtime image and its debug image. Each part is read when first needed, and kept. The class is
+/// thread-safe; `thread` is the number of the calling Tasks thread.
 class Binary {
 public:
   Binary(const FoundBinary& found, unsigned threads);
@@ -39,17 +39,17 @@ public:
   void checkIntact() const;
 
   void inflateAhead(Tasks& tasks) const;
-  /// Whether dwarf() would answer at once.
+  /// Whether the DWARF is already open, so that dwarf() would not block.
   bool isOpen() const { return dwarf_.ifMade() != nullptr; }
-  /// Null when it has none, or none that can be read.
+  /// Returns null if the binary has no readable DWARF.
   const dwarf::DebugInfo* dwarf() const;
   const SymbolTable& symbols() const;
 
   Resolution resolve(ElfAddress address, unsigned thread) const;
-  /// For one thread at a time.
+  /// Only one thread at a time may call this function.
   std::optional<UnwindRule> unwindRule(ElfAddress address) const;
 
-  /// These two run `tasks` and wait for them, so they are for the thread that owns them. They need DWARF.
+  /// These two functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
   const dwarf::Catalog& catalog(Tasks& tasks) const;
   const std::vector<dwarf::Site>& sitesInFilesNamed(const std::string& name, Tasks& tasks) const;
 
@@ -72,8 +72,8 @@ private:
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;
 };
 
-/// The problem that a resolution's reason or caveat stands for. `binary` may be null, and `path` is its path
-/// as the user knows it.
+/// Turns a resolution's reason or caveat into a Problem. `binary` may be null, and `path` is the binary's
+/// path as the user knows it.
 Problem describe(Reason reason, std::string_view detail, const Binary* binary, const std::string& path,
                  bool isSystem);
 

@@ -9,7 +9,7 @@
 
 namespace heatline {
 
-/// The binaries that are open. One stays open while a recording uses it and its files are unchanged.
+/// Shares open binaries. A binary is reused while a SymbolizedProfile holds it and its files are unchanged.
 class BinaryCache {
 public:
   explicit BinaryCache(unsigned threads) : threads_(threads) {}
@@ -17,10 +17,10 @@ public:
   unsigned threads() const { return threads_; }
   ImageCache& images() { return images_; }
 
-  /// Null if nothing was found. Any thread may call it.
+  /// Returns null if `found` has no runtime image. This function is thread-safe.
   std::shared_ptr<const Binary> binaryOf(const FoundBinary& found);
 
-  /// Keeps open a binary that no recording may hold, until a few others or a newer build push it out.
+  /// Keeps a binary open even if no profile holds it, until other binaries or a newer build evict it.
   void keep(const std::shared_ptr<const Binary>& binary);
 
 private:

@@ -27,8 +27,8 @@ std::optional<WantedBinary::Kind> binaryKindOf(Object::Kind kind) {
   }
 }
 
-/// A debug file keeps its segments' addresses but not their offsets. A mapping that is exactly as long as
-/// its one executable segment must be that segment.
+/// A debug file keeps its segments' addresses but not their file offsets. A mapping that is exactly as long
+/// as the file's only executable segment must map that segment, and so supplies the offset.
 std::optional<Segment> segmentFromMapping(const ElfImage& debug, std::span<const Mapping> mappings) {
   if (std::ranges::count_if(debug.segments(), &Segment::executable) != 1) return std::nullopt;
   const Segment& code = *std::ranges::find_if(debug.segments(), &Segment::executable);
@@ -85,7 +85,7 @@ MappedBinary::MappedBinary(const Machine& machine, const Object& object, std::op
 
 std::optional<FileTime> MappedBinary::buildTime() const {
   if (!binary_) return recorded_;
-  // A copy is younger than its build, so the oldest witness is the best.
+  // Copying can only make a timestamp later, so the earliest one is closest to the build.
   FileTime time = std::min(binary_->runtime().identity().modified, binary_->debug().identity().modified);
   return std::min(time, recorded_.value_or(time));
 }
@@ -143,7 +143,7 @@ std::optional<ElfAddress> MappedBinary::placeInKernel(RuntimeAddress address, St
   noteStep(steps, "KASLR slide: {} was at {:#x} and is linked at {:#x}, so {:#x}", machine_.kernelSymbol,
            raw(machine_.kernelSymbolAddress), raw(machine_.kernelSymbolAddress) - *slide, *slide);
   noteStep(steps, "ELF address: {:#x} - {:#x} = {:#x}", raw(address), *slide, linked);
-  // The kernel's mapping ends before its init code, so the sections decide.
+  // The kernel's mapping ends before its init code, so check the address against the sections instead.
   if (binary_->debug().codeSectionAt(linked) != nullptr) return ElfAddress{linked};
   noteStep(steps, "{:#x} is in no code section of {}", linked, binary_->runtime().path().string());
   return std::nullopt;

@@ -14,14 +14,14 @@
 
 namespace heatline {
 
-/// Where the arithmetic is written down, a step to a line. May be null.
+/// Explains an address calculation, one line for each step. A Steps* parameter may be null.
 using Steps = std::vector<std::string>;
 
 /// The steps that lead from a runtime address to a position in its object.
 Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t position);
 
-/// One object of a profile, tied to its binary: it turns the object's positions into ELF addresses and names.
-/// Any thread may call it.
+/// One object of a profile together with its binary. It turns positions in the object into ELF addresses and
+/// names. The class is thread-safe.
 class MappedBinary {
 public:
   /// `recorded` is when the profile was last written.
@@ -29,22 +29,22 @@ public:
                const Finder& finder, BinaryCache& binaryCache);
 
   const Object& object() const { return object_; }
-  /// Null if there is none.
+  /// Returns null if no binary was found.
   const std::shared_ptr<const Binary>& binary() const { return binary_; }
   const FoundBinary& found() const { return found_; }
-  /// No earlier than when it was compiled.
+  /// Returns an upper bound on the time at which the binary was compiled.
   std::optional<FileTime> buildTime() const;
 
   /// `mappings` are needed only where a debug file stands in for the binary.
   std::optional<ElfAddress> place(uint64_t position, std::span<const Mapping> mappings,
                                   Steps* steps = nullptr) const;
-  /// By the name of its symbol, which may be demangled. Of several, the one that puts it `inPage`.
-  /// Nothing unless exactly one fits.
+  /// Returns the address `offset` bytes into the symbol `name`, which may be demangled. If several symbols
+  /// match, the address must have the page offset `inPage`. Returns nothing unless exactly one fits.
   std::optional<ElfAddress> placeBySymbol(const std::string& name, uint64_t offset, uint64_t inPage) const;
 
-  /// For a position that has no place: its name in kallsyms or a JIT's map, and the reason.
+  /// Names a position that has no ELF address from kallsyms or a JIT map, and says why it has no line.
   Resolution resolveWithoutBinary(std::optional<uint64_t> position, const Kallsyms& kallsyms) const;
-  /// The problem that such a reason stands for, unless found() has it.
+  /// Turns `reason` into a Problem, preferring the one in found() if no binary was found.
   Problem describeReason(Reason reason, std::string_view detail) const;
 
 private:
@@ -65,7 +65,7 @@ private:
   Lazy<std::unordered_multimap<std::string, const Symbol*>> symbolsByName_;
 };
 
-/// A recording's bindings; null for an object that needed none.
+/// The MappedBinary of each object of a profile. The entry is null for an object that needed no binary.
 struct MappedBinaries {
   Table<ObjectId, std::shared_ptr<const MappedBinary>> objects;
   Table<ObjectId, std::vector<Mapping>> mappings;

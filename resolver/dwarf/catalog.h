@@ -10,26 +10,25 @@ namespace heatline::dwarf {
 /// A function with code of its own, and what is inlined into it.
 struct Body {
   struct Copy {
-    /// Either may be null.
+    /// Either pointer may be null.
     const CompiledFunction* function;
     const CompiledFile* callFile;
   };
 
-  /// The index of its unit.
   size_t unit;
   InlineTree tree;
-  /// By scope.
+  /// The copies are indexed by scope in `tree`.
   std::vector<Copy> copies;
 };
 
-/// In the order of their entries.
+/// Returns the unit's function bodies in the order of their DIEs.
 std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread);
 
 /// All functions of a binary that have code.
 struct Catalog {
   struct Entry {
     const CompiledFunction* function;
-    /// The bodies that hold a copy of it, whole or inlined.
+    /// The bodies that contain a copy of the function, out of line or inlined.
     std::vector<const Body*> holders;
   };
 
@@ -37,8 +36,8 @@ struct Catalog {
   std::vector<Entry> entries;
 };
 
-/// Walks all functions of all units, which takes a few times as long as inflating them. In return, a function
-/// that is inlined all over the binary is found without walking any again.
+/// Walks all functions of all units, which takes a few times as long as inflating the debug sections.
+/// Afterwards, all inlined copies of a function can be found without another walk.
 Catalog buildCatalog(const DebugInfo& info, Tasks& tasks);
 
 }  // namespace heatline::dwarf

@@ -7,7 +7,7 @@
 
 namespace heatline::dwarf {
 
-/// Reads DWARF's encodings from a run of bytes. Throws Error at the end.
+/// Reads DWARF's encodings from a range of bytes. Reading past the end throws Error.
 class Cursor {
 public:
   Cursor(std::string_view bytes, bool bigEndian) : rest_(bytes), bigEndian_(bigEndian) {}
@@ -38,7 +38,7 @@ public:
   }
 
   [[gnu::always_inline]] uint64_t unsignedLeb() { return leb<false>(); }
-  /// As two's complement.
+  /// Returns the value in two's complement.
   [[gnu::always_inline]] uint64_t signedLeb() { return leb<true>(); }
 
   std::string_view string() {

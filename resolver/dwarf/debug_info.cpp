@@ -8,11 +8,11 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt, un
     : sections_(sections), alt_(alt) {
   if (!image().isRelocatable()) sections.inflate(DebugSections::Need::Lines);
   if (alt != nullptr) alt->inflate(DebugSections::Need::Lines);
-  // All at once, because the file may be replaced later.
+  // Open all readers now, because the file may be replaced later.
   for (unsigned thread = 0; thread < threads; ++thread)
     readers_.push_back(std::make_unique<Reader>(sections, alt, pool_));
 
-  // .debug_aranges is no use: clang omits it, and before 0.190 libdw stops at a discarded function's entry.
+  // Skip .debug_aranges: clang omits it, and libdw before 0.190 stops at a discarded function's entry.
   Reader& first = reader(0);
   std::vector<RangeIndex<size_t>::Entry> ranges;
   Dwarf_CU* next = nullptr;
@@ -41,7 +41,7 @@ size_t DebugInfo::unitAt(ElfAddress address) const {
 }
 
 Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
-  // Several units claim the one copy of an inline function. The linker kept the first one's.
+  // Several units may claim the single copy of an inline function. The linker kept the first unit's copy.
   std::vector<size_t> candidates;
   ranges_.forEachAt(raw(address), [&](const auto& entry) { candidates.push_back(entry.value); });
   std::ranges::sort(candidates);

@@ -13,17 +13,17 @@ namespace heatline::dwarf {
 /// A binary's DWARF: its units by address, and a reader for each thread. `thread` is a Tasks thread's number.
 class DebugInfo {
 public:
-  /// `alt` is the dwz file's, or null. Throws Error.
+  /// `alt` holds the sections of the dwz file, or is null. Throws Error.
   DebugInfo(const DebugSections& sections, const DebugSections* alt, unsigned threads);
 
   const ElfImage& image() const { return sections_.image(); }
   const std::deque<Unit>& units() const { return units_; }
-  /// What ended the list of units early, if anything did.
+  /// Describes the damage that was found while listing the units. It is empty if there was none.
   const std::string& damage() const { return damage_; }
   Reader& reader(unsigned thread) const { return *readers_[thread]; }
 
-  /// The index of the unit that is asked first for `address`; past the last if there is none. A thread
-  /// that takes all addresses of a unit waits for no other.
+  /// Returns the index of the unit that at() tries first for `address`, or units().size() if there is none.
+  /// Giving all addresses of a unit to one thread avoids contention for the unit's locks.
   size_t unitAt(ElfAddress address) const;
   Chain at(ElfAddress address, unsigned thread) const;
 

@@ -8,10 +8,10 @@
 
 #include "resolver/support/range_index.h"
 
-/// libdw's calls for one entry, as values.
+/// Wrappers that return the results of libdw's calls on a DIE (debugging information entry) as values.
 namespace heatline::dwarf {
 
-/// No compiler nests entries this deep; a damaged file could, until the stack is full.
+/// No compiler nests DIEs this deep. The limit keeps a damaged file from overflowing the stack.
 constexpr int nestingLimit = 1'000;
 
 template <class Visit>
@@ -21,7 +21,7 @@ void forEachChild(Dwarf_Die parent, Visit visit) {
     visit(child);
 }
 
-/// In the order written, empty ones too.
+/// Visits the DIE's address ranges in file order, including empty ones.
 template <class Visit>
 void forEachRange(Dwarf_Die& die, Visit visit) {
   Dwarf_Addr base = 0, low = 0, high = 0;
@@ -41,7 +41,7 @@ inline std::string_view textOf(Dwarf_Attribute* attribute) {
   return text != nullptr ? text : "";
 }
 
-/// These two also look in the entry's abstract origin and declaration.
+/// This function and typeOf also look in the DIE's abstract origin and declaration.
 inline std::string_view textOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   return textOf(dwarf_attr_integrate(&die, name, &attribute));

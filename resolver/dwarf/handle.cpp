@@ -13,7 +13,7 @@ struct ModuleFile {
   Descriptor file;
 };
 
-// libdwfl's standard callbacks search the machine and may ask the network. These know one file.
+// libdwfl's standard callbacks search the machine and may use the network. These use only the given file.
 const Dwfl_Callbacks moduleCallbacks{
     .find_elf =
         [](Dwfl_Module*, void** module, const char*, Dwarf_Addr, char**, Elf**) {
@@ -56,7 +56,7 @@ Handle::Handle(const DebugSections& sections) {
   lineSections_ = {bytesOf("line"), bytesOf("line_str"), bytesOf("str"), image.isBigEndian()};
 }
 
-/// A module's DWARF is full of relocations. libdwfl applies them, for the addresses that the image has.
+/// A kernel module's DWARF needs relocating. libdwfl does that, using the image's section addresses.
 void Handle::relocate(const ElfImage& module) {
   ModuleFile source{module, module.reopen()};
   relocator_.reset(dwfl_begin(&moduleCallbacks));

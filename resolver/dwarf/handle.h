@@ -9,10 +9,10 @@
 
 namespace heatline::dwarf {
 
-/// libdw's view of one file. It is filled in lazily and without locks, so it belongs to one thread at a time.
+/// A libdw handle on one file. libdw fills it lazily without locks, so only one thread at a time may use it.
 class Handle {
 public:
-  /// The sections for lines are inflated. Throws Error.
+  /// The sections of Need::Lines must already be inflated. Throws Error.
   explicit Handle(const DebugSections& sections);
 
   Dwarf* get() const { return dwarf_; }

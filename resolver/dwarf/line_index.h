@@ -18,13 +18,12 @@ public:
     uint32_t sequence;
   };
 
-  /// Sequences that do not start at an address that `isCode` are of discarded code, and are left out.
+  /// A sequence whose first address fails `isCode` describes discarded code, and is left out.
   LineIndex(const LineProgram& program, const std::function<bool(uint64_t)>& isCode);
 
-  /// The row that each sequence has in force at `address`, by sequence.
+  /// Returns the row in effect at `address` in each sequence that covers it, sorted by sequence.
   std::vector<Match> at(uint64_t address) const;
-  /// Calls `visit(row, sequence)` with each row that starts in `range`. Rows of one address come in their
-  /// order.
+  /// Calls `visit(row, sequence)` for each row that starts in `range`, in table order within an address.
   template <class Visit>
   void forEachStartingIn(AddressRange range, Visit visit) const {
     runs_.forEachIn(range, [&](const auto& run) {

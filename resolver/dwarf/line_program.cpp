@@ -55,7 +55,7 @@ std::vector<TableEntry> readDescribedTable(Cursor& cursor, const LineSections& s
   return entries;
 }
 
-/// The same before DWARF 5: it ends at an empty name, and entry 0 is implied.
+/// Reads a table of folders or files from before DWARF 5. It ends at an empty name, and entry 0 is implied.
 std::vector<TableEntry> readFixedTable(Cursor& cursor, bool ofFiles) {
   std::vector<TableEntry> entries(1);
   for (std::string_view name; !(name = cursor.string()).empty();) {

@@ -9,8 +9,8 @@
 
 #include "resolver/dwarf/cursor.h"
 
-/// libdw merges a unit's sequences into one array, where the rows of discarded code fall among live ones. It
-/// also decodes all rows to list the files, keeps them, and hides the files' checksums. So this is our own.
+/// This line table decoder replaces libdw's, which merges a unit's sequences so that rows of discarded code
+/// fall among live ones, decodes and keeps all rows just to list the files, and hides the files' checksums.
 namespace heatline::dwarf {
 
 struct LineSections {
@@ -29,7 +29,7 @@ struct LineRow {
 
 struct FileEntry {
   std::string_view folder, name;
-  /// 16 bytes, or empty.
+  /// The checksum has 16 bytes, or is empty.
   std::string_view md5;
   /// Whether `folder` is the compilation folder, to which others may be relative.
   bool inCompilationFolder = false;
@@ -37,7 +37,7 @@ struct FileEntry {
   std::string path(std::string_view compilationFolder) const;
 };
 
-/// One unit's line table, of DWARF 2 to 5. Everything here throws Error on a damaged one.
+/// One unit's line table, of DWARF 2 to 5. All methods throw Error if the table is damaged.
 class LineProgram {
 public:
   /// A row, and the place from which the rows after it can be decoded.
@@ -48,7 +48,7 @@ public:
 
   LineProgram(const LineSections& sections, uint64_t offset);
 
-  /// By the index that rows and attributes use. Before DWARF 5, entry 0 is empty.
+  /// Returns the files, indexed as in rows and attributes. Before DWARF 5, entry 0 is empty.
   std::vector<FileEntry> files() const;
 
   static Position start() { return {{.endsSequence = true}, 0}; }

@@ -23,7 +23,7 @@ bool isSplitOff(std::string_view symbol) {
                              [&](const char* mark) { return symbol.find(mark) != symbol.npos; });
 }
 
-/// The sites of one function body.
+/// Finds the probe sites of one function body.
 class BodyWalk {
 public:
   BodyWalk(const DebugInfo& info, const SymbolTable& symbols, Reader& reader, const Body& body, Dwarf_Die die)
@@ -71,7 +71,7 @@ private:
                       tree_.scopes()[scope].offset});
   }
 
-  /// gcc lists the entry's range first, and its cold part is usually the lowest. clang may list it last.
+  /// gcc lists the entry point's range first, and the cold part is usually lowest. clang may list it last.
   uint64_t entryOfBody() {
     for (const unsigned name : {DW_AT_entry_pc, DW_AT_low_pc})
       if (const auto address = addressIn(die_, name); address && isLive(*address)) return *address;
@@ -138,7 +138,7 @@ private:
     return lastFile_.second;
   }
 
-  /// Those that are no statements are needed only for the ends of local functions.
+  /// Returns the body's rows. Non-statement rows are included only to find the ends of local functions.
   std::vector<LineRow> ownRows() const {
     const LineIndex* lines = unit_.lines(reader_);
     std::vector<LineRow> rows;
@@ -162,7 +162,7 @@ private:
     if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope);
   }
 
-  /// Keeps the wanted sites, and the other lines that start there.
+  /// Keeps the wanted sites and any other sites at the same addresses.
   void keepAddressesOf(const SiteChoice& choice) {
     std::set<uint64_t> addresses;
     for (const Site& site : sites_)
@@ -170,7 +170,7 @@ private:
     std::erase_if(sites_, [&](const Site& site) { return !addresses.contains(site.address); });
   }
 
-  /// Adds what other files have at the addresses found so far.
+  /// Adds the sites that lines of other files have at the addresses found so far.
   void addSharingLines(const std::vector<const LineRow*>& statements) {
     std::set<uint64_t> addresses;
     for (const Site& site : sites_) addresses.insert(site.address);
@@ -183,8 +183,8 @@ private:
         sites_.push_back({address, SiteKind::Statement, fileOf(*row), row->line});
   }
 
-  /// DWARF does not say where a function's text ends. For one written inside another it matters, so take
-  /// the last line that is in force in its code.
+  /// DWARF does not say on which line a function ends. That matters for a function defined inside another, so
+  /// take the highest line that is in effect anywhere in its code.
   void findEndsOfLocalFunctions(const std::vector<LineRow>& rows) {
     for (size_t index = 0; index < rows.size(); ++index) {
       const LineRow& row = rows[index];
@@ -196,8 +196,8 @@ private:
     }
   }
 
-  /// gcc puts rows of a caller and of its inlined callees at one address, so the address does not tell whose
-  /// a row is. The text does: it belongs to the nearest definition above it.
+  /// gcc puts rows of a caller and of its inlined callees at one address, so the address does not identify a
+  /// row's function. The line does: the row belongs to the nearest definition above it.
   uint32_t copyOwning(const CompiledFile* file, uint32_t line, uint64_t address) {
     const uint32_t innermost = tree_.innermostAt(address);
     const auto& inFile = definitions_[file];
@@ -206,8 +206,8 @@ private:
       const CompiledFunction* function = copies_[scopes.front()].function;
       const bool isInner = function->isLocal && scopes.front() != 0;
       if (isInner && line > localEnds_[function]) continue;
-      // Of that definition's copies, the one that starts here, or else the one that is running. A lambda's
-      // first line is also a line of the function around it, which has it up to where the lambda starts.
+      // Prefer the copy that starts at this address, then the one that contains it. A lambda's first line is
+      // shared with the enclosing function, which owns it up to and including the lambda's entry address.
       const bool isShared = isInner && line == function->line;
       const auto starting =
           std::ranges::find(scopes, address, [&](uint32_t scope) { return entries_[scope]; });
@@ -231,13 +231,13 @@ private:
   const InlineTree& tree_ = body_.tree;
   const std::vector<Body::Copy>& copies_ = body_.copies;
   Dwarf_Die die_;
-  /// By scope.
+  /// The entry address of each scope.
   std::vector<uint64_t> entries_ = std::vector<uint64_t>(copies_.size());
   std::vector<bool> isAdded_ = std::vector<bool>(copies_.size());
   std::vector<AddressRange> ranges_;
   uint64_t globalEntry_ = 0, entry_ = 0;
   bool isSplitOff_ = false, hasLocalDefinition_ = false;
-  /// Rows come in runs of one file.
+  /// Caches the last file lookup, because consecutive rows are usually in the same file.
   std::pair<uint64_t, const CompiledFile*> lastFile_{UINT64_MAX, nullptr};
   /// The copies of each definition, by its file and first line.
   std::map<const CompiledFile*, std::map<uint32_t, std::vector<uint32_t>>> definitions_;

@@ -9,23 +9,23 @@
 
 namespace heatline::dwarf {
 
-/// An instruction at which a probe sees a line begin.
+/// An instruction at which a source line begins and a probe can be placed.
 struct Site {
   uint64_t address = 0;
   SiteKind kind = SiteKind::Statement;
   const CompiledFile* file = nullptr;
   uint32_t line = 0;
-  /// The function that the line is written in, and the one whose code holds the address. Null where DWARF
-  /// has lines alone.
+  /// `owner` is the function that the line is written in, and `container` the one whose code holds the
+  /// address. Both are null where DWARF has only a line table.
   const CompiledFunction* owner = nullptr;
   const CompiledFunction* container = nullptr;
   BodyId body;
-  /// The offset of the entry of the owner's copy, which has its variables; 0 without an owner.
+  /// The DIE offset of this copy of the owner, which lists its variables. It is 0 without an owner.
   uint64_t scope = 0;
 };
 
 struct SiteChoice {
-  /// Spares the work on other files. It may be given null.
+  /// Returns false for files without wanted sites, so that they can be skipped. The argument may be null.
   std::function<bool(const CompiledFile*)> mayBeIn;
   std::function<bool(const Site&)> isWanted;
 };
@@ -36,10 +36,10 @@ public:
   SiteFinder(const DebugInfo& info, const SymbolTable& symbols, unsigned thread)
       : info_(info), symbols_(symbols), thread_(thread) {}
 
-  /// One body's wanted sites, those of the functions inlined into it too, and the other sites at their
-  /// addresses, which may lack an owner.
+  /// Returns the wanted sites of a body and of the functions inlined into it, and also the other sites at the
+  /// same addresses, which may lack an owner.
   std::vector<Site> inBody(const Body& body, const SiteChoice& choice) const;
-  /// All sites of a unit at the addresses where it has one in a file called `name`.
+  /// Returns a unit's sites in files with the base name `name`, and the other sites at the same addresses.
   std::vector<Site> inUnit(size_t unit, std::string_view name) const;
 
 private:

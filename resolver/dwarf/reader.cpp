@@ -19,8 +19,8 @@ bool namesAreWhole(Dwarf_CU* unit) {
   }
 }
 
-/// What a function's entries say, from the concrete one through its origin to its declaration. The first to
-/// have an attribute wins.
+/// A function's attributes, gathered from its concrete DIE, then its abstract origin, then its declaration.
+/// The first DIE that has an attribute wins.
 struct Declaration {
   std::string_view name, linkageName;
   std::optional<Dwarf_Attribute> file, next;
@@ -29,7 +29,7 @@ struct Declaration {
   Dwarf_Die last{};
 
   explicit Declaration(Dwarf_Die die) {
-    constexpr int linkLimit = 16;  // against cycles
+    constexpr int linkLimit = 16;  // guards against reference cycles
     for (int links = 0; links < linkLimit; ++links) {
       last = die;
       next.reset();
@@ -124,13 +124,13 @@ const CompiledFile* Reader::file(Dwarf_CU* unit, uint64_t index) {
 }
 
 const CompiledFunction* Reader::functionOf(Dwarf_Die die) {
-  // An inlined call adds nothing to its origin, which many calls share.
+  // An inlined call is described by its abstract origin, so cache by that DIE, which many calls share.
   if (Dwarf_Attribute origin;
       dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
       dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &origin), &die) == nullptr)
     return nullptr;
   if (const auto known = functions_.find(die.addr); known != functions_.end()) return known->second;
-  constexpr int localDepthLimit = 32;  // against a function that is its own scope
+  constexpr int localDepthLimit = 32;  // guards against a function that is its own scope
   if (describing_ == localDepthLimit) return nullptr;
   ++describing_;
   const CompiledFunction* function = describe(die);
@@ -151,9 +151,9 @@ const CompiledFunction* Reader::describe(Dwarf_Die die) {
   CompiledFunction function{
       .name = std::string(declaration.name),
       .line = static_cast<uint32_t>(declaration.line),
-      // gcc calls a lambda artificial too.
+      // gcc also marks lambdas as artificial, although the user wrote them.
       .isImplicit = declaration.isArtificial && !declaration.name.starts_with("operator()")};
-  // The index belongs to the unit that holds the attribute, which LTO and dwz make another than the entry's.
+  // The file index is relative to the attribute's unit, which with LTO or dwz may not be the DIE's unit.
   if (Dwarf_Word index = 0; declaration.file && dwarf_formudata(&*declaration.file, &index) == 0)
     function.file = file(declaration.file->cu, index);
 
@@ -164,7 +164,7 @@ const CompiledFunction* Reader::describe(Dwarf_Die die) {
     function.symbol = function.name;
     function.isLocal = function.name.find(".func") != std::string::npos;  // Go's closures
   } else {
-    // gcc gives no mangled name to what has internal linkage, nor to any template over a lambda.
+    // gcc gives no mangled name to a function with internal linkage or a template instantiated on a lambda.
     const Scopes scopes = scopesAround(declaration.last);
     function.symbol = scopes.prefix + function.name;
     function.isLocal = scopes.inFunction;

@@ -14,20 +14,20 @@
 
 namespace heatline::dwarf {
 
-/// One thread's way into a binary's DWARF: it turns entries into files, functions and names, and remembers
-/// them. What it returns belongs to the pool, and any thread may read it.
+/// One thread's access to a binary's DWARF. It turns DIEs into files, functions and names, and caches them.
+/// The files and functions belong to the pool, and any thread may read them.
 class Reader {
 public:
   Reader(const DebugSections& sections, const DebugSections* alt, CompiledFramePool& pool);
 
   Dwarf* dwarf() const { return main_.get(); }
 
-  /// Nothing if its .dwo file is missing.
+  /// Returns the root DIE of the split unit, or nothing if the .dwo file is missing.
   std::optional<Dwarf_Die> splitRootOf(Dwarf_CU* skeleton);
-  /// The same, but nothing unless that file has been opened already.
+  /// Works like splitRootOf, but returns nothing unless the .dwo file is already open.
   std::optional<Dwarf_Die> knownSplitRootOf(Dwarf_CU* skeleton) const;
 
-  /// Nothing if the unit has no line table. Throws Error if it has a damaged one.
+  /// Returns nothing if the unit has no line table. Throws Error if the table is damaged.
   std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
   const std::vector<FileEntry>& filesOf(Dwarf_CU* unit) { return tableOf(unit).entries; }
   const CompiledFile* file(Dwarf_CU* unit, uint64_t index);
@@ -38,7 +38,7 @@ public:
   CompiledFrame callSiteOf(Dwarf_Die die);
 
   struct Scopes {
-    /// Such as "demo::Tree::".
+    /// The qualifier of the name, such as "demo::Tree::".
     std::string prefix;
     bool inFunction = false;
     std::optional<Dwarf_Die> innermostClass;
@@ -60,14 +60,14 @@ private:
   const CompiledFunction* describe(Dwarf_Die die);
   const std::vector<Nest>& nestsIn(Dwarf_Die& parent);
 
-  // The main handle points to the other, so it ends first.
+  // `main_` points to `alt_`, so it is declared later and destroyed first.
   std::optional<Handle> alt_;
   Handle main_;
   CompiledFramePool& pool_;
   std::unordered_map<Dwarf_CU*, FileTable> tables_;
-  /// libdw has no way back from a split unit.
+  /// These link split units and skeletons both ways, because libdw cannot find a split unit's skeleton.
   std::unordered_map<Dwarf_CU*, Dwarf_CU*> skeletons_, splits_;
-  // Keyed by where the entry's bytes are, since offsets repeat between the main, dwz and .dwo files.
+  // These are keyed by the DIE's memory address, since offsets repeat between the main, dwz and .dwo files.
   tsl::robin_map<const void*, const CompiledFunction*, WordHash> functions_;
   std::unordered_map<const void*, std::vector<Nest>> nests_;
   int describing_ = 0;

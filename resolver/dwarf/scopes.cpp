@@ -9,9 +9,9 @@ struct FunctionSearch {
   const CopyVisitor& visit;
   std::vector<RangeIndex<uint64_t>::Entry> found;
 
-  /// Its offset, or 0 if it has no live code.
+  /// Indexes the function's ranges. Returns its DIE offset, or 0 if it has no live code.
   uint64_t add(Dwarf_Die& function) {
-    // Asking the abbreviation is much cheaper than reading the attributes.
+    // dwarf_hasattr reads only the abbreviation, which is much cheaper than reading the attributes.
     if (dwarf_hasattr(&function, DW_AT_low_pc) == 0 && dwarf_hasattr(&function, DW_AT_ranges) == 0) return 0;
     uint64_t offset = 0;
     for (const AddressRange& range : liveRangesOf(function, image))
@@ -93,7 +93,7 @@ InlineTree::InlineTree(Builder built) : scopes_(std::move(built.scopes_)) {
 InlineTree::InlineTree(Dwarf_Die function) : InlineTree(inlinedCallsOf(function)) {}
 
 uint32_t InlineTree::innermostAt(uint64_t address) const {
-  // A call is numbered after the calls around it.
+  // An inlined call has a higher number than the calls that enclose it.
   const uint32_t* innermost = ranges_.firstAt(address, std::greater());
   return innermost != nullptr ? *innermost : 0;
 }

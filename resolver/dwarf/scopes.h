@@ -6,14 +6,14 @@
 
 #include "resolver/dwarf/reader.h"
 
-/// Where a unit's functions and their inlined calls are. Entries are named by offset, so that the result
-/// serves every thread's handle.
+/// Indexes of a unit's functions and their inlined calls. DIEs are identified by offset, so that the indexes
+/// are valid with every thread's libdw handle.
 namespace heatline::dwarf {
 
 /// How far a search for function bodies goes. Each step finds rarer ones, and costs several times more.
 enum class SearchDepth {
   Namespaces,
-  /// Also inside functions, for lambdas, local classes and nested procedures; and inside Rust's types.
+  /// Also searches inside functions (for lambdas, local classes and nested procedures) and Rust's types.
   Functions,
   Everything,
 };
@@ -21,11 +21,11 @@ enum class SearchDepth {
 /// The live ranges of `die`: those that start in code. A linker points discarded ones at 0, 1 or -1.
 std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image);
 
-/// Told of a function with live code or of a call that is inlined in one, of that function's offset, and of
-/// what it returned for the call around this one, or 0.
+/// Is called for each function with live code and each call inlined into one. `body` is the function's DIE
+/// offset, and `parent` is what the visitor returned for the enclosing inlined call, or 0.
 using CopyVisitor = std::function<uint32_t(Dwarf_Die&, uint64_t body, uint32_t parent)>;
 
-/// The offsets of the functions with live code, by address. `visit` needs a reach into functions.
+/// Maps addresses to the DIE offsets of live functions. `visit` needs SearchDepth::Functions or deeper.
 RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, const ElfImage& image,
                                     const CopyVisitor& visit = {});
 
@@ -37,7 +37,7 @@ public:
     uint32_t parent;
   };
 
-  /// Takes the calls in the order of their entries.
+  /// Calls must be added in the order of their DIEs.
   class Builder {
   public:
     explicit Builder(uint64_t function) : scopes_{{function, 0}} {}

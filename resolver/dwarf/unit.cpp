@@ -36,7 +36,7 @@ std::optional<Dwarf_Die> Unit::fullRoot(Reader& reader) const {
       type != DW_UT_skeleton)
     return die;
   if (const auto known = reader.knownSplitRootOf(die->cu)) return known;
-  // libdw would open whatever is there, and wait for ever on a FIFO.
+  // libdw opens these paths without checking the file type, and would block forever on a FIFO.
   std::vector<std::filesystem::path> paths = dwoPathsOf(*die, image_);
   paths.push_back(packagePathOf(image_));
   for (const std::filesystem::path& path : paths)
@@ -66,7 +66,7 @@ const Unit::Lines& Unit::linesOrDamage(Reader& reader) const {
       const auto die = root(reader);
       const auto program = die ? reader.linesOf(die->cu) : std::nullopt;
       if (!program) return {};
-      if (reader.filesOf(die->cu).empty()) program->files();  // for its Error
+      if (reader.filesOf(die->cu).empty()) program->files();  // throws if the file table is damaged
       return {
           LineIndex(*program, [&](uint64_t address) { return image_.codeSectionAt(address) != nullptr; })};
     } catch (const Error& error) {
@@ -87,7 +87,7 @@ std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const CompiledFunc
   if (matches.empty()) return std::nullopt;
   if (matches.size() == 1 || function == nullptr) return matches.front();
 
-  // The linker folded equal functions into one, and kept the rows of all.
+  // The linker folded identical functions and kept all their rows. Pick the sequence nearest the definition.
   const auto distance = [&, unit = root(reader)->cu](const LineIndex::Match& match) {
     return std::tuple(reader.file(unit, match.row.file) != function->file, match.row.line - function->line);
   };

@@ -12,38 +12,38 @@
 
 namespace heatline::dwarf {
 
-/// What DWARF says of one address.
+/// The inline chain that DWARF gives for one address.
 struct Chain {
   /// Innermost first.
   std::vector<CompiledFrame> frames;
-  /// Why the answer is not whole, if the fault lies with the files: BadBinary, DwoMissing or DwpUnsupported.
+  /// Why the chain is incomplete, if the files are at fault: BadBinary, DwoMissing or DwpUnsupported.
   std::optional<Reason> fault;
   /// The missing file, or what is damaged. It lives as long as the binary.
   std::string_view detail;
   BodyId body;
 };
 
-/// One compilation unit. Its line index, its function index and each function's inline tree are made when
-/// first needed. Any thread may call it, with its own reader.
+/// One compilation unit. Its line index, its function index and each function's inline tree are built when
+/// first needed. The class is thread-safe if each thread passes its own Reader.
 class Unit {
 public:
   Unit(const ElfImage& image, uint64_t offset) : image_(image), offset_(offset) {}
 
-  /// Its root in the main file, which is a skeleton under split DWARF.
+  /// Returns the unit's root DIE in the main file, which is a skeleton under split DWARF.
   std::optional<Dwarf_Die> root(Reader& reader) const;
-  /// The root of its functions' entries. Nothing when a .dwo file is missing.
+  /// Returns the root DIE that has the functions under it, or nothing if a .dwo file is missing.
   std::optional<Dwarf_Die> fullRoot(Reader& reader) const;
-  /// The entry at `offset` under that root.
+  /// Returns the DIE at `offset` in the same file as fullRoot().
   std::optional<Dwarf_Die> entry(uint64_t offset, Reader& reader) const;
-  /// Null when it has none, or a damaged one.
+  /// Returns null if the line table is missing or damaged.
   const LineIndex* lines(Reader& reader) const;
 
   const CompiledFile* fileOf(const LineRow& row, Reader& reader) const;
 
-  /// No frames if nothing of this unit is there.
+  /// The chain has no frames if this unit does not cover `address`.
   Chain at(uint64_t address, Reader& reader) const;
 
-  /// Of the sequences that cover `address`, the one that describes `function`, which starts at `entry`.
+  /// Returns the row at `address` from the sequence that describes `function`, which starts at `entry`.
   std::optional<LineIndex::Match> rowAt(uint64_t address, const CompiledFunction* function, uint64_t entry,
                                         Reader& reader) const;
 
@@ -54,7 +54,7 @@ private:
   };
   struct Functions {
     RangeIndex<uint64_t> index;
-    /// Why there are none, and the file that is missing.
+    /// Why the index is empty, and which file is missing.
     std::optional<Reason> fault;
     std::string missingFile;
   };
@@ -66,7 +66,7 @@ private:
   const Lines& linesOrDamage(Reader& reader) const;
   const Functions& functions(Reader& reader) const;
   const RangeIndex<uint64_t>::Entry* bodyAt(uint64_t address, Reader& reader) const;
-  /// These two are called under the lock.
+  /// The caller of these two functions must hold `mutex_`.
   const Function* functionOf(uint64_t body, Reader& reader) const;
   const CompiledFrame& callOf(uint64_t offset, Reader& reader) const;
 
@@ -75,10 +75,10 @@ private:
   Lazy<Lines> lines_;
   Lazy<Functions> functions_;
   Lazy<RangeIndex<uint64_t>> nestedFunctions_;
-  // What one thread has learnt from libdw spares the others from opening the unit in their own handles.
+  // All threads share these caches, so that they need not each open the unit in their own libdw handle.
   mutable std::mutex mutex_, filesMutex_;
   mutable std::unordered_map<uint64_t, Function> bodies_;
-  /// By their offsets: the callee of each inlined call that was asked for, and the place of the call.
+  /// The callee and call site of each inlined call that was looked up, keyed by DIE offset.
   mutable tsl::robin_map<uint64_t, CompiledFrame, WordHash> calls_;
   mutable tsl::robin_map<uint64_t, const CompiledFile*, WordHash> files_;
 };

@@ -39,7 +39,7 @@ public:
 
 private:
   struct Term {
-    /// Without one, it is a constant.
+    /// The base register. A term without one is a constant.
     std::optional<uint8_t> base;
     uint64_t offset = 0;
     bool load = false;
@@ -93,7 +93,7 @@ private:
 
 std::span<const uint8_t> calleeSavedRegisters(uint16_t machine) {
   static constexpr std::array<uint8_t, 6> x86{3, 6, 12, 13, 14, 15};
-  // The link register is among them for the sake of a signal that interrupts a leaf function.
+  // The link register is included because a signal may interrupt a leaf function, which does not save it.
   static constexpr std::array<uint8_t, 12> arm{19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30};
   return machine == EM_X86_64 ? std::span<const uint8_t>(x86) : arm;
 }
@@ -144,7 +144,7 @@ Dwarf_CFI* UnwindTable::debugFrame() {
       debug->inflate(DebugSections::Need::Unwinding);
       debugHandle_.emplace(*debug);
     } catch (const Error&) {
-      return nullptr;  // The reader counts the stacks that end for want of a rule.
+      return nullptr;  // The profile reader counts the stacks that end for lack of a rule.
     }
   }
   return debugHandle_ ? dwarf_getcfi(debugHandle_->get()) : nullptr;

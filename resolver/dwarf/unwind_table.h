@@ -14,10 +14,10 @@ namespace heatline::dwarf {
 /// A binary's call frame information, for one thread at a time.
 class UnwindTable {
 public:
-  /// `debug` is where a .debug_frame may be, or null.
+  /// `debug` holds the sections that may include .debug_frame, or is null.
   UnwindTable(const ElfImage& runtime, const DebugSections* debug);
 
-  /// From .eh_frame, or else from .debug_frame. Nothing where neither has a rule that fits UnwindRule.
+  /// Looks in .eh_frame, then in .debug_frame. Returns nothing if there is no rule that fits UnwindRule.
   std::optional<UnwindRule> at(ElfAddress address);
 
 private:

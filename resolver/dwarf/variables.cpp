@@ -76,7 +76,7 @@ private:
   }
 
   Reader& reader_;
-  /// Against types that contain themselves.
+  /// Limits the recursion, in case a type contains itself.
   int steps_ = 200;
 };
 
@@ -121,11 +121,11 @@ std::string parameterListOf(const Site& site, const DebugInfo& info, unsigned th
   const auto scope = scopeOf(site, info, thread);
   if (!scope) return "";
   Dwarf_Die function = *scope;
-  // A clone's own parameters may be fewer, or in another order.
+  // Use the abstract origin, because a compiler's clone may drop or reorder parameters.
   if (Dwarf_Attribute origin; dwarf_attr(&function, DW_AT_abstract_origin, &origin) != nullptr)
     dwarf_formref_die(&origin, &function);
   std::string list = TypeSpeller(info.reader(thread)).parameters(function);
-  // As a demangler spells them, and people too.
+  // Respell gcc's names of integer types the way demanglers and programmers write them.
   for (const auto& [asGcc, usual] :
        {std::pair<std::string_view, std::string_view>{"long long unsigned int", "unsigned long long"},
         {"long unsigned int", "unsigned long"},

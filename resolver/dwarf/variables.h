@@ -8,8 +8,7 @@
 
 namespace heatline::dwarf {
 
-/// The parameters and locals of the site's function, or of its inlined call, that have a location at the
-/// site.
+/// Returns the parameters and locals of the site's function or inlined call that have a location at the site.
 std::vector<Variable> variablesAt(const Site& site, const DebugInfo& info, unsigned thread);
 
 /// The parameter types of the site's function as they stand in a signature, such as "(int, const char*)".

@@ -41,7 +41,7 @@ void releasePages(std::string_view mapped) {
     madvise(const_cast<char*>(mapped.data()) + lead, (mapped.size() - lead) / page * page, MADV_DONTNEED);
 }
 
-/// In steps, because a call locks the address space, and any other thread that allocates would wait for it.
+/// Prefaults memory in steps, because each madvise locks the address space and stalls threads that allocate.
 void populate(char* memory, size_t size) {
   constexpr size_t step = 2 << 20;
   for (size_t done = 0; done < size; done += step)
@@ -90,7 +90,7 @@ DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
       size = image_->numberAt(section.bytes, word, word).value_or(0);
     }
     entry.packed = section.bytes.substr(std::min(section.bytes.size(), gnuStyle ? 12 : 3 * word));
-    // Only pages that inflating reaches cost memory, so a false size does no harm.
+    // Only the pages that inflating writes to cost memory, so a wrong size in the header does no harm.
     void* const memory =
         size > inflatedSectionLimit
             ? MAP_FAILED
@@ -123,7 +123,7 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
   std::ranges::sort(wanted, std::greater(), [](const Entry* entry) { return entry->plain.size(); });
   for (const Entry* entry : wanted) {
     tasks.add([this, entry](unsigned) { inflated(*entry); });
-    // Everything waits for the largest section, so a second thread takes its page faults.
+    // The largest section is the bottleneck, so a second thread prefaults its pages.
     if (entry == wanted.front() && entry->plain.size() <= 16 * entry->packed.size())
       tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
   }

@@ -15,21 +15,21 @@ namespace heatline {
 /// them one after another, for each handle, and zstd not at all before 0.189.
 class DebugSections {
 public:
-  /// What a section is wanted for. Memory is reserved for all, and filled only when the need arises.
+  /// What a section is used for. Memory is reserved up front, and filled only when the section is needed.
   enum class Need { Lines, Variables, Unwinding, Nothing };
 
   explicit DebugSections(ImagePointer image);
 
   const ElfImage& image() const { return *image_; }
 
-  /// Starts on the sections for lines, the largest first.
+  /// Adds tasks that inflate the sections of Need::Lines, the largest first.
   void inflateAhead(Tasks& tasks) const;
   /// Throws Error for a damaged section.
   void inflate(Need need) const;
 
-  /// A handle in which every DWARF section is plain, and is the bytes held here. It has no link to a dwz
-  /// file, since libdw would follow that without checking what it finds. libdw takes the folder for .dwo
-  /// files from `file`, which must stay open until dwarf_begin_elf has been called.
+  /// Returns a libelf handle whose DWARF sections point to the uncompressed bytes held here. Its link to a
+  /// dwz file is blanked, since libdw would follow the link without verifying the file. libdw takes the
+  /// folder for .dwo files from `file`, which must stay open until dwarf_begin_elf has been called.
   ElfHandle newHandle(const Descriptor& file) const;
 
 private:
@@ -44,7 +44,7 @@ private:
     std::string_view packed;
     std::string_view plain;
     std::unique_ptr<char, Unmap> memory;
-    /// Empty once inflated; otherwise what is wrong.
+    /// The error message from inflating the section. It is empty on success.
     Lazy<std::string> outcome;
   };
 

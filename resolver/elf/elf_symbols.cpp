@@ -10,7 +10,6 @@
 namespace heatline {
 namespace {
 
-/// The entries of one symbol section.
 class SymbolSection {
 public:
   SymbolSection(const ElfImage& image, Elf* elf, size_t index) {
@@ -24,7 +23,7 @@ public:
     return data_ != nullptr && gelf_getsym(data_, static_cast<int>(index), &entry) != nullptr;
   }
 
-  /// Without its version, as in memcpy@@GLIBC_2.14.
+  /// Returns the name without a version suffix, such as the @@GLIBC_2.14 of memcpy@@GLIBC_2.14.
   std::string_view nameOf(const GElf_Sym& entry) const {
     std::string_view name = names_.substr(std::min<size_t>(entry.st_name, names_.size()));
     name = name.substr(0, name.find('\0'));
@@ -56,7 +55,7 @@ void addSymbols(const ElfImage& image, uint32_t type, const ElfImage& runtime, S
   const auto section = std::ranges::find(image.sections(), type, &Section::type);
   const ElfHandle elf = image.newHandle();
   const SymbolSection table(image, elf.get(), section - image.sections().begin());
-  // Where descriptors cannot be followed, a label would claim the functions after it.
+  // If .opd descriptors cannot be read, functions are missing, and a label without a size would cover them.
   const bool lacksFunctions = image.section(".opd") != nullptr && !runtime.hasCode();
   GElf_Sym entry;
   for (size_t index = 0; table.read(index, entry); ++index) {
@@ -119,8 +118,8 @@ void addStub(std::string_view target, uint64_t address, uint64_t size, SymbolTab
       {parts.texts.emplace_back(std::string(target) + "@plt"), address, address + size, true});
 }
 
-/// x86-64 has up to three stub sections in several orders, so each stub is named by the slot it jumps
-/// through.
+/// x86-64 has up to three PLT sections in varying orders, so each stub is named after the GOT slot that it
+/// jumps through.
 void addStubsByJump(const ElfImage& image, Elf* elf, SymbolTable::Parts& parts) {
   std::map<uint64_t, std::string_view> targets;
   for (const char* suffix : {".plt", ".dyn"})
@@ -140,7 +139,7 @@ void addStubsByJump(const ElfImage& image, Elf* elf, SymbolTable::Parts& parts) 
   }
 }
 
-/// Elsewhere stubs of one size follow a header, in the order of their relocations.
+/// On other architectures, PLT stubs of equal size follow a header, in the order of their relocations.
 void addStubsByOrder(const ElfImage& image, Elf* elf, SymbolTable::Parts& parts) {
   const Section* separate = image.section(".plt.sec");
   const Section* section = separate != nullptr ? separate : image.section(".plt");
@@ -156,7 +155,7 @@ void addStubsByOrder(const ElfImage& image, Elf* elf, SymbolTable::Parts& parts)
   }
 }
 
-/// The header, and stubs without a name, are "[plt]". `parts` holds the named stubs, in order.
+/// Names the PLT header and unnamed stubs "[plt]". `parts` must already hold the named stubs, in order.
 void addUnnamedStubs(const Section& section, SymbolTable::Parts& parts) {
   uint64_t next = section.address;
   const auto fillUpTo = [&](uint64_t end) {

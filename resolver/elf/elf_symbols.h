@@ -4,8 +4,8 @@
 
 namespace heatline {
 
-/// A binary's code symbols: its full table if either image has one, otherwise MiniDebugInfo and the dynamic
-/// table, and names for its PLT stubs. The two may be the same image.
+/// Reads a binary's code symbols from .symtab if either image has one, otherwise from MiniDebugInfo and
+/// .dynsym, and adds names for PLT stubs. `runtime` and `debug` may be the same image.
 SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debug);
 
 bool isPltSection(const Section& section);

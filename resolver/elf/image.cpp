@@ -97,7 +97,7 @@ void ElfImage::readTables() {
                          entry.sh_addr, entry.sh_size, entry.sh_addralign, entry.sh_entsize,
                          inFile && whole ? bytes_.substr(entry.sh_offset, entry.sh_size) : ""});
   }
-  // dwz calls its common file relocatable too, and gives it nothing to relocate by.
+  // dwz also marks its common file as ET_REL, but that file has no symbol table to relocate with.
   isRelocatable_ = header.e_type == ET_REL && hasSymbolTable();
   if (isRelocatable_) layOutModule(sections_);
   for (size_t index = 0; index < sections_.size(); ++index)

@@ -29,7 +29,7 @@ struct Section {
   uint64_t size = 0;
   uint64_t alignment = 0;
   uint64_t entrySize = 0;
-  /// As in the file. Empty where a debug file keeps only the header.
+  /// The raw bytes in the file. They are empty where a debug file keeps only the section header.
   std::string_view bytes;
 
   bool isCode() const;
@@ -47,7 +47,7 @@ struct Segment {
 /// One ELF file, with its tables as plain values. It holds no descriptor, and any thread may use it.
 class ElfImage {
 public:
-  /// Also opens a compressed kernel module. Both throw Error with the cause alone.
+  /// open() also takes a compressed kernel module. Both functions throw an Error that omits the path.
   static std::shared_ptr<const ElfImage> open(const std::filesystem::path& path);
   static std::shared_ptr<const ElfImage> fromBytes(std::string bytes, const std::string& name);
 
@@ -58,12 +58,12 @@ public:
   uint16_t machine() const { return machine_; }
   bool is64Bit() const { return is64Bit_; }
   bool isBigEndian() const { return isBigEndian_; }
-  /// A kernel module or object file. Its sections have the addresses that kernel_layout.h gives them.
+  /// Whether this is a kernel module or object file, whose section addresses come from layOutModule.
   bool isRelocatable() const { return isRelocatable_; }
   bool isKernel() const;
-  /// `architecture` is uname's word. True for one that is unknown here.
+  /// `architecture` is the machine name from uname. Returns true for an unknown architecture.
   bool mayRunOn(std::string_view architecture) const;
-  /// Whether its headers point beyond its end.
+  /// Whether the headers point beyond the end of the file.
   bool isCutShort() const { return isCutShort_; }
   /// False once the file has been written over in place. Replacing or deleting it does no harm.
   bool isIntact() const;
@@ -73,7 +73,7 @@ public:
   const Section* section(std::string_view name) const;
   const Section* codeSectionAt(uint64_t address) const;
 
-  /// Whether it holds the instructions, which a separate debug file does not.
+  /// Whether the file contains the instructions, which a separate debug file does not.
   bool hasCode() const;
   bool hasDwarf() const;
   bool hasSymbolTable() const;
@@ -83,9 +83,9 @@ public:
   /// The unsigned number of `size` bytes at `offset` in `bytes`, in this file's byte order.
   std::optional<uint64_t> numberAt(std::string_view bytes, size_t offset, size_t size) const;
 
-  /// libelf fills a handle in lazily and without locks, so each user takes its own.
+  /// libelf fills a handle lazily and without locks, so each caller needs a handle of its own.
   ElfHandle newHandle() const;
-  /// A file with these bytes. Throws Error if the path names another file by now.
+  /// Opens a descriptor with the image's bytes. Throws Error if the file has changed since it was opened.
   Descriptor reopen() const;
 
 private:

@@ -23,7 +23,7 @@ std::optional<uint64_t> takeHexField(std::string_view& line) {
 }  // namespace
 
 SymbolTable parseKallsyms(std::string text) {
-  // The list has no sizes. This keeps the last symbol of a region from claiming all that follows it.
+  // kallsyms has no sizes. This limit keeps the last symbol of a region from covering all that follows it.
   constexpr uint64_t longestFunction = uint64_t{256} << 10;
   constexpr size_t shortLine = 32;
   SymbolTable::Parts parts;
@@ -32,7 +32,7 @@ SymbolTable parseKallsyms(std::string text) {
     const auto address = takeHexField(line);
     const std::string_view type = text::takeWord(line);
     if (address.value_or(0) == 0 || !text::isOneOf(type, {"t", "T", "w", "W"})) return;
-    // Padding before a function, and ARM's markers.
+    // Skip the symbols for padding before a function, and ARM's mapping symbols.
     if (line.empty() || line.starts_with("__pfx_") || line.starts_with('$')) return;
     const std::string_view name = text::takeWord(line);
     const bool marksAnEnd = name == "_etext" || name == "_einittext";

@@ -9,8 +9,7 @@ namespace heatline {
 /// The code symbols in the text of /proc/kallsyms or a System.map. Empty when its addresses are hidden.
 SymbolTable parseKallsyms(std::string text);
 
-/// The code that a JIT compiler lists in /tmp/perf-PID.map. Where it reused an address, the last entry
-/// stands.
+/// Parses a JIT compiler's /tmp/perf-PID.map. Where an address was reused, the last entry wins.
 SymbolTable parseJitMap(std::string text);
 
 }  // namespace heatline

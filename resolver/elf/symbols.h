@@ -10,22 +10,20 @@
 
 namespace heatline {
 
-/// A named piece of code.
 struct Symbol {
   std::string_view name;
   uint64_t address = 0;
-  /// Where a symbol without a size would end at the latest; it also ends at the next symbol.
+  /// For a symbol without a size, this is an upper bound, which SymbolTable lowers to the next symbol.
   uint64_t end = 0;
   bool hasSize = false;
   bool isGlobal = false;
-  /// PPC64 ELFv2: how far after `address` the entry lies that local calls reach too.
+  /// The offset of the local entry point from `address` on PPC64 ELFv2. All calls pass through that point.
   uint8_t localEntry = 0;
 };
 
-/// Symbols by address.
 class SymbolTable {
 public:
-  /// What a table is made from, with whatever its names point into.
+  /// The symbols, together with the strings and images that own the memory of their names.
   struct Parts {
     std::vector<Symbol> symbols;
     std::list<std::string> texts;
@@ -36,7 +34,7 @@ public:
   explicit SymbolTable(Parts parts);
   SymbolTable(SymbolTable&&) noexcept = default;
 
-  /// The innermost symbol at `address`; of aliases, the one that people would call it by.
+  /// Returns the innermost symbol at `address`. Among aliases it prefers the name that programmers use.
   const Symbol* at(uint64_t address) const;
   const Symbol* named(std::string_view name) const;
   const std::vector<Symbol>& all() const { return parts_.symbols; }

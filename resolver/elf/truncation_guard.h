@@ -2,8 +2,8 @@
 
 namespace heatline {
 
-/// Binaries are mapped, and reading a mapped file that someone has since cut short raises SIGBUS. From this
-/// call on such a read gives zeros instead. Whoever reads checks ElfImage::isIntact() before using a result.
+/// Binaries are memory-mapped, and reading a mapped file that has been truncated raises SIGBUS. After this
+/// call such a read gives zeros instead, so readers must check ElfImage::isIntact() before using a result.
 void surviveTruncatedMappings();
 
 }  // namespace heatline

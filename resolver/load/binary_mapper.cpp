@@ -11,7 +11,7 @@ const MappedBinary* BinaryMapper::ifMapped(const Object& object) {
 std::shared_ptr<const MappedBinary> BinaryMapper::map(const Machine& machine, const Object& object,
                                                       std::optional<FileTime> recorded, Tasks& tasks) {
   std::unique_lock lock(mutex_);
-  // Only the kernel's binding depends on the machine, which merging may change.
+  // Only the kernel's MappedBinary depends on the machine, which merging profiles may change.
   const bool isKernel = object.kind == Object::Kind::Kernel;
   const auto& mapped = mapped_[{object, isKernel ? machine.kernelSymbolAddress : RuntimeAddress{}}];
   lock.unlock();

@@ -11,16 +11,16 @@
 
 namespace heatline {
 
-/// Ties each object of one load to its binary, once. Any thread may call it.
+/// Creates the MappedBinary of each object once during a load. The class is thread-safe.
 class BinaryMapper {
 public:
   BinaryMapper(const Environment& environment, BinaryCache& binaryCache)
       : binaryCache_(binaryCache), finder_(environment.search, binaryCache.images(), environment.job) {}
 
-  /// It starts `tasks` on what resolving will need. `recorded` is when the profile was last written.
+  /// Also adds tasks that prefetch debug sections or kallsyms. `recorded` is the profile's modification time.
   std::shared_ptr<const MappedBinary> map(const Machine& machine, const Object& object,
                                           std::optional<FileTime> recorded, Tasks& tasks);
-  /// For an object that is not the kernel. Null unless it has been bound.
+  /// Returns null unless map() has finished for `object`, which must not be the kernel.
   const MappedBinary* ifMapped(const Object& object);
   std::shared_ptr<const Kallsyms> kallsymsOf(const Machine& machine, const BuildId& kernel);
 

@@ -8,18 +8,17 @@
 
 namespace heatline {
 
-/// Resolves locations while their profile is still being read, in the binaries that an earlier load has left
-/// open. In a cold start the other cores are busy inflating, and it takes nothing. It belongs to the reading
-/// thread.
+/// Resolves locations while their profile is still being read, but only in binaries that are already open. On
+/// a cold start it does nothing, as the other cores are busy inflating. Only the reading thread may use it.
 class EarlyLookups {
 public:
-  /// Starts on the locations that have been added since the last call.
+  /// Adds a task that resolves the locations that are new since the last call.
   void lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks);
-  /// Once the reading is over, any thread may ask.
+  /// Whether `location` is resolved by this class. Any thread may call this once the profile has been read.
   bool has(LocationId location) const {
     return indexOf(location) < taken_.size() && taken_[indexOf(location)];
   }
-  /// The tasks have ended.
+  /// The tasks must have finished before this call.
   void moveInto(Table<LocationId, Resolution>& resolutions);
 
 private:

@@ -18,7 +18,7 @@ public:
   /// anything is counted.
   void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment,
                   Tasks& tasks) {
-    // By object: the origin of the frames from its binary, and that of the profile's own frames.
+    // Each object has two origins: one for its binary's frames, and one for frames recorded in the profile.
     Table<ObjectId, std::pair<size_t, size_t>> origins(symbolized_.objects.size());
     for (const ObjectId object : origins.ids()) {
       const bool isSystem = symbolized_.objects[object].isSystem;
@@ -79,7 +79,7 @@ private:
     return known.value() = entry->second;
   }
 
-  /// An inline function is one function in all binaries that have it.
+  /// An inline function gets the same FunctionId in all binaries that contain it.
   FunctionId intern(std::string_view symbol, LineId definition, ObjectId object, bool isPlaceholder) {
     const uint64_t place = definition != noId<LineId> ? pack(0, definition) : pack(1, object);
     const auto [entry, isNew] =
@@ -100,7 +100,7 @@ private:
   }
 
   FunctionId symbolFunction(std::string_view symbol, ObjectId object) {
-    // A symbol's name stays at one address, which is quicker to look up than its text.
+    // A symbol's name has a stable address in memory, which is quicker to look up than its text.
     if (!symbol.empty()) {
       const auto [entry, isNew] = sourceFunctions_.try_emplace(symbol.data());
       return isNew ? entry.value() = intern(symbol, noId<LineId>, object, false) : entry->second;
@@ -122,7 +122,7 @@ private:
   SymbolizedProfile& symbolized_;
   Frames& frames_;
   SourcePlacer placer_;
-  /// By compilation and compiled number; by file and place; and by file and compiled number.
+  /// The keys are (compilation, compiled line), (file, placed line) and (file, compiled line), respectively.
   tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;

@@ -6,7 +6,7 @@
 
 namespace heatline {
 
-/// Fills a recording's frames, and the problems of its objects, from the resolution of each location. Files,
+/// Fills a profile's frames, and the problems of its objects, from the resolution of each location. Files,
 /// lines and functions get their ids in the order of the locations, whichever thread resolved them. This runs
 /// `tasks` and waits for them.
 void fillFrames(SymbolizedProfile& symbolized, const Table<LocationId, Resolution>& resolutions,

@@ -13,7 +13,7 @@
 namespace heatline {
 namespace {
 
-/// The part of a load's progress that reading stands for.
+/// The fraction of a load's progress that is assigned to reading the profile.
 constexpr double readingPart = 0.4;
 constexpr const char* readingDebugData = "reading debug information";
 
@@ -22,7 +22,7 @@ std::optional<FileTime> lastWritten(const std::filesystem::path& profile) {
   return identity ? std::optional(identity->modified) : std::nullopt;
 }
 
-/// Where a profile does not say which text its own lines count in, it is the text of the time it was written.
+/// If a profile does not say which version of a file its lines refer to, assume the one at `recordedAt`.
 void dateOwnLines(Profile& profile, std::optional<FileTime> recordedAt) {
   for (const RecordedFrames& recorded : profile.recordedFrames)
     for (const RecordedFrame& frame : recorded.frames)
@@ -98,7 +98,7 @@ private:
       const auto address = mapped->place(position, {});
       return address ? mapped->binary()->unwindRule(*address) : std::nullopt;
     };
-    // Merging gives locations other ids.
+    // Early lookups work only for a single profile, because merging changes the location ids.
     if (symbolized_->paths.size() == 1)
       options.onGrowth = [&](const Profile& soFar) { early_.lookUpNew(soFar, mapper_, tasks_); };
 
@@ -151,7 +151,7 @@ private:
       const MappedBinary& mapped = *(mappedBinaries_->objects[id] = mapper_.map(
                                          profile.machine, profile.objects[id], recorded_, tasks_));
       symbolized_->objects[id] = {mapped.found().problems, {}, mapped.found().isSystem, mapped.found().log};
-      // A binary that would only add inline chains to the profile's own lines is not missed.
+      // Do not report a missing binary if it would only add inline chains to the profile's own lines.
       if (!mapped.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
             return recordedFramesOf(location) != nullptr && hasLines(*recordedFramesOf(location));
           }))
@@ -163,10 +163,9 @@ private:
     std::vector<std::pair<size_t, ObjectId>> bySize;
     for (const ObjectId id : mappedBinaries_->objects.ids())
       if (const auto& mapped = mappedBinaries_->objects[id])
-        bySize.emplace_back(mapped->binary() ? mapped->binary()->debug().bytes().size() : SIZE_MAX,
-                            id);  // A thread that waits does nothing else. So those go last that may have to:
-                                  // large binaries, for their
-    // sections to be inflated, and code without a binary, for the kernel to write its list of names.
+        bySize.emplace_back(mapped->binary() ? mapped->binary()->debug().bytes().size() : SIZE_MAX, id);
+    // A blocked thread does no other work, so objects that may block go last: large binaries wait for their
+    // sections to be inflated, and code without a binary waits for the kernel to generate kallsyms.
     std::ranges::sort(bySize);
     unopened_ = std::ranges::count_if(bySize, [](const auto& entry) { return entry.first != SIZE_MAX; });
     for (const auto& [size, id] : bySize) tasks_.add([this, id = id](unsigned) { resolveObject(id); });
@@ -221,7 +220,7 @@ private:
     mapped.place(position, mappings, &steps);
   }
 
-  /// Takes the profile's own frames where they say more than the binary did.
+  /// Uses the frames recorded in the profile where they are more informative than the binary's result.
   void useRecordedFrames(LocationId location) {
     const RecordedFrames* recorded = recordedFramesOf(location);
     Resolution& resolution = resolutions_[location];
@@ -252,7 +251,7 @@ private:
   std::atomic<size_t> unopened_ = 0, resolved_ = 0;
   CompiledFramePool described_;
   EarlyLookups early_;
-  // Last, so that its threads end before what they use.
+  // This member is last, so that its threads are joined before the members that they use are destroyed.
   Tasks tasks_;
 };
 

@@ -40,7 +40,7 @@ private:
   }
 
   void searchCatalog(bool hasParameters) {
-    // Without a mangled name, a function's parameters are known only once its entry has been read.
+    // Without a mangled name, a function's parameters are known only once its DIE has been read.
     const NamePattern unmangled(hasParameters ? name_.substr(0, name_.rfind('(')) : name_);
     const std::span<const dwarf::Catalog::Entry> catalog = binary_.catalog(tasks_).entries;
     constexpr size_t step = 8192;
@@ -57,8 +57,8 @@ private:
     tasks_.wait();
   }
 
-  /// Only its symbol may have the name: that of an alias or a clone, a static function's mangling, or any
-  /// where DWARF has line tables alone.
+  /// The name may match only an ELF symbol. That happens for an alias, a clone, the mangled name of a static
+  /// function, and any function for which DWARF has only line tables.
   void searchSymbols() {
     for (const Symbol& symbol : binary_.symbols().all()) {
       if (!pattern_.matches(symbol.name)) continue;
@@ -78,7 +78,7 @@ private:
   }
 
   void walkBodies() {
-    // By unit, since each thread that enters one must read its tables.
+    // Group the bodies by unit, since each thread that works on a unit must read the unit's tables.
     std::map<size_t, std::map<const dwarf::Body*, std::vector<dwarf::Site>>> byUnit;
     for (const auto& [function, holders] : binary_.catalog(tasks_).entries)
       if (wanted_.contains(function))
@@ -105,7 +105,7 @@ private:
   const Binary& binary_;
   Tasks& tasks_;
   std::set<const CompiledFunction*> wanted_;
-  /// The addresses and files of wanted functions that have rows and no entry.
+  /// The addresses and files of wanted functions that have line table rows but no DIE.
   std::set<uint64_t> withoutEntries_;
   std::set<const CompiledFile*> plainFiles_;
   FunctionSites found_;

@@ -10,12 +10,12 @@ namespace heatline {
 struct FunctionSites {
   /// The functions' own sites, and those of other lines at the same addresses.
   std::vector<dwarf::Site> all;
-  /// Those of `all` that are the functions' own.
+  /// The elements of `all` that belong to the functions themselves.
   std::vector<const dwarf::Site*> own;
 };
 
-/// The sites of all copies of the functions that a NamePattern names. The binary has DWARF. This runs `tasks`
-/// and waits for them.
+/// Returns the sites of all copies of the functions that match the NamePattern `name`. The binary must have
+/// DWARF. This runs `tasks` and waits for them.
 FunctionSites sitesOfFunctions(const std::string& name, const Binary& binary, Tasks& tasks);
 
 }  // namespace heatline

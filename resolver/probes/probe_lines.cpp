@@ -10,7 +10,7 @@
 namespace heatline {
 namespace {
 
-/// Any thread may call it.
+/// Turns a dwarf::Site into a ProbeSite. The class is thread-safe.
 class SiteDescriber {
 public:
   SiteDescriber(const Binary& binary, std::span<const dwarf::Site> all, bool withVariables)
@@ -89,7 +89,7 @@ std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<co
     }
     ProbeLine& line = lines.back();
     if (site->owner != nullptr && site->owner->file == site->file && owners.insert(site->owner).second) {
-      // A line with a lambda on it belongs to the function around it.
+      // A line that contains a lambda belongs to the enclosing function, whose definition starts first.
       line.definitionLine =
           std::min(line.definitionLine != 0 ? line.definitionLine : UINT32_MAX, site->owner->line);
       line.signatures.push_back(signatureOf(*site, binary));

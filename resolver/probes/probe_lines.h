@@ -15,12 +15,12 @@ struct ChosenSite {
   uint32_t placed;
 };
 
-/// Groups the `chosen` sites by line and says all about each. `all` has every site at their addresses.
-/// This runs `tasks` and waits for them.
+/// Groups the `chosen` sites by line and describes each site. `all` must contain every site at their
+/// addresses. This runs `tasks` and waits for them.
 std::vector<ProbeLine> probeLinesOf(std::vector<ChosenSite> chosen, std::span<const dwarf::Site> all,
                                     const Binary& binary, bool withVariables, Tasks& tasks);
 
-/// With its parameters, also where it has no mangled name to take them from. No task may be running.
+/// Returns the owner's name with its parameters, even without a mangled name. No task may be running.
 std::string signatureOf(const dwarf::Site& site, const Binary& binary);
 
 }  // namespace heatline

@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t workspaceBinaryLimit = 16;
 
-/// What the sites of one definition share, over all its instances: its first line or, without one, its name.
+/// Identifies a site's function definition across all instances, by its first line or else by its name.
 std::pair<uint32_t, std::string_view> definitionOf(const dwarf::Site& site) {
   if (site.owner == nullptr) return {};
   if (!site.owner->hasPlace()) return {0, site.owner->symbol};
@@ -35,7 +35,7 @@ public:
 
   std::vector<BinaryProbes> run(const SymbolizedProfile* symbolized) {
     for (const std::filesystem::path& path : environment_.search.binaries) search(finder_.open(path));
-    // Those stand in for some of a profile's objects; without a profile they are all there is to search.
+    // With a profile, the named binaries replace only some objects. Without one, nothing else is searched.
     if (!environment_.search.binaries.empty() && symbolized == nullptr) return finish();
     if (results_.empty()) searchObjects(symbolized, false);
     if (results_.empty() && !query_.file.empty()) searchObjects(symbolized, true);
@@ -49,7 +49,7 @@ private:
     if (symbolized == nullptr) return;
     for (const auto& mapped : symbolized->mappedBinaries->objects) {
       if (!mapped || !mapped->binary() || mapped->found().isSystem != system) continue;
-      // A probe goes into the file that is there today, which may be a later build than the recorded one.
+      // A probe attaches to the file now on disk, which may be a later build than the recorded one.
       const std::string& path = mapped->object().path;
       const bool isCopy = mapped->object().kind == Object::Kind::File && !system && identityOf(path) &&
                           identityOf(path) != mapped->binary()->runtime().identity();
@@ -76,7 +76,7 @@ private:
     }
   }
 
-  /// Whether it had DWARF to search.
+  /// Returns whether the binary was searched, which requires that it has DWARF and was not seen before.
   bool search(const FoundBinary& found) {
     const std::shared_ptr<const Binary> binary = binaryCache_.binaryOf(found);
     if (!seen_.insert(binary).second) return false;
@@ -116,7 +116,7 @@ private:
     return true;
   }
 
-  /// Gives the sites their files in `result`.
+  /// Locates the sites' source files, stores them in `result`, and pairs each site with its file.
   std::vector<ChosenSite> withFiles(const std::vector<const dwarf::Site*>& sites, const Binary& binary,
                                     const FoundBinary& found, BinaryProbes& result) {
     SourcePlacer placer;
@@ -161,11 +161,11 @@ private:
   void narrow(std::vector<ChosenSite>& chosen, std::optional<uint32_t> line) {
     if (!line) return chosen.clear();
     wantedLine_ = *line;
-    // A line that has no place keeps its compiled number, so that the caller can say why it is not shown.
+    // A line that cannot be placed keeps its compiled number, so that the caller can say why it is not shown.
     const auto numberOf = [&](const ChosenSite& entry) {
       return entry.placed != 0 ? entry.placed : entry.site->line;
     };
-    // The nearest line at or above, and on it the outermost definition.
+    // Prefer the nearest line at or above the wanted one, and on that line the outermost definition.
     const auto rankOf = [&](const ChosenSite& entry) {
       return std::tuple(numberOf(entry), entry.placed != 0, ~definitionOf(*entry.site).first);
     };
@@ -219,7 +219,7 @@ private:
   std::set<std::shared_ptr<const Binary>> seen_;
   std::vector<std::shared_ptr<const Binary>> searched_;
   std::vector<BinaryProbes> results_;
-  // For the message when nothing is found.
+  // These three members supply the error message when nothing is found.
   std::vector<std::string> unusable_;
   std::set<uint32_t> linesWithCode_;
   uint32_t wantedLine_ = 0;

@@ -8,7 +8,7 @@
 namespace heatline::finding {
 namespace {
 
-/// Refuses an image without DWARF, but keeps it if it has the only symbol table so far.
+/// Takes the first candidate with DWARF. One without DWARF is kept if it has the only symbol table so far.
 bool takeDebug(Search& search, const places::Paths& candidates, const Check& belongs) {
   ImagePointer& debug = search.found.debug;
   const ImagePointer image = search.firstOf(candidates, [&](const ElfImage& candidate) -> std::string {

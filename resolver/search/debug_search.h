@@ -4,8 +4,8 @@
 
 namespace heatline::finding {
 
-/// Both set `search.found.debug` to an image with DWARF, or failing that to one with the only symbol table.
-/// The first is for the runtime image that was found; the second needs none.
+/// Both functions set `search.found.debug` to an image with DWARF or, failing that, to one with a symbol
+/// table. findDebug needs a runtime image, and findDebugByBuildId does not.
 void findDebug(Search& search);
 void findDebugByBuildId(Search& search, const BuildId& id);
 

@@ -85,7 +85,7 @@ std::filesystem::path downloadFromDebuginfod(const BuildId& id, Artifact artifac
   const Descriptor file(result);
 
   const std::filesystem::path cached = debuginfodCachePath(id, artifact);
-  // Most versions remember a cancelled download as a miss, in the shape of an empty file.
+  // Most libdebuginfod versions cache a cancelled download as a miss, which is an empty file. Remove it.
   if (const auto miss = identityOf(cached); job.stop.stop_requested() && miss && miss->size == 0)
     unlink(cached.c_str());
   throwIfStopped(job.stop);

@@ -10,11 +10,11 @@ namespace heatline {
 
 enum class Artifact { Executable, DebugInfo };
 
-/// Where debuginfod's client would have left the file. Asks no server.
+/// Returns the file's path in the debuginfod client's cache, without contacting a server.
 std::filesystem::path debuginfodCachePath(const BuildId& id, Artifact artifact);
 
-/// Fetches the file from the servers in DEBUGINFOD_URLS into that cache. `name` is for the progress report.
-/// Gives an empty path when no server has it. Throws Cancelled, and Error when asking failed.
+/// Downloads the file from the servers in DEBUGINFOD_URLS into the client's cache. `name` is for the progress
+/// report. Returns an empty path if no server has the file. Throws Cancelled, or Error if the request fails.
 std::filesystem::path downloadFromDebuginfod(const BuildId& id, Artifact artifact, std::string_view name,
                                              const Job& job);
 

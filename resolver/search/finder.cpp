@@ -7,7 +7,7 @@
 namespace heatline {
 namespace {
 
-/// The rest of a search that has its runtime image.
+/// Completes a search whose runtime image has been found, by finding the debug and dwz files.
 FoundBinary withDebugFiles(finding::Search& search) {
   FoundBinary& found = search.found;
   found.isSystem = search.isSystem();

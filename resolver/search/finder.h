@@ -12,24 +12,24 @@
 
 namespace heatline {
 
-/// What a recording says of a binary.
+/// What a profile records about a binary.
 struct WantedBinary {
   enum class Kind { Program, Vdso, Kernel, Module };
   Kind kind = Kind::Program;
   std::string path;
   BuildId buildId;
   uint64_t inode = 0;
-  /// The recorded kernel's.
+  /// The release of the recorded kernel.
   std::string release;
-  /// When the recording was last written.
+  /// When the profile was last written.
   std::optional<FileTime> recorded;
-  /// The recorded machine's, or empty.
+  /// The recorded machine's architecture. It may be empty.
   std::string architecture;
 };
 
 /// The files that make up one binary.
 struct FoundBinary {
-  /// Null when nothing was found. Only a debug file, where that is all there is.
+  /// The image that ran, or its debug file if only that was found. It is null if nothing was found.
   ImagePointer runtime;
   /// The best source of DWARF and symbols, which may be the runtime image.
   ImagePointer debug;
@@ -37,13 +37,13 @@ struct FoundBinary {
   ImagePointer alt;
   /// Why there is no binary, or what is in doubt about this one.
   std::vector<Problem> problems;
-  /// Whether it is a distribution's, as opposed to something that the user built.
+  /// Whether the binary comes from a distribution's package rather than from the user's own build.
   bool isSystem = false;
-  /// Each file tried, and what came of it.
+  /// One line for each file that was tried, with the outcome.
   std::vector<std::string> log;
 };
 
-/// Finds and verifies binaries for one job. Any thread may call it.
+/// Finds and verifies binaries for one job. The class is thread-safe.
 class Finder {
 public:
   Finder(SearchPaths search, ImageCache& images, Job job);
@@ -51,7 +51,7 @@ public:
   const SearchPaths& search() const { return search_; }
 
   FoundBinary find(const WantedBinary& wanted) const;
-  /// For a binary that the user names. Throws Error if it is none.
+  /// Opens a binary that the user named. Throws Error if the file is not a usable ELF file.
   FoundBinary open(const std::filesystem::path& path) const;
 
   const std::vector<std::filesystem::path>& workspaceBinaries() const { return workspace_.all(); }

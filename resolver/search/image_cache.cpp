@@ -6,7 +6,7 @@ ImagePointer ImageCache::open(const std::filesystem::path& path) {
   const std::lock_guard lock(mutex_);
   if (const auto identity = identityOf(path); identity && images_.contains(*identity))
     if (ImagePointer image = images_[*identity].lock()) return image;
-  // By its real path, because .dwo and dwz files are sought beside it.
+  // Open the real path, because .dwo and dwz files are looked for next to the real file.
   ImagePointer image = ElfImage::open(realPath(path));
   std::erase_if(images_, [](const auto& entry) { return entry.second.expired(); });
   images_[image->identity()] = image;

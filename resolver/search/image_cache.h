@@ -7,10 +7,10 @@
 
 namespace heatline {
 
-/// Opens each state of a file once, for as long as something uses it. Any thread may call it.
+/// Shares one ElfImage for each version of a file, for as long as it is in use. The class is thread-safe.
 class ImageCache {
 public:
-  /// Throws Error with the cause alone.
+  /// Throws an Error that gives the cause but omits the path.
   ImagePointer open(const std::filesystem::path& path);
 
   /// The images of this build that are still in use, though their files may be gone.

@@ -9,13 +9,13 @@ namespace {
 
 constexpr const char* runningList = "/proc/kallsyms";
 
-/// Null if there is no such file.
+/// Returns null if there is no such file.
 std::shared_ptr<const SymbolTable> readKallsyms(const std::filesystem::path& path) {
   std::optional<std::string> text = readWholeFile(path, size_t{512} << 20);
   return text ? std::make_shared<const SymbolTable>(parseKallsyms(std::move(*text))) : nullptr;
 }
 
-/// The list that was taken last, for as long as a recording uses it.
+/// Caches the most recently accepted symbol list, for as long as a profile uses it.
 class LastList {
 public:
   std::shared_ptr<const SymbolTable> of(const std::optional<FileIdentity>& file) {
@@ -84,11 +84,11 @@ std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
   const uint64_t listed = raw(address) + list.shift;
   const SymbolTable* symbols = list.symbols.get();
   if (address < kernel_.symbolAddress || listed >= list.end) {
-    // In another boot the kernel has moved as a whole, but modules have been placed anew.
+    // Between boots the kernel moves as a whole but modules move independently, so the shift does not apply.
     if (list.shift != 0) return {};
     if (list.isRunning) {
-      // In this one, modules and BPF programs come and go. The next recording is likely to have them too, and
-      // had better read a new list from its start.
+      // In the running kernel, modules and BPF programs come and go. The next profile is likely to sample
+      // them too, so drop the cached list to make that load read a fresh one from the start.
       lastList.set({}, nullptr);
       if (list.isEarlier) symbols = present_.get([] { return readKallsyms(runningList); }).get();
     }

@@ -14,14 +14,14 @@
 
 namespace heatline {
 
-/// The recorded kernel's own list of names, for code whose ELF file is not here. It is read on first use,
-/// since the kernel takes long to write it.
+/// The recorded kernel's symbol list, which names code whose ELF file was not found. It is read on first use,
+/// since the kernel is slow to generate /proc/kallsyms.
 class Kallsyms {
 public:
   struct Kernel {
     BuildId buildId;
     std::string release;
-    /// A symbol, and where the recording saw it.
+    /// A reference symbol, and its address in the profile.
     std::string symbol;
     RuntimeAddress symbolAddress{};
   };
@@ -29,9 +29,9 @@ public:
   Kallsyms(Kernel kernel, const SearchPaths& search);
 
   void readAhead() const { list(); }
-  /// Empty if unknown.
+  /// Returns an empty name if the address is unknown.
   std::string_view nameAt(RuntimeAddress address) const;
-  /// Each file tried, and what came of it.
+  /// Returns one line for each file that was tried, with the outcome.
   const std::vector<std::string>& log() const { return list().log; }
   /// Why the file that the user named was not taken.
   const std::optional<Problem>& problem() const { return list().problem; }
@@ -39,9 +39,9 @@ public:
 private:
   struct List {
     std::shared_ptr<const SymbolTable> symbols;
-    /// It is the running kernel's; it was read for another recording.
+    /// Whether this is the running kernel's list, and whether it was read for an earlier profile.
     bool isRunning = false, isEarlier = false;
-    /// From the recorded boot's addresses to the list's.
+    /// Adding this to an address of the recorded boot gives the address in the list.
     uint64_t shift = 0;
     /// Where the kernel's own code ends, in the list's addresses.
     uint64_t end = 0;
@@ -54,7 +54,7 @@ private:
   Kernel kernel_;
   std::filesystem::path given_, sysroot_;
   Lazy<List> list_;
-  /// The running kernel's list as it is now, where an earlier one will not do.
+  /// A fresh copy of the running kernel's list, for modules and BPF programs that an earlier copy may lack.
   Lazy<std::shared_ptr<const SymbolTable>> present_;
 };
 

@@ -53,10 +53,10 @@ Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search
   Paths caches = search.debugDirs, found;
   caches.push_back(perfCache());
   std::string padded = id.hex();
-  padded.resize(40, '0');  // as perf named shorter ids before 5.11
+  padded.resize(40, '0');  // perf before 5.11 padded shorter ids with zeros
   for (const fs::path& cache : caches)
     for (const std::string& hex : {id.hex(), padded}) {
-      // Before perf 4.8 the link was the file itself.
+      // Before perf 4.8 the link pointed to the file itself rather than to a folder.
       const fs::path link = buildIdLink(cache, hex);
       found.push_back(identityOf(link) ? link : link / name);
     }

@@ -7,15 +7,15 @@
 #include "resolver/core/build_id.h"
 #include "resolver/core/search_paths.h"
 
-/// The conventions by which systems name their binaries' files. Nothing here opens a binary.
+/// The conventional paths of binaries and their debug files. Nothing here opens a binary.
 namespace heatline::places {
 
 using Paths = std::vector<std::filesystem::path>;
 
-/// `absolute` as seen from inside `root`.
+/// Returns the path `absolute` with `root` as its root directory.
 std::filesystem::path under(const std::filesystem::path& root, const std::filesystem::path& absolute);
 
-/// `absolute` under the sysroot if there is one, then as it is.
+/// Returns `absolute` under the sysroot, if there is one, followed by `absolute` itself.
 Paths rooted(const std::filesystem::path& absolute, const SearchPaths& search);
 
 /// The file `name` at the top of each workspace folder.
@@ -25,7 +25,7 @@ Paths inRoots(const char* name, const SearchPaths& search);
 Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search);
 std::filesystem::path kallsymsInPerfCache(const BuildId& id);
 
-/// In the .build-id trees of the debug folders, with `suffix` (".debug" or "").
+/// The paths for `id` in the .build-id trees of the debug folders, ending in `suffix` (".debug" or "").
 Paths inBuildIdTrees(const BuildId& id, const char* suffix, const SearchPaths& search);
 
 /// Where a .gnu_debuglink of `name` may point, for a binary at `path`.
@@ -39,7 +39,7 @@ Paths ofVmlinux(const std::string& release, const SearchPaths& search);
 /// `recorded` is a path, or a name such as "[e1000]".
 Paths ofModule(const std::string& recorded, const std::string& release, const SearchPaths& search);
 
-/// The kernel's name for a module: no folder, brackets or endings, and _ for -.
+/// Returns the kernel's name for a module, which has no folder, brackets or extension, and _ in place of -.
 std::string moduleName(const std::filesystem::path& recorded);
 
 /// Whether a distribution's packages own this path.

@@ -20,7 +20,7 @@ Check withCodeOfBuild(const BuildId& id) {
   };
 }
 
-/// Without a build id, only the processor, times and the inode can tell that a file is another.
+/// Without a build id, only the architecture, timestamps and inode can show that this is the wrong file.
 std::string refuseIfReplaced(Search& search, const ElfImage& image) {
   const WantedBinary& wanted = search.wanted;
   if (!image.mayRunOn(wanted.architecture)) return "is not for " + wanted.architecture;
@@ -33,7 +33,7 @@ std::string refuseIfReplaced(Search& search, const ElfImage& image) {
   return "";
 }
 
-/// For a file that has the wanted one's name, so that the user should hear why it is refused.
+/// Checks a file that has the wanted binary's name, and records why it is refused so that the user is told.
 std::string refuseNamesake(Search& search, const ElfImage& image) {
   const BuildId& id = search.wanted.buildId;
   if (id.empty())

@@ -4,10 +4,10 @@
 
 namespace heatline::finding {
 
-/// Sets `search.found.runtime` to the file that ran, if it is here.
+/// Sets `search.found.runtime` to the file that ran, if it can be found.
 void findRuntime(Search& search);
 
-/// A module needs no segments, so its debug copy serves alone. This finds that of one without a build id.
+/// Finds the debug file of a module without a build id. That file suffices, as a module needs no segments.
 void findDebugOnlyModule(Search& search);
 
 Problem whyNotFound(const WantedBinary& wanted, const Obstacles& obstacles);

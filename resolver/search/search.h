@@ -7,23 +7,23 @@
 #include "resolver/search/finder.h"
 #include "resolver/search/places.h"
 
-/// The inside of Finder.
+/// The implementation of Finder.
 namespace heatline::finding {
 
 using Kind = WantedBinary::Kind;
 
-/// Gives the reason to refuse an image, or nothing.
+/// Returns the reason to refuse an image, or an empty string to accept it.
 using Check = std::function<std::string(const ElfImage&)>;
 
 Check ofBuild(const BuildId& id);
 
-/// What stood in the way of a search, for its message.
+/// The reasons why candidates were refused, kept for the message if the search fails.
 struct Obstacles {
   std::filesystem::path otherBuild, cutShortDebugFile;
   std::string changed, unreadable;
 };
 
-/// What the stages of one search share. It tries each file once, and logs what came of it.
+/// The state that the stages of one search share. It tries each file once and logs the outcome.
 class Search {
 public:
   Search(const WantedBinary& wanted, const SearchPaths& paths, ImageCache& images,
@@ -39,20 +39,20 @@ public:
   /// Whether the runtime image is one of `paths.binaries`.
   bool isGiven = false;
 
-  /// These give null unless an image passes the check.
+  /// These three functions return null unless an image passes the check.
   ImagePointer consider(const ImagePointer& image, const std::string& label, const Check& check);
   ImagePointer firstOf(const places::Paths& candidates, const Check& check);
   ImagePointer firstHeld(const BuildId& id, const Check& check);
 
-  /// These let files be tried again, for another purpose. The first says whether the file had been tried.
+  /// These functions let files be tried again for another purpose. forgetTried says if the file was tried.
   bool forgetTried(const std::filesystem::path& path) { return tried_.erase(path) > 0; }
   void forgetAllTried() { tried_.clear(); }
 
   /// Where the recorded machine had the binary.
   places::Paths usualPlaces() const;
-  /// Asks debuginfod, if that is allowed and has not failed yet.
+  /// Downloads the file from debuginfod, if downloads are allowed and none has failed in this search.
   places::Paths downloaded(const BuildId& id, Artifact artifact);
-  /// FoundBinary::isSystem, by what is known so far.
+  /// Computes FoundBinary::isSystem from what is known so far.
   bool isSystem() const;
 
 private:

@@ -9,8 +9,8 @@
 
 namespace heatline {
 
-/// The executables, libraries, modules and debug files under some folders, which are walked on first use.
-/// Any thread may call it.
+/// The executables, shared libraries, kernel modules and debug files under some folders, which are walked on
+/// first use. The class is thread-safe.
 class WorkspaceBinaries {
 public:
   WorkspaceBinaries(std::vector<std::filesystem::path> roots, std::stop_token stop);
@@ -22,7 +22,7 @@ private:
   std::vector<std::filesystem::path> roots_;
   std::stop_token stop_;
   Lazy<std::vector<std::filesystem::path>> paths_;
-  /// In the order of `paths_`.
+  /// The build id of each element of `paths_`.
   Lazy<std::vector<BuildId>> buildIds_;
 };
 

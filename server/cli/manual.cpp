@@ -28,12 +28,12 @@ std::vector<std::string> spellingsOf(Option option) {
   return spellings;
 }
 
-/// Such as FILE, or auto|always|never. A flag has none.
+/// Returns the placeholder for the option's value, such as FILE or auto|always|never. A flag has none.
 std::string valueOf(Option option) {
   return option->get_items_expected_max() > 0 ? option->get_type_name() : "";
 }
 
-/// The words to choose from, between spaces.
+/// Returns the option's allowed values, separated by spaces.
 std::string choicesOf(Option option) {
   std::string choices = valueOf(option);
   if (choices.find('|') == choices.npos) return "";
@@ -92,7 +92,7 @@ std::string bashCase(Command command) {
       fmt::join(words, " "), otherwise);
 }
 
-/// For text between single quotes that _arguments or _describe takes apart.
+/// Escapes text for a single-quoted argument of zsh's _arguments or _describe.
 std::string zshText(std::string_view text) {
   return escaped(text, {{'\'', "'\\''"}, {'[', "\\["}, {']', "\\]"}, {':', "\\:"}});
 }

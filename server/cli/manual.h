@@ -6,7 +6,7 @@ namespace CLI {
 class App;
 }
 
-/// The man page and the completions, all written from the parser's own description so that they cannot drift.
+/// The man page and shell completions are generated from the argument parser, so that they always match it.
 namespace heatline::cli {
 
 std::string manPage(const CLI::App& app);

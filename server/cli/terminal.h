@@ -23,11 +23,11 @@ struct Cell {
 };
 
 struct Column {
-  /// `Whole` is for the last column: it takes what room each row needs.
+  /// `Whole` is for the last column, whose cells are neither padded nor cut.
   enum class Fit { Right, Left, CutStart, CutEnd, Whole };
   /// A column without a title or content takes no room.
   std::string title;
-  /// The two that cut give way when the terminal is narrow.
+  /// CutStart and CutEnd columns shrink when the terminal is narrow.
   Fit fit = Fit::Right;
 };
 
@@ -37,7 +37,7 @@ public:
   /// `color` is "auto", "always" or "never".
   explicit Terminal(const std::string& color);
 
-  /// The cells one after another, and a newline.
+  /// Prints the cells one after another, followed by a newline.
   void line(const std::vector<Cell>& cells = {}) const;
   void table(const std::vector<Column>& columns, const std::vector<std::vector<Cell>>& rows) const;
   void heading(const std::string& title, const std::string& note = "") const;
@@ -45,17 +45,17 @@ public:
 
 private:
   bool colored_;
-  /// Nothing if the output is no terminal.
+  /// The width in columns. It is empty if the output is not a terminal.
   std::optional<size_t> width_;
 };
 
-/// A bar of up to `width` columns for a part from 0 to 1.
+/// Draws a bar of up to `width` columns for a fraction from 0 to 1.
 std::string bar(double part, size_t width = 10);
 
-/// A line of source as it stands in a listing: printable, and with its tabs as spaces.
+/// Prepares a source line for a listing, by making it printable and expanding its tabs.
 std::string listedLine(std::string_view line);
 
-/// One line on standard error that follows a long job, if that is a terminal. Any thread may call it.
+/// Shows a long job's progress in one line on standard error, if that is a terminal. It is thread-safe.
 class ProgressLine {
 public:
   ProgressLine();
@@ -64,7 +64,7 @@ public:
   void erase();
 
 private:
-  /// By the clock, since the longest steps report only once.
+  /// Repaints on a timer, since the longest steps report only once.
   void paint(const std::stop_token& stop);
 
   bool isWanted_;

@@ -10,16 +10,16 @@
 
 namespace heatline::lsp {
 
-/// Moves whole messages over two descriptors, which it does not own. A thread of its own reads, because asio
-/// would make the descriptor non-blocking, and the parent's end of a terminal or pipe with it.
+/// Sends and receives LSP messages over two descriptors, which it does not own. A dedicated thread reads,
+/// because asio would make the descriptor non-blocking, also for a parent that shares the terminal or pipe.
 class Connection {
 public:
-  /// Both functions are called on the loop.
+  /// `onFrame` and `onEnd` are called on the loop's thread.
   Connection(int input, int output, Loop& loop, std::function<void(const protocol::Frame&)> onFrame,
              std::function<void()> onEnd);
   ~Connection();
 
-  /// For the loop alone. Once the client is gone it does nothing.
+  /// Only the loop's thread may call this. It does nothing once the client is gone.
   void send(std::string_view body) const;
 
 private:

@@ -66,7 +66,7 @@ struct Worker::Thread {
 };
 
 Worker::Worker(Loop& loop) : loop_(loop), thread_(std::make_unique<Thread>()) {
-  // On Linux this is per thread, and the threads that it starts inherit it. The loop and the editor go first.
+  // Yield to the loop and the editor. On Linux the nice value is per thread, and new threads inherit it.
   constexpr int lowerBy = 4;
   asio::post(thread_->pool, [] { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + lowerBy); });
 }
@@ -107,7 +107,7 @@ void Worker::finish(uint64_t id, std::exception_ptr error) {
 void Worker::discard(std::shared_ptr<const void> garbage) {
   asio::post(thread_->pool, [garbage = std::move(garbage)]() mutable {
     garbage.reset();
-    // Each job's threads leave freed pages in other arenas.
+    // Each job's threads leave freed pages in their own malloc arenas, so return those to the system.
     malloc_trim(0);
   });
 }

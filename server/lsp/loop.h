@@ -17,10 +17,10 @@ public:
   Loop();
   ~Loop();
 
-  /// Until stop(), after which it may run again. A task that throws costs only itself.
+  /// Runs tasks until stop(), and may then be called again. A task's exception goes to `onError`.
   void run(const std::function<void(const std::exception&)>& onError);
   void stop();
-  /// Any thread may call it.
+  /// Queues a task for the loop. This function is thread-safe.
   void post(std::function<void()> task);
   void every(std::chrono::milliseconds period, std::function<void()> task);
 
@@ -29,15 +29,15 @@ private:
   std::unique_ptr<State> state_;
 };
 
-/// One thread that does the loop's slow work, a piece at a time and in order.
+/// A thread that runs slow jobs for the loop, one at a time and in order.
 class Worker {
 public:
   explicit Worker(Loop& loop);
-  /// Stops the work and waits for it. Nothing more is called back.
+  /// Cancels the pending jobs and waits for the thread. No callback runs afterwards.
   ~Worker();
 
-  /// Runs `work(stop_token)` on the worker, then `done(result)` or `failed(error)` on the loop, which those
-  /// two never leave. `failed` also gets what `done` throws.
+  /// Runs `work(stop_token)` on the worker, then `done(result)` or `failed(error)` on the loop. Both
+  /// callbacks are also stored and destroyed on the loop. `failed` also gets what `done` throws.
   template <class Work, class Done>
   std::stop_source submit(Work work, Done done, std::function<void(std::exception_ptr)> failed) {
     auto result = std::make_shared<std::optional<decltype(work(std::stop_token()))>>();
@@ -46,7 +46,7 @@ public:
         [done = std::move(done), result] { done(std::move(**result)); }, std::move(failed));
   }
 
-  /// Lets go of something there, because closing a large binary takes a while.
+  /// Releases `garbage` on the worker thread, because closing a large binary takes a while.
   void discard(std::shared_ptr<const void> garbage);
 
 private:

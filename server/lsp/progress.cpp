@@ -29,7 +29,7 @@ ProgressReports::Handle ProgressReports::open(const std::string& title) {
   };
   return {
       token, [this, token, last = std::make_shared<Last>()](const Progress& progress) {
-        // Reports of how far a step is come by the thousand, but a long step may report only once.
+        // Throttle reports within a step, but pass on each new step, since a long step may report only once.
         const Clock::time_point now = Clock::now();
         const size_t which = std::hash<std::string_view>()(progress.step);
         if (last->step.exchange(which) == which && now < last->time.load() + std::chrono::milliseconds(50))

@@ -18,7 +18,7 @@ public:
 
   struct Handle {
     std::string token;
-    /// For the job, on any thread. Nothing is shown until it first reports.
+    /// The job's progress callback, which any thread may call. Nothing is shown until the first call.
     decltype(Job::onProgress) report;
   };
   Handle open(const std::string& title);

@@ -9,31 +9,31 @@
 
 namespace heatline {
 
-/// One line in each binary that has it.
+/// The same source line in each binary that has code for it.
 using ProbeBuilds = std::vector<std::pair<const BinaryProbes*, const ProbeLine*>>;
 
-/// A probe-able line of today's text.
+/// A line of the current source text on which a probe can be placed.
 struct PlacedProbes {
   std::string path;
-  /// From 1.
+  /// Lines are numbered from 1.
   uint32_t line = 0;
   ProbeBuilds builds;
 
-  /// "entry" or "2 statements, inline call", with the function.
+  /// Returns a label such as "entry in main" or "2 statements, inline call in parse".
   std::string label() const;
 };
 
-/// By path and line. Left out are lines that were edited since their build, stale functions and files that
-/// are not here.
+/// Returns the probe lines sorted by path and line. It omits lines that were edited since their build, stale
+/// functions, and files that are not on this machine.
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
                                       const ViewOptions& options);
 
-/// For ProbeQuery::line: where `today`'s line is in the compiled text or, with `orAbove`, the nearest above
-/// it that is there. Without `today`, the text on disk is meant. Any thread may call the result.
+/// Returns a thread-safe callback for ProbeQuery::line that maps `line` of `today` to the compiled text. With
+/// `orAbove`, it falls back to the nearest line above that maps. A null `today` means the text on disk.
 std::function<std::optional<uint32_t>(const SourceFile&)> compiledLineOf(TextPointer today, uint32_t line,
                                                                          bool orAbove);
 
-/// "entry" or "2 statements, inline call".
+/// Returns a label such as "entry" or "2 statements, inline call".
 std::string siteKindsLabel(const std::vector<const ProbeSite*>& sites);
 
 }  // namespace heatline

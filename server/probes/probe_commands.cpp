@@ -10,7 +10,7 @@
 namespace heatline {
 namespace {
 
-/// A name that the kernel takes for an event, such as "app_cpp_L12".
+/// Returns a valid name for a kernel trace event, such as "app_cpp_L12".
 std::string eventNameFor(const std::string& path, uint32_t line) {
   std::string name = std::filesystem::path(path).filename().native().substr(0, 32);
   std::ranges::replace_if(
@@ -26,7 +26,7 @@ std::string forEachSite(const ProbeLine& line, std::string_view between, Spell s
   return fmt::to_string(fmt::join(parts, between));
 }
 
-/// perf refuses a second probe of one name, so further sites get a number.
+/// perf refuses a second probe with the same name, so further sites get a number.
 std::string perfEvent(const std::string& event, const ProbeLine& line, const ProbeSite& site) {
   const auto index = &site - line.sites.data();
   return index == 0 ? "heatline:" + event : fmt::format("heatline:{}_{}", event, index);
@@ -42,7 +42,7 @@ ProbeCommand perfCommand(const std::string& target, const ProbeLine& line, const
 
 template <class Place>
 ProbeCommand bpftraceCommand(const ProbeLine& line, const std::string& event, Place place) {
-  // Built without a disassembler, as Debian's is, it cannot tell that an address starts an instruction.
+  // A bpftrace without a disassembler, like Debian's, needs --unsafe as it cannot find instruction starts.
   const bool isInside =
       std::ranges::any_of(line.sites, [](const ProbeSite& site) { return site.symbolOffset != 0; });
   return {"bpftrace", "bpftrace one-liner",
@@ -79,14 +79,14 @@ std::vector<ProbeCommand> kernelCommands(const BinaryProbes& binary, const Probe
 
 std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const ProbeLine& line,
                                           const std::string& event) {
-  // The kernel splits a probe's definition at blanks and cuts it at #, and has no quotes; bpftrace's parser
-  // has troubles of its own. So an awkward path is opened by the shell, and named by its descriptor.
+  // The kernel splits a probe definition at blanks, cuts it at # and has no quoting, and bpftrace's parser
+  // also rejects some paths. So the shell opens such a path, and the probe names it by its descriptor.
   const bool isPlain = std::ranges::all_of(binary.path, [](char letter) {
     return std::isalnum(static_cast<uint8_t>(letter)) != 0 ||
            std::string_view("/._-").find(letter) != std::string_view::npos;
   });
   const std::string path = isPlain ? binary.path : "/proc/self/fd/9";
-  // Alone of the three, bpftrace takes an address and finds the offset itself.
+  // Unlike perf and tracefs, bpftrace takes an ELF address and computes the file offset itself.
   ProbeCommand bpftrace = bpftraceCommand(line, event, [&](const ProbeSite& site) {
     return fmt::format("uprobe:{}:{:#x}", path, raw(site.address));
   });
@@ -95,7 +95,7 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
   if (!isPlain)
     for (ProbeCommand* command : {&bpftrace, &tracefs}) command->text += " 9<" + shellQuoted(binary.path);
 
-  // perf hands the kernel the real path, whatever it is given. To the kernel, the byte 0xa0 is a blank too.
+  // perf passes the real path to the kernel, so a descriptor cannot help. The kernel treats 0xa0 as a blank.
   if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
     return {{"perf", "tracefs command for perf", tracefs.text}, bpftrace, tracefs};
   return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,

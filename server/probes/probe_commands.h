@@ -11,7 +11,7 @@ struct ProbeCommand {
   /// "perf", "bpftrace" or "tracefs".
   std::string tool;
   std::string label;
-  /// One line for a shell.
+  /// The command as one line of shell text.
   std::string text;
 };
 

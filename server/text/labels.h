@@ -5,23 +5,23 @@
 #include <string>
 #include <string_view>
 
-/// Figures and names as people read them. All results are printable.
+/// These functions format numbers and names for display. All results are printable.
 namespace heatline {
 
-/// "12.3%", from a share of 0 to 1.
+/// Formats a share from 0 to 1 as in "12.3%".
 std::string percentLabel(double share);
-/// "1,234".
+/// Groups the digits as in "1,234".
 std::string numberLabel(int64_t number);
-/// "1 sample" or "1,234 samples".
+/// Returns a label such as "1 sample" or "1,234 samples".
 std::string samplesLabel(int64_t samples);
-/// "1.25 s", "3.4 MiB" or "12.3 M", by the event's unit.
+/// Formats a weight in the event's unit, as in "1.25 s", "3.4 MiB" or "12.3 M".
 std::string weightLabel(double weight, std::string_view unit);
-/// The same with its sign: "−120 ms".
+/// Works like weightLabel, but always adds a sign, as in "−120 ms".
 std::string differenceLabel(double weight, std::string_view unit);
 
-/// The function's readable name. Template arguments give way first when it is wider than `width`.
+/// Returns the function's readable name. If it is wider than `width`, template arguments are elided first.
 std::string functionLabel(std::string_view symbol, size_t width = 80);
-/// Relative to the first of `roots` that holds it. Among several, it starts with that one's name.
+/// Makes `path` relative to the first root that contains it. With several roots, that root's name is kept.
 std::string pathLabel(const std::string& path, std::span<const std::filesystem::path> roots);
 /// A line of source without its indentation.
 std::string codeLabel(std::string_view line);

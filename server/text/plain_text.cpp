@@ -18,7 +18,7 @@ struct Letter {
   bool valid = true;
 };
 
-/// A byte that starts no valid character stands alone.
+/// Decodes the first UTF-8 character. A byte that starts no valid character is returned as an invalid Letter.
 Letter firstLetterOf(std::string_view text) {
   utf8proc_int32_t code = 0;
   const auto size = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &code);
@@ -57,7 +57,7 @@ std::string printable(std::string_view text) {
 }
 
 bool isUtf8(std::string_view text) {
-  // Without an early exit, the compiler takes many bytes at once.
+  // This pass has no early exit, so that the compiler can vectorize it.
   if (std::accumulate(text.begin(), text.end(), uint8_t{}, std::bit_or<uint8_t>()) < 0x80) return true;
   bool valid = true;
   forEachLetter(text, [&](const Letter& letter, std::string_view) { valid = valid && letter.valid; });
@@ -107,7 +107,7 @@ std::string shellQuoted(std::string_view text) {
     } else if (printable(bytes) == bytes) {
       word += bytes;
     } else {
-      // Pasted into a terminal, the byte itself would act as a key.
+      // Escape the bytes, because a terminal would treat a pasted control character as a key press.
       word += "'$'";
       for (const char byte : bytes) word += fmt::format("\\{:03o}", static_cast<uint8_t>(byte));
       word += "''";

@@ -3,11 +3,11 @@
 #include <string>
 #include <string_view>
 
-/// Names and paths come from profiles and binaries, and can hold any bytes. These keep them text.
+/// Names and paths from profiles and binaries can hold any bytes. These functions make them safe to show.
 namespace heatline {
 
-/// Valid UTF-8 on one line. Control characters, marks that reorder text and stray bytes become escapes
-/// such as \x1b.
+/// Returns valid UTF-8 on one line. Control characters, bidirectional controls and invalid bytes become
+/// escapes such as \x1b.
 std::string printable(std::string_view text);
 
 bool isUtf8(std::string_view text);
@@ -19,10 +19,10 @@ size_t widthOf(std::string_view text);
 std::string cutEnd(std::string_view text, size_t width);
 std::string cutStart(std::string_view text, size_t width);
 
-/// One word for a POSIX shell.
+/// Quotes `text` as one word for a POSIX shell.
 std::string shellQuoted(std::string_view text);
 
-/// Printable text as Markdown that shows it unchanged: as prose, and as code.
+/// These two functions escape printable text so that Markdown shows it unchanged, as prose or as code.
 std::string markdownText(std::string_view text);
 std::string markdownCode(std::string_view text);
 

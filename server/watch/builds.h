@@ -4,8 +4,8 @@
 
 namespace heatline {
 
-/// When the last of `binaries`, or of the programs, libraries and modules under `roots`, was written or put
-/// in place. The epoch if there is none.
+/// Returns the latest time at which one of `binaries`, or a program, shared library or kernel module under
+/// `roots`, was written or moved into place. Returns the epoch if there is no such file.
 FileTime lastBuildTime(std::vector<std::filesystem::path> binaries,
                        std::span<const std::filesystem::path> roots, const std::stop_token& stop);
 

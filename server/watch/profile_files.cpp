@@ -17,11 +17,11 @@
 namespace heatline {
 namespace {
 
-/// The kernel grants a read lease only on a file that nobody has open for writing. Nothing where it cannot
-/// tell: on another user's file, or a network's.
+/// Probes with a read lease, which the kernel grants only if nobody has the file open for writing. Returns
+/// nothing where leases are unavailable, as on another user's file or a network file system.
 std::optional<bool> hasWriter(const std::filesystem::path& path) try {
   const Descriptor file = openRegularFile(path);
-  // A writer that comes during the lease sends a signal. SIGIO would end the process; this one is ignored.
+  // A writer that opens the file during the lease raises a signal. SIGIO is fatal, but SIGURG is ignored.
   fcntl(file.get(), F_SETSIG, SIGURG);
   if (fcntl(file.get(), F_SETLEASE, F_RDLCK) == 0) return false;
   return errno == EAGAIN ? std::optional(true) : std::nullopt;
@@ -93,7 +93,7 @@ bool isBeingWritten(const std::filesystem::path& profile) {
 
 std::string recordCommandLine(const std::string& command, const std::filesystem::path& output) {
   // DWARF unwinding gives stacks whatever the program was compiled with.
-  // Newer kernels refuse stacks altogether to a user who may not see theirs, unless perf leaves those out.
+  // Newer kernels refuse all stacks to a user who may not see kernel stacks, unless perf excludes those.
   const bool isConfined = geteuid() != 0 && paranoiaLevel() >= 2;
   return fmt::format("perf record --call-graph dwarf{} -F 999 -o {} -- {}",
                      isConfined ? " --user-callchains" : "", shellQuoted(output.native()), command);

@@ -24,7 +24,7 @@ bool isBeingWritten(const std::filesystem::path& profile);
 /// A shell command that records `command`, which is shell text itself, into `output`.
 std::string recordCommandLine(const std::string& command, const std::filesystem::path& output);
 
-/// Why perf will not record for this user here, and what to do; nothing if it should.
+/// Explains why perf will not record for this user, and what to do. Returns nothing if perf should work.
 std::optional<std::string> whyPerfIsRefused();
 
 }  // namespace heatline
