@@ -14,6 +14,8 @@ struct SourceMark {
   /// The parameter, variable or label declared here. Empty if the mark comes from an instruction or an
   /// inlined call, in which case it points at the start of some token.
   std::string_view name;
+  /// The function that is inlined here, named like FunctionShape::name.
+  std::string_view callee;
 
   auto operator<=>(const SourceMark&) const = default;
 };

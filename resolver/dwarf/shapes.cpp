@@ -34,10 +34,11 @@ public:
     copies_.clear();
     for (const InlineTree::Scope& scope : tree.scopes()) addCopy(dieAt(*body, scope.offset).value_or(*body));
     for (uint32_t scope = 1; scope < copies_.size(); ++scope) {
-      const CompiledFrame call =
-          reader_.callSiteOf(dieAt(*body, tree.scopes()[scope].offset).value_or(*body));
+      Dwarf_Die die = dieAt(*body, tree.scopes()[scope].offset).value_or(*body);
+      const CompiledFrame call = reader_.callSiteOf(die);
+      const CompiledFunction* callee = reader_.functionOf(die);
       if (FunctionShape* owner = ownerOf(call.file, call.line, tree, tree.scopes()[scope].parent))
-        owner->marks.push_back({call.line, call.column});
+        owner->marks.push_back({call.line, call.column, {}, callee != nullptr ? writtenNameOf(*callee) : ""});
     }
     addRows(*body, tree);
   }

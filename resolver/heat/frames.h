@@ -25,8 +25,10 @@ struct SourceFile {
   bool own = false;
   /// Files here that it might be, when none could be chosen.
   std::vector<std::string> rivals;
-  /// Whether it is here, but is not read because only a profile names it and it may be private.
+  /// Whether it is here, but is not read because it may be private.
   bool isWithheld = false;
+  /// Whether its recorded path is in the workspace, and nothing is there.
+  bool isDeleted = false;
   /// One for each binary that it is part of.
   std::vector<SourceStamp> stamps;
   /// The text that Line::placed counts in, and what could not be placed. Null if the file cannot be read. The

@@ -1,6 +1,7 @@
 #include "resolver/load/load.h"
 
 #include <atomic>
+#include <set>
 
 #include "resolver/load/binary_mapper.h"
 #include "resolver/load/early_lookups.h"
@@ -131,6 +132,8 @@ private:
       if (const RecordedFrames* recorded = recordedFramesOf(id);
           recorded == nullptr || recorded->symbolOffset || !hasLines(*recorded))
         wanted_[profile.locations[id].object].push_back(id);
+      else
+        hasOwnLines_.insert(profile.locations[id].object);
   }
 
   void mapAll() {
@@ -156,6 +159,12 @@ private:
             return recordedFramesOf(location) != nullptr && hasLines(*recordedFramesOf(location));
           }))
         symbolized_->objects[id].problems.clear();
+      // The binary was read when the export was made, so it would give the remaining locations no line
+      // either.
+      if (!mapped.binary() && profile.isExport && hasOwnLines_.contains(id)) {
+        symbolized_->objects[id].problems.clear();
+        mappedBinaries_->objects[id] = nullptr;
+      }
     }
   }
 
@@ -245,6 +254,8 @@ private:
   std::shared_ptr<SymbolizedProfile> symbolized_ = std::make_shared<SymbolizedProfile>();
   std::shared_ptr<MappedBinaries> mappedBinaries_ = std::make_shared<MappedBinaries>();
   std::optional<FileTime> recorded_;
+  /// The objects for which the profile supplies lines itself.
+  std::set<ObjectId> hasOwnLines_;
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
   Table<LocationId, Resolution> resolutions_;

@@ -110,9 +110,9 @@ private:
   LocationId copy(const Location& location) {
     using enum Object::Kind;
     const Object& object = part_.objects[location.object];
-    const bool described = location.recorded != noId<RecordedFramesId>;
+    const bool hasFrames = location.recorded != noId<RecordedFramesId>;
     const RecordedFrames original =
-        described ? part_.recordedFrames[location.recorded] : RecordedFrames{.hasPosition = true};
+        hasFrames ? part_.recordedFrames[location.recorded] : RecordedFrames{.hasPosition = true};
     RecordedFrames recorded = original;
     Location result{.object = objects_[location.object], .position = location.position};
 
@@ -126,7 +126,7 @@ private:
     result.position = recorded.hasPosition ? *position : 0;
 
     lostKernelPlaces_ |= recorded != original;
-    if (described || recorded != original) result.recorded = builder_.recorded(recorded);
+    if (hasFrames || recorded != original) result.recorded = builder_.recorded(recorded);
     return builder_.location(result);
   }
 
@@ -164,9 +164,10 @@ Profile merge(std::span<const Profile> profiles) {
     MergedPart part(builder, profile, reference);
     part.add(events, static_cast<uint32_t>(index));
     merged.duration = std::max(merged.duration, profile.duration);
+    merged.isExport = profile.isExport && (index == 0 || merged.isExport);
 
-    for (const auto& [path, builds] : profile.sources)
-      std::ranges::copy(builds, std::back_inserter(merged.sources[path]));
+    for (const auto& [path, stamps] : profile.sources)
+      std::ranges::copy(stamps, std::back_inserter(merged.sources[path]));
     for (Problem problem : profile.problems) {
       if (profiles.size() > 1) problem.cause = fmt::format("Profile {}: {}", index + 1, problem.cause);
       if (problem.share && allSamples > 0)

@@ -91,7 +91,9 @@ Problem unverified(const WantedBinary& wanted, const ElfImage& image) {
       Reason::UnverifiedBinary,
       fmt::format("The recording has no build id for {}, so nothing proves that this is the file that ran{}.",
                   wanted.path, inodeFits ? "" : ", and its inode is another"),
-      "Link with -Wl,--build-id and record with --buildid-mmap."};
+      image.buildId().empty() ? "Link with -Wl,--build-id."
+                              : "Record to a file without -z, or add --buildid-mmap and run perf "
+                                "buildid-cache --add on the binary."};
 }
 
 }  // namespace

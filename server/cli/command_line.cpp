@@ -207,7 +207,7 @@ int runCommandLine(int count, char** arguments) try {
   app.set_version_flag("--version", fmt::format("heatline {}", version), "Print the version and exit");
   addGenerateOption(app);
   app.get_formatter()->column_width(32);
-  app.footer("Record with `perf record --call-graph dwarf ./program`, then run `heatline report`.");
+  app.footer("Record with `perf record --call-graph dwarf -F 999 ./app`, then run `heatline report`.");
   app.require_subcommand(0, 1);
   const std::map<const CLI::App*, Subcommand> runs = addSubcommands(app, options);
   app.add_subcommand("serve", "Be an editor's language server")

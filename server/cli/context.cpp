@@ -74,7 +74,7 @@ Environment Context::environment() {
 ViewContext Context::load() {
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error("there is no perf.data here")
-        .withRemedy("record one with `perf record --call-graph dwarf ./program`, or name a profile");
+        .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   Reload request{.selection = selection, .keepTimes = selection.filter.time.has_value()};
   shown_ = reload(request, {}, resolver, history, job());

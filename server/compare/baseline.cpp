@@ -30,6 +30,10 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
   const Profile& profile = symbolized.profile;
   const std::string name = symbolized.paths.front().filename();
   const Event& event = after.event();
+  if (after.symbolized().profile.tallies.empty())
+    throw Error("{} has no samples, so it cannot be compared",
+                after.symbolized().paths.front().filename().string())
+        .withRemedy("record it again, for longer");
   const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
     return std::pair(other.countsTheSameAs(event), other.name == event.name);
   });

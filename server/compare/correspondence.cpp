@@ -32,6 +32,25 @@ std::string_view objectNameOf(const SymbolizedProfile& symbolized, FunctionId fu
   return baseNameOf(symbolized.profile.objects[symbolized.frames.functions[function].object].path);
 }
 
+/// Marks as unknown each function that has lines in `one` run and only a name in the `other`, as when its
+/// unit was compiled without -g. The functions that are inlined into it cannot be seen there either.
+void markCodeWithoutLines(const Frames& one, const Table<FunctionId, FileId>& files,
+                          std::vector<bool>& unknown, const Frames& other,
+                          const Table<FunctionId, FileId>& otherFiles, std::vector<bool>& otherUnknown) {
+  std::unordered_map<std::string_view, FunctionId> withoutLines;
+  for (const FunctionId id : other.functions.ids())
+    if (otherFiles[id] == noId<FileId>) withoutLines.emplace(other.functions[id].symbol, id);
+  for (const FunctionId id : other.functions.ids())
+    if (otherFiles[id] != noId<FileId>) withoutLines.erase(other.functions[id].symbol);
+  for (const LocationId location : one.chains.ids()) {
+    const FunctionId outermost = one.at(location).back().function;
+    const auto namesake = withoutLines.find(one.functions[outermost].symbol);
+    if (files[outermost] == noId<FileId> || namesake == withoutLines.end()) continue;
+    otherUnknown[indexOf(namesake->second)] = true;
+    for (const Frame& frame : one.at(location)) unknown[indexOf(frame.function)] = true;
+  }
+}
+
 }  // namespace
 
 Correspondence::Correspondence(const SymbolizedProfile& before, const SymbolizedProfile& after)
@@ -126,29 +145,46 @@ void Correspondence::matchFunctions() {
   const auto keyOf = [](const auto& place, std::string_view name) {
     return fmt::format("{}\n{}", place, name);
   };
-  const auto lineKey = [&](LineId line, const Function& function) {
-    return line != noId<LineId> ? keyOf(indexOf(line), function.symbol) : "";
+  const auto mangled = [](const Function& function) { return function.symbol; };
+  const auto readable = [](const Function& function) { return readableName(function.symbol); };
+  // A function that was renamed, or a lambda that got another number, still has its head. The instances of a
+  // template share theirs, and are told apart by their arguments.
+  const auto unnamed = [](const Function& function) {
+    const std::string name = readableName(function.symbol);
+    return function.isImplicit || replaceTemplateArguments(name, "") != name ? name : "";
   };
-
-  pairFunctionsBy([&](FunctionId id) { return lineKey(definitionOf(id).id, old_.functions[id]); },
-                  [&](FunctionId id) { return lineKey(new_.functions[id].definition, new_.functions[id]); });
-  // A function whose head is still there is not its namesake further down, as one lambda is not another.
-  // Exports give readable names, and may not say where a function starts.
-  const bool hasHeads =
-      std::ranges::any_of(new_.functions, [](const Function& one) { return one.definition != noId<LineId>; });
-  for (const bool isReadable : {false, true}) {
-    const auto nameOf = [=](const Function& function) {
-      return isReadable ? readableName(function.symbol) : function.symbol;
+  const auto pairByHead = [&](auto nameOf, bool onlyEdited) {
+    const auto lineKey = [&](LineId line, const Function& function) {
+      return line != noId<LineId> ? keyOf(indexOf(line), nameOf(function)) : "";
     };
     pairFunctionsBy(
         [&](FunctionId id) {
+          const bool isWanted = !onlyEdited || (oldFiles_[id] != noId<FileId> && isEdited(oldFiles_[id]));
+          return isWanted ? lineKey(definitionOf(id).id, old_.functions[id]) : "";
+        },
+        [&](FunctionId id) { return lineKey(new_.functions[id].definition, new_.functions[id]); });
+  };
+  pairByHead(mangled, false);
+  pairByHead(readable, false);
+  pairByHead(unnamed, true);
+
+  // A function whose head is still there is not its namesake further down, as one lambda is not another.
+  // Exports give readable names, and may not say where a function starts.
+  std::set<LineId> newHeads;
+  for (const Function& function : new_.functions)
+    if (function.definition != noId<LineId>) newHeads.insert(function.definition);
+  const auto pairByName = [&](auto nameOf) {
+    pairFunctionsBy(
+        [&](FunctionId id) {
           const Counterpart head = definitionOf(id);
-          const bool isElsewhere =
-              hasHeads && head.kind == Counterpart::Kind::Paired && head.id == noId<LineId>;
+          const bool isElsewhere = !newHeads.empty() && head.kind == Counterpart::Kind::Paired &&
+                                   (head.id == noId<LineId> || newHeads.contains(head.id));
           return isElsewhere ? "" : keyOf(oldHome(id), nameOf(old_.functions[id]));
         },
         [&](FunctionId id) { return keyOf(newHome(id), nameOf(new_.functions[id])); });
-  }
+  };
+  pairByName(mangled);
+  pairByName(readable);
   pairFunctionsBy(
       [&](FunctionId id) { return hasLeftItsFile(id) ? readableName(old_.functions[id].symbol) : ""; },
       [&](FunctionId id) { return readableName(new_.functions[id].symbol); });
@@ -193,6 +229,8 @@ void Correspondence::findUnknownFunctions() {
     unknownNew_[indexOf(now)] = true;
     for (const FunctionId old : namesakes->second) unknownOld_[indexOf(old)] = true;
   }
+  markCodeWithoutLines(old_, oldFiles_, unknownOld_, new_, newFiles_, unknownNew_);
+  markCodeWithoutLines(new_, newFiles_, unknownNew_, old_, oldFiles_, unknownOld_);
 }
 
 /// A line without a counterpart has a cost of zero on the other side only if all lines of its function there

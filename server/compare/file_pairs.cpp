@@ -17,6 +17,14 @@ size_t sharedEnding(std::string_view one, std::string_view other) {
   return shared == std::min(one.size(), other.size()) ? shared : slash != one.npos ? one.size() - slash : 0;
 }
 
+bool areInOneBinary(const SourceFile& one, const SourceFile& other) {
+  return std::ranges::any_of(one.stamps, [&](const SourceStamp& stamp) {
+    return std::ranges::any_of(other.stamps, [&](const SourceStamp& same) {
+      return stamp.buildId.matches(same.buildId) || (stamp.time && stamp == same);
+    });
+  });
+}
+
 /// The names of the functions in each file, made only for the files that are asked for.
 class FunctionNames {
 public:
@@ -71,7 +79,8 @@ FilePairs::FilePairs(const Frames& before, const Frames& after)
   for (const FileId id : before.files.ids())
     if (const auto same = byPath.extract(before.files[id].path)) partners[id] = same.mapped();
 
-  // In another checkout, a file has the same name and some of the same functions.
+  // In another checkout, a file has the same name and some of the same functions. A file that was
+  // renamed has only the functions.
   struct Choice {
     size_t ending;
     FileId old, now;
@@ -80,24 +89,28 @@ FilePairs::FilePairs(const Frames& before, const Frames& after)
   std::multimap<std::string_view, FileId> byName;
   for (const auto& [path, id] : byPath) byName.emplace(baseNameOf(path), id);
   FunctionNames oldNames(before), newNames(after);
-  for (const FileId old : before.files.ids())
-    for (auto [entry, end] = byName.equal_range(baseNameOf(before.files[old].path));
+  for (const FileId old : before.files.ids()) {
+    const SourceFile& oldFile = before.files[old];
+    for (auto [entry, end] = oldFile.isDeleted ? std::pair(byName.begin(), byName.end())
+                                               : byName.equal_range(baseNameOf(oldFile.path));
          partners[old] == noId<FileId> && entry != end; ++entry) {
-      const SourceFile &oldFile = before.files[old], &newFile = after.files[entry->second];
+      const SourceFile& newFile = after.files[entry->second];
+      if (!newFile.own && entry->first != baseNameOf(oldFile.path)) continue;
       const auto isShared = [&, now = entry->second](const std::string& name) {
         return newNames.in(now).contains(name);
       };
       if (std::ranges::any_of(oldNames.in(old), isShared) &&
-          !(oldFile.own && newFile.own && areOneBuild(oldFile, newFile)))
+          !(oldFile.own && newFile.own && areInOneBinary(oldFile, newFile)))
         choices.push_back({sharedEnding(oldFile.path, newFile.path), old, entry->second});
     }
+  }
   std::ranges::stable_sort(choices, std::greater(), &Choice::ending);
   std::set<FileId> taken;
   std::set<std::string> checkouts;
   for (const auto& [ending, old, now] : choices) {
     if (partners[old] != noId<FileId> || !taken.insert(now).second) continue;
     partners[old] = now;
-    if (const std::string& path = before.files[old].path; after.files[now].own)
+    if (const std::string& path = before.files[old].path; after.files[now].own && ending != 0)
       checkouts.insert(path.substr(0, path.size() - ending));
   }
 
@@ -105,9 +118,9 @@ FilePairs::FilePairs(const Frames& before, const Frames& after)
     const auto holdsIt = [&](const std::string& checkout) {
       return isWithin(before.files[id].path, checkout);
     };
-    own.push_back(partners[id] != noId<FileId>
-                      ? after.files[partners[id]].own
-                      : before.files[id].own || std::ranges::any_of(checkouts, holdsIt));
+    own.push_back(partners[id] != noId<FileId> ? after.files[partners[id]].own
+                                               : before.files[id].own || before.files[id].isDeleted ||
+                                                     std::ranges::any_of(checkouts, holdsIt));
   }
 }
 

@@ -70,7 +70,8 @@ void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token canc
   const bool isChoice = !paths.empty();
   if (!isChoice) paths = coming();
   if (paths.empty())
-    throw Error("there is no perf.data in the workspace").withRemedy("record one with `perf record -g`");
+    throw Error("there is no perf.data in the workspace")
+        .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`");
   const bool isOther = paths != profiles();
   const auto edit = [paths, isChoice, isOther](Selection& selection) {
     if (isOther) selection.filter = {};

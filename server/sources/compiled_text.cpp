@@ -24,15 +24,19 @@ struct Candidate {
 /// fit, the earlier is the safer guess, because a line that differs between them then gets no count.
 std::vector<Candidate> candidatesAt(FileTime built, const std::vector<Sighting>& sightings) {
   constexpr size_t candidateLimit = 200;
+  const FileTime now = std::chrono::system_clock::now();
   std::vector<Candidate> onDisk, earlier, later;
   for (size_t index = 0; index < sightings.size(); ++index) {
     const Sighting& seen = sightings[index];
     // A file that is moved into place brings an older time with it, which shows if another was there then.
     const bool isBackdated =
         index > 0 && seen.modified < sightings[index - 1].until && seen.md5 != sightings[index - 1].md5;
+    // A text that was kept for a build with a time in the future says nothing about real builds until then.
+    const bool wasReplaced = index + 1 < sightings.size() && sightings[index + 1].statusChanged <= built &&
+                             built != seen.until && built <= now;
     if ((isBackdated ? seen.statusChanged : seen.modified) > built)
       later.push_back({seen.md5});
-    else if (built <= seen.until)
+    else if (built <= seen.until && !wasReplaced)
       onDisk.push_back({seen.md5, true, seen.statusChanged <= built});
     else
       earlier.push_back({seen.md5});
@@ -70,8 +74,9 @@ public:
     compiled_->text = isOneText ? first : today();
     FileVerdict verdict{compiled_};
     for (const Finding& finding : findings)
-      verdict.places.push_back(finding.whole ? placeWholeText(finding.whole) : placeFunctions(finding));
-    if (!isOneText) compiled_->staleReason = reasonFor(findings);
+      verdict.places.push_back(finding.whole ? placeWholeText(finding) : placeFunctions(finding));
+    if (!isOneText || std::ranges::any_of(findings, &Finding::isDisputed))
+      compiled_->staleReason = reasonFor(findings);
     return verdict;
   }
 
@@ -88,8 +93,12 @@ private:
     TextPointer whole;
     /// Whether a checksum or the file's times bear that out.
     bool isConfirmed = false;
+    /// The lines that would be other statements if today's text was compiled, which fits as well.
+    std::set<uint32_t> disputed;
     /// By function.
     std::vector<FunctionPlace> functions;
+
+    bool isDisputed() const { return !disputed.empty(); }
   };
 
   const TextPointer& today() const { return compiled_->onDisk.text; }
@@ -107,6 +116,7 @@ private:
     std::tie(finding.whole, finding.isConfirmed) = wholeTextOf(stamps.front(), compilation.functions);
     for (const SourceStamp& stamp : std::span(stamps).subspan(1))
       if (wholeTextOf(stamp, compilation.functions).first != finding.whole) finding.whole = nullptr;
+    if (finding.whole && !finding.isConfirmed) finding.disputed = disputedLines(finding.whole, compilation);
     finding.functions.assign(compilation.functions.size(), {finding.whole});
     if (!finding.whole && !compilation.isRecorded) findFunctions(finding);
     return finding;
@@ -124,11 +134,22 @@ private:
       const bool canTell = hasColumns_ && std::ranges::any_of(shapes, &FunctionShape::line);
       const TextPointer text = candidate.wasOnDisk || canTell ? textOf(candidate.md5) : nullptr;
       if (!text) continue;
-      const Fit fit = ShapeFitter(*text, hasColumns_).fit(shapes);
+      const Fit fit = ShapeFitter(*text, positions_).fit(shapes);
       if (candidate.wasOnDisk ? fit.isExact() : fit.isConclusive()) return {text, candidate.wasOnDisk};
       if (candidate.wasSurelyOnDisk && fit.contradictions == 0 && !doubtful) doubtful = text;
     }
     return {doubtful, true};
+  }
+
+  std::set<uint32_t> disputedLines(const TextPointer& text, const Compilation& compilation) const {
+    std::set<uint32_t> disputed;
+    if (text == today() || !ShapeFitter(*today(), positions_).fit(compilation.functions).isExact())
+      return disputed;
+    const LineMap map(*text, *today());
+    for (const FunctionShape& shape : compilation.functions)
+      for (const SourceMark& mark : shape.marks)
+        if (map.after(mark.line).value_or(mark.line) != mark.line) disputed.insert(mark.line);
+    return disputed;
   }
 
   /// A text from near the build goes first, since a function that was edited later may still be whole in it.
@@ -141,7 +162,8 @@ private:
     for (const Candidate& candidate : std::span(candidates).first(std::min(candidates.size(), searchLimit))) {
       const TextPointer text = hasColumns_ ? textOf(candidate.md5) : nullptr;
       if (!text) continue;
-      const std::vector<std::optional<int32_t>> shifts = ShapeFitter(*text, true).find(compilation.functions);
+      const std::vector<std::optional<int32_t>> shifts =
+          ShapeFitter(*text, positions_).find(compilation.functions);
       for (size_t index = 0; index < shifts.size(); ++index)
         if (shifts[index] && !finding.functions[index].text)
           finding.functions[index] = {text, *shifts[index]};
@@ -176,9 +198,11 @@ private:
     return map;
   }
 
-  std::function<uint32_t(uint32_t)> placeWholeText(const TextPointer& text) {
-    if (text == compiled_->text) return std::identity();
-    return [map = mapFrom(text)](uint32_t line) { return map->after(line).value_or(0); };
+  std::function<uint32_t(uint32_t)> placeWholeText(const Finding& finding) {
+    if (finding.whole == compiled_->text && finding.disputed.empty()) return std::identity();
+    return [map = mapFrom(finding.whole), disputed = finding.disputed](uint32_t line) {
+      return disputed.contains(line) ? 0 : map->after(line).value_or(0);
+    };
   }
 
   std::function<uint32_t(uint32_t)> placeFunctions(const Finding& finding) {
@@ -211,7 +235,7 @@ private:
   /// Of the functions of that name that are not `taken`, the nearest to the line `expected`.
   std::optional<StaleFunction> findHead(const FunctionShape& shape, int64_t expected,
                                         const std::set<uint32_t>& taken) const {
-    const ShapeFitter fitter(*compiled_->text, hasColumns_);
+    const ShapeFitter fitter(*compiled_->text, positions_);
     std::vector<uint32_t> heads = fitter.headsOf(shape);
     std::erase_if(heads, [&](uint32_t head) { return taken.contains(head); });
     if (heads.empty()) return std::nullopt;
@@ -223,12 +247,15 @@ private:
   std::string reasonFor(const std::vector<Finding>& findings) const {
     const std::string name = std::filesystem::path(path_).filename();
     const auto unknown = std::ranges::find(findings, nullptr, &Finding::whole);
+    if (unknown == findings.end() && std::ranges::any_of(findings, &Finding::isDisputed))
+      return fmt::format("Two versions of {} fit the binary, and some lines changed places between them.",
+                         name);
     if (unknown == findings.end() || unknown->compilation->file.stamps.size() > 1)
       return fmt::format("The profile's code was built from different versions of {}.", name);
     const Compilation& compilation = *unknown->compilation;
     if (!compilation.file.stamps.front().md5.empty())
       return fmt::format("{} is not the text that was compiled: its checksum differs.", name);
-    if (!ShapeFitter(*today(), hasColumns_).fit(compilation.functions).isExact())
+    if (!ShapeFitter(*today(), positions_).fit(compilation.functions).isExact())
       return fmt::format("{} is not the text that was compiled: its code is laid out differently.", name);
     return fmt::format("{} was changed after the {}.", name,
                        compilation.isRecorded ? "profile was written" : "binary was built");
@@ -236,7 +263,8 @@ private:
 
   const std::string& path_;
   SourceHistory& history_;
-  const bool hasColumns_ = hasExactColumns(path_);
+  const Positions positions_ = positionsIn(path_);
+  const bool hasColumns_ = hasColumns(positions_);
   std::shared_ptr<CompiledSource> compiled_ = std::make_shared<CompiledSource>();
   std::vector<Sighting> sightings_;
   std::map<std::string, TextPointer> texts_;

@@ -1,12 +1,18 @@
 #include "server/sources/function_pairs.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "resolver/support/hash.h"
 
 namespace heatline {
 namespace {
+
+/// The most pairs of functions whose bodies are compared in one step.
+constexpr size_t choiceLimit = 1'024;
+/// The share of its lines that a function must keep to be recognised under another name.
+constexpr double leastLikeness = 0.6;
 
 /// Hashes of what can show that two functions are one.
 struct FunctionTraits {
@@ -52,6 +58,7 @@ public:
     pairBy([](Traits its) { return hashWords(its.head, its.body); });
     pairBy([](Traits its) { return its.hasBody ? its.body : 0; });
     pairRenamedAndEdited();
+    pairMutuallyAlike();
     return std::move(partners_);
   }
 
@@ -83,7 +90,6 @@ private:
 
   /// Among functions of one key, those are paired whose bodies and neighbours agree best.
   void pairGroups(Group olds, Group news) {
-    constexpr size_t choiceLimit = 1'024;
     if (olds.size() == 1 && news.size() == 1) return pair(olds[0].second, news[0].second);
     if (olds.size() * news.size() > choiceLimit) {
       for (size_t index = 0; olds.size() == news.size() && index < olds.size(); ++index)
@@ -108,8 +114,26 @@ private:
     for (size_t old = 0; old < old_.size(); ++old) {
       if (partners_[old] || (old > 0 && !partners_[old - 1])) continue;
       const size_t now = old > 0 ? *partners_[old - 1] + 1 : 0;
-      if (now < new_.size() && !isTaken_[now] && likeness(old, now) > 0.6) pair(old, now);
+      if (now < new_.size() && !isTaken_[now] && likeness(old, now) > leastLikeness) pair(old, now);
     }
+  }
+
+  /// Pairs two of the remaining functions if they have most lines in common, and neither has another match.
+  void pairMutuallyAlike() {
+    std::vector<size_t> olds, news;
+    for (size_t old = 0; old < old_.size(); ++old)
+      if (!partners_[old]) olds.push_back(old);
+    for (size_t now = 0; now < new_.size(); ++now)
+      if (!isTaken_[now]) news.push_back(now);
+    if (olds.size() * news.size() > choiceLimit) return;
+    std::multimap<size_t, size_t> alike;
+    std::multiset<size_t> wanted;
+    for (const size_t old : olds)
+      for (const size_t now : news)
+        if (bodyOf(before_, old).size() > 3 && likeness(old, now) > leastLikeness)
+          alike.emplace(old, *wanted.insert(now));
+    for (const auto& [old, now] : alike)
+      if (alike.count(old) == 1 && wanted.count(now) == 1) pair(old, now);
   }
 
   /// The share of the distinct lines of two bodies that both have.

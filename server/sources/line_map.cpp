@@ -110,6 +110,8 @@ LineMap::LineMap(const SourceText& before, const SourceText& after)
         pair(old.headOf(function) + offset, now.headOf(*partners[function]) + offset);
     else
       pairCommon(old.linesOf(function), now.linesOf(*partners[function]));
+    if (!this->after(old.headOf(function)))
+      changedHeads_.emplace(old.headOf(function), now.headOf(*partners[function]));
   }
 
   // A function may be recognised on one side only, as while its head is being typed. But no line goes from
@@ -120,10 +122,15 @@ LineMap::LineMap(const SourceText& before, const SourceText& after)
   pairCommon(old.unpairedLines(Outside, false), now.unpairedLines(UnpairedFunction));
 }
 
+std::optional<uint32_t> LineMap::headAfter(uint32_t line) const {
+  const auto changed = changedHeads_.find(line);
+  return changed != changedHeads_.end() && !before(changed->second) ? changed->second : after(line);
+}
+
 std::optional<uint32_t> successorOf(uint32_t line, const LineMap& map, const SourceText& before,
                                     const SourceText& after) {
   constexpr uint32_t longestRun = 20;
-  if (line < 1 || line > before.lineCount() || map.after(line)) return map.after(line);
+  if (line < 1 || line > before.lineCount() || map.headAfter(line)) return map.headAfter(line);
   uint32_t above = line, below = line;
   while (above > 0 && !map.after(above)) --above;
   while (below <= before.lineCount() && !map.after(below)) ++below;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,6 +19,9 @@ public:
   std::optional<uint32_t> after(uint32_t line) const { return lookUp(forward_, line); }
   std::optional<uint32_t> before(uint32_t line) const { return lookUp(backward_, line); }
 
+  /// Like after(), and also for the head of a function that was renamed or got other parameters.
+  std::optional<uint32_t> headAfter(uint32_t line) const;
+
 private:
   static std::optional<uint32_t> lookUp(const std::vector<uint32_t>& partners, uint32_t line) {
     return line >= 1 && line <= partners.size() && partners[line - 1] != 0 ? std::optional(partners[line - 1])
@@ -26,6 +30,8 @@ private:
 
   /// Each line's partner, or 0.
   std::vector<uint32_t> forward_, backward_;
+  /// The heads of the paired functions that are not paired as lines.
+  std::map<uint32_t, uint32_t> changedHeads_;
 };
 
 /// Like LineMap::after(), and also for a statement that was edited in place. Such a line lies between the

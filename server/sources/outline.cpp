@@ -1,6 +1,7 @@
 #include "server/sources/outline.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "resolver/support/words.h"
 #include "server/sources/identifiers.h"
@@ -30,6 +31,16 @@ std::string_view scopeOpenedBy(std::string_view code) {
   const bool isScope = text::isOneOf(keyword, {"class", "namespace", "impl", "trait", "mod", "interface"}) ||
                        (text::isOneOf(keyword, {"struct", "union"}) && !text::contains(code, "("));
   return isScope ? text::trim(code.substr(0, code.find('{'))) : "";
+}
+
+/// "Box" for `struct Box final : Shape` and for Python's `class Box(Shape):`.
+std::string_view withoutBases(std::string_view names) {
+  if (!text::isOneOf(leadingWord(names), {"class", "struct"})) return names;
+  size_t end = names.ends_with(':') ? names.find_first_of("(:") : names.find(':');
+  while (end != names.npos && names.substr(end).starts_with("::")) end = names.find(':', end + 2);
+  names = text::trimEnd(names.substr(0, end));
+  if (names.ends_with(" final")) names = names.substr(0, names.rfind(' '));
+  return text::trim(names.substr(leadingWord(names).size()));
 }
 
 bool mayBeHead(std::string_view code) {
@@ -97,10 +108,22 @@ Outline::Outline(std::span<const std::string_view> lines) : lines_(lines), isDis
       function.isMember =
           !function.scope.empty() ||
           (!scopes.empty() && !text::isOneOf(leadingWord(scopes.back().names), {"namespace", "mod"}));
-      for (const Scope& scope : scopes) function.scope.append(" ").append(scope.names);
+      for (const Scope& scope : scopes) function.scope.append(" ").append(withoutBases(scope.names));
       line = function.last;
     }
   }
+  byName_.resize(functions_.size());
+  std::iota(byName_.begin(), byName_.end(), 0);
+  std::ranges::stable_sort(byName_, {}, [&](uint32_t index) { return functions_[index].name; });
+}
+
+std::vector<const Outline::Function*> Outline::functionsNamed(std::string_view name) const {
+  std::vector<const Function*> named;
+  if (name.empty()) return named;
+  for (const uint32_t index :
+       std::ranges::equal_range(byName_, name, {}, [&](uint32_t other) { return functions_[other].name; }))
+    named.push_back(&functions_[index]);
+  return named;
 }
 
 std::string_view Outline::codeOf(uint32_t line) const {

@@ -30,6 +30,8 @@ public:
 
   /// In the order of the text.
   const std::vector<Function>& functions() const { return functions_; }
+  /// In the order of the text too. None for an empty name.
+  std::vector<const Function*> functionsNamed(std::string_view name) const;
   /// Whether the line lies between functions, in a block comment or under `#if 0`.
   bool isDisabled(uint32_t line) const { return isDisabled_[line - 1]; }
   /// The last line of the block that starts on line `start`.
@@ -46,6 +48,8 @@ private:
 
   std::span<const std::string_view> lines_;
   std::vector<Function> functions_;
+  /// Indexes into `functions_`, sorted by name.
+  std::vector<uint32_t> byName_;
   std::vector<bool> isDisabled_;
 };
 

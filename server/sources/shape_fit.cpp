@@ -1,6 +1,7 @@
 #include "server/sources/shape_fit.h"
 
 #include <algorithm>
+#include <set>
 
 #include "resolver/names/demangle.h"
 #include "resolver/support/words.h"
@@ -57,6 +58,7 @@ std::string innermostScopeOf(const FunctionShape& shape) {
 Fit ShapeFitter::fit(const FunctionShape& shape, int32_t shift) const {
   Fit all = shape.line != 0 ? fitOfHead(shape, shape.line + shift) : Fit();
   for (const SourceMark& mark : shape.marks) all += fitOfMark(mark, mark.line + shift);
+  if (all.isExact() && hasExchangedCalls(shape, shift)) all += doubt;
   if (!hasColumns_ || std::ranges::none_of(shape.marks, &SourceMark::column)) all.support = 0;
   return all;
 }
@@ -103,8 +105,12 @@ Fit ShapeFitter::fitOfHead(const FunctionShape& shape, uint32_t number) const {
 }
 
 Fit ShapeFitter::fitOfMark(const SourceMark& mark, uint32_t number) const {
-  if (!hasColumns_ || (mark.column == 0 && mark.name.empty())) return {};
+  if (positions_ == Positions::Loose) return {};
   const std::string_view line = text_.line(number);
+  if (positions_ != Positions::TokenStarts) {
+    if (text::trim(line).empty() || text::trim(line).starts_with("//")) return contradiction;
+    return positions_ == Positions::TokenEdges ? fitOfTokenEdge(mark, line) : Fit();
+  }
   const uint32_t firstColumn = text_.tokens().firstColumn(number);
   if (firstColumn == 0) return contradiction;
   if (mark.column == 0 || hasNonAsciiBefore(line, mark.column)) {
@@ -121,10 +127,48 @@ Fit ShapeFitter::fitOfMark(const SourceMark& mark, uint32_t number) const {
   return mayBeMacro(word, line) ? Fit() : doubt;
 }
 
+/// rustc also points into format strings, and gives the variables that `for` and `?` expand to a place in the
+/// text. So a mark counts against a text only in the middle of a word or beside the line's code.
+Fit ShapeFitter::fitOfTokenEdge(const SourceMark& mark, std::string_view line) const {
+  if (mark.column == 0 || hasNonAsciiBefore(line, mark.column))
+    return !mark.name.empty() && containsWord(line, mark.name) ? nameFits : Fit();
+  const size_t at = mark.column - 1, first = text::trim(line).data() - line.data();
+  if (at < first || at > text::trimEnd(line).size()) return contradiction;
+  const auto isLetterAt = [&](size_t index) {
+    return index < line.size() && isIdentifierLetter(line[index]);
+  };
+  if (at == first) return firstTokenFits;
+  if (!isLetterAt(at)) return {};
+  if (!isLetterAt(at - 1)) return innerTokenFits;
+  return isLetterAt(at + 1) && !text::contains(line, "\"") ? contradiction : Fit();
+}
+
+/// Whether a line calls another of the function's inlined callees than the one that was inlined there. Two
+/// calls that changed places often start in the same column.
+bool ShapeFitter::hasExchangedCalls(const FunctionShape& shape, int32_t shift) const {
+  std::set<std::string_view> callees;
+  std::set<std::pair<uint32_t, std::string_view>> calls;
+  for (const SourceMark& mark : shape.marks) {
+    if (mark.callee.empty()) continue;
+    calls.emplace(mark.line, mark.callee);
+    callees.insert(mark.callee);
+  }
+  // A callee must be both missing from its line and present on another's, since a destructor or a conversion
+  // is never named on its line.
+  std::set<std::string_view> missed, unexpected;
+  for (const auto& [line, callee] : calls) {
+    if (containsWord(text_.line(line + shift), callee)) continue;
+    for (const std::string_view word : wordsIn(text_.line(line + shift)))
+      if (callees.contains(word) && !calls.contains({line, word})) {
+        missed.insert(callee);
+        unexpected.insert(word);
+      }
+  }
+  return std::ranges::any_of(missed, [&](std::string_view callee) { return unexpected.contains(callee); });
+}
+
 std::vector<uint32_t> ShapeFitter::headsOf(const FunctionShape& shape) const {
-  std::vector<const Outline::Function*> named;
-  for (const Outline::Function& function : text_.outline().functions())
-    if (function.name == shape.name && !shape.name.empty()) named.push_back(&function);
+  const std::vector<const Outline::Function*> named = text_.outline().functionsNamed(shape.name);
   const std::string scope = named.size() > 1 ? innermostScopeOf(shape) : "";
   const auto isInScope = [&](const Outline::Function* function) {
     return containsWord(function->scope, scope);
@@ -151,11 +195,12 @@ std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape) cons
     const auto shift = static_cast<int32_t>(line - shape.line);
     // This quick test rules out nearly every line.
     const auto mayFit = [&](const SourceMark& mark) {
+      if (positions_ == Positions::TokenEdges) return fitOfMark(mark, mark.line + shift).isExact();
       return mark.column == 0 || tokens.at(mark.line + shift, mark.column) ||
              tokens.at(mark.line + shift, mark.column + 1) ||
              (!text_.isAscii() && hasNonAsciiBefore(text_.line(mark.line + shift), mark.column));
     };
-    if (!std::ranges::all_of(shape.marks, mayFit)) continue;
+    if (text_.outline().isDisabled(line) || !std::ranges::all_of(shape.marks, mayFit)) continue;
     if (const Fit found = fit(shape, shift);
         found.isExact() && found.support > 0 && !isOtherClass(lineOfName(shape, line)))
       shifts.push_back(shift);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "resolver/core/function_shape.h"
+#include "server/sources/file_kinds.h"
 #include "server/sources/source_text.h"
 
 namespace heatline {
@@ -30,8 +31,7 @@ struct Fit {
 /// Holds shapes against one text.
 class ShapeFitter {
 public:
-  /// Without `hasColumns`, only the functions' names and the length of the text are checked.
-  ShapeFitter(const SourceText& text, bool hasColumns) : text_(text), hasColumns_(hasColumns) {}
+  ShapeFitter(const SourceText& text, Positions positions) : text_(text), positions_(positions) {}
 
   /// With all of the shape moved down by `shift` lines.
   Fit fit(const FunctionShape& shape, int32_t shift = 0) const;
@@ -48,11 +48,14 @@ private:
   uint32_t lineOfName(const FunctionShape& shape, uint32_t head) const;
   Fit fitOfHead(const FunctionShape& shape, uint32_t line) const;
   Fit fitOfMark(const SourceMark& mark, uint32_t line) const;
+  Fit fitOfTokenEdge(const SourceMark& mark, std::string_view line) const;
+  bool hasExchangedCalls(const FunctionShape& shape, int32_t shift) const;
   std::vector<int32_t> shiftsThatFit(const FunctionShape& shape) const;
   bool standsAlone(const FunctionShape& shape, int32_t shift) const;
 
   const SourceText& text_;
-  bool hasColumns_;
+  Positions positions_;
+  bool hasColumns_ = hasColumns(positions_);
 };
 
 }  // namespace heatline

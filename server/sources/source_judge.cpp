@@ -69,13 +69,13 @@ private:
     if (compilation.isRecorded)
       return locator_.isRelativeToWorkspace(compilation.recordedPath, path) &&
              namesRecordedFunctions(*text, compilation.functions);
-    return ShapeFitter(*text, hasExactColumns(path)).fit(compilation.functions).isConclusive();
+    return ShapeFitter(*text, positionsIn(path)).fit(compilation.functions).isConclusive();
   }
 
   bool definesAny(const Compilation& compilation) {
     const SourceText* text = textAt(compilation.file.path);
     return text != nullptr && std::ranges::any_of(compilation.functions, [&](const FunctionShape& shape) {
-             return !ShapeFitter(*text, false).headsOf(shape).empty();
+             return !ShapeFitter(*text, Positions::Loose).headsOf(shape).empty();
            });
   }
 

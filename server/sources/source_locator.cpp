@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "resolver/support/error.h"
+#include "resolver/support/words.h"
 #include "server/sources/file_kinds.h"
 
 namespace heatline {
@@ -178,7 +179,9 @@ bool SourceLocator::mayBePrivate(const std::filesystem::path& real) const {
 
 SourceFile SourceLocator::foundAt(const std::string& path, bool isRecorded) const {
   const std::filesystem::path real = realPath(path);
-  if (isRecorded && mayBePrivate(real)) return {.path = path, .isWithheld = true};
+  // A binary can name any file too, with #line. But real ones are also built from grammars and templates.
+  if ((isRecorded || text::contains(real.native(), "/.")) && mayBePrivate(real))
+    return {.path = path, .isWithheld = true};
   const auto holdsIt = [&](const std::filesystem::path& root) {
     return (isWithin(real, root) || isWithin(tidiedPath(path), root)) &&
            (!isToolchainPath(real) || isToolchainPath(root / ""));
@@ -198,8 +201,10 @@ std::vector<SourceFile> SourceLocator::place(const SourceQuery& query) {
   for (const std::string& recorded : query.paths) {
     throwIfStopped(stop_);
     const std::optional<std::string> path = named(recorded);
-    files.push_back(path ? foundAt(*path, query.isRecorded)
-                         : bySuffix(tidiedPath(recorded), query, all, supports));
+    SourceFile& file = files.emplace_back(path ? foundAt(*path, query.isRecorded)
+                                               : bySuffix(tidiedPath(recorded), query, all, supports));
+    file.isDeleted =
+        !file.found && !file.isWithheld && isInWorkspace(file.path) && !isToolchainPath(file.path);
   }
   return files;
 }

@@ -36,17 +36,19 @@ private:
 
   size_t lengthOfToken(std::string_view rest) {
     const std::string_view word = leadingWord(rest);
-    if (const size_t open = rest.find('(', word.size()); word.size() <= 3 && word.ends_with('R') &&
-                                                         rest.substr(word.size()).starts_with('"') &&
-                                                         open != rest.npos) {
+    const bool isRawString =
+        word.size() <= 3 && word.ends_with('R') && rest.substr(word.size()).starts_with('"');
+    if (const size_t open = isRawString ? rest.find('(') : rest.npos; open != rest.npos) {
       closer_ = std::string(")").append(rest.substr(word.size() + 1, open - word.size() - 1)).append("\"");
       return open + 1;
     }
     if (!word.empty()) return word.size();
     if (rest[0] == '"') return lengthOfLiteral(rest).value_or(rest.size());
-    // A quote is also a separator of digits, and starts a lifetime in Rust.
+    // A quote is also a separator of digits.
     if (rest[0] == '\'')
-      return rest.starts_with("'\\") || rest.find('\'', 1) == 2 ? lengthOfLiteral(rest).value_or(1) : 1;
+      return rest.starts_with("'\\") || rest.substr(0, 3).find('\'', 1) == 2
+                 ? lengthOfLiteral(rest).value_or(1)
+                 : 1;
     // `>>` and `&&` are left apart, since each can be two tokens.
     return text::isOneOf(rest.substr(0, 2), {"->", "++", "--", "<<", "<=", "==", "!=", "+=", "-=", "*=", "/=",
                                              "%=", "&=", "|=", "^=", "||", "::"})

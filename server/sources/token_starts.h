@@ -7,7 +7,7 @@
 
 namespace heatline {
 
-/// Where the tokens of a C, C++ or Rust text start. None starts in a comment or within a string.
+/// Where the tokens of a C or C++ text start. None starts in a comment or within a string.
 class TokenStarts {
 public:
   explicit TokenStarts(std::span<const std::string_view> lines);

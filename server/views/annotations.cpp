@@ -104,7 +104,7 @@ Annotations annotate(const ViewContext& view, const std::string& path) {
   std::set<LineId> definitions;
   for (const FunctionId id : file->functions) {
     const LineId definition = view.snapshot.frames().functions[id].definition;
-    const auto line = placement.lines.after(view.headOf(id));
+    const auto line = placement.lines.headAfter(view.headOf(id));
     if (line && definitions.insert(definition).second &&
         isLoudEnough(view, static_cast<double>(view.snapshot.heat.definitions[definition].total.weight)))
       annotations.functions.push_back(annotateFunction(view, id, *line));

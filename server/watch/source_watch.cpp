@@ -7,7 +7,10 @@
 namespace heatline {
 
 bool SourceWatch::isNews(const std::string& path, const TextPointer& text, const TextPointer& judged) {
-  if (!text) return false;
+  if (!text) {
+    reported_.erase(path);
+    return false;
+  }
   const bool isNew = std::exchange(reported_[path], text->md5()) != text->md5();
   return isNew && (!judged || judged->md5() != text->md5());
 }
@@ -27,8 +30,9 @@ bool SourceWatch::poll(const std::vector<std::string>& open, const std::vector<c
         if (known == nullptr || known->compiled->staleReason.empty()) known = &file;
       } else if (!file.compiled && !file.isWithheld) {
         missingNames.insert(std::string_view(file.path).substr(file.path.rfind('/') + 1));
-        if (file.path.starts_with('/') && ++missing <= fileLimit && identityOf(file.path))
-          hasNews |= isNews(file.path, history_.observe(file.path).text, nullptr);
+        if (file.path.starts_with('/') && ++missing <= fileLimit)
+          hasNews |=
+              isNews(file.path, identityOf(file.path) ? history_.observe(file.path).text : nullptr, nullptr);
       }
     }
 

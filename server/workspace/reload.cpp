@@ -133,7 +133,8 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
 }
 
 Error noProfileError() {
-  return Error("no profile is loaded").withRemedy("record one with `perf record -g`");
+  return Error("no profile is loaded")
+      .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`");
 }
 
 Problem failureProblem(const std::exception& error) {

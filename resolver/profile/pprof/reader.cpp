@@ -36,7 +36,8 @@ void readRepeated(std::string_view message, Field field, std::vector<uint64_t>& 
   into.clear();
   protozero::pbf_reader reader(message.data(), message.size());
   const auto add = [&](uint64_t number) {
-    limits::checkStackDepth(into.size() + 1);
+    // An export has a comment for each source file, and those can be more than a stack has frames.
+    if constexpr (std::is_same_v<Field, SampleField>) limits::checkStackDepth(into.size() + 1);
     into.push_back(number);
   };
   while (reader.next(static_cast<protozero::pbf_tag_type>(field))) {

@@ -187,4 +187,74 @@ TEST_CASE("what cannot be compared is refused, or left without a change") {
     CHECK(report["baseline"][list] == Json::array());
 }
 
+TEST_CASE("code that is the same under another name shows no change") {
+  const Scratch home;
+  const Checkout checkout(home);
+  const auto record = [&](const std::string& name, const std::string& file, const std::string& text,
+                          const std::string& flags = "-g") {
+    checkout.write(file, text);
+    checkout.write("main.c", "int main(void) { return 0; }\n");
+    checkout.shell(fmt::format("mkdir {0}.bin; cc {1} -c {2} -o work.o; cc -g main.c work.o -o {0}.bin/app",
+                               name, flags, file));
+    checkout.record({{{file + ":parse"}, 1000}}, name, name + ".bin/app");
+    checkout.ask({"report", name});
+  };
+  const std::string text = workText({"parse"});
+  record("old.data", "work.c", text);
+  SUBCASE("a renamed function") {
+    record("perf.data", "work.c", "long read_all" + text.substr(text.find('(')));
+  }
+  SUBCASE("a renamed file") {
+    checkout.shell("rm work.c");
+    record("perf.data", "parser.c", text);
+  }
+  SUBCASE("a unit that has lost its debug information") {
+    record("perf.data", "work.c", text);
+    checkout.shell("cc -c work.c; cc -g main.c work.o -o bare; cp perf.data.bin/app full");
+    checkout.shell(
+        "objcopy --dump-section .note.gnu.build-id=id full; objcopy --update-section .note.gnu.build-id=id "
+        "bare perf.data.bin/app");
+  }
+  const Json baseline = checkout.ask({"report", "--baseline", "old.data"})["baseline"];
+  for (const char* list : {"gains", "losses", "functionGains", "functionLosses"})
+    CHECK(baseline[list] == Json::array());
+}
+
+TEST_CASE("the cost of a deleted file is a gain") {
+  const Scratch home;
+  const Checkout checkout(home);
+  checkout.write("gone.c", workText({"query"}));
+  checkout.write("work.c", workText({"parse"}) + "int main(void) { return 0; }\n");
+  checkout.shell("cc -g work.c gone.c -o old; cc -g work.c -o app");
+  checkout.record({{{"work.c:parse"}, 1000}, {{"gone.c:query"}, 3000}}, "old.data", "old");
+  checkout.record({{{"work.c:parse"}, 1000}});
+  checkout.shell("rm gone.c");
+  CHECK(rowsOf(checkout.ask({"report", "--baseline", "old.data"})["baseline"]["gains"]) == "query:4=-3000");
+}
+
+TEST_CASE("an export is a baseline without its binary, although some of its samples have no line") {
+  const Scratch home;
+  const Checkout checkout(home);
+  buildAndRecord(checkout, "old.data");
+  Binutils program(checkout.root / "old.data.bin/app");
+  constexpr uint64_t bias = 0x5555'5555'0000;
+  PerfWriter writer = recordingOf(program, {{{"work.c:4"}, 900}});
+  for (int sample = 0; sample < 100; ++sample)
+    writer.sample({.ip = bias + program.symbols().at("_start"), .time = 9'000'000'000});
+  checkout.write("old.data", writer.bytes());
+  checkout.heatline({"export", "old.data", "-o", "old.pb.gz"});
+  checkout.shell("rm -r old.data.bin");
+  buildAndRecord(checkout, "perf.data");
+  const Json report = checkout.ask({"report", "--baseline", "old.pb.gz"});
+  CHECK_FALSE(says(report["problems"].dump(), "binary-missing"));
+}
+
+TEST_CASE("a profile without samples is not compared") {
+  const Scratch home;
+  const Checkout checkout(home);
+  buildAndRecord(checkout, "old.data");
+  buildAndRecord(checkout, "perf.data", {});
+  CHECK(says(checkout.heatline({"report", "--baseline", "old.data"}).error, "perf.data has no samples"));
+}
+
 }  // namespace heatline::test

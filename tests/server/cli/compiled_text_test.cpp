@@ -251,4 +251,125 @@ TEST_CASE("a script that a profile names without its folder is found by its func
   CHECK(checkout.shown("queue.py", {"--profile", "in.txt"}).empty());
 }
 
+TEST_CASE("an unseen edit that leaves the shape nearly as it was puts no count on a wrong line") {
+  const Scratch home;
+  const Checkout checkout(home);
+  const auto mainOf = [](const std::string& body) {
+    return "volatile long v, w;\nstatic inline void parse_all(void) {\n  v = v * 7; /*@parse*/\n}\n"
+           "static inline void tidy(void) {\n  w = w + 1; /*@tidy*/\n}\nint main(void) {\n" +
+           body + "  return 0;\n}\n";
+  };
+  SUBCASE("two inlined calls that changed places") {
+    const std::string first = "  parse_all();\n", second = "  tidy();\n";
+    checkout.write("a.c", mainOf(first + second));
+    checkout.shell("gcc -O2 -g a.c -o app");
+    checkout.record({{{"a.c:parse"}, 900}, {{"a.c:tidy"}, 100}});
+    checkout.write("a.c", mainOf(second + first));
+    const Json lines = checkout.ask({"annotate", "a.c"})["lines"];
+    REQUIRE(lines.size() == 2);
+    CHECK(lines[0]["line"] == 3);
+    CHECK(lines[1]["line"] == 6);
+  }
+  SUBCASE("an earlier text that fits as well as the compiled one") {
+    const std::string slow = "  v = v / 7; /*@slow*/\n", fast = "  w = w + 1; /*@fast*/\n";
+    for (const std::string& body : {slow + fast, fast + slow}) {
+      checkout.write("a.c", mainOf(body));
+      checkout.shell("gcc -O1 -g a.c -o app");
+      checkout.record({{{"a.c:slow"}, 900}, {{"a.c:fast"}, 100}});
+      if (body == slow + fast) checkout.ask({"report"});
+    }
+    checkout.shell("sleep 0.05; touch a.c");
+    for (const auto& [marker, samples] : checkout.shown("a.c"))
+      CHECK(samples == (marker == "slow" ? 900 : 100));
+    CHECK(says(checkout.ask({"report"})["problems"].dump(), "Two versions of a.c"));
+  }
+}
+
+TEST_CASE("a function's old text under #if 0 gets no counts") {
+  const Built built;
+  built.edit(sinkText + parseText + "#if 0\n" + renderText + "#endif\n" + withGuardInRender(renderText));
+  CHECK(built.shown("a.c") == Counts{{"parse", 700}});
+}
+
+TEST_CASE("a stale object without columns is noticed by rows on lines without code") {
+  const Built built("gcc -gno-column-info");
+  std::string text = compiledText;
+  built.edit(text.insert(text.find("  while (n--"), "\n  // Mixes.\n"));
+  built.shell("cc a.o main.o -o app; touch perf.data");
+  CHECK(built.shown("a.c").empty());
+}
+
+TEST_CASE("a renamed function keeps the label on its head") {
+  const Built built;
+  built.ask({"report"});
+  std::string text = compiledText;
+  built.edit("\n" + text.replace(text.find("render("), 6, "draw"));
+  const Json functions = built.ask({"annotate", "a.c"})["functions"];
+  REQUIRE(functions.size() == 2);
+  CHECK(functions[1]["line"] == markedLine("\n" + text, "renderHead"));
+}
+
+TEST_CASE("Rust keeps its counts when fresh, and per function after an unseen edit" *
+          doctest::test_suite("rust")) {
+  const Scratch home;
+  const Checkout checkout(home);
+  const std::string sum = R"(#[inline(never)]
+fn sum(text: &str, limit: u64) -> Result<u64, std::num::ParseIntError> {
+    let note = "two
+lines // of text"; let mut total = note.len() as u64;
+    for index in 0..limit {
+        total += text.parse::<u64>()? * index; /*@sum*/
+    }
+    Ok(total)
+}
+)",
+                    start = "fn main() {\n    let limit = std::env::args().count() as u64;\n",
+                    end = "    println!(\"{:?}\", sum(\"3\", limit)); /*@print*/\n}\n";
+  checkout.write("a.rs", sum + start + end);
+  checkout.shell("rustc -g a.rs -o app");
+  checkout.record({{{"a.rs:sum"}, 700}, {{"a.rs:print"}, 300}});
+  CHECK(checkout.shown("a.rs", {"--no-cache"}) == Counts{{"sum", 700}, {"print", 300}});
+  checkout.write("a.rs", "// Sums.\n\n" + sum + start + "    if limit > 9 { return; }\n" + end);
+  CHECK(checkout.shown("a.rs") == Counts{{"sum", 700}});
+}
+
+TEST_CASE("a Go file that was edited before its binary was installed gets no counts" *
+          doctest::test_suite("go")) {
+  const Scratch home;
+  const Checkout checkout(home);
+  const std::string start = "package main\n\nvar sink int\n\nfunc main() {\n",
+                    end = "\tfor i := 0; i < 99; i++ {\n\t\tsink += i % 7 /*@loop*/\n\t}\n}\n";
+  checkout.write("a.go", start + end);
+  checkout.shell("GOCACHE=$PWD/gocache GOPATH=$PWD/gopath go build -o app a.go");
+  checkout.record({{{"a.go:loop"}, 700}});
+  CHECK(checkout.shown("a.go", {"--no-cache"}) == Counts{{"loop", 700}});
+  checkout.write("a.go", start + "\t// Spins.\n" + end);
+  checkout.shell("sleep 0.05; touch app perf.data");
+  CHECK(checkout.shown("a.go").empty());
+}
+
+TEST_CASE("a hidden file that a binary names with #line is not read") {
+  const Scratch home;
+  const Checkout checkout(home);
+  home.write(".ssh/id_rsa", "SECRET /*@key*/\n");
+  checkout.write("a.c", fmt::format("#line 1 \"{}\"\nint main(void) {{ return 0; }}\n",
+                                    (home / ".ssh/id_rsa").string()));
+  checkout.shell("cc -gdwarf-4 a.c -o app");
+  checkout.record({{{"../.ssh/id_rsa:key"}, 9}});
+  CHECK_FALSE(says(checkout.heatline({"report"}).out, "SECRET"));
+  CHECK(says(checkout.ask({"report"})["problems"].dump(), "source-withheld"));
+}
+
+TEST_CASE("a profile with a time in the future does not decide the text of a later one") {
+  const Scratch home;
+  const Checkout checkout(home);
+  checkout.write("a.py", "first() /*@first*/\nsecond() /*@second*/\n");
+  checkout.write("old.folded", fmt::format("main ({}:1) 900\n", (checkout.root / "a.py").string()));
+  checkout.shell("touch -d '+1 hour' old.folded");
+  CHECK(checkout.shown("a.py", {"--profile", "old.folded"}) == Counts{{"first", 900}});
+  checkout.write("a.py", "zero() /*@zero*/\nfirst() /*@first*/\nsecond() /*@second*/\n");
+  checkout.shell("sleep 0.05; cp old.folded new.folded");
+  CHECK(checkout.shown("a.py", {"--profile", "new.folded"}) == Counts{{"zero", 900}});
+}
+
 }  // namespace heatline::test

@@ -111,7 +111,7 @@ void addChainProblem(const Health& health, const Profile& profile, std::vector<P
                       fmt::format("Call stacks break off at once, most often in {}, which seems to have no "
                                   "frame pointers. Self counts are right, but callers' totals are too low.",
                                   profile.objects[worst->first].path),
-                      "Build with -fno-omit-frame-pointer, or record with --call-graph dwarf.",
+                      "Record with --call-graph dwarf, or build with -fno-omit-frame-pointer.",
                       shareOfSamples(health, broken)});
 }
 

@@ -103,7 +103,8 @@ bool Replay::applyDeferredChain(const Record& record) {
   if (waiting == deferred_.end() || waiting->second.front().cookie != cookie) return true;
   Task& task = processes_.task(pid, tid);
   for (const Deferred& sample : waiting->second)
-    count(sample.shares, sample.thread, intern(task, stacks_.complete(sample.frames, chain, *task.process)),
+    count(sample.shares, sample.thread,
+          intern(task, stacks_.complete(sample.frames, chain, *task.process, sample.shares.size())),
           sample.time);
   deferred_.erase(waiting);
   return true;

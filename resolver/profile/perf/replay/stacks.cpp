@@ -51,12 +51,12 @@ StackReader::Stack StackReader::read(const Sample& sample, const Process& proces
 }
 
 std::span<const LocationId> StackReader::complete(std::span<const LocationId> frames, Words chain,
-                                                  const Process& process) {
+                                                  const Process& process, uint64_t samples) {
   frames_.assign(frames.begin(), frames.end());
   const size_t first = !chain.empty() && isMarker(chain[0]) ? 1 : 0;
   addContext(chain, {Mode::User, first, chain.size()}, process);
   if (frames_.size() == frames.size()) return frames_;
-  judgeChain(frames.size(), 1);
+  judgeChain(frames.size(), samples);
   // A user-mode sample already has the chain's first address as its leaf, so drop the duplicate.
   const Object::Kind kind = profile_.objects[profile_.locations[frames.front()].object].kind;
   if (frames.size() == 1 && kind != Object::Kind::Kernel && kind != Object::Kind::Module)

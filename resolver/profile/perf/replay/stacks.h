@@ -30,7 +30,7 @@ public:
   Stack read(const Sample& sample, const Process& process, uint64_t samples);
   /// Returns the frames of a deferred sample followed by those of its user-space `chain`.
   std::span<const LocationId> complete(std::span<const LocationId> frames, Words chain,
-                                       const Process& process);
+                                       const Process& process, uint64_t samples);
 
 private:
   /// A range of call chain entries that have the same CPU mode.
