@@ -20,7 +20,7 @@ public:
   Selection selection;
   ViewOptions viewOptions;
   SourceHistory history;
-  Sources sources;
+  DocumentStore sources;
   Resolver resolver;
   ProgressLine progress;
 

@@ -54,15 +54,15 @@ SourceLocation locationOf(const ResolvedAddress::Frame& frame, Session& session)
   if (!frame.file) return {};
   return heatline::locationOf(*frame.file, frame.line, frame.placed,
                               *session.sources.placementOf(*frame.file, session.viewOptions.showStale),
-                              session.loader.selection().pathConfig.search.workspace);
+                              session.reloads.selection().pathConfig.search.workspace);
 }
 
 void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,
                    const std::stop_token& cancel,
                    std::function<void(const std::vector<ResolvedAddress>&, const Snapshot*)> done,
-                   const Loader::Done& failed) {
-  const Selection& selection = session.loader.selection();
-  const std::shared_ptr<const Snapshot> snapshot = session.loader.snapshot();
+                   const ReloadQueue::Done& failed) {
+  const Selection& selection = session.reloads.selection();
+  const std::shared_ptr<const Snapshot> snapshot = session.reloads.snapshot();
   // With a profile, the binaries setting names stand-ins for its objects, and an address is first of all the
   // profile's.
   std::vector<std::filesystem::path> binaries =

@@ -32,9 +32,9 @@ public:
 private:
   void load(Argument path) {
     // A failure is shown as that of any load is.
-    session_.loader.load(path ? std::vector{expandedPath(*path, session_.loader.selection())}
-                              : std::vector<std::filesystem::path>(),
-                         {}, [](const std::exception_ptr&) {});
+    session_.reloads.load(path ? std::vector{expandedPath(*path, session_.reloads.selection())}
+                               : std::vector<std::filesystem::path>(),
+                          {}, [](const std::exception_ptr&) {});
   }
 
   void toggle(Argument) {

@@ -26,14 +26,14 @@ std::vector<Problem> currentProblems(const Session& session);
 
 /// Starts a comparison with `paths` or, without any, with the previous run; and ends it.
 void startComparing(Session& session, const std::vector<std::string>& paths, const std::stop_token& cancel,
-                    Loader::Done done);
-void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done);
+                    ReloadQueue::Done done);
+void stopComparing(Session& session, const std::stop_token& cancel, ReloadQueue::Done done);
 
 /// Looks up a pasted address on the worker. `done` gets the snapshot that it was looked up in, or null.
 void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,
                    const std::stop_token& cancel,
                    std::function<void(const std::vector<ResolvedAddress>&, const Snapshot*)> done,
-                   const Loader::Done& failed);
+                   const ReloadQueue::Done& failed);
 SourceLocation locationOf(const ResolvedAddress::Frame& frame, Session& session);
 
 }  // namespace heatline::lsp

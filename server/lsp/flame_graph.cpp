@@ -66,8 +66,8 @@ void addFlameGraph(Session& session) {
   session.client.onSlowRequest<protocol::FlameParams>(
       "heatline/flameGraph", [&](const protocol::FlameParams& params, const Reply& reply) {
         session.requireView();
-        const std::shared_ptr<const Snapshot> snapshot = session.loader.snapshot();
-        const std::shared_ptr<const Comparison> comparison = session.loader.comparison();
+        const std::shared_ptr<const Snapshot> snapshot = session.reloads.snapshot();
+        const std::shared_ptr<const Comparison> comparison = session.reloads.comparison();
         session.runJob(
             "Flame graph", reply.stop(),
             [snapshot, comparison,

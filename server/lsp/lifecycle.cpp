@@ -109,7 +109,7 @@ void addLifecycle(Session& session, std::function<void(int)> exit) {
       "workspace/didChangeWorkspaceFolders",
       [=](const FoldersParams& params) { lifecycle->changeFolders(params); });
   client.onRequest<NoParams>("shutdown", [&](NoParams) {
-    session.loader.cancel();
+    session.reloads.cancel();
     return Json();
   });
 }

@@ -16,12 +16,12 @@ namespace {
 using Probes = std::vector<BinaryProbes>;
 
 void findProbes(Session& session, const ProbeQuery& query, const std::stop_token& cancel,
-                std::function<void(Probes)> done, const Loader::Done& failed) {
+                std::function<void(Probes)> done, const ReloadQueue::Done& failed) {
   session.runJob(
       "Finding probes", cancel,
       [&resolver = session.resolver, &history = session.history, query,
-       pathConfig = session.loader.selection().pathConfig,
-       snapshot = session.loader.snapshot()](const Job& job) {
+       pathConfig = session.reloads.selection().pathConfig,
+       snapshot = session.reloads.snapshot()](const Job& job) {
         return resolver.probes(query, snapshot ? &snapshot->symbolized() : nullptr,
                                environmentFor(pathConfig, history, job));
       },
@@ -101,7 +101,7 @@ public:
   void checkBinaries() {
     std::erase_if(files_, [&](const auto& entry) { return session_.document(entry.first) == nullptr; });
     if (files_.empty() || isChecking_) return;
-    const SearchPaths& search = session_.loader.selection().pathConfig.search;
+    const SearchPaths& search = session_.reloads.selection().pathConfig.search;
     std::vector<std::filesystem::path> binaries = search.binaries, roots;
     for (const auto& [uri, file] : files_) {
       if (!file.probes) continue;

@@ -14,21 +14,21 @@ namespace heatline::lsp {
 namespace {
 
 Json statusOf(const Session& session) {
-  const Snapshot* snapshot = session.loader.snapshot().get();
+  const Snapshot* snapshot = session.reloads.snapshot().get();
   Choices choices = session.choices();
   if (snapshot != nullptr) choices.selection.event = snapshot->event().name;
   constexpr std::array states{"empty", "waiting", "loading", "ready", "failed"};
   const std::vector<std::string> summary = statusSummary(session);
-  Json status{{"state", states[static_cast<size_t>(session.loader.state())]},
+  Json status{{"state", states[static_cast<size_t>(session.reloads.state())]},
               {"summary", joinedSummary(summary)},
               {"summaryParts", summary},
               {"revision", session.revision},
               {"events", snapshot != nullptr ? wire::eventsOf(*snapshot) : Json::array()},
               {"view", viewOf(choices)},
               {"problems", wire::of(currentProblems(session))}};
-  const auto& profiles = snapshot != nullptr ? snapshot->symbolized().paths : session.loader.profiles();
+  const auto& profiles = snapshot != nullptr ? snapshot->symbolized().paths : session.reloads.profiles();
   if (!profiles.empty()) status["profile"] = profiles.front().native();
-  if (const auto& comparison = session.loader.comparison()) {
+  if (const auto& comparison = session.reloads.comparison()) {
     status["baseline"] = comparison->before().symbolized().paths.front().native();
     status["change"] = overallChangeLabel(*comparison);
   }
@@ -38,16 +38,16 @@ Json statusOf(const Session& session) {
 /// A client without a status item hears only of what leaves it with little or nothing to show.
 void tellOfTrouble(Session& session) {
   const std::vector<Problem> problems = currentProblems(session);
-  const Snapshot* snapshot = session.loader.snapshot().get();
-  const Loader::State state = session.loader.state();
-  if (state == Loader::State::Failed)
+  const Snapshot* snapshot = session.reloads.snapshot().get();
+  const ReloadQueue::State state = session.reloads.state();
+  if (state == ReloadQueue::State::Failed)
     session.show(Session::Level::Error, "heatline: " + problems.front().message());
-  else if (state == Loader::State::Ready && !problems.empty() &&
+  else if (state == ReloadQueue::State::Ready && !problems.empty() &&
            shareOf(snapshot->heat.onLines, snapshot->heat.all) < 0.5)
     session.show(Session::Level::Warning, "heatline: " + problems.front().message());
 }
 
-Loader::Done replyingWithStatus(Session& session, const Reply& reply) {
+ReloadQueue::Done replyingWithStatus(Session& session, const Reply& reply) {
   return [&session, reply](const std::exception_ptr& error) {
     error ? Session::failing(reply)(error) : reply(statusOf(session));
   };
@@ -57,13 +57,13 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   std::vector<std::filesystem::path> paths;
   paths.reserve(params.paths.size());
   for (const std::string& path : params.paths)
-    paths.push_back(expandedPath(path, session.loader.selection()));
-  session.loader.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
+    paths.push_back(expandedPath(path, session.reloads.selection()));
+  session.reloads.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
     error ? Session::failing(reply)(error) : reply(wire::overviewOf(session.requireView()));
   });
 }
 
-/// `waiting` counts the changes of view that are queued in the loader.
+/// `waiting` counts the changes of view that are queued in the reloads.
 void setView(Session& session, const protocol::Fields& fields, const Reply& reply,
              const std::shared_ptr<int>& waiting) {
   // It is read now for its errors, and again when its turn has come.
@@ -81,12 +81,12 @@ void setView(Session& session, const protocol::Fields& fields, const Reply& repl
   // Done at once, a change would be undone by an earlier one that is still waiting.
   if (!required.event && !required.filter && *waiting == 0) return done(nullptr);
   ++*waiting;
-  session.loader.request([changed](Selection& selection) { selection = changed({selection}).selection; },
-                         required, reply.stop(),
-                         [done, waiting](const std::exception_ptr& error) {
-                           --*waiting;
-                           done(error);
-                         });
+  session.reloads.request([changed](Selection& selection) { selection = changed({selection}).selection; },
+                          required, reply.stop(),
+                          [done, waiting](const std::exception_ptr& error) {
+                            --*waiting;
+                            done(error);
+                          });
 }
 
 std::string ageLabel(FileTime time) {
@@ -99,7 +99,7 @@ std::string ageLabel(FileTime time) {
 }
 
 void listProfiles(Session& session, const Reply& reply) {
-  const std::vector<std::filesystem::path> roots = session.loader.selection().pathConfig.search.workspace;
+  const std::vector<std::filesystem::path> roots = session.reloads.selection().pathConfig.search.workspace;
   session.watcher.submit(
       [roots](const std::stop_token& stop) { return likelyProfiles(roots, stop); },
       [roots, reply](const auto& profiles) {
@@ -116,11 +116,11 @@ void listProfiles(Session& session, const Reply& reply) {
 
 Json recordCommand(Session& session, const std::string& command) {
   // The watched profile is written over only if it is perf's own.
-  const auto& watched = session.loader.profiles();
-  const std::filesystem::path root = session.loader.selection().pathConfig.search.workspace.front();
+  const auto& watched = session.reloads.profiles();
+  const std::filesystem::path root = session.reloads.selection().pathConfig.search.workspace.front();
   const std::filesystem::path output =
       watched.size() == 1 && watched.front().filename() == "perf.data" ? watched.front() : root / "perf.data";
-  if (!session.loader.selection().profiles.empty()) session.loader.await(output);
+  if (!session.reloads.selection().profiles.empty()) session.reloads.await(output);
   Json result{{"commandLine", recordCommandLine(command, output)}, {"cwd", root.native()}};
   if (const auto refusal = whyPerfIsRefused()) result["refusal"] = *refusal;
   return result;
@@ -129,42 +129,43 @@ Json recordCommand(Session& session, const std::string& command) {
 }  // namespace
 
 std::vector<std::string> statusSummary(const Session& session) {
-  const Loader& loader = session.loader;
+  const ReloadQueue& reloads = session.reloads;
   const std::string name =
-      loader.coming().empty() ? "" : printable(loader.coming().front().filename().native());
-  if (loader.state() == Loader::State::Waiting) return {"waiting for " + name + " to be finished"};
-  if (loader.state() == Loader::State::Loading)
+      reloads.coming().empty() ? "" : printable(reloads.coming().front().filename().native());
+  if (reloads.state() == ReloadQueue::State::Waiting) return {"waiting for " + name + " to be finished"};
+  if (reloads.state() == ReloadQueue::State::Loading)
     return {name.empty() ? "looking for a profile" : "loading " + name};
   std::vector<std::string> parts;
-  if (loader.snapshot()) parts = summaryOf(*loader.snapshot(), loader.comparison().get());
-  if (loader.state() == Loader::State::Failed) parts.emplace_back("loading failed");
+  if (reloads.snapshot()) parts = summaryOf(*reloads.snapshot(), reloads.comparison().get());
+  if (reloads.state() == ReloadQueue::State::Failed) parts.emplace_back("loading failed");
   return parts.empty() ? std::vector<std::string>{"no profile"} : parts;
 }
 
 std::vector<Problem> currentProblems(const Session& session) {
-  const Loader& loader = session.loader;
-  std::vector<Problem> problems =
-      loader.snapshot() ? problemsOf(*loader.snapshot(), loader.comparison().get()) : std::vector<Problem>();
-  if (session.loader.failure()) problems.insert(problems.begin(), *session.loader.failure());
+  const ReloadQueue& reloads = session.reloads;
+  std::vector<Problem> problems = reloads.snapshot()
+                                      ? problemsOf(*reloads.snapshot(), reloads.comparison().get())
+                                      : std::vector<Problem>();
+  if (session.reloads.failure()) problems.insert(problems.begin(), *session.reloads.failure());
   return problems;
 }
 
 void startComparing(Session& session, const std::vector<std::string>& paths, const std::stop_token& cancel,
-                    Loader::Done done) {
+                    ReloadQueue::Done done) {
   const auto edit = [paths](Selection& selection) {
     selection.baselines.clear();
     for (const std::string& path : paths) selection.baselines.push_back(expandedPath(path, selection));
     selection.baselineIsPrevious = paths.empty();
   };
-  session.loader.request(edit, {.event = false, .filter = false}, cancel, std::move(done));
+  session.reloads.request(edit, {.event = false, .filter = false}, cancel, std::move(done));
 }
 
-void stopComparing(Session& session, const std::stop_token& cancel, Loader::Done done) {
+void stopComparing(Session& session, const std::stop_token& cancel, ReloadQueue::Done done) {
   const auto edit = [](Selection& selection) {
     selection.baselines.clear();
     selection.baselineIsPrevious = false;
   };
-  session.loader.request(edit, RequiredParts::nothing(), cancel, std::move(done));
+  session.reloads.request(edit, RequiredParts::nothing(), cancel, std::move(done));
 }
 
 void addProfiles(Session& session) {
@@ -173,7 +174,7 @@ void addProfiles(Session& session) {
   client.onSlowRequest<LoadParams>(
       "heatline/load", [&](const LoadParams& params, const Reply& reply) { load(session, params, reply); });
   client.onRequest<NoParams>("heatline/clear", [&](NoParams) {
-    session.loader.clear();
+    session.reloads.clear();
     return Json();
   });
   client.onSlowRequest<NoParams>("heatline/profiles",
@@ -210,7 +211,7 @@ void addProfiles(Session& session) {
     told = std::move(status);
   });
   session.loop.every(std::chrono::milliseconds(200), [&] {
-    if (client.isRunning()) session.loader.poll();
+    if (client.isRunning()) session.reloads.poll();
   });
 }
 

@@ -13,10 +13,10 @@ Session::Session(Loop& loop, protocol::Endpoint& client) : loop(loop), client(cl
 
 void Session::viewChanged() {
   isViewChanged_ = true;
-  const std::shared_ptr<const Snapshot>& snapshot = loader.snapshot();
+  const std::shared_ptr<const Snapshot>& snapshot = reloads.snapshot();
   if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) ||
-      toldViewOptions_ != viewOptions || toldPathConfig_ != loader.selection().pathConfig) {
-    toldPathConfig_ = loader.selection().pathConfig;
+      toldViewOptions_ != viewOptions || toldPathConfig_ != reloads.selection().pathConfig) {
+    toldPathConfig_ = reloads.selection().pathConfig;
     toldSnapshot_ = snapshot;
     toldOfSnapshot_ = snapshot != nullptr;
     toldViewOptions_ = viewOptions;
@@ -63,7 +63,7 @@ std::string Session::turnTo(const std::string& uri) {
 std::string Session::uriOf(const std::string& path) const {
   for (const auto& [key, document] : documents)
     if (document.path == path && document.text == sources.openText(path)) return document.uri;
-  const std::vector<std::filesystem::path>& roots = loader.selection().pathConfig.search.workspace;
+  const std::vector<std::filesystem::path>& roots = reloads.selection().pathConfig.search.workspace;
   for (size_t index = 0; index < folders.size() && index < roots.size(); ++index)
     if (isWithin(path, roots[index]))
       return protocol::uriOfPath(
@@ -74,7 +74,7 @@ std::string Session::uriOf(const std::string& path) const {
 void Session::choose(const Choices& choices) {
   viewOptions = choices.viewOptions;
   history.useCache(choices.selection.pathConfig.useCache);
-  loader.configure(choices.selection);
+  reloads.configure(choices.selection);
   viewChanged();
 }
 
@@ -83,13 +83,13 @@ void Session::afterFirstLoad(std::function<void()> task) {
 }
 
 std::optional<ViewContext> Session::view() {
-  return loader.snapshot() ? std::optional<ViewContext>(
-                                 {*loader.snapshot(), loader.comparison().get(), sources, viewOptions})
-                           : std::nullopt;
+  return reloads.snapshot() ? std::optional<ViewContext>(
+                                  {*reloads.snapshot(), reloads.comparison().get(), sources, viewOptions})
+                            : std::nullopt;
 }
 
 ViewContext Session::requireView() {
-  if (!loader.snapshot()) throw noProfileError();
+  if (!reloads.snapshot()) throw noProfileError();
   return *view();
 }
 
@@ -100,7 +100,7 @@ void Session::show(Level level, const std::string& message) {
   client.notify("window/showMessage", {{"type", static_cast<int>(level)}, {"message", text}});
 }
 
-Loader::Done Session::failing(const Reply& reply) {
+ReloadQueue::Done Session::failing(const Reply& reply) {
   return [reply](const std::exception_ptr& error) {
     try {
       if (error) std::rethrow_exception(error);
@@ -112,7 +112,7 @@ Loader::Done Session::failing(const Reply& reply) {
   };
 }
 
-Loader::Done Session::showingErrors() {
+ReloadQueue::Done Session::showingErrors() {
   return [this](const std::exception_ptr& error) {
     try {
       if (error) std::rethrow_exception(error);

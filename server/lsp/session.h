@@ -8,7 +8,7 @@
 
 #include "protocol/endpoint.h"
 #include "server/lsp/configuration.h"
-#include "server/lsp/loader.h"
+#include "server/lsp/reload_queue.h"
 #include "server/views/lists.h"
 
 namespace heatline::lsp {
@@ -38,7 +38,7 @@ public:
   /// By the path in their URI.
   std::map<std::string, Document> documents;
   SourceHistory history;
-  Sources sources;
+  DocumentStore sources;
   Resolver resolver;
   ProgressReports progress{client, loop};
   /// Rises whenever lists and counts may have changed.
@@ -61,8 +61,8 @@ public:
   /// The folders as the client named them.
   std::vector<std::string> folders;
 
-  Choices choices() const { return {loader.selection(), viewOptions}; }
-  /// For settings; see Loader::configure.
+  Choices choices() const { return {reloads.selection(), viewOptions}; }
+  /// For settings; see ReloadQueue::configure.
   void choose(const Choices& choices);
 
   /// At once, unless nothing is shown and a profile is on its way.
@@ -77,7 +77,7 @@ public:
   /// Runs `work(Job)` on the worker with progress, and then `done(result)` on the loop.
   template <class Work, class Done>
   void runJob(const std::string& title, const std::stop_token& cancel, Work work, Done done,
-              const Loader::Done& failed) {
+              const ReloadQueue::Done& failed) {
     const ProgressReports::Handle handle = progress.open(title);
     // The link lasts as long as the callbacks that hold it.
     const auto link = std::make_shared<std::optional<std::stop_callback<std::function<void()>>>>();
@@ -98,16 +98,18 @@ public:
   }
 
   /// Each answers an error, and otherwise nothing.
-  static Loader::Done failing(const Reply& reply);
-  Loader::Done showingErrors();
+  static ReloadQueue::Done failing(const Reply& reply);
+  ReloadQueue::Done showingErrors();
 
   // Last, so that their threads end before what they use.
   Worker worker{loop}, watcher{loop};
-  Loader loader{worker, watcher, progress, resolver, history, [this] { viewChanged(); }};
+  ReloadQueue reloads{worker, watcher, progress, resolver, history, [this] { viewChanged(); }};
 
 private:
   void flushSoon();
-  bool awaitsFirstLoad() const { return !loader.snapshot() && loader.state() == Loader::State::Loading; }
+  bool awaitsFirstLoad() const {
+    return !reloads.snapshot() && reloads.state() == ReloadQueue::State::Loading;
+  }
 
   bool isFlushPosted_ = false, isViewChanged_ = false;
   std::set<std::string> changedDocuments_;

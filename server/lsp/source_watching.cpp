@@ -12,8 +12,8 @@ void addSourceWatching(Session& session) {
     open.reserve(session.documents.size());
     for (const auto& [key, document] : session.documents) open.push_back(document.path);
     session.watcher.submit(
-        [watch, open, snapshot = session.loader.snapshot(),
-         comparison = session.loader.comparison()](const std::stop_token&) {
+        [watch, open, snapshot = session.reloads.snapshot(),
+         comparison = session.reloads.comparison()](const std::stop_token&) {
           std::vector<const Frames*> runs;
           if (snapshot) runs.push_back(&snapshot->frames());
           if (comparison) runs.push_back(&comparison->before().frames());
@@ -21,7 +21,7 @@ void addSourceWatching(Session& session) {
         },
         [&session, isLooking](bool hasNews) {
           *isLooking = false;
-          if (hasNews) session.loader.placeAgain();
+          if (hasNews) session.reloads.placeAgain();
         },
         [isLooking](const std::exception_ptr&) { *isLooking = false; });
   });

@@ -29,7 +29,7 @@ std::string PlacedProbes::label() const {
       functionLabel(first.signatures.empty() ? sites.front()->function : first.signatures.front()));
 }
 
-std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& sources,
                                       const ViewOptions& options) {
   std::map<std::pair<std::string, uint32_t>, PlacedProbes> byLine;
   for (const BinaryProbes& binary : probes) {

@@ -5,7 +5,7 @@
 
 #include "resolver/resolver.h"
 #include "server/model/settings.h"
-#include "server/sources/sources.h"
+#include "server/sources/document_store.h"
 
 namespace heatline {
 
@@ -25,7 +25,7 @@ struct PlacedProbes {
 
 /// Returns the probe lines sorted by path and line. It omits lines that were edited since their build, stale
 /// functions, and files that are not on this machine.
-std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, Sources& sources,
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& sources,
                                       const ViewOptions& options);
 
 /// Returns a thread-safe callback for ProbeQuery::line that maps `line` of `today` to the compiled text. With

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "server/compare/comparison.h"
-#include "server/sources/sources.h"
+#include "server/sources/document_store.h"
 
 namespace heatline {
 
@@ -30,7 +30,7 @@ struct ViewContext {
   const Snapshot& snapshot;
   /// Null without a baseline.
   const Comparison* comparison;
-  Sources& sources;
+  DocumentStore& sources;
   const ViewOptions& options;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 

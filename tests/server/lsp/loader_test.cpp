@@ -1,4 +1,4 @@
-#include "server/lsp/loader.h"
+#include "server/lsp/reload_queue.h"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "server/lsp/loader.h"
+#include "server/lsp/reload_queue.h"
 
 #include <unistd.h>
 
@@ -21,8 +21,8 @@ void refuseStreams(const Selection& selection) {
 
 }  // namespace
 
-Loader::Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
-               SourceHistory& history, std::function<void()> onChange)
+ReloadQueue::ReloadQueue(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
+                         SourceHistory& history, std::function<void()> onChange)
     : worker_(worker),
       watcher_(watcher),
       progress_(progress),
@@ -30,19 +30,19 @@ Loader::Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resol
       history_(history),
       onChange_(std::move(onChange)) {}
 
-const std::vector<std::filesystem::path>& Loader::coming() const {
+const std::vector<std::filesystem::path>& ReloadQueue::coming() const {
   const auto load = std::ranges::find_if(requests_, &Request::isLoad);
   return load != requests_.end() ? load->profiles : profiles();
 }
 
-Loader::State Loader::state() const {
+ReloadQueue::State ReloadQueue::state() const {
   if (!hasLooked_ || news_ || hasLoadRequest()) return State::Loading;
   if (isWaiting_) return State::Waiting;
   if (failure_) return State::Failed;
   return shown_.snapshot ? State::Ready : State::Empty;
 }
 
-void Loader::configure(const Selection& selection) {
+void ReloadQueue::configure(const Selection& selection) {
   if (selection == selection_) return;
   const Selection before = std::exchange(selection_, selection);
   const bool isOtherProfile = selection.profiles != before.profiles;
@@ -61,12 +61,12 @@ void Loader::configure(const Selection& selection) {
   advance();
 }
 
-void Loader::request(Edit edit, RequiredParts required, std::stop_token cancel, Done done) {
+void ReloadQueue::request(Edit edit, RequiredParts required, std::stop_token cancel, Done done) {
   requests_.push_back({std::move(edit), required, std::move(cancel), std::move(done)});
   advance();
 }
 
-void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token cancel, Done done) {
+void ReloadQueue::load(std::vector<std::filesystem::path> paths, std::stop_token cancel, Done done) {
   const bool isChoice = !paths.empty();
   if (!isChoice) paths = coming();
   if (paths.empty())
@@ -83,19 +83,19 @@ void Loader::load(std::vector<std::filesystem::path> paths, std::stop_token canc
   advance();
 }
 
-void Loader::cancel() {
+void ReloadQueue::cancel() {
   interrupt();
   if (news_) tried_ = *std::exchange(news_, std::nullopt);
   cancelRequests([](const Request&) { return true; });
   onChange_();
 }
 
-void Loader::placeAgain() {
+void ReloadQueue::placeAgain() {
   haveSourcesChanged_ = true;
   advance();
 }
 
-void Loader::clear() {
+void ReloadQueue::clear() {
   cancel();
   worker_.discard(std::make_shared<Shown>(
       std::exchange(shown_, {nullptr, nullptr, shown_.snapshot ? shown_.snapshot->run : shown_.previous})));
@@ -106,15 +106,15 @@ void Loader::clear() {
   onChange_();
 }
 
-void Loader::await(const std::filesystem::path& profile) {
+void ReloadQueue::await(const std::filesystem::path& profile) {
   if (profiles() == std::vector{profile}) return;
   selection_.profiles = {profile};
   tried_ = stampsOf({profile});
 }
 
-bool Loader::hasLoadRequest() const { return std::ranges::any_of(requests_, &Request::isLoad); }
+bool ReloadQueue::hasLoadRequest() const { return std::ranges::any_of(requests_, &Request::isLoad); }
 
-void Loader::cancelRequests(const std::function<bool(const Request&)>& which) {
+void ReloadQueue::cancelRequests(const std::function<bool(const Request&)>& which) {
   if (running_ && running_->isRequested && which(requests_.front())) interrupt();
   std::vector<Done> cancelled;
   for (Request& request : std::exchange(requests_, {}))
@@ -125,7 +125,7 @@ void Loader::cancelRequests(const std::function<bool(const Request&)>& which) {
   for (const Done& done : cancelled) done(std::make_exception_ptr(Cancelled()));
 }
 
-void Loader::advance() {
+void ReloadQueue::advance() {
   onChange_();
   while (!running_) {
     cancelRequests([](const Request& request) { return request.cancel.stop_requested(); });
@@ -144,7 +144,7 @@ void Loader::advance() {
   }
 }
 
-void Loader::start(const Request* request) {
+void ReloadQueue::start(const Request* request) {
   running_ = std::make_unique<Running>(request != nullptr);
   running_->reads = request == nullptr  ? news_
                     : request->isLoad() ? std::optional(stampsOf(request->profiles))
@@ -182,7 +182,7 @@ void Loader::start(const Request* request) {
   if (request != nullptr) running_->cancelling.emplace(request->cancel, requestStop);
 }
 
-void Loader::interrupt() {
+void ReloadQueue::interrupt() {
   ++turn_;
   if (!running_) return;
   if (running_->placesAgain) haveSourcesChanged_ = true;
@@ -191,7 +191,7 @@ void Loader::interrupt() {
   running_.reset();
 }
 
-void Loader::succeed(Shown& shown, const SampleFilter& filter) {
+void ReloadQueue::succeed(Shown& shown, const SampleFilter& filter) {
   std::swap(shown_, shown);
   if (running_->isRequested) requests_.front().edit(selection_);
   selection_.filter = filter;
@@ -206,7 +206,7 @@ void Loader::succeed(Shown& shown, const SampleFilter& filter) {
   finish(nullptr);
 }
 
-void Loader::fail(const std::exception_ptr& error) {
+void ReloadQueue::fail(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the user's wish is no failure
@@ -217,7 +217,7 @@ void Loader::fail(const std::exception_ptr& error) {
   finish(error);
 }
 
-void Loader::finish(const std::exception_ptr& error) {
+void ReloadQueue::finish(const std::exception_ptr& error) {
   const bool readWatched = running_->reads && running_->reads->profiles == profiles();
   if (readWatched) tried_ = *running_->reads;
   if (readWatched || !running_->isRequested) news_.reset();
@@ -232,7 +232,7 @@ void Loader::finish(const std::exception_ptr& error) {
   if (done) done(error);
 }
 
-Loader::FileStamps Loader::stampsOf(std::vector<std::filesystem::path> profiles) {
+ReloadQueue::FileStamps ReloadQueue::stampsOf(std::vector<std::filesystem::path> profiles) {
   FileStamps stamps{std::move(profiles)};
   for (const std::filesystem::path& path : stamps.profiles) {
     stamps.identities.push_back(profileIdentity(path));
@@ -241,7 +241,7 @@ Loader::FileStamps Loader::stampsOf(std::vector<std::filesystem::path> profiles)
   return stamps;
 }
 
-void Loader::poll() {
+void ReloadQueue::poll() {
   if (hasLoadRequest() || std::exchange(isPolling_, true)) return;
   watcher_.submit(
       [named = selection_.profiles, roots = selection_.pathConfig.search.workspace,
@@ -260,7 +260,7 @@ void Loader::poll() {
 }
 
 /// perf renames the old file before it makes the new one, and a deleted profile stays on show.
-bool Loader::isGone(const FileStamps& stamps) const {
+bool ReloadQueue::isGone(const FileStamps& stamps) const {
   if (stamps.profiles.empty()) return true;
   if (stamps.profiles == tried_.profiles)
     return std::ranges::count(stamps.identities, std::optional<FileIdentity>()) > 0;
@@ -272,7 +272,7 @@ bool Loader::isGone(const FileStamps& stamps) const {
          timeOf(stamps) < timeOf(tried_);
 }
 
-void Loader::onStamps(const FileStamps& stamps, bool isBeingWritten) {
+void ReloadQueue::onStamps(const FileStamps& stamps, bool isBeingWritten) {
   const bool isThere = !isGone(stamps);
   const bool isNews = isThere && stamps != news_.value_or(tried_);
   if (isThere && selection_.profiles.empty()) found_ = stamps.profiles;

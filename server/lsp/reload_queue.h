@@ -13,15 +13,15 @@ namespace heatline::lsp {
 /// Keeps the snapshot in step with the selection and with the profile on disk. The old snapshot serves until
 /// a new one is ready. Requests are taken one at a time, so each is granted or refused on its own; only a
 /// load supersedes another. It belongs to the loop.
-class Loader {
+class ReloadQueue {
 public:
   enum class State { Empty, Waiting, Loading, Ready, Failed };
   /// Gets null, or why the request was not granted.
   using Done = std::function<void(std::exception_ptr)>;
   using Edit = std::function<void(Selection&)>;
 
-  Loader(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
-         SourceHistory& history, std::function<void()> onChange);
+  ReloadQueue(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
+              SourceHistory& history, std::function<void()> onChange);
 
   /// Without the requests that still wait. If it has no profiles, the workspace's perf.data is meant.
   const Selection& selection() const { return selection_; }

@@ -1,24 +1,24 @@
-#include "server/sources/sources.h"
+#include "server/sources/document_store.h"
 
 namespace heatline {
 
-void Sources::close(const std::string& path) {
+void DocumentStore::close(const std::string& path) {
   open_.erase(path);
   placements_.erase(path);
 }
 
-TextPointer Sources::openText(const std::string& path) const {
+TextPointer DocumentStore::openText(const std::string& path) const {
   const auto open = open_.find(path);
   return open != open_.end() ? open->second : nullptr;
 }
 
-TextPointer Sources::todayOf(const std::string& path) {
+TextPointer DocumentStore::todayOf(const std::string& path) {
   if (TextPointer open = openText(path)) return open;
   TextOnDisk& known = onDisk_[path];
   return (known = known.refreshed(path)).text;
 }
 
-std::shared_ptr<const Placement> Sources::placementOf(const SourceFile& file, bool showStale) {
+std::shared_ptr<const Placement> DocumentStore::placementOf(const SourceFile& file, bool showStale) {
   if (!file.compiled) return std::make_shared<const Placement>();
   // The load has read the file already, which usually spares reading it here.
   if (TextOnDisk& known = onDisk_[file.path]; known.statusChanged <= file.compiled->onDisk.statusChanged)

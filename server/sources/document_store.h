@@ -31,7 +31,7 @@ struct Placement {
 
 /// Today's text of each source file: the editor's where it is open, and otherwise what is on disk. It belongs
 /// to one thread, and takes no lock. Paths are real paths.
-class Sources {
+class DocumentStore {
 public:
   void setOpenText(const std::string& path, TextPointer text) { open_[path] = std::move(text); }
   void close(const std::string& path);
