@@ -13,7 +13,7 @@ optional_test_packages=(
   chromium clangd-19 tmux zsh fish groff-base
 )
 sanitizer_packages=(clang-19 llvm-19 libclang-rt-19-dev)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck lua-check black flake8 mypy)
+lint_packages=(git clang-format-19 clang-tidy-19 clang-tools-19 shellcheck lua-check black flake8 mypy)
 # The benchmark names the debug packages of its workloads itself: they are large, and not every section needs them.
 bench_packages=(python3 time linux-perf llvm-19 elfutils)
 packaging_packages=(dpkg-dev file git libbz2-dev)

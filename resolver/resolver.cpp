@@ -43,4 +43,6 @@ std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const Symbol
   return searchProbes(query, symbolized, environment, *binaryCache_);
 }
 
+void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }
+
 }  // namespace heatline

@@ -41,6 +41,9 @@ public:
   std::vector<BinaryProbes> probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                    const Environment& environment);
 
+  /// Closes the binaries that no SymbolizedProfile holds.
+  void releaseBinaries();
+
 private:
   std::unique_ptr<class BinaryCache> binaryCache_;
 };

@@ -1,7 +1,6 @@
 #include "resolver/address/pasted_address.h"
 
 #include <algorithm>
-#include <cctype>
 #include <vector>
 
 #include "resolver/support/error.h"

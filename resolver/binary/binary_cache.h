@@ -22,6 +22,7 @@ public:
 
   /// Keeps a binary open even if no profile holds it, until other binaries or a newer build evict it.
   void keep(const std::shared_ptr<const Binary>& binary);
+  void releaseKept() { kept_.clear(); }
 
 private:
   unsigned threads_;

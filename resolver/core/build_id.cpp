@@ -1,6 +1,5 @@
 #include "resolver/core/build_id.h"
 
-#include <algorithm>
 #include <cctype>
 
 #include "resolver/support/words.h"

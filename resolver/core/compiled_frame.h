@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <mutex>
 #include <string>
-#include <string_view>
 #include <unordered_set>
 
 namespace heatline {

@@ -96,7 +96,6 @@ LineProgram::LineProgram(const LineSections& sections, uint64_t offset) : sectio
   firstSpecial_ = header.byte();
   if (lineRange_ == 0 || firstSpecial_ == 0 || program_.size() > UINT32_MAX)
     throw Error("a line table's header is damaged");
-  perLineRange_ = 65'536 / lineRange_ + 1;
   operandCounts_ = header.bytes(firstSpecial_ - 1);
   tables_ = header.rest();
 }

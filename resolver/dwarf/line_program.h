@@ -61,8 +61,6 @@ private:
   uint16_t version_ = 0;
   uint8_t offsetSize_ = 4, instructionSize_ = 1, lineRange_ = 1, firstSpecial_ = 1;
   int lineBase_ = 0;
-  /// Multiplying a byte by this and dropping 16 bits divides it by `lineRange_`, several times quicker.
-  uint32_t perLineRange_ = 0;
   bool startsAsStatement_ = true;
   std::string_view operandCounts_, tables_, program_;
 };
@@ -81,9 +79,9 @@ void LineProgram::scan(const Position& from, Visit visit) const {
   while (!cursor.atEnd()) {
     const uint8_t opcode = cursor.byte();
     if (opcode >= firstSpecial_) {
-      const uint32_t special = opcode - firstSpecial_, instructions = special * perLineRange_ >> 16;
-      stepAddress(instructions);
-      row.line += lineBase_ + (special - instructions * lineRange_);
+      const uint32_t special = opcode - firstSpecial_;
+      stepAddress(special / lineRange_);
+      row.line += lineBase_ + special % lineRange_;
       if (!emit()) return;
       continue;
     }
@@ -96,7 +94,7 @@ void LineProgram::scan(const Position& from, Visit visit) const {
     case DW_LNS_set_file: row.file = cursor.unsignedLeb(); break;
     case DW_LNS_set_column: row.column = cursor.unsignedLeb(); break;
     case DW_LNS_negate_stmt: row.isStatement = !row.isStatement; break;
-    case DW_LNS_const_add_pc: stepAddress((255 - firstSpecial_) * perLineRange_ >> 16); break;
+    case DW_LNS_const_add_pc: stepAddress((255 - firstSpecial_) / lineRange_); break;
     case DW_LNS_fixed_advance_pc: row.address += cursor.fixed(2); break;
     case 0: {
       Cursor operands(cursor.bytes(cursor.unsignedLeb()), sections_.bigEndian);

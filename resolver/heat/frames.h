@@ -82,7 +82,7 @@ struct Frames {
   Table<LineId, Line> lines;
   Table<FunctionId, Function> functions;
   Table<LocationId, Chain> chains;
-  LargeVector<Frame> all;
+  std::vector<Frame> all;
 
   /// Innermost first, and never empty.
   std::span<const Frame> at(LocationId location) const {

@@ -25,7 +25,7 @@ std::vector<bool> stacksThrough(const SymbolizedProfile& symbolized, const std::
 }
 
 void countNodes(const SymbolizedProfile& symbolized, const SampleFilter& filter, Heat& heat) {
-  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
+  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
   heat.ending.resize(nodes.size());
   forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
     heat.ending[symbolized.tree.nodeOf[tally.stack]] += tally.count;
@@ -41,7 +41,7 @@ void countNodes(const SymbolizedProfile& symbolized, const SampleFilter& filter,
 /// Adds to one sum of a frame's line, function and definition, and to none twice for the same samples.
 class Adder {
 public:
-  Adder(const Frames& frames, Heat& heat, Count Sums::* sum)
+  Adder(const Frames& frames, Heat& heat, Metric sum)
       : frames_(frames),
         heat_(heat),
         sum_(sum),
@@ -55,7 +55,7 @@ public:
     const auto addTo = [&](auto& sums, auto& countedUntil, auto id) {
       if (id == noId<decltype(id)> || countedUntil[id] > begin) return;
       countedUntil[id] = end;
-      sums[id].*sum_ += count;
+      sums[id][sum_] += count;
     };
     addTo(heat_.lines, lines_, frame.line);
     if (functions_[frame.function] > begin) return;
@@ -66,14 +66,14 @@ public:
 private:
   const Frames& frames_;
   Heat& heat_;
-  Count Sums::* sum_;
+  Metric sum_;
   Table<LineId, uint32_t> lines_, definitions_;
   Table<FunctionId, uint32_t> functions_;
 };
 
 void sumInstructions(const SymbolizedProfile& symbolized, Heat& heat) {
   const Frames& frames = symbolized.frames;
-  Adder self(frames, heat, &Sums::self), withInlined(frames, heat, &Sums::withInlined);
+  Adder self(frames, heat, Metric::Self), withInlined(frames, heat, Metric::WithInlined);
   for (const LocationId location : frames.chains.ids()) {
     const Count& count = heat.locations[location];
     if (!count) continue;
@@ -91,12 +91,12 @@ void sumInstructions(const SymbolizedProfile& symbolized, Heat& heat) {
 
 void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
   const Frames& frames = symbolized.frames;
-  Adder total(frames, heat, &Sums::total), own(frames, heat, &Sums::own);
-  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
-  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(symbolized, heat);
+  Adder total(frames, heat, Metric::Total), own(frames, heat, Metric::Own);
+  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
+  const std::vector<const Frame*> ownFrames = innermostOwnFrames(symbolized, heat);
   std::vector<bool> isOnStack(frames.chains.size());
   for (uint32_t index = 0; index < nodes.size(); ++index) {
-    // Each node's frames are somewhere else in memory.
+    // Prefetching the frames takes a fifth off this function on a Python profile with DWARF stacks.
     constexpr size_t ahead = 8;
     if (index + 2 * ahead < nodes.size()) {
       __builtin_prefetch(&frames.chains[nodes[index + 2 * ahead].location]);
@@ -176,7 +176,8 @@ void average(Heat& heat, uint32_t runs) {
   heat.runs = runs;
   divide(heat.all, heat.onLines, heat.own);
   const auto divideAll = [&](auto& table) {
-    for (Sums& sums : table) divide(sums.self, sums.withInlined, sums.total, sums.own);
+    for (Sums& sums : table)
+      for (const auto column : Sums::columns) divide(sums.*column);
   };
   divideAll(heat.lines);
   divideAll(heat.functions);
@@ -189,14 +190,14 @@ void average(Heat& heat, uint32_t runs) {
   }
 }
 
-LargeVector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat) {
+std::vector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat) {
   const Frames& frames = symbolized.frames;
   Table<LocationId, const Frame*> ownFrameAt(frames.chains.size());
   for (const LocationId location : frames.chains.ids())
     for (const Frame& frame : frames.at(location))
       if (ownFrameAt[location] == nullptr && frames.isOwn(frame, heat.ownFiles))
         ownFrameAt[location] = &frame;
-  LargeVector<const Frame*> ownFrames;
+  std::vector<const Frame*> ownFrames;
   ownFrames.reserve(symbolized.tree.nodes.size());
   for (const auto& [location, caller, end] : symbolized.tree.nodes)
     ownFrames.push_back(ownFrameAt[location] == nullptr && caller != StackTree::none ? ownFrames[caller]

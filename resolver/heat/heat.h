@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -33,16 +34,26 @@ struct SampleFilter {
   bool operator==(const SampleFilter&) const = default;
 };
 
-/// A sample counts at most once in each.
+/// A way to charge a sample to lines and functions. A sample counts at most once under each.
+enum class Metric : uint8_t {
+  /// To every frame of the stack.
+  Total,
+  /// To every frame of the sampled instruction's inline chain.
+  WithInlined,
+  /// To the innermost frame of that instruction.
+  Self,
+  /// To the innermost frame of the stack that is in the workspace.
+  Own,
+};
+
+/// One event's counts on a line or function, with a column for each Metric.
 struct Sums {
-  /// As the innermost frame of the sampled instruction.
-  Count self;
-  /// As any frame of that instruction's inline chain.
-  Count withInlined;
-  /// As any frame of the stack.
-  Count total;
-  /// As the innermost frame of the stack that is in the workspace.
-  Count own;
+  Count self, withInlined, total, own;
+
+  /// In the order of Metric.
+  static constexpr std::array columns{&Sums::total, &Sums::withInlined, &Sums::self, &Sums::own};
+  Count& operator[](Metric metric) { return this->*columns[static_cast<size_t>(metric)]; }
+  const Count& operator[](Metric metric) const { return this->*columns[static_cast<size_t>(metric)]; }
 };
 
 struct ObjectHeat {
@@ -71,7 +82,7 @@ struct Heat {
   Table<ObjectId, ObjectHeat> objects;
   Table<LocationId, Count> locations;
   /// By StackTree node: the samples that end there, and those that pass through too.
-  LargeVector<Count> ending, passing;
+  std::vector<Count> ending, passing;
 };
 
 /// Throws Error unless a time range can be applied to the profile.
@@ -89,7 +100,7 @@ Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilte
 void average(Heat& heat, uint32_t runs);
 
 /// By StackTree node: the frame that its samples are charged to, or null.
-LargeVector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat);
+std::vector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat);
 
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);

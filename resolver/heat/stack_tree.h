@@ -27,7 +27,7 @@ struct StackTree {
     return std::span(byLocation_).first(ends_[indexOf(location) + 1]).subspan(ends_[indexOf(location)]);
   }
 
-  LargeVector<Node> nodes;
+  std::vector<Node> nodes;
   Table<StackId, uint32_t> nodeOf;
 
 private:

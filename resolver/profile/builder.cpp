@@ -9,7 +9,6 @@
 #include "resolver/profile/row_index.h"
 #include "resolver/support/error.h"
 #include "resolver/support/hash.h"
-#include "resolver/support/huge_pages.h"
 
 namespace heatline {
 namespace {
@@ -60,9 +59,8 @@ struct ProfileBuilder::Indexes {
   /// Lookups in `stacks` and `tallies` miss the CPU cache, so the most common rows bypass them: a stack that
   /// directly follows its caller in the table, and each stack's first tally.
   RowIndex<StackId, StackNode, RowHash> stacks;
-  tsl::robin_map<TallyKey, uint32_t, RowHash, std::equal_to<>, HugePages<std::pair<TallyKey, uint32_t>>>
-      tallies;
-  LargeVector<uint32_t> firstTallies;
+  tsl::robin_map<TallyKey, uint32_t, RowHash> tallies;
+  std::vector<uint32_t> firstTallies;
   /// The sum of absolute values per event. If it does not overflow, no sum over a subset of tallies can.
   std::vector<Count> magnitudes;
 };

@@ -1,6 +1,5 @@
 #include "resolver/profile/gperftools.h"
 
-#include <algorithm>
 #include <map>
 
 #include "resolver/profile/limits.h"

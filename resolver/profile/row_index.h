@@ -41,7 +41,7 @@ private:
     }
   };
 
-  tsl::robin_set<Slot, StoredHash, Equal, HugePages<Slot>> slots_;
+  tsl::robin_set<Slot, StoredHash, Equal> slots_;
 };
 
 }  // namespace heatline

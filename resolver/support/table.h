@@ -4,8 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <utility>
-
-#include "resolver/support/huge_pages.h"
+#include <vector>
 
 namespace heatline {
 
@@ -38,9 +37,6 @@ public:
   explicit Table(size_t size, const Row& value = Row()) : rows_(size, value) {}
 
   Id add(Row row) {
-    // Room that is never touched costs nothing, and each growth copies all rows to new pages.
-    if (rows_.size() == rows_.capacity() && rows_.size() * sizeof(Row) <= (size_t{32} << 20))
-      rows_.reserve(rows_.size() * 4);
     rows_.push_back(std::move(row));
     return Id{static_cast<uint32_t>(rows_.size() - 1)};
   }
@@ -57,7 +53,7 @@ public:
   auto end() const { return rows_.end(); }
 
 private:
-  LargeVector<Row> rows_;
+  std::vector<Row> rows_;
 };
 
 }  // namespace heatline

@@ -57,15 +57,10 @@ constexpr std::string_view takeUntil(std::string_view& text, char separator) {
 
 /// Removes and returns a line, whether it ends in LF, CRLF or CR.
 constexpr std::string_view takeLine(std::string_view& text) {
-  // One letter is searched for much faster than either of two. By pieces, since a text may have no LF at all.
-  constexpr size_t piece = 256;
-  size_t size = 0;
-  for (size_t found = piece; found == piece; size += found) {
-    const std::string_view ahead = text.substr(size, piece), beforeFeed = ahead.substr(0, ahead.find('\n'));
-    found = std::min(beforeFeed.find('\r'), beforeFeed.size());
-  }
-  const std::string_view line = text.substr(0, size);
-  text.remove_prefix(size);
+  // With find_first_of, a report on 76 MB of folded stacks takes 1.6 times as long.
+  const std::string_view line(
+      text.begin(), std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }));
+  text.remove_prefix(line.size());
   dropPrefix(text, "\r");
   dropPrefix(text, "\n");
   return line;

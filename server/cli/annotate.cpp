@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
@@ -83,14 +82,15 @@ int annotate(Context& context) {
         .withRemedy("allow its folder with --source-map FROM=TO");
   if (file != nullptr && !file->source->found)
     throw Error("{} is not on this machine", path).withRemedy("name its folder with --source-map FROM=TO");
-  const TextPointer text = context.sources.todayOf(path);
+  const TextPointer text = context.workspace.documents.todayOf(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
   const Annotations annotations = heatline::annotate(view, path);
   if (context.options.json) {
     printAnnotationsJson(path, annotations, view);
     return 0;
   }
-  if (!annotations.staleReason.empty() && annotations.functions.empty() && !context.viewOptions.showStale)
+  if (!annotations.staleReason.empty() && annotations.functions.empty() &&
+      !context.workspace.viewOptions.showStale)
     throw Error("{} Its counts could land on the wrong lines", annotations.staleReason)
         .withRemedy("build and record again, or use --show-stale.");
 

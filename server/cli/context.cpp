@@ -44,44 +44,34 @@ PathConfig pathConfigOf(const Options& options) {
 }  // namespace
 
 Context::Context(const Options& options)
-    : options(options),
-      terminal(options.color),
-      selection{.profiles = {options.operands.begin(), options.operands.end()},
-                .baselines = {options.baselines.begin(), options.baselines.end()},
-                .drift = options.drift,
-                .event = options.event,
-                .filter = {options.pid, options.tid, options.command, options.through,
-                           timeRangeOf(options.from, options.to)},
-                .pathConfig = pathConfigOf(options)},
-      viewOptions{
-          .compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale},
-      resolver(options.threads) {
+    : options(options), terminal(options.color), workspace(options.threads) {
+  Selection selection{.profiles = {options.operands.begin(), options.operands.end()},
+                      .baselines = {options.baselines.begin(), options.baselines.end()},
+                      .drift = options.drift,
+                      .event = options.event,
+                      .filter = {options.pid, options.tid, options.command, options.through,
+                                 timeRangeOf(options.from, options.to)},
+                      .pathConfig = pathConfigOf(options)};
   selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
-  history.useCache(selection.pathConfig.useCache);
-}
-
-Job Context::job() {
-  return {{}, [this](const Progress& now) { progress.update(now.text(), now.done); }};
-}
-
-Environment Context::environment() {
-  Environment environment = environmentFor(selection.pathConfig, history, job());
+  workspace.select(std::move(selection));
+  workspace.viewOptions = {
+      .compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale};
   if (options.verbosity > 0)
-    environment.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
-  return environment;
+    workspace.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
 }
 
 ViewContext Context::load() {
+  Selection selection = workspace.selection();
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error("there is no perf.data here")
         .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
-  Reload request{.selection = selection, .keepTimes = selection.filter.time.has_value()};
-  shown_ = reload(request, {}, resolver, history, job());
-  progress.erase();
+  workspace.shown =
+      run(workspace.reloadTask({.selection = selection, .keepTimes = selection.filter.time.has_value()}))
+          .first;
   if (options.verbosity > 0)
-    fmt::print(stderr, "{}", searchLogOf(shown_.snapshot->symbolized(), options.verbosity > 1));
-  return {*shown_.snapshot, shown_.comparison.get(), sources, viewOptions};
+    fmt::print(stderr, "{}", searchLogOf(workspace.shown.snapshot->symbolized(), options.verbosity > 1));
+  return *workspace.view();
 }
 
 std::optional<ViewContext> Context::loadIfAny() {
@@ -99,7 +89,8 @@ std::optional<ViewContext> Context::loadIfAny() {
 std::string Context::sourcePath(const std::string& typed) const {
   if (identityOf(typed)) return realPath(typed);
   std::vector<std::string> matches;
-  for (const auto& [path, file] : shown_.comparison ? shown_.comparison->files() : shown_.snapshot->files)
+  const Shown& shown = workspace.shown;
+  for (const auto& [path, file] : shown.comparison ? shown.comparison->files() : shown.snapshot->files)
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
   if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
   if (matches.size() > 1)

@@ -4,8 +4,7 @@
 #include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
-#include "server/views/view_context.h"
-#include "server/workspace/reload.h"
+#include "server/workspace/workspace.h"
 
 namespace heatline::cli {
 
@@ -17,16 +16,17 @@ public:
 
   const Options& options;
   const Terminal terminal;
-  Selection selection;
-  ViewOptions viewOptions;
-  SourceHistory history;
-  DocumentStore sources;
-  Resolver resolver;
+  Workspace workspace;
   ProgressLine progress;
 
-  const std::vector<std::filesystem::path>& roots() const { return selection.pathConfig.search.workspace; }
-  Job job();
-  Environment environment();
+  const std::vector<std::filesystem::path>& roots() const { return workspace.roots(); }
+  /// Runs a task of the workspace, with a line of progress.
+  template <class Result>
+  Result run(const Workspace::Task<Result>& task) {
+    Result result = task({{}, [this](const Progress& now) { progress.update(now.text(), now.done); }});
+    progress.erase();
+    return result;
+  }
 
   /// Loads the profiles that were named, or ./perf.data.
   ViewContext load();
@@ -40,9 +40,6 @@ public:
   /// The first line of a text output, and the last ones: the problems, and how much reached source lines.
   void printHeader(const ViewContext& view) const;
   void printClosing(const ViewContext& view) const;
-
-private:
-  Shown shown_;
 };
 
 /// "app.cpp:12" as its two parts; any other text has no line.

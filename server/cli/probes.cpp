@@ -93,7 +93,8 @@ private:
   void printDefinition(std::span<const ProbeLine> lines) {
     constexpr size_t signatureLimit = 4;
     const SourceFile& file = binary_.files[lines.front().file];
-    const auto placement = context_.sources.placementOf(file, context_.viewOptions.showStale);
+    const auto placement =
+        context_.workspace.documents.placementOf(file, context_.workspace.viewOptions.showStale);
     const std::vector<std::string>& signatures = lines.front().signatures;
     context_.terminal.line();
     for (const std::string& signature :
@@ -180,9 +181,7 @@ int probes(Context& context) {
   ProbeQuery query = queryFor(context.options.target);
   const bool isOneLine = static_cast<bool>(query.line);
   query.withVariables = context.options.json || context.options.variables || isOneLine;
-  const std::vector<BinaryProbes> found =
-      context.resolver.probes(query, view ? &view->snapshot.symbolized() : nullptr, context.environment());
-  context.progress.erase();
+  const std::vector<BinaryProbes> found = context.run(context.workspace.probeTask(query));
   if (context.options.json) {
     printProbesJson(found);
     return 0;

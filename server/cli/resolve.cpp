@@ -18,15 +18,11 @@ namespace {
 using protocol::Json;
 
 Json addressJson(const ResolvedAddress& resolved, const Snapshot* snapshot) {
-  Json json{
-      {"address", wire::hexOf(resolved.address)}, {"object", resolved.object}, {"frames", Json::array()}};
+  Json json = wire::of(resolved);
   for (const ResolvedAddress::Frame& frame : resolved.frames) {
     Json& row = json["frames"].emplace_back(Json{{"function", readableName(frame.symbol)}});
     if (frame.file) row.update({{"file", frame.file->path}, {"line", frame.line}, {"column", frame.column}});
   }
-  if (resolved.problem)
-    json.update(
-        {{"reason", codeOf(resolved.problem->reason)}, {"message", printable(resolved.problem->message())}});
   if (snapshot != nullptr)
     json.update({{"count", wire::of(samplesAt(resolved, snapshot))}, {"pids", resolved.pids}});
   return json;
@@ -36,11 +32,7 @@ void printAddress(Context& context, const ResolvedAddress& resolved, const Snaps
   context.terminal.line({{addressLabel(resolved, snapshot), Style::Bold}});
   std::vector<std::vector<Cell>> rows;
   for (const ResolvedAddress::Frame& frame : resolved.frames) {
-    const SourceLocation location =
-        frame.file ? locationOf(*frame.file, frame.line, frame.placed,
-                                *context.sources.placementOf(*frame.file, context.viewOptions.showStale),
-                                context.roots())
-                   : SourceLocation();
+    const SourceLocation location = context.workspace.locationOf(frame);
     rows.push_back({{rows.empty() ? "in" : "inlined into", Style::Dim},
                     {functionLabel(frame.symbol)},
                     {location.label, Style::Place},
@@ -88,10 +80,7 @@ bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const s
 int resolve(Context& context) {
   const std::optional<ViewContext> view = context.loadIfAny();
   const Snapshot* snapshot = view ? &view->snapshot : nullptr;
-  const Environment environment = context.environment();
-  const Resolver::AddressLookup lookUp = context.resolver.addresses(
-      snapshot != nullptr ? std::vector<std::filesystem::path>() : environment.search.binaries,
-      snapshot != nullptr ? &snapshot->symbolized() : nullptr, environment);
+  const Resolver::AddressLookup lookUp = context.run(context.workspace.addressTask());
 
   size_t asked = 0, answered = 0;
   const auto take = [&](const std::string& text) {

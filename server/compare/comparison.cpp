@@ -38,7 +38,7 @@ Comparison::Runs::Runs(const Snapshot& snapshot, bool byOwnFrames,
 
   // Each sample goes to the frame that the list of changes ranks it by.
   offLines.assign(heats.size(), Table<FunctionId, Count>(symbolized.frames.functions.size()));
-  const LargeVector<const Frame*> ownFrames = innermostOwnFrames(symbolized, snapshot.heat);
+  const std::vector<const Frame*> ownFrames = innermostOwnFrames(symbolized, snapshot.heat);
   for (size_t node = 0; node < ownFrames.size(); ++node) {
     if (!snapshot.heat.ending[node]) continue;
     const Frame& frame = byOwnFrames && ownFrames[node] != nullptr
@@ -70,11 +70,11 @@ Comparison::Comparison(std::shared_ptr<const Snapshot> after, std::shared_ptr<co
       correspondence_(*baseline->symbolized, after_->symbolized()),
       before_(snapshotAlike(std::move(baseline), *after_, correspondence_)),
       hasLikeStacks_(haveLikeStacks(before_.event(), after_->event())),
-      oldRuns_(before_, ranking() == &Sums::own,
+      oldRuns_(before_, ranking() == Metric::Own,
                [&](LineId line) {
                  return correspondence_.counterpartOf(line).kind == Correspondence::Counterpart::Kind::Paired;
                }),
-      newRuns_(*after_, ranking() == &Sums::own,
+      newRuns_(*after_, ranking() == Metric::Own,
                [&](LineId line) { return correspondence_.knowsNew(line); }) {
   EditReach edits = reachOfEdits(before_, *after_, correspondence_),
             unread = reachOfUnreadBinaries(before_, *after_);
@@ -115,9 +115,9 @@ void Comparison::pairRows(const std::vector<bool>& reachedLines, const std::vect
   }
 }
 
-Count Sums::* Comparison::comparable(Count Sums::* sum) const {
-  if (hasLikeStacks_) return sum;
-  return sum == &Sums::total ? &Sums::withInlined : sum == &Sums::own ? &Sums::self : sum;
+Metric Comparison::comparable(Metric metric) const {
+  if (hasLikeStacks_) return metric;
+  return metric == Metric::Total ? Metric::WithInlined : metric == Metric::Own ? Metric::Self : metric;
 }
 
 std::optional<Change> Comparison::judge(std::span<const Count> before, std::span<const Count> after,
@@ -146,12 +146,12 @@ const Sums* Comparison::baselineOf(const LineStats& row) const {
   return pair.line != noId<LineId> ? &before_.heat.lines[pair.line] : &noSums;
 }
 
-std::optional<Change> Comparison::changeOf(const LineStats& row, Count Sums::* sum,
+std::optional<Change> Comparison::changeOf(const LineStats& row, Metric metric,
                                            const ViewOptions& options) const {
-  if (comparable(sum) != sum) return std::nullopt;
+  if (comparable(metric) != metric) return std::nullopt;
   const auto countsOn = [&](const Runs& runs, LineId line) {
     return runs.counts(
-        [&](const Heat& heat) { return line != noId<LineId> ? heat.lines[line].*sum : Count(); });
+        [&](const Heat& heat) { return line != noId<LineId> ? heat.lines[line][metric] : Count(); });
   };
   const LinePair& pair = pairs_.at(&row);
   return judge(countsOn(oldRuns_, pair.line), countsOn(newRuns_, row.id), pair.impact, options.compareShares);
@@ -171,12 +171,12 @@ const Sums* Comparison::baselineOf(const FunctionPair& function) const {
   return function.old != noId<FunctionId> ? &before_.heat.functions[function.old] : &noSums;
 }
 
-std::optional<Change> Comparison::changeOf(const FunctionPair& function, Count Sums::* sum,
+std::optional<Change> Comparison::changeOf(const FunctionPair& function, Metric metric,
                                            const ViewOptions& options) const {
-  if (comparable(sum) != sum) return std::nullopt;
+  if (comparable(metric) != metric) return std::nullopt;
   const auto countsIn = [&](const Runs& runs, FunctionId id) {
     return runs.counts(
-        [&](const Heat& heat) { return id != noId<FunctionId> ? heat.functions[id].*sum : Count(); });
+        [&](const Heat& heat) { return id != noId<FunctionId> ? heat.functions[id][metric] : Count(); });
   };
   return judge(countsIn(oldRuns_, function.old), countsIn(newRuns_, function.now), impactOn(function),
                options.compareShares);
@@ -239,12 +239,12 @@ Drift Comparison::measuredDrift(double scale) const {
   std::vector<double> parts;
   for (const auto& [row, old] : witnesses) {
     if (hasChanged[indexOf(row->id)]) continue;
-    const auto beyondNoise = [&, row = row, old = old](Count Sums::* sum) {
-      return partBeyondNoise(old->*comparable(sum), row->sums.*comparable(sum), scale);
+    const auto beyondNoise = [&, row = row, old = old](Metric metric) {
+      return partBeyondNoise((*old)[comparable(metric)], row->sums[comparable(metric)], scale);
     };
-    double& part = parts.emplace_back(beyondNoise(&Sums::total));
-    for (const auto sum : {&Sums::self, &Sums::withInlined, &Sums::own})
-      if (beyondNoise(sum) <= mostDrift) part = std::max(part, beyondNoise(sum));
+    double& part = parts.emplace_back(beyondNoise(Metric::Total));
+    for (const Metric metric : {Metric::Self, Metric::WithInlined, Metric::Own})
+      if (beyondNoise(metric) <= mostDrift) part = std::max(part, beyondNoise(metric));
   }
   return driftAmong(std::move(parts));
 }

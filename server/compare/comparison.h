@@ -24,15 +24,16 @@ public:
   const std::vector<Problem>& problems() const { return problems_; }
   /// The profile's rows, and between them those of the lines that only the baseline has samples on.
   const StatsByFile& files() const { return files_; }
-  /// The sum that gains and losses are ranked by.
-  Count Sums::* ranking() const { return hasLikeStacks_ ? after_->ranking(false) : &Sums::self; }
-  /// `sum`, or the nearest to it that does not depend on call stacks if the two runs took them differently.
-  Count Sums::* comparable(Count Sums::* sum) const;
+  /// The metric that gains and losses are ranked by.
+  Metric ranking() const { return hasLikeStacks_ ? after_->ranking(false) : Metric::Self; }
+  /// `metric`, or the nearest to it that does not depend on call stacks if the two runs took them
+  /// differently.
+  Metric comparable(Metric metric) const;
 
   /// These take a row of files(). The first is null where it is unknown, and the second may be none.
   const Sums* baselineOf(const LineStats& row) const;
   FunctionId oldFunctionOf(const LineStats& row) const { return pairs_.at(&row).function; }
-  std::optional<Change> changeOf(const LineStats& row, Count Sums::* sum, const ViewOptions& options) const;
+  std::optional<Change> changeOf(const LineStats& row, Metric metric, const ViewOptions& options) const;
 
   /// A function in the two runs. One of them may be none.
   struct FunctionPair {
@@ -40,7 +41,7 @@ public:
   };
   FunctionPair pairOf(FunctionId now) const { return {correspondence_.oldFunctions()[now], now}; }
   const Sums* baselineOf(const FunctionPair& function) const;
-  std::optional<Change> changeOf(const FunctionPair& function, Count Sums::* sum,
+  std::optional<Change> changeOf(const FunctionPair& function, Metric metric,
                                  const ViewOptions& options) const;
   /// In what the function is charged on no line that both runs have. That is the cost of its removed lines,
   /// or all of it where its lines cannot be paired.

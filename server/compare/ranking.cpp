@@ -24,7 +24,7 @@ RankedChanges ranked(RankedChanges changes, size_t limit) {
 /// Those that the ranking charges something in either run.
 std::vector<Comparison::FunctionPair> rankedFunctions(const Comparison& comparison) {
   const auto isCharged = [&](const Snapshot& snapshot, FunctionId id) {
-    return id != noId<FunctionId> && snapshot.heat.functions[id].*comparison.ranking();
+    return id != noId<FunctionId> && snapshot.heat.functions[id][comparison.ranking()];
   };
   std::vector<Comparison::FunctionPair> pairs;
   for (const FunctionId now : comparison.after().frames().functions.ids())
@@ -42,19 +42,19 @@ std::vector<Comparison::FunctionPair> rankedFunctions(const Comparison& comparis
 
 RankedChanges changedLines(const Comparison& comparison, const ViewOptions& options, size_t limit) {
   RankedChanges changes;
-  const auto offerLines = [&](Count Sums::* sum) {
+  const auto offerLines = [&](Metric metric) {
     for (const auto& [path, file] : comparison.files())
       for (const LineStats& row : file.lines)
-        if (sum != &Sums::total || file.source->own || !comparison.after().heat.own)
-          offer(changes, comparison.changeOf(row, sum, options),
-                {{}, &file, &row, {comparison.oldFunctionOf(row), row.function}, sum});
+        if (metric != Metric::Total || file.source->own || !comparison.after().heat.own)
+          offer(changes, comparison.changeOf(row, metric, options),
+                {{}, &file, &row, {comparison.oldFunctionOf(row), row.function}, metric});
   };
   offerLines(comparison.ranking());
   for (const Comparison::FunctionPair& function : rankedFunctions(comparison))
     offer(changes, comparison.changeOffLines(function, options),
-          {.function = function, .sum = comparison.ranking()});
+          {.function = function, .metric = comparison.ranking()});
   // Many small changes, or cost that has moved from one caller to another, show only in the totals.
-  if (changes.gains.empty() && changes.losses.empty()) offerLines(&Sums::total);
+  if (changes.gains.empty() && changes.losses.empty()) offerLines(Metric::Total);
   return ranked(std::move(changes), limit);
 }
 
@@ -62,7 +62,7 @@ RankedChanges changedFunctions(const Comparison& comparison, const ViewOptions& 
   RankedChanges changes;
   for (const Comparison::FunctionPair& function : rankedFunctions(comparison))
     offer(changes, comparison.changeOf(function, comparison.ranking(), options),
-          {.function = function, .sum = comparison.ranking()});
+          {.function = function, .metric = comparison.ranking()});
   return ranked(std::move(changes), limit);
 }
 

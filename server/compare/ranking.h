@@ -11,8 +11,8 @@ struct RankedChange {
   const FileStats* file = nullptr;
   const LineStats* row = nullptr;
   Comparison::FunctionPair function{noId<FunctionId>, noId<FunctionId>};
-  /// The sum that has changed.
-  Count Sums::* sum = nullptr;
+  /// The metric that has changed.
+  Metric metric{};
 };
 
 /// Each has the largest first, and at most `limit` entries unless that is 0.

@@ -8,7 +8,7 @@ namespace {
 /// The frames of the `reached` nodes and of their callers.
 EditReach withCallers(const SymbolizedProfile& symbolized, const Heat& heat, std::vector<bool> reached) {
   const Frames& frames = symbolized.frames;
-  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
+  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
   EditReach reach{std::vector<bool>(frames.lines.size()), std::vector<bool>(frames.functions.size())};
   for (size_t node = nodes.size(); node-- > 0;) {
     if (!reached[node] || !heat.passing[node]) continue;
@@ -32,7 +32,7 @@ EditReach reachOf(const SymbolizedProfile& symbolized, const Heat& heat, const s
       recompiled[indexOf(frames.at(location).back().function)] = true;
 
   // Callers come before their callees.
-  const LargeVector<StackTree::Node>& nodes = symbolized.tree.nodes;
+  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
   std::vector<bool> reached;
   reached.reserve(nodes.size());
   for (const auto& [location, caller, end] : nodes)

@@ -15,7 +15,7 @@ namespace {
 Json candidateJson(const ResolvedAddress& resolved, const Snapshot* snapshot, Session& session) {
   Json frames = Json::array();
   for (const ResolvedAddress::Frame& frame : resolved.frames) {
-    const SourceLocation location = locationOf(frame, session);
+    const SourceLocation location = session.workspace.locationOf(frame);
     const bool inlined = &frame != &resolved.frames.back();
     Json& json =
         frames.emplace_back(Json{{"function", printable(readableName(frame.symbol))},
@@ -23,14 +23,10 @@ Json candidateJson(const ResolvedAddress& resolved, const Snapshot* snapshot, Se
                                                (location.label.empty() ? "" : "  " + location.label)}});
     addLocation(json, location, session);
   }
-  Json json{{"label", addressLabel(resolved, snapshot)},
-            {"object", resolved.object},
-            {"address", wire::hexOf(resolved.address)},
-            {"count", wire::of(samplesAt(resolved, snapshot))},
-            {"frames", frames}};
-  if (resolved.problem)
-    json.update(
-        {{"reason", codeOf(resolved.problem->reason)}, {"message", printable(resolved.problem->message())}});
+  Json json = wire::of(resolved);
+  json.update({{"label", addressLabel(resolved, snapshot)},
+               {"count", wire::of(samplesAt(resolved, snapshot))},
+               {"frames", frames}});
   return json;
 }
 
@@ -50,34 +46,17 @@ std::string explanationOf(const std::vector<ResolvedAddress>& answers, const Sna
 
 }  // namespace
 
-SourceLocation locationOf(const ResolvedAddress::Frame& frame, Session& session) {
-  if (!frame.file) return {};
-  return heatline::locationOf(*frame.file, frame.line, frame.placed,
-                              *session.sources.placementOf(*frame.file, session.viewOptions.showStale),
-                              session.reloads.selection().pathConfig.search.workspace);
-}
-
 void lookUpAddress(Session& session, const std::string& text, const std::optional<std::string>& binary,
                    const std::stop_token& cancel,
                    std::function<void(const std::vector<ResolvedAddress>&, const Snapshot*)> done,
                    const ReloadQueue::Done& failed) {
-  const Selection& selection = session.reloads.selection();
-  const std::shared_ptr<const Snapshot> snapshot = session.reloads.snapshot();
-  // With a profile, the binaries setting names stand-ins for its objects, and an address is first of all the
-  // profile's.
-  std::vector<std::filesystem::path> binaries =
-      snapshot ? std::vector<std::filesystem::path>() : selection.pathConfig.search.binaries;
-  if (binary) binaries = {expandedPath(*binary, selection)};
+  Workspace& workspace = session.workspace;
+  const auto task = workspace.addressTask(binary ? std::optional(expandedPath(*binary, workspace.selection()))
+                                                 : std::nullopt);
   session.runJob(
-      "Looking up an address", cancel,
-      [&resolver = session.resolver, &history = session.history, pathConfig = selection.pathConfig, snapshot,
-       binaries, text](const Job& job) {
-        const Environment environment = environmentFor(pathConfig, history, job);
-        return resolver.addresses(binaries, snapshot ? &snapshot->symbolized() : nullptr, environment)(text);
-      },
-      [snapshot, done = std::move(done)](const std::vector<ResolvedAddress>& answers) {
-        done(answers, snapshot.get());
-      },
+      "Looking up an address", cancel, [task, text](const Job& job) { return task(job)(text); },
+      [snapshot = workspace.shown.snapshot, done = std::move(done)](
+          const std::vector<ResolvedAddress>& answers) { done(answers, snapshot.get()); },
       failed);
 }
 

@@ -9,8 +9,8 @@ namespace heatline::lsp {
 namespace {
 
 Annotations annotationsOf(Session& session, const std::string& uri) {
-  const auto view = session.view();
-  return view ? annotate(*view, session.turnTo(uri)) : Annotations();
+  const auto view = session.workspace.view();
+  return view ? annotate(*view, session.activate(uri)) : Annotations();
 }
 
 JsonText annotationsJson(Session& session, const std::string& uri) {
@@ -37,8 +37,8 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
   for (const FunctionAnnotation& function : annotations.functions)
     if (withFunctions || !function.staleReason.empty()) add(function.line, function.label);
 
-  const std::string path = session.turnTo(uri);
-  const TextPointer text = labels.empty() ? nullptr : session.sources.todayOf(path);
+  const std::string path = session.activate(uri);
+  const TextPointer text = labels.empty() ? nullptr : session.workspace.documents.todayOf(path);
   std::vector<std::pair<Json, std::string>> placed;
   placed.reserve(labels.size());
   for (const auto& [line, label] : labels)
@@ -52,7 +52,7 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
 Json inlayHints(Session& session, const protocol::RangeParams& params) {
   Json hints = Json::array();
   // The counts would stand twice.
-  if (session.viewOptions.diagnostics) return hints;
+  if (session.workspace.viewOptions.diagnostics) return hints;
   for (const auto& [position, label] : labelsAtLineEnds(session, params.uri, false))
     if (position["line"] >= params.range.start.line && position["line"] <= params.range.end.line)
       hints.push_back({{"position", position}, {"label", label}, {"paddingLeft", true}});
@@ -72,7 +72,7 @@ Json codeLenses(Session& session, const std::string& uri) {
 void publishDiagnostics(Session& session, const Document& document) {
   constexpr int hintSeverity = 4;
   Json diagnostics = Json::array();
-  if (session.viewOptions.diagnostics)
+  if (session.workspace.viewOptions.diagnostics)
     for (const auto& [position, label] : labelsAtLineEnds(session, document.uri, true))
       diagnostics.push_back({{"range", {{"start", position}, {"end", position}}},
                              {"severity", hintSeverity},
@@ -103,8 +103,8 @@ void addAnnotations(Session& session) {
       [&, diagnosed = std::set<std::string>()](const Document& document) mutable {
         if (session.capabilities.draws)
           return client.notify("heatline/publishAnnotations", annotationsJson(session, document.uri));
-        if (session.viewOptions.diagnostics) diagnosed.insert(document.uri);
-        if (session.viewOptions.diagnostics || diagnosed.erase(document.uri) > 0)
+        if (session.workspace.viewOptions.diagnostics) diagnosed.insert(document.uri);
+        if (session.workspace.viewOptions.diagnostics || diagnosed.erase(document.uri) > 0)
           publishDiagnostics(session, document);
       });
   session.viewListeners.emplace_back([&, told = 0]() mutable {

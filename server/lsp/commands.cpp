@@ -32,22 +32,22 @@ public:
 private:
   void load(Argument path) {
     // A failure is shown as that of any load is.
-    session_.reloads.load(path ? std::vector{expandedPath(*path, session_.reloads.selection())}
+    session_.reloads.load(path ? std::vector{expandedPath(*path, session_.workspace.selection())}
                                : std::vector<std::filesystem::path>(),
                           {}, [](const std::exception_ptr&) {});
   }
 
   void toggle(Argument) {
-    session_.viewOptions.enabled = !session_.viewOptions.enabled;
+    session_.workspace.viewOptions.enabled = !session_.workspace.viewOptions.enabled;
     session_.viewChanged();
   }
 
   void cycleMetric(Argument) {
-    session_.viewOptions.metric =
-        static_cast<Metric>((static_cast<int>(session_.viewOptions.metric) + 1) % 3);
+    Metric& metric = session_.workspace.viewOptions.metric;
+    const ShownMetric& next = shownMetrics[(static_cast<size_t>(metric) + 1) % shownMetrics.size()];
+    metric = next.metric;
     session_.viewChanged();
-    session_.show(Session::Level::Info,
-                  std::string("heatline shows ") + labelOf(session_.viewOptions.metric));
+    session_.show(Session::Level::Info, std::string("heatline shows ") + next.label);
   }
 
   /// A command is not told where the cursor is, so the tour goes on from its own last stop.
@@ -64,7 +64,7 @@ private:
     const auto openFirst = [this](const std::vector<ResolvedAddress>& answers, const Snapshot*) {
       for (const ResolvedAddress& resolved : answers)
         for (const ResolvedAddress::Frame& frame : resolved.frames)
-          if (const SourceLocation location = locationOf(frame, session_); location.line)
+          if (const SourceLocation location = session_.workspace.locationOf(frame); location.line)
             return open(location);
       throw Error("{}", answers.front().problem ? answers.front().problem->message()
                                                 : "its source is not here, or has changed");

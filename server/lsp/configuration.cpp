@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "resolver/support/error.h"
 
@@ -11,8 +12,7 @@ namespace {
 
 using protocol::Fields;
 
-const std::vector<const char*> metricNames{"total", "withInlined", "self"},
-    relativeNames{"profile", "function"}, comparisonNames{"weight", "share"};
+const std::vector<const char*> relativeNames{"profile", "function"}, comparisonNames{"weight", "share"};
 
 struct Setting {
   const char* name;
@@ -91,7 +91,8 @@ const std::vector<Setting>& allSettings() {
       setting(
           "metric", true, [](auto& in) -> auto& { return in.viewOptions.metric; },
           [](const Fields& fields, const Selection&) {
-            return static_cast<Metric>(fields.choice(metricNames));
+            const auto names = shownMetrics | std::views::transform(&ShownMetric::name);
+            return shownMetrics[fields.choice({names.begin(), names.end()})].metric;
           }),
       setting(
           "relativeTo", true, [](auto& in) -> auto& { return in.viewOptions.relativeToFunction; },
@@ -170,7 +171,7 @@ protocol::Json viewOf(const Choices& choices) {
   return {{"enabled", viewOptions.enabled},
           {"probes", viewOptions.probes},
           {"event", choices.selection.event},
-          {"metric", metricNames[static_cast<size_t>(viewOptions.metric)]},
+          {"metric", shownMetrics[static_cast<size_t>(viewOptions.metric)].name},
           {"relativeTo", relativeNames[viewOptions.relativeToFunction ? 1 : 0]},
           {"compareBy", comparisonNames[viewOptions.compareShares ? 1 : 0]},
           {"minPercent", viewOptions.minPercent},

@@ -6,24 +6,23 @@
 namespace heatline::lsp {
 namespace {
 
-void edit(Session& session, Document& document, const protocol::EditParams& params) {
+void edit(Session& session, const std::string& name, Document document, const protocol::EditParams& params) {
   std::string text;
   if (document.text) {
-    // Growing by one letter would copy it again, to a block of twice the size.
+    // Growing by one letter would copy the text again, to a block of twice the size.
     text.reserve(document.text->bytes().size() + 1024);
     text += document.text->bytes();
   }
   for (const protocol::TextChange& change : params.changes)
     applyChange(text, change, session.capabilities.encoding);
   document.text = std::make_shared<const SourceText>(std::move(text));
-  session.sources.setOpenText(document.path, document.text);
   document.version = params.version;
-  session.documentChanged(document);
+  session.documentChanged(session.workspace.documents.put(name, std::move(document)));
 }
 
 /// A build reads the disk and not the editor, so each version on disk may turn out to be the compiled one.
 void observeDisk(Session& session, const std::string& path) {
-  session.watcher.submit([&history = session.history,
+  session.watcher.submit([&history = session.workspace.history,
                           path](const std::stop_token&) { return history.observe(path).text != nullptr; },
                          [](bool) {}, [](const std::exception_ptr&) {});
 }
@@ -38,23 +37,19 @@ void addDocuments(Session& session) {
     if (!named) return;
     const std::string path = realPath(*named);
     observeDisk(session, path);
-    edit(session, session.documents[*named] = {params.uri, path}, params);
+    edit(session, *named, {params.uri, path}, params);
   });
   client.onNotification<EditParams>("textDocument/didChange", [&](const EditParams& params) {
-    if (const auto open = session.documents.find(pathOfUri(params.uri).value_or(""));
-        open != session.documents.end())
-      edit(session, open->second, params);
+    if (const Document* open = session.document(params.uri))
+      edit(session, pathOfUri(params.uri).value_or(""), *open, params);
   });
   client.onNotification<DocumentParams>("textDocument/didSave", [&](const DocumentParams& params) {
     if (const Document* document = session.document(params.uri)) observeDisk(session, document->path);
   });
   client.onNotification<DocumentParams>("textDocument/didClose", [&](const DocumentParams& params) {
-    const auto closed = session.documents.extract(pathOfUri(params.uri).value_or(""));
-    if (!closed) return;
-    session.sources.close(closed.mapped().path);
-    for (const auto& [key, other] : session.documents)
-      if (other.path == closed.mapped().path) session.turnTo(other.uri);
-    if (session.viewOptions.diagnostics && !session.capabilities.draws)
+    if (session.document(params.uri) == nullptr) return;
+    session.workspace.documents.close(pathOfUri(params.uri).value_or(""));
+    if (session.workspace.viewOptions.diagnostics && !session.capabilities.draws)
       client.notify("textDocument/publishDiagnostics", {{"uri", params.uri}, {"diagnostics", Json::array()}});
   });
 }

@@ -34,6 +34,5 @@ void lookUpAddress(Session& session, const std::string& text, const std::optiona
                    const std::stop_token& cancel,
                    std::function<void(const std::vector<ResolvedAddress>&, const Snapshot*)> done,
                    const ReloadQueue::Done& failed);
-SourceLocation locationOf(const ResolvedAddress::Frame& frame, Session& session);
 
 }  // namespace heatline::lsp

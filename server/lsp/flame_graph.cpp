@@ -66,8 +66,8 @@ void addFlameGraph(Session& session) {
   session.client.onSlowRequest<protocol::FlameParams>(
       "heatline/flameGraph", [&](const protocol::FlameParams& params, const Reply& reply) {
         session.requireView();
-        const std::shared_ptr<const Snapshot> snapshot = session.reloads.snapshot();
-        const std::shared_ptr<const Comparison> comparison = session.reloads.comparison();
+        const std::shared_ptr<const Snapshot> snapshot = session.workspace.shown.snapshot;
+        const std::shared_ptr<const Comparison> comparison = session.workspace.shown.comparison;
         session.runJob(
             "Flame graph", reply.stop(),
             [snapshot, comparison,
@@ -76,7 +76,8 @@ void addFlameGraph(Session& session) {
                                 : flameGraph(snapshot->symbolized(), snapshot->heat, direction);
             },
             [&session, snapshot, comparison, reply](const std::vector<FlameNode>& nodes) {
-              const ViewContext view{*snapshot, comparison.get(), session.sources, session.viewOptions};
+              const ViewContext view{*snapshot, comparison.get(), session.workspace.documents,
+                                     session.workspace.viewOptions};
               Json result{{"title", joinedSummary(summaryOf(*snapshot, comparison.get()))}};
               result["root"] = FlameWriter(view, session, nodes).write(0, comparison != nullptr);
               reply(result);

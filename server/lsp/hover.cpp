@@ -31,9 +31,9 @@ std::string hoverText(const Details& details, bool markdown) {
 void addHover(Session& session) {
   session.client.onRequest<protocol::PositionParams>(
       "textDocument/hover", [&](const protocol::PositionParams& params) -> Json {
-        const auto view = session.view();
+        const auto view = session.workspace.view();
         const auto details =
-            view ? detailsAt(*view, session.turnTo(params.uri), params.position.line + 1) : std::nullopt;
+            view ? detailsAt(*view, session.activate(params.uri), params.position.line + 1) : std::nullopt;
         if (!details) return nullptr;
         const bool markdown = session.capabilities.markdown;
         return {{"contents",

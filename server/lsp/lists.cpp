@@ -15,7 +15,7 @@ Json callsJson(Session& session, const protocol::CallsParams& params, Direction 
   constexpr size_t callLimit = 200;
   const ViewContext view = session.requireView();
   const CallTarget target = params.function.empty()
-                                ? targetAt(view, session.turnTo(params.uri), *params.line + 1)
+                                ? targetAt(view, session.activate(params.uri), *params.line + 1)
                                 : targetNamed(view, params.function);
   const FunctionId hottest = *std::ranges::max_element(
       target.functions, {}, [&](FunctionId id) { return view.snapshot.heat.functions[id].total.weight; });
@@ -32,7 +32,7 @@ void addLists(Session& session) {
   for (const auto& [method, list] :
        {std::pair{"heatline/hotLines", &hotLines}, {"heatline/hotFunctions", &hotFunctions}})
     client.onRequest<ListParams>(method, [&, list = list](const ListParams& params) {
-      const auto view = session.view();
+      const auto view = session.workspace.view();
       return Json{
           {"items",
            itemsJson(view ? list(*view, params.everything, params.limit) : std::vector<Item>(), session)}};
@@ -40,7 +40,7 @@ void addLists(Session& session) {
   client.onRequest<NextHotLineParams>("heatline/nextHotLine", [&](const NextHotLineParams& params) {
     const uint32_t line = params.line ? *params.line + 1 : 0;
     return optionalItemJson(
-        nextHotLine(session.requireView(), session.turnTo(params.uri), line, params.backwards), session);
+        nextHotLine(session.requireView(), session.activate(params.uri), line, params.backwards), session);
   });
   client.onRequest<CallsParams>("heatline/callers", [&](const CallsParams& params) {
     return callsJson(session, params, Direction::Callers);
@@ -50,10 +50,11 @@ void addLists(Session& session) {
   });
   client.onRequest<PositionParams>("heatline/hottestCallee", [&](const PositionParams& params) {
     return optionalItemJson(
-        hottestCallee(session.requireView(), session.turnTo(params.uri), params.position.line + 1), session);
+        hottestCallee(session.requireView(), session.activate(params.uri), params.position.line + 1),
+        session);
   });
   client.onRequest<ListParams>("heatline/changes", [&](const ListParams& params) {
-    const auto view = session.view();
+    const auto view = session.workspace.view();
     const Changes found = view ? changes(*view, params.limit) : Changes();
     return Json{{"gains", itemsJson(found.gains, session)},
                 {"losses", itemsJson(found.losses, session)},

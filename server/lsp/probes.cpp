@@ -17,22 +17,15 @@ using Probes = std::vector<BinaryProbes>;
 
 void findProbes(Session& session, const ProbeQuery& query, const std::stop_token& cancel,
                 std::function<void(Probes)> done, const ReloadQueue::Done& failed) {
-  session.runJob(
-      "Finding probes", cancel,
-      [&resolver = session.resolver, &history = session.history, query,
-       pathConfig = session.reloads.selection().pathConfig,
-       snapshot = session.reloads.snapshot()](const Job& job) {
-        return resolver.probes(query, snapshot ? &snapshot->symbolized() : nullptr,
-                               environmentFor(pathConfig, history, job));
-      },
-      std::move(done), failed);
+  session.runJob("Finding probes", cancel, session.workspace.probeTask(query), std::move(done), failed);
 }
 
 ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint32_t> line,
                    bool wholeFunction) {
-  ProbeQuery query{.file = session.turnTo(uri), .wholeFunction = wholeFunction};
+  ProbeQuery query{.file = session.activate(uri), .wholeFunction = wholeFunction};
   if (query.file.empty()) throw Error("{} is not a file on this machine", uri);
-  if (line) query.line = compiledLineOf(session.sources.openText(query.file), *line + 1, wholeFunction);
+  const Document* open = session.workspace.documents.activeAt(query.file);
+  if (line) query.line = compiledLineOf(open != nullptr ? open->text : nullptr, *line + 1, wholeFunction);
   return query;
 }
 
@@ -88,7 +81,7 @@ public:
   explicit ProbeMarks(Session& session) : session_(session) {}
 
   void update(const Document& document) {
-    if (!session_.viewOptions.probes) {
+    if (!session_.workspace.viewOptions.probes) {
       if (files_.erase(document.uri) > 0) publish(document, {});
       return;
     }
@@ -101,7 +94,7 @@ public:
   void checkBinaries() {
     std::erase_if(files_, [&](const auto& entry) { return session_.document(entry.first) == nullptr; });
     if (files_.empty() || isChecking_) return;
-    const SearchPaths& search = session_.reloads.selection().pathConfig.search;
+    const SearchPaths& search = session_.workspace.selection().pathConfig.search;
     std::vector<std::filesystem::path> binaries = search.binaries, roots;
     for (const auto& [uri, file] : files_) {
       if (!file.probes) continue;
@@ -133,25 +126,31 @@ private:
     FileTime searched;
     /// Nothing while they are being looked for.
     std::optional<Probes> probes;
+    /// Cancels the search, which would otherwise hold up the worker when its result is no longer wanted.
+    std::stop_source stop;
+
+    ~File() { stop.request_stop(); }
   };
 
   void onBuildTime(FileTime built) {
     // The linker may still be writing.
     if (std::chrono::system_clock::now() - built < std::chrono::milliseconds(500)) return;
-    for (const auto& [uri, file] : files_)
-      if (const Document* document = session_.document(uri); document && file.probes && built > file.searched)
-        search(*document);
+    for (const auto& [name, document] : session_.workspace.documents.byName())
+      if (known(document.uri) != nullptr && built > files_.at(document.uri).searched) search(document);
   }
 
   void search(const Document& document) {
+    files_.erase(document.uri);
+    File& file = files_[document.uri];
+    file.revision = session_.revision;
     // The clock of files runs up to a tick behind.
-    files_[document.uri] = {session_.revision,
-                            std::chrono::system_clock::now() - std::chrono::milliseconds(10)};
-    const auto found = [self = shared_from_this(), uri = document.uri](Probes probes) {
-      self->onFound(uri, std::move(probes));
+    file.searched = std::chrono::system_clock::now() - std::chrono::milliseconds(10);
+    const auto found = [self = shared_from_this(), uri = document.uri,
+                        stop = file.stop.get_token()](Probes probes) {
+      if (!stop.stop_requested()) self->onFound(uri, std::move(probes));
     };
     // A file that no binary has code from simply gets no marks.
-    findProbes(session_, {.file = document.path, .withVariables = false}, {}, found,
+    findProbes(session_, {.file = document.path, .withVariables = false}, file.stop.get_token(), found,
                [found](const std::exception_ptr&) { found({}); });
   }
 
@@ -162,8 +161,9 @@ private:
   }
 
   void publish(const Document& document, const Probes& probes) {
-    session_.turnTo(document.uri);
-    const std::vector<PlacedProbes> lines = placeProbes(probes, session_.sources, session_.viewOptions);
+    session_.activate(document.uri);
+    const std::vector<PlacedProbes> lines =
+        placeProbes(probes, session_.workspace.documents, session_.workspace.viewOptions);
     session_.client.notify("heatline/publishProbes", probesJson(lines, session_, &document));
   }
 
@@ -181,7 +181,8 @@ void addProbes(Session& session) {
   session.client.onSlowRequest<ProbesParams>(
       "heatline/probes", [&](const ProbesParams& params, const Reply& reply) {
         const auto answer = [&session, reply](const Probes& probes) {
-          const std::vector<PlacedProbes> lines = placeProbes(probes, session.sources, session.viewOptions);
+          const std::vector<PlacedProbes> lines =
+              placeProbes(probes, session.workspace.documents, session.workspace.viewOptions);
           if (lines.empty()) refuseUnplaced(probes);
           reply(probesJson(lines, session));
         };
@@ -201,11 +202,12 @@ void addProbes(Session& session) {
       "textDocument/codeAction", [&session, marks](const CodeActionParams& params, const Reply& reply) {
         const uint32_t line = params.range.start.line;
         const auto answer = [&session, reply, line, uri = params.uri](const Probes& probes) {
-          session.turnTo(uri);
-          reply(codeActionsFor(placeProbes(probes, session.sources, session.viewOptions), line,
-                               session.capabilities.draws ? "Copy" : "Show"));
+          session.activate(uri);
+          reply(
+              codeActionsFor(placeProbes(probes, session.workspace.documents, session.workspace.viewOptions),
+                             line, session.capabilities.draws ? "Copy" : "Show"));
         };
-        const std::string path = session.turnTo(params.uri);
+        const std::string path = session.activate(params.uri);
         if (const Probes* known = params.wantsKinds ? nullptr : marks->known(params.uri))
           return answer(*known);
         // Editors ask by themselves at every move of the cursor, which is no reason to read a binary.

@@ -14,7 +14,7 @@ namespace heatline::lsp {
 namespace {
 
 Json statusOf(const Session& session) {
-  const Snapshot* snapshot = session.reloads.snapshot().get();
+  const Snapshot* snapshot = session.workspace.shown.snapshot.get();
   Choices choices = session.choices();
   if (snapshot != nullptr) choices.selection.event = snapshot->event().name;
   constexpr std::array states{"empty", "waiting", "loading", "ready", "failed"};
@@ -28,7 +28,7 @@ Json statusOf(const Session& session) {
               {"problems", wire::of(currentProblems(session))}};
   const auto& profiles = snapshot != nullptr ? snapshot->symbolized().paths : session.reloads.profiles();
   if (!profiles.empty()) status["profile"] = profiles.front().native();
-  if (const auto& comparison = session.reloads.comparison()) {
+  if (const auto& comparison = session.workspace.shown.comparison) {
     status["baseline"] = comparison->before().symbolized().paths.front().native();
     status["change"] = overallChangeLabel(*comparison);
   }
@@ -38,7 +38,7 @@ Json statusOf(const Session& session) {
 /// A client without a status item hears only of what leaves it with little or nothing to show.
 void tellOfTrouble(Session& session) {
   const std::vector<Problem> problems = currentProblems(session);
-  const Snapshot* snapshot = session.reloads.snapshot().get();
+  const Snapshot* snapshot = session.workspace.shown.snapshot.get();
   const ReloadQueue::State state = session.reloads.state();
   if (state == ReloadQueue::State::Failed)
     session.show(Session::Level::Error, "heatline: " + problems.front().message());
@@ -57,7 +57,7 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
   std::vector<std::filesystem::path> paths;
   paths.reserve(params.paths.size());
   for (const std::string& path : params.paths)
-    paths.push_back(expandedPath(path, session.reloads.selection()));
+    paths.push_back(expandedPath(path, session.workspace.selection()));
   session.reloads.load(paths, reply.stop(), [&session, reply](const std::exception_ptr& error) {
     error ? Session::failing(reply)(error) : reply(wire::overviewOf(session.requireView()));
   });
@@ -73,7 +73,7 @@ void setView(Session& session, const protocol::Fields& fields, const Reply& repl
   };
   changed(session.choices());
   const auto done = [&session, changed, reply](const std::exception_ptr& error) {
-    if (!error) session.viewOptions = changed(session.choices()).viewOptions;
+    if (!error) session.workspace.viewOptions = changed(session.choices()).viewOptions;
     session.viewChanged();
     replyingWithStatus(session, reply)(error);
   };
@@ -99,7 +99,7 @@ std::string ageLabel(FileTime time) {
 }
 
 void listProfiles(Session& session, const Reply& reply) {
-  const std::vector<std::filesystem::path> roots = session.reloads.selection().pathConfig.search.workspace;
+  const std::vector<std::filesystem::path> roots = session.workspace.roots();
   session.watcher.submit(
       [roots](const std::stop_token& stop) { return likelyProfiles(roots, stop); },
       [roots, reply](const auto& profiles) {
@@ -117,10 +117,10 @@ void listProfiles(Session& session, const Reply& reply) {
 Json recordCommand(Session& session, const std::string& command) {
   // The watched profile is written over only if it is perf's own.
   const auto& watched = session.reloads.profiles();
-  const std::filesystem::path root = session.reloads.selection().pathConfig.search.workspace.front();
+  const std::filesystem::path root = session.workspace.roots().front();
   const std::filesystem::path output =
       watched.size() == 1 && watched.front().filename() == "perf.data" ? watched.front() : root / "perf.data";
-  if (!session.reloads.selection().profiles.empty()) session.reloads.await(output);
+  if (!session.workspace.selection().profiles.empty()) session.reloads.await(output);
   Json result{{"commandLine", recordCommandLine(command, output)}, {"cwd", root.native()}};
   if (const auto refusal = whyPerfIsRefused()) result["refusal"] = *refusal;
   return result;
@@ -130,22 +130,24 @@ Json recordCommand(Session& session, const std::string& command) {
 
 std::vector<std::string> statusSummary(const Session& session) {
   const ReloadQueue& reloads = session.reloads;
+  const Workspace& workspace = session.workspace;
   const std::string name =
       reloads.coming().empty() ? "" : printable(reloads.coming().front().filename().native());
   if (reloads.state() == ReloadQueue::State::Waiting) return {"waiting for " + name + " to be finished"};
   if (reloads.state() == ReloadQueue::State::Loading)
     return {name.empty() ? "looking for a profile" : "loading " + name};
   std::vector<std::string> parts;
-  if (reloads.snapshot()) parts = summaryOf(*reloads.snapshot(), reloads.comparison().get());
+  if (workspace.shown.snapshot)
+    parts = summaryOf(*workspace.shown.snapshot, workspace.shown.comparison.get());
   if (reloads.state() == ReloadQueue::State::Failed) parts.emplace_back("loading failed");
   return parts.empty() ? std::vector<std::string>{"no profile"} : parts;
 }
 
 std::vector<Problem> currentProblems(const Session& session) {
-  const ReloadQueue& reloads = session.reloads;
-  std::vector<Problem> problems = reloads.snapshot()
-                                      ? problemsOf(*reloads.snapshot(), reloads.comparison().get())
-                                      : std::vector<Problem>();
+  const Workspace& workspace = session.workspace;
+  std::vector<Problem> problems =
+      workspace.shown.snapshot ? problemsOf(*workspace.shown.snapshot, workspace.shown.comparison.get())
+                               : std::vector<Problem>();
   if (session.reloads.failure()) problems.insert(problems.begin(), *session.reloads.failure());
   return problems;
 }

@@ -1,11 +1,8 @@
 #include "server/lsp/reload_queue.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "resolver/support/error.h"
-#include "server/watch/profile_files.h"
 
 namespace heatline::lsp {
 namespace {
@@ -21,14 +18,24 @@ void refuseStreams(const Selection& selection) {
 
 }  // namespace
 
-ReloadQueue::ReloadQueue(Worker& worker, Worker& watcher, ProgressReports& progress, Resolver& resolver,
-                         SourceHistory& history, std::function<void()> onChange)
-    : worker_(worker),
-      watcher_(watcher),
+ReloadQueue::ReloadQueue(Workspace& workspace, Worker& worker, Worker& watcher, ProgressReports& progress,
+                         std::function<void()> onChange)
+    : workspace_(workspace),
+      worker_(worker),
       progress_(progress),
-      resolver_(resolver),
-      history_(history),
-      onChange_(std::move(onChange)) {}
+      onChange_(std::move(onChange)),
+      watcher_(
+          workspace.selection(), watcher, [this] { return hasLoadRequest(); },
+          [this](bool hasUpdate) {
+            if (hasUpdate && running_ && !running_->isRequested) interrupt();
+            advance();
+          }) {}
+
+void ReloadQueue::editSelection(const Edit& edit) {
+  Selection selection = workspace_.selection();
+  edit(selection);
+  workspace_.select(std::move(selection));
+}
 
 const std::vector<std::filesystem::path>& ReloadQueue::coming() const {
   const auto load = std::ranges::find_if(requests_, &Request::isLoad);
@@ -36,25 +43,24 @@ const std::vector<std::filesystem::path>& ReloadQueue::coming() const {
 }
 
 ReloadQueue::State ReloadQueue::state() const {
-  if (!hasLooked_ || news_ || hasLoadRequest()) return State::Loading;
-  if (isWaiting_) return State::Waiting;
+  if (!watcher_.hasPolled() || watcher_.update() || hasLoadRequest()) return State::Loading;
+  if (watcher_.isWaiting()) return State::Waiting;
   if (failure_) return State::Failed;
-  return shown_.snapshot ? State::Ready : State::Empty;
+  return workspace_.shown.snapshot ? State::Ready : State::Empty;
 }
 
 void ReloadQueue::configure(const Selection& selection) {
-  if (selection == selection_) return;
-  const Selection before = std::exchange(selection_, selection);
+  if (selection == workspace_.selection()) return;
+  const Selection before = workspace_.selection();
+  workspace_.select(selection);
   const bool isOtherProfile = selection.profiles != before.profiles;
   interrupt();
   isBehind_ = true;
   // The new settings may be the remedy.
-  if (failure_) tried_ = {};
+  if (failure_) watcher_.setRead({});
   if (isOtherProfile || selection.pathConfig.search.workspace != before.pathConfig.search.workspace) {
-    found_.clear();
-    news_.reset();
+    watcher_.restart();
     failure_.reset();
-    hasLooked_ = false;
   }
   if (isOtherProfile) cancelRequests(&Request::isLoad);
   poll();
@@ -85,7 +91,7 @@ void ReloadQueue::load(std::vector<std::filesystem::path> paths, std::stop_token
 
 void ReloadQueue::cancel() {
   interrupt();
-  if (news_) tried_ = *std::exchange(news_, std::nullopt);
+  watcher_.skipUpdate();
   cancelRequests([](const Request&) { return true; });
   onChange_();
 }
@@ -97,19 +103,22 @@ void ReloadQueue::placeAgain() {
 
 void ReloadQueue::clear() {
   cancel();
-  worker_.discard(std::make_shared<Shown>(
-      std::exchange(shown_, {nullptr, nullptr, shown_.snapshot ? shown_.snapshot->run : shown_.previous})));
+  worker_.discard(std::make_shared<Shown>(std::exchange(workspace_.shown, {})));
+  worker_.submit([task = workspace_.releaseTask()](const std::stop_token&) { return task({}); }, [](bool) {},
+                 [](const std::exception_ptr&) {});
   failure_.reset();
-  selection_.filter = {};
-  selection_.baselines.clear();
-  selection_.baselineIsPrevious = false;
+  editSelection([](Selection& selection) {
+    selection.filter = {};
+    selection.baselines.clear();
+    selection.baselineIsPrevious = false;
+  });
   onChange_();
 }
 
 void ReloadQueue::await(const std::filesystem::path& profile) {
   if (profiles() == std::vector{profile}) return;
-  selection_.profiles = {profile};
-  tried_ = stampsOf({profile});
+  editSelection([&](Selection& selection) { selection.profiles = {profile}; });
+  watcher_.setRead(ProfileWatcher::stampsOf({profile}));
 }
 
 bool ReloadQueue::hasLoadRequest() const { return std::ranges::any_of(requests_, &Request::isLoad); }
@@ -129,43 +138,43 @@ void ReloadQueue::advance() {
   onChange_();
   while (!running_) {
     cancelRequests([](const Request& request) { return request.cancel.stop_requested(); });
-    // A request is about the profile that is on its way, unless a load makes that one needless.
+    // A request refers to the newest profile, so that is read first, unless a load will replace it.
     if (!hasLoadRequest()) {
-      if (!hasLooked_) return;
-      if (news_ || ((isBehind_ || haveSourcesChanged_) && shown_.snapshot)) return start(nullptr);
+      if (!watcher_.hasPolled()) return;
+      if (watcher_.update() || ((isBehind_ || haveSourcesChanged_) && workspace_.shown.snapshot))
+        return start(nullptr);
     }
     if (requests_.empty()) return;
-    if (requests_.front().isLoad() || shown_.snapshot) return start(&requests_.front());
+    if (requests_.front().isLoad() || workspace_.shown.snapshot) return start(&requests_.front());
 
     const Request request = std::move(requests_.front());
     requests_.pop_front();
-    if (!request.required.baseline) request.edit(selection_);
+    if (!request.required.baseline) editSelection(request.edit);
     request.done(request.required.baseline ? std::make_exception_ptr(noProfileError()) : nullptr);
   }
 }
 
 void ReloadQueue::start(const Request* request) {
   running_ = std::make_unique<Running>(request != nullptr);
-  running_->reads = request == nullptr  ? news_
-                    : request->isLoad() ? std::optional(stampsOf(request->profiles))
+  running_->reads = request == nullptr  ? watcher_.update()
+                    : request->isLoad() ? std::optional(ProfileWatcher::stampsOf(request->profiles))
                                         : std::nullopt;
-  Reload wish{selection_, running_->reads.has_value(),
-              request != nullptr ? request->required : RequiredParts::nothing()};
-  running_->placesAgain = wish.placeAgain = std::exchange(haveSourcesChanged_, false);
-  if (request != nullptr) request->edit(wish.selection);
+  Reload reload{workspace_.selection(), running_->reads.has_value(),
+                request != nullptr ? request->required : RequiredParts::nothing()};
+  running_->placesAgain = reload.placeAgain = std::exchange(haveSourcesChanged_, false);
+  if (request != nullptr) request->edit(reload.selection);
   // Until a new profile has been read, a change of view is for the one that is shown.
-  wish.selection.profiles = running_->reads ? running_->reads->profiles : shown_.snapshot->symbolized().paths;
+  reload.selection.profiles =
+      running_->reads ? running_->reads->profiles : workspace_.shown.snapshot->symbolized().paths;
 
   const ProgressReports::Handle progress =
-      progress_.open("Loading " + wish.selection.profiles.front().filename().string());
+      progress_.open("Loading " + reload.selection.profiles.front().filename().string());
   running_->progress = progress.token;
   running_->stop = worker_.submit(
-      [wish, shown = shown_, report = progress.report, &resolver = resolver_,
-       &history = history_](const std::stop_token& stop) {
-        refuseStreams(wish.selection);
-        Reload taken = wish;
-        Shown result = reload(taken, shown, resolver, history, {stop, report});
-        return std::pair(std::move(result), taken.selection.filter);
+      [selection = reload.selection, task = workspace_.reloadTask(reload),
+       report = progress.report](const std::stop_token& stop) {
+        refuseStreams(selection);
+        return task({stop, report});
       },
       [this, turn = turn_](std::pair<Shown, SampleFilter> result) {
         if (turn == turn_ && running_->stop.stop_requested())
@@ -184,6 +193,7 @@ void ReloadQueue::start(const Request* request) {
 
 void ReloadQueue::interrupt() {
   ++turn_;
+  watcher_.invalidatePoll();
   if (!running_) return;
   if (running_->placesAgain) haveSourcesChanged_ = true;
   running_->stop.request_stop();
@@ -192,16 +202,13 @@ void ReloadQueue::interrupt() {
 }
 
 void ReloadQueue::succeed(Shown& shown, const SampleFilter& filter) {
-  std::swap(shown_, shown);
-  if (running_->isRequested) requests_.front().edit(selection_);
-  selection_.filter = filter;
+  std::swap(workspace_.shown, shown);
+  if (running_->isRequested) editSelection(requests_.front().edit);
+  editSelection([&](Selection& selection) { selection.filter = filter; });
   isBehind_ = false;
   if (running_->reads) {
-    running_->reads->identities = shown_.snapshot->run->identities;
+    running_->reads->identities = workspace_.shown.snapshot->run->identities;
     failure_.reset();
-    news_.reset();
-    hasLooked_ = true;
-    isWaiting_ = false;
   }
   finish(nullptr);
 }
@@ -209,7 +216,7 @@ void ReloadQueue::succeed(Shown& shown, const SampleFilter& filter) {
 void ReloadQueue::fail(const std::exception_ptr& error) {
   try {
     std::rethrow_exception(error);
-  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): the user's wish is no failure
+  } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): a cancelled load has not failed
   } catch (const std::exception& cause) {
     if (running_->reads || !running_->isRequested) failure_ = failureProblem(cause);
   }
@@ -218,9 +225,7 @@ void ReloadQueue::fail(const std::exception_ptr& error) {
 }
 
 void ReloadQueue::finish(const std::exception_ptr& error) {
-  const bool readWatched = running_->reads && running_->reads->profiles == profiles();
-  if (readWatched) tried_ = *running_->reads;
-  if (readWatched || !running_->isRequested) news_.reset();
+  if (running_->reads) watcher_.noteLoad(*running_->reads, !error);
   if (!error || !running_->isRequested) running_->placesAgain = false;
   Done done;
   if (running_->isRequested) {
@@ -230,60 +235,6 @@ void ReloadQueue::finish(const std::exception_ptr& error) {
   interrupt();
   advance();
   if (done) done(error);
-}
-
-ReloadQueue::FileStamps ReloadQueue::stampsOf(std::vector<std::filesystem::path> profiles) {
-  FileStamps stamps{std::move(profiles)};
-  for (const std::filesystem::path& path : stamps.profiles) {
-    stamps.identities.push_back(profileIdentity(path));
-    if (access(path.c_str(), R_OK) != 0) stamps.areReadable = false;
-  }
-  return stamps;
-}
-
-void ReloadQueue::poll() {
-  if (hasLoadRequest() || std::exchange(isPolling_, true)) return;
-  watcher_.submit(
-      [named = selection_.profiles, roots = selection_.pathConfig.search.workspace,
-       known = news_.value_or(tried_)](const std::stop_token&) {
-        std::vector<std::filesystem::path> paths = named;
-        if (const auto found = named.empty() ? newestPerfData(roots) : ""; !found.empty()) paths = {found};
-        const FileStamps stamps = stampsOf(paths);
-        return std::pair(stamps, stamps != known && std::ranges::any_of(paths, isBeingWritten));
-      },
-      [this, turn = turn_, named = selection_.profiles](const std::pair<FileStamps, bool>& result) {
-        isPolling_ = false;
-        if (turn != turn_ || named != selection_.profiles || hasLoadRequest()) return poll();
-        onStamps(result.first, result.second);
-      },
-      [this](const std::exception_ptr&) { isPolling_ = false; });
-}
-
-/// perf renames the old file before it makes the new one, and a deleted profile stays on show.
-bool ReloadQueue::isGone(const FileStamps& stamps) const {
-  if (stamps.profiles.empty()) return true;
-  if (stamps.profiles == tried_.profiles)
-    return std::ranges::count(stamps.identities, std::optional<FileIdentity>()) > 0;
-  // Then an older one in another folder is the newest, and yet no news.
-  const auto timeOf = [](const FileStamps& seen) {
-    return seen.identities.front().value_or(FileIdentity()).modified;
-  };
-  return selection_.profiles.empty() && !found_.empty() && tried_.profiles == found_ &&
-         timeOf(stamps) < timeOf(tried_);
-}
-
-void ReloadQueue::onStamps(const FileStamps& stamps, bool isBeingWritten) {
-  const bool isThere = !isGone(stamps);
-  const bool isNews = isThere && stamps != news_.value_or(tried_);
-  if (isThere && selection_.profiles.empty()) found_ = stamps.profiles;
-  if (hasLooked_ && isNews == isWaiting_ && isNews == isBeingWritten) return;
-  hasLooked_ = true;
-  isWaiting_ = isNews && isBeingWritten;
-  if (isNews && !isBeingWritten) {
-    news_ = stamps;
-    if (running_ && !running_->isRequested) interrupt();
-  }
-  advance();
 }
 
 }  // namespace heatline::lsp

@@ -13,15 +13,15 @@ Session::Session(Loop& loop, protocol::Endpoint& client) : loop(loop), client(cl
 
 void Session::viewChanged() {
   isViewChanged_ = true;
-  const std::shared_ptr<const Snapshot>& snapshot = reloads.snapshot();
+  const std::shared_ptr<const Snapshot>& snapshot = workspace.shown.snapshot;
   if (toldSnapshot_.lock() != snapshot || toldOfSnapshot_ != (snapshot != nullptr) ||
-      toldViewOptions_ != viewOptions || toldPathConfig_ != reloads.selection().pathConfig) {
-    toldPathConfig_ = reloads.selection().pathConfig;
+      toldViewOptions_ != workspace.viewOptions || toldPathConfig_ != workspace.selection().pathConfig) {
+    toldPathConfig_ = workspace.selection().pathConfig;
     toldSnapshot_ = snapshot;
     toldOfSnapshot_ = snapshot != nullptr;
-    toldViewOptions_ = viewOptions;
+    toldViewOptions_ = workspace.viewOptions;
     ++revision;
-    for (const auto& [key, document] : documents) changedDocuments_.insert(document.uri);
+    for (const auto& [key, document] : workspace.documents.byName()) changedDocuments_.insert(document.uri);
   }
   flushSoon();
 }
@@ -47,13 +47,12 @@ void Session::flushSoon() {
 }
 
 const Document* Session::document(const std::string& uri) const {
-  const auto found = documents.find(protocol::pathOfUri(uri).value_or(""));
-  return found != documents.end() ? &found->second : nullptr;
+  return workspace.documents.find(protocol::pathOfUri(uri).value_or(""));
 }
 
-std::string Session::turnTo(const std::string& uri) {
+std::string Session::activate(const std::string& uri) {
   if (const Document* open = document(uri)) {
-    sources.setOpenText(open->path, open->text);
+    workspace.documents.activate(*open);
     return open->path;
   }
   const auto path = protocol::pathOfUri(uri);
@@ -61,9 +60,8 @@ std::string Session::turnTo(const std::string& uri) {
 }
 
 std::string Session::uriOf(const std::string& path) const {
-  for (const auto& [key, document] : documents)
-    if (document.path == path && document.text == sources.openText(path)) return document.uri;
-  const std::vector<std::filesystem::path>& roots = reloads.selection().pathConfig.search.workspace;
+  if (const Document* open = workspace.documents.activeAt(path)) return open->uri;
+  const std::vector<std::filesystem::path>& roots = workspace.roots();
   for (size_t index = 0; index < folders.size() && index < roots.size(); ++index)
     if (isWithin(path, roots[index]))
       return protocol::uriOfPath(
@@ -72,8 +70,8 @@ std::string Session::uriOf(const std::string& path) const {
 }
 
 void Session::choose(const Choices& choices) {
-  viewOptions = choices.viewOptions;
-  history.useCache(choices.selection.pathConfig.useCache);
+  workspace.viewOptions = choices.viewOptions;
+
   reloads.configure(choices.selection);
   viewChanged();
 }
@@ -82,15 +80,9 @@ void Session::afterFirstLoad(std::function<void()> task) {
   awaitsFirstLoad() ? afterFirstLoad_.push_back(std::move(task)) : task();
 }
 
-std::optional<ViewContext> Session::view() {
-  return reloads.snapshot() ? std::optional<ViewContext>(
-                                  {*reloads.snapshot(), reloads.comparison().get(), sources, viewOptions})
-                            : std::nullopt;
-}
-
 ViewContext Session::requireView() {
-  if (!reloads.snapshot()) throw noProfileError();
-  return *view();
+  if (!workspace.shown.snapshot) throw noProfileError();
+  return *workspace.view();
 }
 
 void Session::show(Level level, const std::string& message) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -17,16 +16,7 @@ using protocol::Json;
 using protocol::JsonText;
 using protocol::Reply;
 
-struct Document {
-  /// As the client spells it.
-  std::string uri;
-  /// Its real path. Through links, one file can be open as several documents.
-  std::string path;
-  int32_t version = 0;
-  TextPointer text;
-};
-
-/// What the handlers share. It belongs to the loop, but for `resolver`, which is the worker's, and `history`.
+/// What the handlers share. It belongs to the loop.
 class Session {
 public:
   Session(Loop& loop, protocol::Endpoint& client);
@@ -34,18 +24,13 @@ public:
   Loop& loop;
   protocol::Endpoint& client;
   protocol::ClientCapabilities capabilities;
-  ViewOptions viewOptions;
-  /// By the path in their URI.
-  std::map<std::string, Document> documents;
-  SourceHistory history;
-  DocumentStore sources;
-  Resolver resolver;
+  Workspace workspace;
   ProgressReports progress{client, loop};
   /// Rises whenever lists and counts may have changed.
   int revision = 0;
 
-  /// Called once for a burst of changes: the first after any change of snapshot, state or look, and the
-  /// second for each document that such a change or an edit concerns.
+  /// Called once for a burst of changes: the first after any change of snapshot, state or view options, and
+  /// the second for each document that such a change or an edit concerns.
   std::vector<std::function<void()>> viewListeners;
   std::vector<std::function<void(const Document&)>> documentListeners;
   void viewChanged();
@@ -53,21 +38,21 @@ public:
 
   /// Null if it is not open.
   const Document* document(const std::string& uri) const;
-  /// The real path of any file: URI; empty for another kind. From now on, lines of that file are placed on
-  /// this document's text.
-  std::string turnTo(const std::string& uri);
+  /// Returns the real path of a file: URI, or an empty string for another kind. If the document is open, it
+  /// becomes the active one of its file; see DocumentStore.
+  std::string activate(const std::string& uri);
   /// The client's own spelling where it has one, so that no second tab opens.
   std::string uriOf(const std::string& path) const;
   /// The folders as the client named them.
   std::vector<std::string> folders;
 
-  Choices choices() const { return {reloads.selection(), viewOptions}; }
+  Choices choices() const { return {workspace.selection(), workspace.viewOptions}; }
   /// For settings; see ReloadQueue::configure.
   void choose(const Choices& choices);
 
   /// At once, unless nothing is shown and a profile is on its way.
   void afterFirstLoad(std::function<void()> task);
-  std::optional<ViewContext> view();
+
   /// Throws Error if no profile is loaded.
   ViewContext requireView();
 
@@ -103,12 +88,12 @@ public:
 
   // Last, so that their threads end before what they use.
   Worker worker{loop}, watcher{loop};
-  ReloadQueue reloads{worker, watcher, progress, resolver, history, [this] { viewChanged(); }};
+  ReloadQueue reloads{workspace, worker, watcher, progress, [this] { viewChanged(); }};
 
 private:
   void flushSoon();
   bool awaitsFirstLoad() const {
-    return !reloads.snapshot() && reloads.state() == ReloadQueue::State::Loading;
+    return !workspace.shown.snapshot && reloads.state() == ReloadQueue::State::Loading;
   }
 
   bool isFlushPosted_ = false, isViewChanged_ = false;

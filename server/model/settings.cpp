@@ -21,14 +21,4 @@ std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<d
   return TimeRange{static_cast<uint64_t>(start * 1e9), to ? static_cast<uint64_t>(end * 1e9) : UINT64_MAX};
 }
 
-Count Sums::* sumOf(Metric metric) {
-  return metric == Metric::Total         ? &Sums::total
-         : metric == Metric::WithInlined ? &Sums::withInlined
-                                         : &Sums::self;
-}
-
-const char* labelOf(Metric metric) {
-  return metric == Metric::Total ? "total" : metric == Metric::WithInlined ? "with inlined" : "self";
-}
-
 }  // namespace heatline

@@ -42,7 +42,15 @@ struct Selection {
   bool operator==(const Selection&) const = default;
 };
 
-enum class Metric { Total, WithInlined, Self };
+/// A metric that users can choose, with its name in JSON and its label in text.
+struct ShownMetric {
+  Metric metric;
+  const char *name, *label;
+};
+/// In the order of Metric, from the widest to the narrowest.
+constexpr std::array<ShownMetric, 3> shownMetrics{{{Metric::Total, "total", "total"},
+                                                   {Metric::WithInlined, "withInlined", "with inlined"},
+                                                   {Metric::Self, "self", "self"}}};
 
 /// How the sums are shown. A change needs only new labels.
 struct ViewOptions {
@@ -56,9 +64,5 @@ struct ViewOptions {
   bool diagnostics = false;
   bool operator==(const ViewOptions&) const = default;
 };
-
-Count Sums::* sumOf(Metric metric);
-/// "total", "with inlined" or "self".
-const char* labelOf(Metric metric);
 
 }  // namespace heatline

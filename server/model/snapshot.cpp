@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "resolver/heat/owners.h"
 #include "resolver/heat/problems.h"

@@ -64,7 +64,7 @@ struct Snapshot {
 
   /// The sum that ranks the user's code: what it is charged, unless `everything` is wanted or none of the
   /// samples are in the workspace.
-  Count Sums::* ranking(bool everything) const { return everything || !heat.own ? &Sums::self : &Sums::own; }
+  Metric ranking(bool everything) const { return everything || !heat.own ? Metric::Self : Metric::Own; }
 };
 
 std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,

@@ -29,7 +29,7 @@ std::string PlacedProbes::label() const {
       functionLabel(first.signatures.empty() ? sites.front()->function : first.signatures.front()));
 }
 
-std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& sources,
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& documents,
                                       const ViewOptions& options) {
   std::map<std::pair<std::string, uint32_t>, PlacedProbes> byLine;
   for (const BinaryProbes& binary : probes) {
@@ -37,7 +37,7 @@ std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, D
     std::shared_ptr<const Placement> placement;
     for (const ProbeLine& line : binary.lines) {
       if (std::exchange(file, &binary.files[line.file]) != &binary.files[line.file])
-        placement = sources.placementOf(*file, options.showStale);
+        placement = documents.placementOf(*file, options.showStale);
       if (const auto today = placement->lineOf(line.line, line.placed))
         byLine.try_emplace({file->path, *today}, PlacedProbes{file->path, *today})
             .first->second.builds.emplace_back(&binary, &line);

@@ -25,7 +25,7 @@ struct PlacedProbes {
 
 /// Returns the probe lines sorted by path and line. It omits lines that were edited since their build, stale
 /// functions, and files that are not on this machine.
-std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& sources,
+std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& documents,
                                       const ViewOptions& options);
 
 /// Returns a thread-safe callback for ProbeQuery::line that maps `line` of `today` to the compiled text. With

@@ -2,18 +2,35 @@
 
 namespace heatline {
 
-void DocumentStore::close(const std::string& path) {
-  open_.erase(path);
-  placements_.erase(path);
+const Document& DocumentStore::put(const std::string& name, Document document) {
+  // A link may lead to another file by the time that it is opened again.
+  if (const Document* old = find(name); old != nullptr && old->path != document.path) close(name);
+  const Document& stored = documents_[name] = std::move(document);
+  activate(stored);
+  return stored;
 }
 
-TextPointer DocumentStore::openText(const std::string& path) const {
-  const auto open = open_.find(path);
-  return open != open_.end() ? open->second : nullptr;
+void DocumentStore::close(const std::string& name) {
+  const auto closed = documents_.extract(name);
+  if (!closed) return;
+  active_.erase(closed.mapped().path);
+  placements_.erase(closed.mapped().path);
+  for (const auto& [otherName, other] : documents_)
+    if (other.path == closed.mapped().path) activate(other);
+}
+
+const Document* DocumentStore::find(const std::string& name) const {
+  const auto found = documents_.find(name);
+  return found != documents_.end() ? &found->second : nullptr;
+}
+
+const Document* DocumentStore::activeAt(const std::string& path) const {
+  const auto found = active_.find(path);
+  return found != active_.end() ? found->second : nullptr;
 }
 
 TextPointer DocumentStore::todayOf(const std::string& path) {
-  if (TextPointer open = openText(path)) return open;
+  if (const Document* open = activeAt(path)) return open->text;
   TextOnDisk& known = onDisk_[path];
   return (known = known.refreshed(path)).text;
 }

@@ -29,14 +29,32 @@ struct Placement {
   }
 };
 
+/// A text that an editor has open.
+struct Document {
+  /// As the editor spells it.
+  std::string uri;
+  /// Its real path. Through links, one file can be open as several documents.
+  std::string path;
+  int32_t version = 0;
+  TextPointer text;
+};
+
 /// Today's text of each source file: the editor's where it is open, and otherwise what is on disk. It belongs
-/// to one thread, and takes no lock. Paths are real paths.
+/// to one thread, and takes no lock. A `name` is the path in a document's URI, and a `path` is a real path.
 class DocumentStore {
 public:
-  void setOpenText(const std::string& path, TextPointer text) { open_[path] = std::move(text); }
-  void close(const std::string& path);
+  /// Opens or replaces a document, and activates it.
+  const Document& put(const std::string& name, Document document);
+  void close(const std::string& name);
   /// Null unless it is open.
-  TextPointer openText(const std::string& path) const;
+  const Document* find(const std::string& name) const;
+  const std::map<std::string, Document>& byName() const { return documents_; }
+
+  /// Of the documents of one file, the active one supplies today's text.
+  void activate(const Document& document) { active_[document.path] = &document; }
+  /// Null unless the file is open.
+  const Document* activeAt(const std::string& path) const;
+
   /// Null if it is neither open nor readable.
   TextPointer todayOf(const std::string& path);
 
@@ -44,7 +62,8 @@ public:
   std::shared_ptr<const Placement> placementOf(const SourceFile& file, bool showStale);
 
 private:
-  std::map<std::string, TextPointer> open_;
+  std::map<std::string, Document> documents_;
+  std::map<std::string, const Document*> active_;
   std::map<std::string, TextOnDisk> onDisk_;
   /// The last two of each file, since its probes and its profile may be of different builds.
   std::map<std::string, std::array<std::shared_ptr<const Placement>, 2>> placements_;

@@ -30,11 +30,11 @@ Count functionTotalAt(const Snapshot& snapshot, const LineStats& row) {
 std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineStats& row, uint32_t line) {
   const Snapshot& snapshot = view.snapshot;
   const ViewOptions& options = view.options;
-  const Count& count = row.sums.*sumOf(options.metric);
+  const Count& count = row.sums[options.metric];
   std::optional<Change> change;
   const Comparison* comparison = view.comparison;
   if (comparison != nullptr)
-    change = comparison->changeOf(row, comparison->comparable(sumOf(options.metric)), options);
+    change = comparison->changeOf(row, comparison->comparable(options.metric), options);
   const bool changed = change && change->isReal;
   if (!(count && isLoudEnough(view, static_cast<double>(count.weight))) &&
       !(changed && isLoudEnough(view, change->difference)))

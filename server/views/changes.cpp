@@ -8,7 +8,7 @@ namespace {
 
 Item changedFunctionItem(const ViewContext& view, const RankedChange& ranked) {
   if (const FunctionId now = ranked.function.now; now != noId<FunctionId>)
-    return functionItem(view, now, view.snapshot.heat.functions[now].*ranked.sum);
+    return functionItem(view, now, view.snapshot.heat.functions[now][ranked.metric]);
   const auto [frames, function] = functionOf(ranked.function, *view.comparison);
   Item item{.text = functionLabel(function->symbol), .symbol = function->symbol};
   if (function->definition != noId<LineId>) {
@@ -35,7 +35,7 @@ std::vector<Item> changeItems(const ViewContext& view, const std::vector<RankedC
   std::vector<Item> items;
   for (const RankedChange& ranked : changes) {
     Item& item = items.emplace_back(
-        ranked.row != nullptr ? lineItem(view, *ranked.file, *ranked.row, ranked.row->sums.*ranked.sum)
+        ranked.row != nullptr ? lineItem(view, *ranked.file, *ranked.row, ranked.row->sums[ranked.metric])
                               : changedFunctionItem(view, ranked));
     if (const Function* function = functionOf(ranked.function, *view.comparison).second;
         item.text.empty() && function != nullptr)

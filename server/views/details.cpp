@@ -14,10 +14,10 @@ namespace {
 
 constexpr size_t entriesPerSection = 5;
 
-std::string baselineNote(const ViewContext& view, const LineStats& row, Count Sums::* sum) {
-  const auto change = view.comparison->changeOf(row, sum, view.options);
+std::string baselineNote(const ViewContext& view, const LineStats& row, Metric metric) {
+  const auto change = view.comparison->changeOf(row, metric, view.options);
   if (!change) return "; unknown in the baseline";
-  return fmt::format("; was {} ({})", view.weightLabel(view.comparison->baselineOf(row)->*sum),
+  return fmt::format("; was {} ({})", view.weightLabel((*view.comparison->baselineOf(row))[metric]),
                      change->isReal ? view.changeLabel(*change) : "within noise");
 }
 
@@ -25,11 +25,10 @@ std::string baselineNote(const ViewContext& view, const LineStats& row, Count Su
 Details::Section sumsSection(const ViewContext& view, std::string title, const Sums& sums,
                              const LineStats* compared) {
   Details::Section section{std::move(title)};
-  for (const Metric metric : {Metric::Total, Metric::WithInlined, Metric::Self}) {
-    const Count& count = sums.*sumOf(metric);
-    std::string note =
-        fmt::format("{}: {}, {}", labelOf(metric), view.weightLabel(count), samplesLabel(count.samples));
-    if (compared != nullptr) note += baselineNote(view, *compared, sumOf(metric));
+  for (const auto& [metric, name, label] : shownMetrics) {
+    const Count& count = sums[metric];
+    std::string note = fmt::format("{}: {}, {}", label, view.weightLabel(count), samplesLabel(count.samples));
+    if (compared != nullptr) note += baselineNote(view, *compared, metric);
     section.entries.push_back({percentLabel(view.share(count)), "", "", std::move(note)});
   }
   return section;

@@ -73,29 +73,29 @@ Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& r
 }
 
 std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limit) {
-  const auto sum = view.snapshot.ranking(everything);
+  const Metric metric = view.snapshot.ranking(everything);
   std::vector<Item> items;
   for (const auto& [key, file, row] :
        rankRows(view.snapshot, limit,
-                [&](const FileStats&, const LineStats& row) { return magnitudeOf(row.sums.*sum); }))
-    items.push_back(lineItem(view, *file, *row, row->sums.*sum));
+                [&](const FileStats&, const LineStats& row) { return magnitudeOf(row.sums[metric]); }))
+    items.push_back(lineItem(view, *file, *row, row->sums[metric]));
   return items;
 }
 
 std::vector<Item> hotFunctions(const ViewContext& view, bool everything, size_t limit) {
   const Heat& heat = view.snapshot.heat;
-  const auto sum = view.snapshot.ranking(everything);
+  const Metric metric = view.snapshot.ranking(everything);
   struct Ranked {
     double key;
     FunctionId id;
   };
   std::vector<Ranked> ranked;
   for (const FunctionId id : heat.functions.ids())
-    if (const double key = magnitudeOf(heat.functions[id].*sum); key > 0) ranked.push_back({key, id});
+    if (const double key = magnitudeOf(heat.functions[id][metric]); key > 0) ranked.push_back({key, id});
   keepHighest(ranked, limit);
   std::vector<Item> items;
   items.reserve(ranked.size());
-  for (const auto& [key, id] : ranked) items.push_back(functionItem(view, id, heat.functions[id].*sum));
+  for (const auto& [key, id] : ranked) items.push_back(functionItem(view, id, heat.functions[id][metric]));
   return items;
 }
 

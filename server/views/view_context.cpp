@@ -24,7 +24,7 @@ const FileStats* ViewContext::file(const std::string& path) const {
 
 const Placement& ViewContext::placementOf(const SourceFile& file) const {
   std::shared_ptr<const Placement>& placement = placed[&file];
-  if (!placement) placement = sources.placementOf(file, options.showStale);
+  if (!placement) placement = documents.placementOf(file, options.showStale);
   return *placement;
 }
 

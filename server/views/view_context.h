@@ -30,7 +30,7 @@ struct ViewContext {
   const Snapshot& snapshot;
   /// Null without a baseline.
   const Comparison* comparison;
-  DocumentStore& sources;
+  DocumentStore& documents;
   const ViewOptions& options;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 

@@ -54,9 +54,8 @@ void writeCount(JsonText& out, const Count& count) {
 }
 
 void writeSums(JsonText& out, const Sums& sums) {
-  writeCount(out["self"], sums.self);
-  writeCount(out["withInlined"], sums.withInlined);
-  writeCount(out["total"], sums.total);
+  for (auto shown = shownMetrics.rbegin(); shown != shownMetrics.rend(); ++shown)
+    writeCount(out[shown->name], sums[shown->metric]);
 }
 
 void writeComparison(JsonText& out, const Sums& baseline, const Change& change) {
@@ -77,7 +76,7 @@ void writeLines(JsonText& out, const ViewContext& view, size_t limit) {
     writeSums(out, row.sums);
     writeCount(out["own"], row.sums.own);
     if (const Comparison* comparison = view.comparison)
-      if (const auto change = comparison->changeOf(row, comparison->comparable(&Sums::total), view.options))
+      if (const auto change = comparison->changeOf(row, comparison->comparable(Metric::Total), view.options))
         writeComparison(out, *comparison->baselineOf(row), *change);
   });
 }
@@ -103,7 +102,7 @@ void writeFunctions(JsonText& out, const ViewContext& view, size_t limit) {
     writeCount(out["total"], sums[id].total);
     if (const Comparison* comparison = view.comparison)
       if (const auto change = comparison->changeOf(comparison->pairOf(id),
-                                                   comparison->comparable(&Sums::total), view.options))
+                                                   comparison->comparable(Metric::Total), view.options))
         writeComparison(out, *comparison->baselineOf(comparison->pairOf(id)), *change);
   });
 }
@@ -171,6 +170,14 @@ void writeSite(JsonText& out, const BinaryProbes& binary, const ProbeSite& site,
 std::string hexOf(uint64_t number) { return fmt::format("{:#x}", number); }
 
 Json of(const Count& count) { return {{"samples", count.samples}, {"weight", count.weight}}; }
+
+Json of(const ResolvedAddress& resolved) {
+  Json json{{"address", hexOf(resolved.address)}, {"object", resolved.object}, {"frames", Json::array()}};
+  if (resolved.problem)
+    json.update(
+        {{"reason", codeOf(resolved.problem->reason)}, {"message", printable(resolved.problem->message())}});
+  return json;
+}
 
 Json of(const std::vector<Problem>& problems) {
   Json rows = Json::array();

@@ -15,6 +15,8 @@ std::string hexOf(uint64_t number);
 
 Json of(const Count& count);
 Json of(const std::vector<Problem>& problems);
+/// With an empty list of `frames`, which each front end fills in its own way.
+Json of(const ResolvedAddress& resolved);
 Json eventsOf(const Snapshot& snapshot);
 
 /// The report without its lines and functions.

@@ -63,7 +63,7 @@ private:
     return request_.placeAgain ? placeAgain(run, resolver_, history_, job_) : run;
   }
 
-  /// What cannot be had becomes a problem, unless it is `required` on.
+  /// A part that fails becomes a problem, unless it is required.
   template <class Part>
   void attempt(bool required, Part part) {
     try {

@@ -10,7 +10,7 @@ struct Shown {
   std::shared_ptr<const Snapshot> snapshot;
   /// Null without a baseline.
   std::shared_ptr<const Comparison> comparison;
-  /// The recording of the same files before this one. After a profile was cleared, it is that profile.
+  /// The recording of the same files before this one.
   std::shared_ptr<const Run> previous;
 };
 

@@ -235,6 +235,12 @@ TEST_CASE("a file that is no profile is refused with what it seems to be") {
   CHECK_THROWS_WITH_AS(readProfile(path), doctest::Contains(path.c_str()), Error);
 }
 
+TEST_CASE("pprof: there may be more comments than a stack has frames") {
+  const std::string comment = {13 << 3, 0};
+  CHECK(stacksOf(readBytes(samplePprof() + repeated(comment, limits::stackDepth + 1))) ==
+        stacksOf(readBytes(samplePprof())));
+}
+
 TEST_CASE("limits refuse") {
   CHECK(mentions(refusalOf(repeated("f;", limits::stackDepth) + "f 1\n"), "frames in one stack"));
   CHECK(mentions(refusalOf("a;b 1\n" + std::string(limits::lineLength + 1, 'x')), "line 2 is longer"));

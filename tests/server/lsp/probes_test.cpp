@@ -32,6 +32,19 @@ TEST_CASE("a function's probes are found without a profile, by its name or by a 
   CHECK(says(editor.refusal("heatline/probes", {{"function", "wolk"}})["message"], "the nearest: walk"));
 }
 
+TEST_CASE("clearing the profile closes the binaries that the profile and a probe search have opened") {
+  Project project;
+  Editor editor(project.recorded());
+  editor.shows(1000);
+  editor.ask("heatline/probes", {{"function", "walk"}});
+  const auto isMapped = [&] { return says(contentOf("/proc/self/maps"), project.binary.string()); };
+  CHECK(isMapped());
+  editor.ask("heatline/clear");
+  // The worker takes its jobs in order, so this answer comes after the binaries are closed.
+  editor.refusal("heatline/load", {{"path", "none.data"}});
+  CHECK_FALSE(isMapped());
+}
+
 TEST_CASE("probe marks come with the first build, follow edits and rebuilds, and go when switched off") {
   Project project;
   Editor editor(project);

@@ -3,7 +3,6 @@
 #include <linux/perf_event.h>
 
 #include <cstdint>
-#include <string_view>
 
 #include "resolver/profile/perf/records/cursor.h"
 

@@ -1,7 +1,6 @@
 #include "resolver/profile/perf/records/record_stream.h"
 
 #include <algorithm>
-#include <optional>
 
 #include "resolver/profile/perf/records/limits.h"
 #include "resolver/profile/perf/records/read_ahead.h"

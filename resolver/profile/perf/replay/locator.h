@@ -10,7 +10,6 @@
 #include "resolver/profile/perf/replay/processes.h"
 #include "resolver/profile/read.h"
 #include "resolver/support/hash.h"
-#include "resolver/support/huge_pages.h"
 
 namespace heatline::perf {
 
@@ -29,10 +28,6 @@ public:
   }
   LocationId inKernel(uint64_t address) {
     return cached(kernelVersion_, address, [&] { return findInKernel(address); });
-  }
-  /// Starts to fetch what inProcess() will need, so that the lookups of one chain wait for memory together.
-  void prefetch(const Process& process, uint64_t address) {
-    __builtin_prefetch(&entryFor(process.version, address));
   }
   LocationId unmapped(uint64_t address);
   LocationId locate(Mode mode, const Process& process, uint64_t address);
@@ -87,7 +82,7 @@ private:
   AddressSpace kernelParts_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
-  LargeVector<CacheEntry> cache_{smallestCache};
+  std::vector<CacheEntry> cache_{smallestCache};
   size_t misses_ = 0;
   std::set<Mapping> mappings_;
 };

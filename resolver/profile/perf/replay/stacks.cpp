@@ -65,8 +65,6 @@ std::span<const LocationId> StackReader::complete(std::span<const LocationId> fr
 }
 
 void StackReader::addContext(Words chain, const Context& context, const Process& process) {
-  for (size_t index = context.begin + 1; context.mode == Mode::User && index < context.end; ++index)
-    locator_.prefetch(process, chain[index] - 1);
   for (size_t index = context.begin; index < context.end; ++index) {
     const uint64_t address = chain[index];
     if (index == context.begin)

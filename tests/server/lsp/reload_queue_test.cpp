@@ -7,14 +7,14 @@
 namespace heatline::test {
 namespace {
 
-/// A loader whose loop runs only when the test says so, which puts each race in one order.
-struct LoaderRig {
-  LoaderRig() {
+/// A reloads whose loop runs only when the test says so, which puts each race in one order.
+struct QueueRig {
+  QueueRig() {
     put("perf.data", 1);
     put("two.folded", 2);
     put("three.folded", 3);
     settings.pathConfig.search.workspace = {folder.path()};
-    loader.configure(settings);
+    reloads.configure(settings);
   }
 
   /// Each is newer than the last.
@@ -31,13 +31,13 @@ struct LoaderRig {
 
   void settle() {
     do {
-      loader.poll();
+      reloads.poll();
       drain(watcher);
       drain(worker);
-    } while (waiting > 0 || loader.state() == lsp::Loader::State::Loading);
+    } while (waiting > 0 || reloads.state() == lsp::ReloadQueue::State::Loading);
   }
 
-  lsp::Loader::Done noting(const std::string& name) {
+  lsp::ReloadQueue::Done noting(const std::string& name) {
     ++waiting;
     return [this, name](const std::exception_ptr& error) {
       --waiting;
@@ -53,15 +53,15 @@ struct LoaderRig {
   }
 
   void load(const std::string& name, const std::stop_token& cancel = {}) {
-    loader.load({folder / name}, cancel, noting(name));
+    reloads.load({folder / name}, cancel, noting(name));
   }
 
   void filter(const std::string& function) {
-    loader.request([=](Selection& selection) { selection.filter.function = function; },
-                   {.event = false, .baseline = false}, {}, noting(function));
+    reloads.request([=](Selection& selection) { selection.filter.function = function; },
+                    {.event = false, .baseline = false}, {}, noting(function));
   }
 
-  int64_t shown() const { return loader.snapshot() ? loader.snapshot()->heat.all.samples : 0; }
+  int64_t shown() const { return workspace.shown.snapshot ? workspace.shown.snapshot->heat.all.samples : 0; }
 
   Scratch folder;
   std::filesystem::file_time_type time = last_write_time(folder.path()) - std::chrono::hours(1);
@@ -71,26 +71,25 @@ struct LoaderRig {
   lsp::Loop loop;
   protocol::Endpoint client{{}, {}, {}};
   lsp::ProgressReports progress{client, loop};
-  Resolver resolver{1};
-  SourceHistory history;
+  Workspace workspace{1};
   lsp::Worker worker{loop}, watcher{loop};
-  lsp::Loader loader{worker, watcher, progress, resolver, history, [] {}};
+  lsp::ReloadQueue reloads{workspace, worker, watcher, progress, [] {}};
 };
 
 }  // namespace
 
-TEST_CASE_FIXTURE(LoaderRig, "a refused request costs neither the load before it nor the request after it") {
+TEST_CASE_FIXTURE(QueueRig, "a refused request costs neither the load before it nor the request after it") {
   filter("nothing");
   filter("work");
   filter("less");
   settle();
   CHECK(outcomes == "nothing refused; work granted; less refused; ");
-  CHECK(loader.state() == lsp::Loader::State::Ready);
-  CHECK(loader.selection().filter.function == "work");
+  CHECK(reloads.state() == lsp::ReloadQueue::State::Ready);
+  CHECK(workspace.selection().filter.function == "work");
   CHECK(shown() == 1);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "a later load supersedes an earlier one") {
+TEST_CASE_FIXTURE(QueueRig, "a later load supersedes an earlier one") {
   load("two.folded");
   load("three.folded");
   filter("main");
@@ -99,7 +98,7 @@ TEST_CASE_FIXTURE(LoaderRig, "a later load supersedes an earlier one") {
   CHECK(shown() == 3);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "cancelling a load leaves the other requests and the watched profile alone") {
+TEST_CASE_FIXTURE(QueueRig, "cancelling a load leaves the other requests and the watched profile alone") {
   std::stop_source cancel;
   load("two.folded", cancel.get_token());
   filter("main");
@@ -109,60 +108,60 @@ TEST_CASE_FIXTURE(LoaderRig, "cancelling a load leaves the other requests and th
   CHECK(shown() == 1);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "settings outlast a load that fails meanwhile") {
+TEST_CASE_FIXTURE(QueueRig, "settings outlast a load that fails meanwhile") {
   settle();
   load("missing");
   settings.filter.function = "work";
-  loader.configure(settings);
+  reloads.configure(settings);
   settle();
   CHECK(outcomes == "missing refused; ");
   drain(worker);
-  CHECK(loader.snapshot()->filter.function == "work");
-  CHECK(loader.profiles() == std::vector{folder / "perf.data"});
+  CHECK(workspace.shown.snapshot->filter.function == "work");
+  CHECK(reloads.profiles() == std::vector{folder / "perf.data"});
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "a new profile setting supersedes a load") {
+TEST_CASE_FIXTURE(QueueRig, "a new profile setting supersedes a load") {
   settle();
   load("two.folded");
   settings.profiles = {folder / "three.folded"};
-  loader.configure(settings);
+  reloads.configure(settings);
   settle();
   CHECK(outcomes == "two.folded cancelled; ");
   CHECK(shown() == 3);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "a wrong setting is a problem, and no reason to refuse other requests") {
+TEST_CASE_FIXTURE(QueueRig, "a wrong setting is a problem, and no reason to refuse other requests") {
   settings.event = "cycles";
   settings.baselines = {folder / "missing"};
-  loader.configure(settings);
+  reloads.configure(settings);
   filter("work");
   settle();
   CHECK(outcomes == "work granted; ");
-  CHECK(std::ranges::count(loader.snapshot()->problems, Reason::LoadFailed, &Problem::reason) == 2);
+  CHECK(std::ranges::count(workspace.shown.snapshot->problems, Reason::LoadFailed, &Problem::reason) == 2);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "a profile is read once, however it is named and whatever the view") {
+TEST_CASE_FIXTURE(QueueRig, "a profile is read once, however it is named and whatever the view") {
   settle();
-  const auto run = loader.snapshot()->run;
+  const auto run = workspace.shown.snapshot->run;
   settings.profiles = {folder / "perf.data"};
-  loader.configure(settings);
+  reloads.configure(settings);
   filter("work");
   settle();
   settle();
-  CHECK(loader.snapshot()->run.get() == run.get());
+  CHECK(workspace.shown.snapshot->run.get() == run.get());
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "clear ends what is on its way, and it does not come back") {
+TEST_CASE_FIXTURE(QueueRig, "clear ends what is on its way, and it does not come back") {
   settle();
   load("two.folded");
   filter("work");
-  loader.clear();
+  reloads.clear();
   settle();
   CHECK(outcomes == "two.folded cancelled; work cancelled; ");
-  CHECK(loader.state() == lsp::Loader::State::Empty);
+  CHECK(reloads.state() == lsp::ReloadQueue::State::Empty);
 }
 
-TEST_CASE_FIXTURE(LoaderRig, "an older perf.data does not step in while perf replaces the newest") {
+TEST_CASE_FIXTURE(QueueRig, "an older perf.data does not step in while perf replaces the newest") {
   put("build/perf.data", 5);
   settle();
   settle();

@@ -1,0 +1,66 @@
+#include "server/workspace/workspace.h"
+
+namespace heatline {
+
+void Workspace::select(Selection selection) {
+  selection_ = std::move(selection);
+  history.useCache(selection_.pathConfig.useCache);
+}
+
+std::optional<ViewContext> Workspace::view() {
+  if (!shown.snapshot) return std::nullopt;
+  return ViewContext{*shown.snapshot, shown.comparison.get(), documents, viewOptions};
+}
+
+SourceLocation Workspace::locationOf(const ResolvedAddress::Frame& frame) {
+  if (!frame.file) return {};
+  return heatline::locationOf(*frame.file, frame.line, frame.placed,
+                              *documents.placementOf(*frame.file, viewOptions.showStale), roots());
+}
+
+Workspace::Task<Environment> Workspace::environmentTask() {
+  return [this, pathConfig = selection_.pathConfig](const Job& job) {
+    Environment environment = environmentFor(pathConfig, history, job);
+    environment.onFileTried = onFileTried;
+    return environment;
+  };
+}
+
+Workspace::Task<std::pair<Shown, SampleFilter>> Workspace::reloadTask(Reload request) {
+  return [this, request = std::move(request), before = shown](const Job& job) {
+    Reload granted = request;
+    Shown after = reload(granted, before, resolver_, history, job);
+    return std::pair(std::move(after), granted.selection.filter);
+  };
+}
+
+Workspace::Task<Resolver::AddressLookup> Workspace::addressTask(
+    const std::optional<std::filesystem::path>& binary) {
+  // With a profile, the selected binaries are stand-ins for its objects.
+  std::vector<std::filesystem::path> binaries;
+  if (binary || !shown.snapshot)
+    binaries = binary ? std::vector{*binary} : selection_.pathConfig.search.binaries;
+  return [this, binaries, snapshot = shown.snapshot, makeEnvironment = environmentTask()](const Job& job) {
+    const auto environment = std::make_shared<const Environment>(makeEnvironment(job));
+    const Resolver::AddressLookup lookUp =
+        resolver_.addresses(binaries, snapshot ? &snapshot->symbolized() : nullptr, *environment);
+    // The lookup refers to the environment and the snapshot, so it holds on to them.
+    return [environment, snapshot, lookUp](std::string_view text) { return lookUp(text); };
+  };
+}
+
+Workspace::Task<std::vector<BinaryProbes>> Workspace::probeTask(ProbeQuery query) {
+  return [this, query = std::move(query), snapshot = shown.snapshot,
+          makeEnvironment = environmentTask()](const Job& job) {
+    return resolver_.probes(query, snapshot ? &snapshot->symbolized() : nullptr, makeEnvironment(job));
+  };
+}
+
+Workspace::Task<bool> Workspace::releaseTask() {
+  return [this](const Job&) {
+    resolver_.releaseBinaries();
+    return true;
+  };
+}
+
+}  // namespace heatline

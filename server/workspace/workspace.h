@@ -1,0 +1,50 @@
+#pragma once
+
+#include "server/views/view_context.h"
+#include "server/workspace/reload.h"
+
+namespace heatline {
+
+/// The engine behind both the command line and the language server: what is selected, what is shown, and the
+/// slow work that leads from one to the other. It belongs to one thread, which may hand its Tasks to another.
+class Workspace {
+public:
+  /// Slow work, with a copy of the state that it needs. Only one Task may run at a time.
+  template <class Result>
+  using Task = std::function<Result(const Job&)>;
+
+  /// 0 threads means one for each core.
+  explicit Workspace(unsigned threads = 0) : resolver_(threads) {}
+
+  ViewOptions viewOptions;
+  Shown shown;
+  DocumentStore documents;
+  /// Any thread may use it.
+  SourceHistory history;
+  /// If set, it is told of each file that an address lookup or a probe search tries as a binary.
+  std::function<void(const std::string&)> onFileTried;
+
+  const Selection& selection() const { return selection_; }
+  void select(Selection selection);
+  const std::vector<std::filesystem::path>& roots() const { return selection_.pathConfig.search.workspace; }
+
+  /// Nothing if no profile is shown.
+  std::optional<ViewContext> view();
+  SourceLocation locationOf(const ResolvedAddress::Frame& frame);
+
+  /// The result is what to show, and the request's filter without the ids that a new recording has made void.
+  Task<std::pair<Shown, SampleFilter>> reloadTask(Reload request);
+  /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
+  Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
+  Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);
+  /// Closes the binaries that only lookups and searches have kept open.
+  Task<bool> releaseTask();
+
+private:
+  Task<Environment> environmentTask();
+
+  Selection selection_;
+  Resolver resolver_;
+};
+
+}  // namespace heatline
