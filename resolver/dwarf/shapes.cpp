@@ -1,5 +1,6 @@
 #include "resolver/dwarf/shapes.h"
 
+#include <map>
 #include <set>
 
 namespace heatline::dwarf {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "server/cli/context.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"

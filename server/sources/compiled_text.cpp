@@ -113,9 +113,9 @@ private:
   Finding examine(const Compilation& compilation) {
     Finding finding{&compilation};
     const std::vector<SourceStamp>& stamps = compilation.file.stamps;
-    std::tie(finding.whole, finding.isConfirmed) = wholeTextOf(stamps.front(), compilation.functions);
+    std::tie(finding.whole, finding.isConfirmed) = wholeTextOf(stamps.front(), compilation);
     for (const SourceStamp& stamp : std::span(stamps).subspan(1))
-      if (wholeTextOf(stamp, compilation.functions).first != finding.whole) finding.whole = nullptr;
+      if (wholeTextOf(stamp, compilation).first != finding.whole) finding.whole = nullptr;
     if (finding.whole && !finding.isConfirmed) finding.disputed = disputedLines(finding.whole, compilation);
     finding.functions.assign(compilation.functions.size(), {finding.whole});
     if (!finding.whole && !compilation.isRecorded) findFunctions(finding);
@@ -123,7 +123,8 @@ private:
   }
 
   /// The text or null, and whether it is confirmed.
-  std::pair<TextPointer, bool> wholeTextOf(const SourceStamp& stamp, std::span<const FunctionShape> shapes) {
+  std::pair<TextPointer, bool> wholeTextOf(const SourceStamp& stamp, const Compilation& compilation) {
+    const std::vector<FunctionShape>& shapes = compilation.functions;
     if (!stamp.md5.empty()) {
       const TextPointer text = hasChecksum(today()->md5(), stamp.md5) ? today() : textOf(stamp.md5);
       return {text ? text : textOf({stamp.md5.rbegin(), stamp.md5.rend()}), true};
@@ -134,7 +135,9 @@ private:
       const bool canTell = hasColumns_ && std::ranges::any_of(shapes, &FunctionShape::line);
       const TextPointer text = candidate.wasOnDisk || canTell ? textOf(candidate.md5) : nullptr;
       if (!text) continue;
-      const Fit fit = ShapeFitter(*text, positions_).fit(shapes);
+      // Other profilers' lines are less exact than a line table, so they do not outweigh the file's times.
+      const bool isLoose = compilation.isRecorded && candidate.wasSurelyOnDisk;
+      const Fit fit = ShapeFitter(*text, isLoose ? Positions::Loose : positions_).fit(shapes);
       if (candidate.wasOnDisk ? fit.isExact() : fit.isConclusive()) return {text, candidate.wasOnDisk};
       if (candidate.wasSurelyOnDisk && fit.contradictions == 0 && !doubtful) doubtful = text;
     }
