@@ -147,7 +147,8 @@ return {
     'a function changed unseen loses only its own counts, and says why',
     function(project)
       project:record()
-      Project.write(project.source, (Project.read(project.source):gsub('    int sum', '    rounds /= 2;\n%0')))
+      local changed = Project.read(project.source):gsub('    int sum', '    rounds /= 2;\n%0')
+      Project.write(project.source, changed)
       user.opens(project.source)
       user.soon(function()
         user.contains(user.labels(true).crunch, 'changed since the build')

@@ -151,7 +151,8 @@ end
 function user.labels(totals)
   return user.marks('counts', function(mark)
     local text, group = unpack(mark.virt_text[1])
-    return (group == 'HeatlineFunction' or group == 'HeatlineStale') == (totals == true) and vim.trim(text)
+    local is_total = group == 'HeatlineFunction' or group == 'HeatlineStale'
+    return is_total == (totals == true) and vim.trim(text)
   end)
 end
 

@@ -163,7 +163,8 @@ TEST_SUITE("debuginfod") {
     });
 
     std::stop_source stop;
-    const Job job{stop.get_token(), [&](const Progress& progress) { if (progress.text() == "downloading app: 5 of 900 kB") stop.request_stop();
+    const Job job{stop.get_token(), [&](const Progress& progress) {
+                    if (progress.text() == "downloading app: 5 of 900 kB") stop.request_stop();
                   }};
     const BuildId id = BuildId::fromHex(std::string(40, '1'));
     CHECK_THROWS_AS(downloadFromDebuginfod(id, Artifact::DebugInfo, "app", job), Cancelled);

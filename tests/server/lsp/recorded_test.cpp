@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "tests/server/lsp/editor.h"
+#include "tests/support/markers.h"
 #include "tests/support/programs.h"
 
 /// These record with the real perf, and take their expected values from it.

@@ -38,7 +38,12 @@ local function quickfix_of(server, items)
       lnum = item.line and item.line + 1,
       text = item.label,
       valid = item.uri ~= nil,
-      user_data = { label = item.label, detail = item.detail, figure = item.figure, text = item.text },
+      user_data = {
+        label = item.label,
+        figure = item.figure,
+        text = item.text,
+        detail = item.detail,
+      },
     }
   end
   return { items = entries, quickfixtextfunc = "v:lua.require'heatline.lists'.format" }

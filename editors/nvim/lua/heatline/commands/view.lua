@@ -52,7 +52,7 @@ M.relative = switch('relativeTo', {
 })
 
 M.stale = switch('showStale', {
-  { word = 'show', value = true, says = 'stale functions show counts at their recorded line numbers' },
+  { word = 'show', value = true, says = 'stale functions show counts at their recorded lines' },
   { word = 'hide', value = false, says = 'stale functions show no counts' },
 })
 
