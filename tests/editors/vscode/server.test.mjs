@@ -71,5 +71,8 @@ export default function ({ test, workbench, project, codeServer }) {
     await workbench.staleItem.click();
     await workbench.expectLabels({ added: share(50) });
     assert.equal((await workbench.line('added')).labelColour, await workbench.colour('staleForeground'));
+
+    fs.writeFileSync(project.source, fs.readFileSync(project.source, 'utf8').replace(/^.*@added\n/m, ''));
+    await workbench.expectLabels({ mix: share(50) });
   });
 }

@@ -60,13 +60,13 @@ function M.columns(choices, separator)
   local width = vim.fn.strdisplaywidth
   local figures, texts = 0, 0
   for _, choice in ipairs(choices) do
-    local figure, text = choice.figure or '', choice.text or choice.label
+    local figure, text = choice.figure or '', choice.figure and choice.text or choice.label
     figures = math.max(figures, width(figure))
     texts = math.max(texts, choice.detail and width(text) or 0)
   end
   texts = math.min(texts, math.max(math.floor(vim.o.columns * 0.75) - figures, 60))
   return function(choice)
-    local figure, text = choice.figure or '', choice.text or choice.label
+    local figure, text = choice.figure or '', choice.figure and choice.text or choice.label
     local row = figure ~= '' and (' '):rep(figures - width(figure)) .. figure .. '  ' or ''
     if not choice.detail or choice.detail == '' then
       return row .. text
