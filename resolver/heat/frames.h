@@ -84,6 +84,8 @@ struct Frames {
   Table<LocationId, Chain> chains;
   std::vector<Frame> all;
 
+  const SourceFile& fileOf(LineId line) const { return files[lines[line].file]; }
+
   /// Innermost first, and never empty.
   std::span<const Frame> at(LocationId location) const {
     return std::span(all).subspan(chains[location].first, chains[location].count);

@@ -13,7 +13,10 @@ namespace heatline::lsp {
 namespace {
 
 Json candidateJson(const ResolvedAddress& resolved, const Snapshot* snapshot, Session& session) {
-  Json frames = Json::array();
+  Json candidate = wire::of(resolved);
+  candidate["label"] = addressLabel(resolved, snapshot);
+  candidate["count"] = wire::of(samplesAt(resolved, snapshot));
+  Json& frames = candidate["frames"];
   for (const ResolvedAddress::Frame& frame : resolved.frames) {
     const SourceLocation location = session.workspace.locationOf(frame);
     const bool inlined = &frame != &resolved.frames.back();
@@ -23,11 +26,7 @@ Json candidateJson(const ResolvedAddress& resolved, const Snapshot* snapshot, Se
                                                (location.label.empty() ? "" : "  " + location.label)}});
     addLocation(json, location, session);
   }
-  Json json = wire::of(resolved);
-  json.update({{"label", addressLabel(resolved, snapshot)},
-               {"count", wire::of(samplesAt(resolved, snapshot))},
-               {"frames", frames}});
-  return json;
+  return candidate;
 }
 
 std::string explanationOf(const std::vector<ResolvedAddress>& answers, const Snapshot* snapshot) {

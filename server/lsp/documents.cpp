@@ -22,9 +22,7 @@ void edit(Session& session, const std::string& name, Document document, const pr
 
 /// A build reads the disk and not the editor, so each version on disk may turn out to be the compiled one.
 void observeDisk(Session& session, const std::string& path) {
-  session.watcher.submit([&history = session.workspace.history,
-                          path](const std::stop_token&) { return history.observe(path).text != nullptr; },
-                         [](bool) {}, [](const std::exception_ptr&) {});
+  session.watcher.post([&history = session.workspace.history, path] { history.observe(path); });
 }
 
 }  // namespace

@@ -104,6 +104,10 @@ void Worker::finish(uint64_t id, std::exception_ptr error) {
   pending.failed(error);
 }
 
+void Worker::post(std::function<void()> work) {
+  enqueue([work = std::move(work)](const std::stop_token&) { work(); }, [] {}, [](const auto&) {});
+}
+
 void Worker::discard(std::shared_ptr<const void> garbage) {
   asio::post(thread_->pool, [garbage = std::move(garbage)]() mutable {
     garbage.reset();

@@ -46,6 +46,8 @@ public:
         [done = std::move(done), result] { done(std::move(**result)); }, std::move(failed));
   }
 
+  /// Runs `work` on the worker, and ignores its errors.
+  void post(std::function<void()> work);
   /// Releases `garbage` on the worker thread, because closing a large binary takes a while.
   void discard(std::shared_ptr<const void> garbage);
 

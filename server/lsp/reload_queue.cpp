@@ -104,8 +104,7 @@ void ReloadQueue::placeAgain() {
 void ReloadQueue::clear() {
   cancel();
   worker_.discard(std::make_shared<Shown>(std::exchange(workspace_.shown, {})));
-  worker_.submit([task = workspace_.releaseTask()](const std::stop_token&) { return task({}); }, [](bool) {},
-                 [](const std::exception_ptr&) {});
+  worker_.post([&workspace = workspace_] { workspace.releaseBinaries(); });
   failure_.reset();
   editSelection([](Selection& selection) {
     selection.filter = {};

@@ -71,7 +71,6 @@ std::string Session::uriOf(const std::string& path) const {
 
 void Session::choose(const Choices& choices) {
   workspace.viewOptions = choices.viewOptions;
-
   reloads.configure(choices.selection);
   viewChanged();
 }

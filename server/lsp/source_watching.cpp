@@ -9,7 +9,6 @@ void addSourceWatching(Session& session) {
   session.loop.every(std::chrono::milliseconds(400), [&session, watch, isLooking] {
     if (std::exchange(*isLooking, true)) return;
     std::vector<std::string> open;
-
     for (const auto& [key, document] : session.workspace.documents.byName()) open.push_back(document.path);
     session.watcher.submit(
         [watch, open, snapshot = session.workspace.shown.snapshot,

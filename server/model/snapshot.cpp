@@ -77,26 +77,6 @@ bool FileStats::isStale() const {
   return source->compiled && std::ranges::any_of(lines, isSampled) && std::ranges::none_of(lines, isPlaced);
 }
 
-std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
-                                   const std::vector<std::filesystem::path>& paths, bool keepTimes,
-                                   const PathConfig& pathConfig, const Job& job) {
-  Run run{nullptr, pathConfig};
-  for (const std::filesystem::path& path : paths) run.identities.push_back(profileIdentity(path));
-  run.symbolized = resolver.load(paths, keepTimes, environmentFor(pathConfig, history, job));
-  return std::make_shared<const Run>(std::move(run));
-}
-
-std::shared_ptr<const Run> placeAgain(std::shared_ptr<const Run> run, Resolver& resolver,
-                                      SourceHistory& history, const Job& job) {
-  try {
-    return std::make_shared<const Run>(
-        Run{resolver.placeAgain(*run->symbolized, environmentFor(run->pathConfig, history, job)),
-            run->pathConfig, run->identities});
-  } catch (const Error&) {
-    return run;
-  }
-}
-
 Snapshot takeSnapshot(std::shared_ptr<const Run> run, const Summing& summing) {
   const SymbolizedProfile& symbolized = *run->symbolized;
   Snapshot snapshot{std::move(run), summing.filter,

@@ -67,15 +67,6 @@ struct Snapshot {
   Metric ranking(bool everything) const { return everything || !heat.own ? Metric::Self : Metric::Own; }
 };
 
-std::shared_ptr<const Run> loadRun(Resolver& resolver, SourceHistory& history,
-                                   const std::vector<std::filesystem::path>& paths, bool keepTimes,
-                                   const PathConfig& pathConfig, const Job& job);
-
-/// The same run with its sources found and judged anew, or `run` itself if its binaries can no longer be
-/// read.
-std::shared_ptr<const Run> placeAgain(std::shared_ptr<const Run> run, Resolver& resolver,
-                                      SourceHistory& history, const Job& job);
-
 /// How a run is summed.
 struct Summing {
   EventId event{};

@@ -6,19 +6,20 @@
 namespace heatline {
 namespace {
 
+SourceLocation fileLocation(const ViewContext& view, const Frames& frames, const Function& function) {
+  if (function.definition == noId<LineId>) return {};
+  return {.label = pathLabel(frames.fileOf(function.definition).path, view.snapshot.roots())};
+}
+
 Item changedFunctionItem(const ViewContext& view, const RankedChange& ranked) {
   if (const FunctionId now = ranked.function.now; now != noId<FunctionId>)
     return functionItem(view, now, view.snapshot.heat.functions[now][ranked.metric]);
   const auto [frames, function] = functionOf(ranked.function, *view.comparison);
   Item item{.text = functionLabel(function->symbol), .symbol = function->symbol};
-  if (function->definition != noId<LineId>) {
-    const Line& head = frames->lines[function->definition];
-    const auto& now = view.comparison->correspondence().counterpartOf(function->definition);
-    item.location =
-        now.file != nullptr
-            ? view.locationOf(*now.file, now.line)
-            : SourceLocation{.label = pathLabel(frames->files[head.file].path, view.snapshot.roots())};
-  }
+  if (function->definition == noId<LineId>) return item;
+  const auto& now = view.comparison->correspondence().counterpartOf(function->definition);
+  item.location =
+      now.file != nullptr ? view.locationOf(*now.file, now.line) : fileLocation(view, *frames, *function);
   return item;
 }
 
@@ -60,13 +61,8 @@ std::vector<Item> unmatchedItems(const ViewContext& view, size_t limit) {
     const bool isStray = function.definition == noId<LineId> && shareOf(count, before.heat.all) < 0.01;
     if (isStray || (limit != 0 && items.size() == limit))
       rest += count;
-    else if (function.definition == noId<LineId>)
-      add(functionLabel(function.symbol), {}, count);
     else
-      add(functionLabel(function.symbol),
-          {.label = pathLabel(before.frames().files[before.frames().lines[function.definition].file].path,
-                              view.snapshot.roots())},
-          count);
+      add(functionLabel(function.symbol), fileLocation(view, before.frames(), function), count);
   }
   if (rest) add(items.empty() ? "functions without lines" : "all other functions", {}, rest);
   return items;

@@ -8,12 +8,6 @@
 namespace heatline {
 namespace {
 
-struct RankedRow {
-  double key;
-  const FileStats* file;
-  const LineStats* row;
-};
-
 /// The first `limit` by falling key. Equal ones keep their order.
 template <class Entry>
 void keepHighest(std::vector<Entry>& entries, size_t limit) {
@@ -27,17 +21,6 @@ void keepHighest(std::vector<Entry>& entries, size_t limit) {
   }
   std::ranges::stable_sort(entries, std::greater(), &Entry::key);
   if (limit != 0 && entries.size() > limit) entries.resize(limit);
-}
-
-/// `keyOf` gives 0 for a row that is no entry.
-template <class KeyOf>
-std::vector<RankedRow> rankRows(const Snapshot& snapshot, size_t limit, KeyOf keyOf) {
-  std::vector<RankedRow> ranked;
-  for (const auto& [path, file] : snapshot.files)
-    for (const LineStats& row : file.lines)
-      if (const double key = keyOf(file, row); key > 0) ranked.push_back({key, &file, &row});
-  keepHighest(ranked, limit);
-  return ranked;
 }
 
 double magnitudeOf(const Count& count) { return std::abs(static_cast<double>(count.weight)); }
@@ -74,11 +57,19 @@ Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& r
 
 std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limit) {
   const Metric metric = view.snapshot.ranking(everything);
+  struct Ranked {
+    double key;
+    const FileStats* file;
+    const LineStats* row;
+  };
+  std::vector<Ranked> ranked;
+  for (const auto& [path, file] : view.snapshot.files)
+    for (const LineStats& row : file.lines)
+      if (const double key = magnitudeOf(row.sums[metric]); key > 0) ranked.push_back({key, &file, &row});
+  keepHighest(ranked, limit);
   std::vector<Item> items;
-  for (const auto& [key, file, row] :
-       rankRows(view.snapshot, limit,
-                [&](const FileStats&, const LineStats& row) { return magnitudeOf(row.sums[metric]); }))
-    items.push_back(lineItem(view, *file, *row, row->sums[metric]));
+  items.reserve(ranked.size());
+  for (const auto& [key, file, row] : ranked) items.push_back(lineItem(view, *file, *row, row->sums[metric]));
   return items;
 }
 

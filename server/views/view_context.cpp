@@ -54,8 +54,7 @@ uint32_t ViewContext::headOf(FunctionId function) const {
 
 SourceLocation ViewContext::locationOf(LineId line) const {
   const Frames& frames = snapshot.frames();
-  return line != noId<LineId> ? locationOf(frames.files[frames.lines[line].file], frames.lines[line])
-                              : SourceLocation();
+  return line != noId<LineId> ? locationOf(frames.fileOf(line), frames.lines[line]) : SourceLocation();
 }
 
 SourceLocation ViewContext::locationOf(FunctionId id) const {

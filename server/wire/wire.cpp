@@ -84,7 +84,7 @@ void writeLines(JsonText& out, const ViewContext& view, size_t limit) {
 void writeFunction(JsonText& out, const Frames& frames, const Function& function) {
   out["name"].string(readableName(function.symbol));
   if (function.definition == noId<LineId>) return;
-  out["file"].string(frames.files[frames.lines[function.definition].file].path);
+  out["file"].string(frames.fileOf(function.definition).path);
   out["line"].number(frames.lines[function.definition].number);
 }
 
@@ -120,8 +120,7 @@ void writeChanges(JsonText& out, const std::vector<RankedChange>& changes, const
       out["line"].number(ranked.row->line.number);
     } else {
       out["name"].string(readableName(function->symbol));
-      if (function->definition != noId<LineId>)
-        out["file"].string(frames->files[frames->lines[function->definition].file].path);
+      if (function->definition != noId<LineId>) out["file"].string(frames->fileOf(function->definition).path);
     }
     out["weight"].number(std::llround(ranked.change.difference));
   });

@@ -56,11 +56,20 @@ private:
   }
 
   RunPointer load(const std::vector<std::filesystem::path>& paths) const {
-    return loadRun(resolver_, history_, paths, request_.keepTimes, selection_.pathConfig, job_);
+    Run run{nullptr, selection_.pathConfig, identitiesOf(paths)};
+    run.symbolized =
+        resolver_.load(paths, request_.keepTimes, environmentFor(run.pathConfig, history_, job_));
+    return std::make_shared<const Run>(std::move(run));
   }
 
-  RunPointer reused(const RunPointer& run) const {
-    return request_.placeAgain ? placeAgain(run, resolver_, history_, job_) : run;
+  /// Places the run's lines again if that is asked for, unless its binaries can no longer be read.
+  RunPointer reused(const RunPointer& run) const try {
+    if (!request_.placeAgain) return run;
+    const Environment environment = environmentFor(run->pathConfig, history_, job_);
+    return std::make_shared<const Run>(
+        Run{resolver_.placeAgain(*run->symbolized, environment), run->pathConfig, run->identities});
+  } catch (const Error&) {
+    return run;
   }
 
   /// A part that fails becomes a problem, unless it is required.

@@ -56,11 +56,4 @@ Workspace::Task<std::vector<BinaryProbes>> Workspace::probeTask(ProbeQuery query
   };
 }
 
-Workspace::Task<bool> Workspace::releaseTask() {
-  return [this](const Job&) {
-    resolver_.releaseBinaries();
-    return true;
-  };
-}
-
 }  // namespace heatline

@@ -37,8 +37,8 @@ public:
   /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
   Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
   Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);
-  /// Closes the binaries that only lookups and searches have kept open.
-  Task<bool> releaseTask();
+  /// Closes the binaries that only lookups and searches have kept open. Call it where the Tasks run.
+  void releaseBinaries() { resolver_.releaseBinaries(); }
 
 private:
   Task<Environment> environmentTask();
