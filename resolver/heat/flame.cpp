@@ -7,11 +7,11 @@
 namespace heatline {
 namespace {
 
-// Beyond these a browser stutters, and shows nothing more for it.
+// Beyond these limits a browser stutters, and the extra nodes are too small to see.
 constexpr double narrowestFlame = 0.0005;
 constexpr size_t flameNodeLimit = 5'000, flameDepthLimit = 256;
 
-/// A node that is wide enough, and waits for its turn.
+/// A node that is wide enough to show, and is queued to be added.
 struct FlameCandidate {
   size_t parent, depth;
   Count count;

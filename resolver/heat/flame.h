@@ -8,7 +8,7 @@ namespace heatline {
 
 /// One function on one path of functions.
 struct FlameNode {
-  /// None at the root.
+  /// The function is none at the root.
   FunctionId function = noId<FunctionId>;
   /// Its most expensive line on this path.
   LineId line = noId<LineId>;
@@ -16,7 +16,7 @@ struct FlameNode {
   Count count;
   /// In a comparison: its count in each run of the profile, and in each run of the baseline.
   std::vector<Count> runs, baselineRuns;
-  /// Indexes, in the order of their names.
+  /// The indexes of the children, sorted by name.
   std::vector<size_t> children;
 };
 

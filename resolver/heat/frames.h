@@ -23,13 +23,13 @@ struct SourceFile {
   bool found = false;
   /// Whether it is in the workspace.
   bool own = false;
-  /// Files here that it might be, when none could be chosen.
+  /// The files on this machine that could be this one, when none could be chosen.
   std::vector<std::string> rivals;
   /// Whether it is here, but is not read because it may be private.
   bool isWithheld = false;
   /// Whether its recorded path is in the workspace, and nothing is there.
   bool isDeleted = false;
-  /// One for each binary that it is part of.
+  /// There is one stamp for each binary that the file was compiled into.
   std::vector<SourceStamp> stamps;
   /// The text that Line::placed counts in, and what could not be placed. Null if the file cannot be read. The
   /// resolver only passes it on.
@@ -38,7 +38,7 @@ struct SourceFile {
 
 struct Line {
   FileId file;
-  /// As compiled, from 1.
+  /// The line's number when it was compiled, from 1.
   uint32_t number;
   /// The same line in the text of SourceFile::compiled; 0 if it cannot be told. Lines that were compiled from
   /// two versions of a file are one line if they have one place.
@@ -49,7 +49,7 @@ struct Line {
 };
 
 struct Function {
-  /// Mangled, or readable already. See demangle.h.
+  /// The name is mangled, or already readable. See demangle.h.
   std::string symbol;
   /// The line where its definition starts.
   LineId definition = noId<LineId>;
@@ -72,7 +72,7 @@ struct Frames {
     uint32_t count = 0;
     /// Why the innermost frame has no line.
     std::optional<Reason> reason;
-    /// Why frames may be missing although it has one.
+    /// Why frames may be missing although the innermost one has a line.
     std::optional<Reason> caveat;
     /// The ELF address where there is a binary, and otherwise the location's position.
     std::optional<uint64_t> address;
@@ -97,7 +97,7 @@ struct Frames {
     return frame.line != noId<LineId> && ownFiles[indexOf(lines[frame.line].file)] &&
            (!function.isImplicit || frame.line != function.definition);
   }
-  /// A word for the function that is the same in every profile of the program, edited or not.
+  /// Returns a key for the function that is the same in every profile of the program, edited or not.
   std::string keyOf(FunctionId function) const;
 };
 

@@ -20,7 +20,7 @@ struct TimeRange {
   bool operator==(const TimeRange&) const = default;
 };
 
-/// Which samples count. What is not given lets all through.
+/// Selects the samples that count. A field that is not set matches every sample.
 struct SampleFilter {
   std::optional<int32_t> pid;
   std::optional<int32_t> tid;
@@ -29,7 +29,7 @@ struct SampleFilter {
   std::string function;
   /// It needs a profile that was read with its times; see requireTimes().
   std::optional<TimeRange> time;
-  /// Only one of several merged profiles.
+  /// Selects one of several merged profiles.
   std::optional<uint32_t> run;
   bool operator==(const SampleFilter&) const = default;
 };
@@ -59,7 +59,7 @@ struct Sums {
 struct ObjectHeat {
   Count self;
   bool onStack = false;
-  /// Of `self`, what has no line.
+  /// The part of `self` that has no line, by reason.
   std::map<Reason, Count> unresolved;
   std::map<Reason, Count> caveats;
 };
@@ -71,7 +71,7 @@ struct Heat {
   std::vector<bool> ownFiles;
   /// The number of runs that the sums are the mean of. `ending` and `passing` are not divided by it.
   uint32_t runs = 1;
-  /// What shares are of.
+  /// All selected samples. Shares are fractions of this count.
   Count all;
   /// The part of `all` whose innermost frame has a line, and the part with any frame in the workspace.
   Count onLines, own;
@@ -110,7 +110,7 @@ EventId chooseEvent(const Profile& profile, const std::string& name);
 
 /// The functions that a key or a NamePattern stands for.
 std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name);
-/// For a name that stands for none. It suggests the nearest.
+/// Returns the error for a name that matches no function. It suggests the nearest names.
 Error unsampledFunctionError(const Frames& frames, const std::string& name);
 
 }  // namespace heatline

@@ -8,7 +8,7 @@
 namespace heatline {
 namespace {
 
-/// One problem of several objects or files. The costliest speaks for the others.
+/// A problem that several objects or files share. Its text is that of the costliest one.
 class ProblemGroups {
 public:
   /// `variant` tells apart the problems of one reason that have different remedies. An empty `path` is for a
@@ -62,7 +62,7 @@ void addObjectProblems(const SymbolizedProfile& symbolized, const Heat& heat, Pr
     const ObjectFindings& findings = symbolized.objects[id];
     const ObjectHeat& object = heat.objects[id];
     const Object& named = symbolized.profile.objects[id];
-    // A system library that only calls others is not worth a word; the user's own program is.
+    // A system library that only calls others is not reported, but the user's own program is.
     const bool matters = object.self || (object.onStack && !findings.isSystem);
     for (const Problem& problem : findings.problems)
       if (matters) addObjectProblem(problem, named, findings.isSystem, object.self, groups);

@@ -6,8 +6,8 @@
 
 namespace heatline {
 
-/// All that is partial about these sums, each with its share of the samples: the recording's own problems,
-/// then the largest first. Objects with the same trouble and remedy share one entry.
+/// Returns the problems that make these sums incomplete, each with its share of the samples. The recording's
+/// own come first, then the largest. Objects with the same cause and remedy share one entry.
 std::vector<Problem> problemsOf(const SymbolizedProfile& symbolized, const Heat& heat);
 
 }  // namespace heatline

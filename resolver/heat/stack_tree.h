@@ -22,7 +22,7 @@ struct StackTree {
   StackTree() = default;
   explicit StackTree(const Profile& profile);
 
-  /// In order.
+  /// Returns the nodes at a location, in ascending order.
   std::span<const uint32_t> nodesAt(LocationId location) const {
     return std::span(byLocation_).first(ends_[indexOf(location) + 1]).subspan(ends_[indexOf(location)]);
   }

@@ -11,11 +11,11 @@
 
 namespace heatline {
 
-/// What came of looking for an object's binary.
+/// The outcome of looking for an object's binary.
 struct ObjectFindings {
-  /// Those that concern all of it.
+  /// The problems that concern the whole object.
   std::vector<Problem> problems;
-  /// Those that concern some of its locations, by their reason or caveat.
+  /// The problems that concern only some of its locations, by their reason or caveat.
   std::map<Reason, Problem> partProblems;
   bool isSystem = false;
   /// Each file tried, and what came of it.

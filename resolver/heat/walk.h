@@ -42,7 +42,7 @@ public:
   /// The samples that end at the nodes that the steps came from.
   Count samplesEnding(const Steps& steps) const;
 
-  /// The steps by function, and by line.
+  /// These group the steps by function and by line.
   std::vector<Steps> byFunction(const Steps& steps) const;
   std::vector<Steps> byLine(const Steps& steps) const;
 

@@ -26,7 +26,7 @@ std::vector<Cell> callCells(const Item& item, size_t depth) {
           {item.location.label, Style::Place}};
 }
 
-/// The callers or the callees of a subject, and theirs in turn.
+/// The tree of a target's callers or callees.
 class CallTree {
 public:
   CallTree(const Context& context, const ViewContext& view, const CallTarget& target, Direction direction)

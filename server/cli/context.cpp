@@ -17,11 +17,11 @@ std::filesystem::path existingPath(const std::string& typed, const char* option)
   return typed.empty() ? std::filesystem::path() : std::filesystem::absolute(typed).lexically_normal();
 }
 
-/// Nearly every profile has a few samples in code without lines or sources.
+/// Whether a problem is too small and too common to print without -v.
 bool isSlight(const Problem& problem) {
   using enum Reason;
   constexpr std::array common{NoLine, NoDebugInfo, NoKernelImage, SourceMissing, Unmapped, JitCode};
-  // A share of 0 is a binary of the user's that only calls others.
+  // A share of 0 means that one of the user's binaries only calls others, which is worth reporting.
   return problem.share > 0 && problem.share < 0.01 && std::ranges::count(common, problem.reason) > 0;
 }
 

@@ -30,26 +30,26 @@ public:
 
   /// Loads the profiles that were named, or ./perf.data.
   ViewContext load();
-  /// For a subcommand that can do without: nothing unless a profile was named or, when no binary was named
-  /// either, ./perf.data is there.
+  /// Loads a profile for a subcommand that can do without one. It takes the named profile or, if no binary
+  /// was named either, ./perf.data if that exists.
   std::optional<ViewContext> loadIfAny();
 
-  /// A file here, or the end of the path of exactly one of the profile's files. Throws Error.
+  /// Resolves a path on disk, or the suffix of exactly one path in the profile. Throws Error otherwise.
   std::string sourcePath(const std::string& typed) const;
 
-  /// The first line of a text output, and the last ones: the problems, and how much reached source lines.
+  /// These print the first line of a text output, and the closing problems and coverage.
   void printHeader(const ViewContext& view) const;
   void printClosing(const ViewContext& view) const;
 };
 
-/// "app.cpp:12" as its two parts; any other text has no line.
+/// Splits "app.cpp:12" into its file and line. Any other text is returned without a line.
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text);
 
 void printJson(const protocol::Json& json);
-/// One object, whose members `write` adds.
+/// Prints one JSON object, whose members `write` adds.
 void printJsonObject(const std::function<void(protocol::JsonText&)>& write);
 
-/// Each returns the exit status, and has a file of its own.
+/// Each subcommand returns the exit status, and has a file of its own.
 int report(Context& context);
 int annotate(Context& context);
 int resolve(Context& context);

@@ -8,7 +8,7 @@ namespace heatline::cli {
 
 /// The command line, as it was typed. Each subcommand has some of these.
 struct Options {
-  /// From --profile, and without it.
+  /// The profiles named with --profile, and those named as operands.
   std::vector<std::string> profiles, operands;
   /// The file, function or line that the subcommand is about; or its addresses.
   std::string target;

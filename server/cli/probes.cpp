@@ -14,7 +14,7 @@
 namespace heatline::cli {
 namespace {
 
-/// A program that is named like a function does not make that name a file's.
+/// Whether the target is a source file. A program on disk that is named like a function is not one.
 bool namesSourceFile(const std::filesystem::path& text) {
   const std::string ending = text.extension();
   return std::ranges::count(std::array{".c", ".cc", ".cpp", ".cxx", ".C", ".h", ".hh", ".hpp", ".hxx", ".inl",
@@ -130,7 +130,7 @@ private:
       if (withVariables_ || withCommands_) printSites(line);
   }
 
-  /// The profile may be of another build, so the two lines meet in today's text.
+  /// The profile may be of another build, so its lines are matched to the probes' through today's text.
   std::string samplesOn(const SourceFile& file, const ProbeLine& line, const Placement& placement) const {
     const FileStats* rows = view_ != nullptr ? view_->file(file.path) : nullptr;
     if (rows == nullptr) return "";

@@ -45,7 +45,7 @@ void printAddress(Context& context, const ResolvedAddress& resolved, const Snaps
                            {printable(resolved.problem->message())}});
 }
 
-/// Whether the text meant anything.
+/// Prints the answer for one pasted text, and returns whether the text could be resolved.
 bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const std::string& text,
                 const Snapshot* snapshot) try {
   const std::vector<ResolvedAddress> answers = lookUp(text);
@@ -66,7 +66,7 @@ bool resolveOne(Context& context, const Resolver::AddressLookup& lookUp, const s
 } catch (const Error& error) {
   context.progress.erase();
   fmt::print(stderr, "heatline: {}\n", printable(error.what()));
-  // Answers stay in step with the input.
+  // A failure is printed as JSON too, so that each input has exactly one answer.
   if (context.options.json)
     printJson({{"input", text},
                {"frames", Json::array()},

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double deviations = 3;
 
-/// The number of samples varies by its root.
+/// The standard deviation of a sample count is its square root.
 double samplingVariance(double weight, int64_t samples) {
   return weight * weight / std::max(1.0, std::abs(static_cast<double>(samples)));
 }

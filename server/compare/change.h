@@ -9,7 +9,7 @@ namespace heatline {
 
 /// How a cost differs from the baseline's.
 struct Change {
-  /// In weight; negative is cheaper.
+  /// The difference in weight. It is negative if the cost fell.
   double difference = 0;
   /// Whether it is more than two runs of one program would differ by.
   bool isReal = false;
@@ -20,18 +20,18 @@ inline const char* nameOf(const Change& change) {
   return !change.isReal ? "same" : change.difference < 0 ? "better" : "worse";
 }
 
-/// Beside sampling noise, caches, clocks and neighbours make runs drift apart. These are parts of the larger
-/// of two costs: what is always allowed for, and what is never put down to the machine.
+/// Caches, clocks and other processes make runs drift apart beyond sampling noise. These are the least and
+/// the most drift that is allowed for, as fractions of the larger of two costs.
 constexpr double leastDrift = 0.1, mostDrift = 0.5;
 
-/// In both, the baseline's weights are multiplied by `scale`, which is 1 unless shares are compared.
+/// The next two multiply the baseline's weights by `scale`, which is 1 unless shares are compared.
 Change changeBetween(const Count& before, const Count& after, double scale = 1, double drift = leastDrift);
 /// The part of the larger cost by which the two differ beyond sampling noise; negative within it.
 double partBeyondNoise(const Count& before, const Count& after, double scale);
 
 /// The cost of something in one of several runs.
 struct RunCost {
-  /// Scaled, where shares are compared.
+  /// The weight is scaled if shares are compared.
   double weight;
   int64_t samples;
 };
@@ -42,14 +42,14 @@ Change changeAmongRuns(std::span<const RunCost> before, std::span<const RunCost>
 
 /// How far two runs drift apart.
 struct Drift {
-  /// For code that was edited. An edit can also change the cost of code that it never reaches, and that must
-  /// not hide its own gain.
+  /// The drift allowed for edited code. It is the lower one, so that an edit's side effects on other code do
+  /// not hide the edit's own gain.
   double usual = leastDrift;
-  /// For the rest. Code that waits for memory drifts much further than code that computes.
+  /// The drift allowed for other code. Code that waits for memory drifts further than code that computes.
   double furthest = leastDrift;
 };
 
-/// From partBeyondNoise() of the hot lines that no edit reaches.
+/// Estimates the drift from partBeyondNoise() of the hot lines that no edit reaches.
 Drift driftAmong(std::vector<double> parts);
 
 }  // namespace heatline

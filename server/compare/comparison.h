@@ -10,8 +10,8 @@
 
 namespace heatline {
 
-/// A profile against its baseline. It does not change, and leaves both snapshots as they are. A change is
-/// nothing where the baseline's cost cannot be told.
+/// An immutable comparison of a profile with its baseline. It modifies neither snapshot. The functions that
+/// return a Change return nothing where the baseline's cost is unknown.
 class Comparison {
 public:
   /// `drift` is in percent, and is otherwise measured. Throws Error if the two cannot be compared.
@@ -26,11 +26,10 @@ public:
   const StatsByFile& files() const { return files_; }
   /// The metric that gains and losses are ranked by.
   Metric ranking() const { return hasLikeStacks_ ? after_->ranking(false) : Metric::Self; }
-  /// `metric`, or the nearest to it that does not depend on call stacks if the two runs took them
-  /// differently.
+  /// Returns `metric` or, if the runs have different kinds of stacks, the nearest one that needs none.
   Metric comparable(Metric metric) const;
 
-  /// These take a row of files(). The first is null where it is unknown, and the second may be none.
+  /// These take a row of files(). baselineOf is null if the cost is unknown; oldFunctionOf may be none.
   const Sums* baselineOf(const LineStats& row) const;
   FunctionId oldFunctionOf(const LineStats& row) const { return pairs_.at(&row).function; }
   std::optional<Change> changeOf(const LineStats& row, Metric metric, const ViewOptions& options) const;
@@ -43,20 +42,20 @@ public:
   const Sums* baselineOf(const FunctionPair& function) const;
   std::optional<Change> changeOf(const FunctionPair& function, Metric metric,
                                  const ViewOptions& options) const;
-  /// In what the function is charged on no line that both runs have. That is the cost of its removed lines,
-  /// or all of it where its lines cannot be paired.
+  /// Returns the change in the function's cost outside the lines that both runs have. That is the cost of its
+  /// removed lines, or its whole cost if its lines cannot be paired.
   std::optional<Change> changeOffLines(const FunctionPair& function, const ViewOptions& options) const;
-  /// The baseline's side of that, the largest first.
+  /// Returns each function's baseline cost outside the lines that both runs have, the largest first.
   std::vector<std::pair<FunctionId, Count>> unmatched() const;
 
   std::vector<FlameNode> flameGraph(Direction direction) const;
   std::optional<Change> changeOf(const FlameNode& node, const ViewOptions& options) const;
 
-  /// By weight.
+  /// Returns the change in the total weight.
   Change overall() const;
 
 private:
-  /// What a difference from the baseline can mean.
+  /// Whether an edit can explain a difference from the baseline.
   enum class EditImpact : uint8_t {
     /// It is edited code, or calls or is called by some.
     Reached,
@@ -70,10 +69,10 @@ private:
     EditImpact impact = EditImpact::Reached;
   };
 
-  /// One of the two sides, run by run.
+  /// The sums of the profile or of the baseline, for each of its runs.
   struct Runs {
     std::vector<Heat> separate;
-    /// Those, or the snapshot's own sums if it has one run.
+    /// Points to `separate`, or to the snapshot's own sums if it has one run.
     std::vector<const Heat*> heats;
     std::vector<Table<FunctionId, Count>> offLines;
 
@@ -105,7 +104,7 @@ private:
   std::vector<Problem> problems_;
 };
 
-/// Those of the comparison, which may be null, and then the snapshot's.
+/// Returns the problems of the comparison, which may be null, and then those of the snapshot.
 std::vector<Problem> problemsOf(const Snapshot& snapshot, const Comparison* comparison);
 
 }  // namespace heatline

@@ -168,8 +168,8 @@ void Correspondence::matchFunctions() {
   pairByHead(readable, false);
   pairByHead(unnamed, true);
 
-  // A function whose head is still there is not its namesake further down, as one lambda is not another.
-  // Exports give readable names, and may not say where a function starts.
+  // If a function's head is still there, it is not paired with a namesake, such as another lambda. Exports
+  // give readable names, and may not say where a function starts.
   std::set<LineId> newHeads;
   for (const Function& function : new_.functions)
     if (function.definition != noId<LineId>) newHeads.insert(function.definition);
@@ -190,7 +190,7 @@ void Correspondence::matchFunctions() {
       [&](FunctionId id) { return readableName(new_.functions[id].symbol); });
 }
 
-/// Whether nothing says that the function is still in the file that it was in.
+/// Whether there is no sign that the function is still in its old file.
 bool Correspondence::hasLeftItsFile(FunctionId old) const {
   if (oldFiles_[old] == noId<FileId>) return true;
   const SourceFile* now = matches_[oldFiles_[old]].now;

@@ -8,22 +8,22 @@
 
 namespace heatline {
 
-/// Which functions and lines of a baseline are which of a profile. "Old" ids are the baseline's, and "new"
-/// ones the profile's. Where it cannot be told, it says so, and never guesses by a line's number.
+/// Pairs the functions and lines of a baseline with those of a profile. "Old" ids are the baseline's, and
+/// "new" ones the profile's. A doubtful pair is marked unknown, and never guessed from line numbers.
 class Correspondence {
 public:
   /// What has become of an old line.
   struct Counterpart {
     enum class Kind : uint8_t { Paired, Removed, Unknown };
     Kind kind = Kind::Unknown;
-    /// For a paired one. The file is the baseline's if the profile has no frame in it.
+    /// The place of a paired line. The file is the baseline's if the profile has no frame in it.
     const SourceFile* file = nullptr;
     Line line{};
     /// None if the profile has no frame on the line.
     LineId id = noId<LineId>;
   };
 
-  /// Both must outlive it.
+  /// Both profiles must outlive the correspondence.
   Correspondence(const SymbolizedProfile& before, const SymbolizedProfile& after);
 
   const FilePairs& files() const { return files_; }
@@ -41,7 +41,7 @@ public:
   /// Whether some of the function's lines cannot be paired, so that only its whole cost can be compared.
   bool isComparedAsWhole(FunctionId now) const { return isWhole_[indexOf(now)]; }
 
-  /// Both are true also of the user's own code where that cannot be told.
+  /// Both functions also return true for the user's own code if it is unknown whether that was edited.
   bool isEdited(FileId old) const { return editedFiles_[indexOf(old)]; }
   bool isEdited(FunctionId old) const;
 

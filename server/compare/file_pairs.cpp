@@ -62,7 +62,7 @@ bool areOneBuild(const SourceFile& one, const SourceFile& other) {
   const auto allIn = [](const SourceFile& part, const SourceFile& whole) {
     return std::ranges::all_of(part.stamps, [&](const SourceStamp& stamp) {
       return std::ranges::any_of(whole.stamps, [&](const SourceStamp& same) {
-        // Zeros are an export's word for a text that was not known.
+        // An export writes a checksum of zeros for a text that was not known.
         const bool hasChecksum = stamp.md5.find_first_not_of('\0') != std::string::npos;
         if (hasChecksum && !same.md5.empty()) return stamp.md5 == same.md5;
         return stamp.buildId.matches(same.buildId) || (stamp.time && stamp == same);

@@ -21,7 +21,7 @@ RankedChanges ranked(RankedChanges changes, size_t limit) {
   return changes;
 }
 
-/// Those that the ranking charges something in either run.
+/// Returns the functions that have a cost under the ranking metric in either run.
 std::vector<Comparison::FunctionPair> rankedFunctions(const Comparison& comparison) {
   const auto isCharged = [&](const Snapshot& snapshot, FunctionId id) {
     return id != noId<FunctionId> && snapshot.heat.functions[id][comparison.ranking()];

@@ -7,7 +7,7 @@ namespace heatline {
 /// A change that is more than noise, on a line or in a function.
 struct RankedChange {
   Change change;
-  /// Null unless it is on a line. They are the comparison's.
+  /// These are null unless the change is on a line. They point into the comparison.
   const FileStats* file = nullptr;
   const LineStats* row = nullptr;
   Comparison::FunctionPair function{noId<FunctionId>, noId<FunctionId>};
@@ -15,7 +15,7 @@ struct RankedChange {
   Metric metric{};
 };
 
-/// Each has the largest first, and at most `limit` entries unless that is 0.
+/// Each list has the largest change first, and at most `limit` entries unless that is 0.
 struct RankedChanges {
   std::vector<RankedChange> gains, losses;
 };

@@ -24,7 +24,7 @@ JsonText annotationsJson(Session& session, const std::string& uri) {
   return out;
 }
 
-/// The labels for a client that does not draw, each with the end of its line.
+/// Returns the labels for a client that does not draw, each with the position of its line's end.
 std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, const std::string& uri,
                                                            bool withFunctions) {
   const Annotations annotations = annotationsOf(session, uri);
@@ -51,7 +51,7 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
 
 Json inlayHints(Session& session, const protocol::RangeParams& params) {
   Json hints = Json::array();
-  // The counts would stand twice.
+  // Diagnostics already show the counts, so hints would repeat them.
   if (session.workspace.viewOptions.diagnostics) return hints;
   for (const auto& [position, label] : labelsAtLineEnds(session, params.uri, false))
     if (position["line"] >= params.range.start.line && position["line"] <= params.range.end.line)

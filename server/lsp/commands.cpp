@@ -31,7 +31,7 @@ public:
 
 private:
   void load(Argument path) {
-    // A failure is shown as that of any load is.
+    // The callback ignores errors, because the status listener reports every failed load.
     session_.reloads.load(path ? std::vector{expandedPath(*path, session_.workspace.selection())}
                                : std::vector<std::filesystem::path>(),
                           {}, [](const std::exception_ptr&) {});
@@ -50,7 +50,7 @@ private:
     session_.show(Session::Level::Info, std::string("heatline shows ") + next.label);
   }
 
-  /// A command is not told where the cursor is, so the tour goes on from its own last stop.
+  /// A command is not told where the cursor is, so it steps from the line that it opened last.
   template <bool Backwards>
   void step(Argument) {
     const auto item =
@@ -119,7 +119,7 @@ void addCommands(Session& session) {
         try {
           std::invoke(command->second, *commands, argument);
         } catch (const Error&) {
-          // Helix shows a message, and only logs an error.
+          // Helix only logs an error response, so the error is also sent as a message.
           session.showingErrors()(std::current_exception());
           throw;
         }

@@ -16,7 +16,7 @@ const std::vector<const char*> relativeNames{"profile", "function"}, comparisonN
 
 struct Setting {
   const char* name;
-  /// Whether heatline/setView takes it too.
+  /// Whether heatline/setView accepts the setting too.
   bool inView;
   std::function<void(const Fields&, Choices&)> read;
   std::function<void(const Choices& before, const Choices& after, Choices& current)> takeChange;

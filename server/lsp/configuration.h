@@ -17,15 +17,15 @@ struct Choices {
 /// Lays the client's settings over `choices`, and returns a message for each that is wrong and left out.
 std::vector<std::string> readSettings(const protocol::Fields& settings, Choices& choices);
 
-/// Takes over what differs between two readings of the settings. The rest keeps what commands made of it.
+/// Copies to `current` the settings that differ between `before` and `after`, and leaves the others.
 void takeChanges(const Choices& before, const Choices& after, Choices& current);
 
-/// The same for the fields of heatline/setView, except that a wrong one throws.
+/// Like readSettings, but for the fields of heatline/setView. A wrong field throws.
 void readView(const protocol::Fields& view, Choices& choices);
 protocol::Json viewOf(const Choices& choices);
 protocol::Json filterOf(const SampleFilter& filter);
 
-/// Absolute. A relative path starts at the workspace's first folder.
+/// Returns an absolute path. A relative one starts at the workspace's first folder.
 std::filesystem::path expandedPath(const std::string& text, const Selection& selection);
 
 }  // namespace heatline::lsp

@@ -2,7 +2,7 @@
 
 #include "server/lsp/session.h"
 
-/// Each adds one feature's handlers and listeners to a session, and has a file of its own.
+/// Each add function registers one feature's handlers and listeners, and has a file of its own.
 namespace heatline::lsp {
 
 void addLifecycle(Session& session, std::function<void(int)> exit);
@@ -17,14 +17,14 @@ void addAddresses(Session& session);
 void addProbes(Session& session);
 void addCommands(Session& session);
 
-/// For the capabilities of a client that does not draw.
+/// Returns the commands that are offered to a client that does not draw.
 std::vector<std::string> commandNames();
 
 /// The parts of the line for a status bar.
 std::vector<std::string> statusSummary(const Session& session);
 std::vector<Problem> currentProblems(const Session& session);
 
-/// Starts a comparison with `paths` or, without any, with the previous run; and ends it.
+/// Starts a comparison with `paths` or, if there are none, with the previous run.
 void startComparing(Session& session, const std::vector<std::string>& paths, const std::stop_token& cancel,
                     ReloadQueue::Done done);
 void stopComparing(Session& session, const std::stop_token& cancel, ReloadQueue::Done done);

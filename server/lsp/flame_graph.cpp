@@ -10,7 +10,7 @@
 namespace heatline::lsp {
 namespace {
 
-/// A flame graph's JSON, made once for each function and line that it names.
+/// Writes a flame graph as JSON, and formats each function and line only once.
 class FlameWriter {
 public:
   FlameWriter(const ViewContext& view, const Session& session, const std::vector<FlameNode>& nodes)

@@ -87,7 +87,7 @@ private:
 
   Session& session_;
   std::function<void(int)> exit_;
-  /// From initializationOptions alone, and with the configuration laid over them.
+  /// `initial_` comes from initializationOptions alone. `configured_` adds the client's configuration.
   Choices initial_, configured_;
   std::set<std::string> complained_;
 };

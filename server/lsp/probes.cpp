@@ -29,7 +29,7 @@ ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint3
   return query;
 }
 
-/// For a document's marks, it names the document and leaves out variables and commands.
+/// With `marked`, the JSON names that document and leaves out variables and commands.
 JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
                     const Document* marked = nullptr) {
   JsonText out;
@@ -90,7 +90,7 @@ public:
     if (entry->second.probes) publish(document, *entry->second.probes);
   }
 
-  /// A rebuild moves the sites, and may make the first binary that has any.
+  /// Searches again after a rebuild, which moves the sites or may create the first binary that has any.
   void checkBinaries() {
     std::erase_if(files_, [&](const auto& entry) { return session_.document(entry.first) == nullptr; });
     if (files_.empty() || isChecking_) return;
@@ -122,9 +122,9 @@ private:
   using Clock = std::chrono::steady_clock;
   struct File {
     int revision = 0;
-    /// The probes are of the binaries as they were then, or later.
+    /// When the search started. A binary that was built later requires a new search.
     FileTime searched;
-    /// Nothing while they are being looked for.
+    /// This is empty while the search runs.
     std::optional<Probes> probes;
     /// Cancels the search, which would otherwise hold up the worker when its result is no longer wanted.
     std::stop_source stop;
@@ -143,7 +143,7 @@ private:
     files_.erase(document.uri);
     File& file = files_[document.uri];
     file.revision = session_.revision;
-    // The clock of files runs up to a tick behind.
+    // File timestamps lag the system clock by up to one tick.
     file.searched = std::chrono::system_clock::now() - std::chrono::milliseconds(10);
     const auto found = [self = shared_from_this(), uri = document.uri,
                         stop = file.stop.get_token()](Probes probes) {

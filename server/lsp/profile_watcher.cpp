@@ -50,7 +50,7 @@ void ProfileWatcher::poll() {
       [this](const std::exception_ptr&) { isPolling_ = false; });
 }
 
-/// perf renames the old file before it makes the new one, and a deleted profile stays on show.
+/// Whether the profile is missing, as between perf's renaming the old file and creating the new one.
 bool ProfileWatcher::isGone(const FileStamps& stamps) const {
   if (stamps.profiles.empty()) return true;
   if (stamps.profiles == lastRead_.profiles)

@@ -12,7 +12,7 @@ public:
   struct FileStamps {
     std::vector<std::filesystem::path> profiles;
     std::vector<std::optional<FileIdentity>> identities;
-    /// A change of owner or mode leaves the identities as they are.
+    /// Readability is tracked separately, since a change of owner or mode leaves the identities alone.
     bool areReadable = true;
     bool operator==(const FileStamps&) const = default;
   };
@@ -55,7 +55,7 @@ private:
   std::function<bool()> isPaused_;
   std::function<void(bool)> onChange_;
   std::vector<std::filesystem::path> found_;
-  /// A load that failed counts too.
+  /// The stamps at the last load, whether it succeeded or not.
   FileStamps lastRead_;
   std::optional<FileStamps> update_;
   bool hasPolled_ = false, isWaiting_ = false, isPolling_ = false;

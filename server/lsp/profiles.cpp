@@ -35,7 +35,7 @@ Json statusOf(const Session& session) {
   return status;
 }
 
-/// A client without a status item hears only of what leaves it with little or nothing to show.
+/// Tells a client without a status item of a failed load, or of one that put few samples on lines.
 void tellOfTrouble(Session& session) {
   const std::vector<Problem> problems = currentProblems(session);
   const Snapshot* snapshot = session.workspace.shown.snapshot.get();
@@ -66,7 +66,7 @@ void load(Session& session, const protocol::LoadParams& params, const Reply& rep
 /// `waiting` counts the changes of view that are queued in the reloads.
 void setView(Session& session, const protocol::Fields& fields, const Reply& reply,
              const std::shared_ptr<int>& waiting) {
-  // It is read now for its errors, and again when its turn has come.
+  // The fields are read now to report their errors, and again when the request's turn has come.
   const auto changed = [params = fields.json()](Choices choices) {
     readView({params, "params"}, choices);
     return choices;
@@ -78,7 +78,7 @@ void setView(Session& session, const protocol::Fields& fields, const Reply& repl
     replyingWithStatus(session, reply)(error);
   };
   const RequiredParts required{!fields["event"].isNull(), !fields["filter"].isNull(), false};
-  // Done at once, a change would be undone by an earlier one that is still waiting.
+  // A change that needs no reload still queues behind waiting ones, which would otherwise undo it.
   if (!required.event && !required.filter && *waiting == 0) return done(nullptr);
   ++*waiting;
   session.reloads.request([changed](Selection& selection) { selection = changed({selection}).selection; },

@@ -56,7 +56,7 @@ void ReloadQueue::configure(const Selection& selection) {
   const bool isOtherProfile = selection.profiles != before.profiles;
   interrupt();
   isBehind_ = true;
-  // The new settings may be the remedy.
+  // The new settings may fix a failed load, so the profile counts as unread.
   if (failure_) watcher_.setRead({});
   if (isOtherProfile || selection.pathConfig.search.workspace != before.pathConfig.search.workspace) {
     watcher_.restart();

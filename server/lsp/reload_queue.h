@@ -17,7 +17,7 @@ namespace heatline::lsp {
 class ReloadQueue {
 public:
   enum class State { Empty, Waiting, Loading, Ready, Failed };
-  /// Gets null, or why the request was not granted.
+  /// The callback gets null on success, and otherwise the error.
   using Done = std::function<void(std::exception_ptr)>;
   using Edit = std::function<void(Selection&)>;
 
@@ -54,7 +54,7 @@ private:
     RequiredParts required;
     std::stop_token cancel;
     Done done;
-    /// What a load reads.
+    /// The profiles that a load request reads. Other requests have none.
     std::vector<std::filesystem::path> profiles;
     bool isLoad() const { return !profiles.empty(); }
   };
@@ -94,7 +94,7 @@ private:
 
   std::deque<Request> requests_;
   std::unique_ptr<Running> running_;
-  /// Counts the interruptions, so that a superseded result is known when it comes.
+  /// Counts the interruptions, so that the result of an interrupted reload can be recognised and dropped.
   uint64_t turn_ = 0;
 };
 

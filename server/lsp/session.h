@@ -41,16 +41,16 @@ public:
   /// Returns the real path of a file: URI, or an empty string for another kind. If the document is open, it
   /// becomes the active one of its file; see DocumentStore.
   std::string activate(const std::string& uri);
-  /// The client's own spelling where it has one, so that no second tab opens.
+  /// Returns the URI as the client spells it where that is known, so that no second tab opens.
   std::string uriOf(const std::string& path) const;
   /// The folders as the client named them.
   std::vector<std::string> folders;
 
   Choices choices() const { return {workspace.selection(), workspace.viewOptions}; }
-  /// For settings; see ReloadQueue::configure.
+  /// Applies new settings; see ReloadQueue::configure.
   void choose(const Choices& choices);
 
-  /// At once, unless nothing is shown and a profile is on its way.
+  /// Runs `task` at once, or after the load if nothing is shown yet and a profile is being loaded.
   void afterFirstLoad(std::function<void()> task);
 
   /// Throws Error if no profile is loaded.
@@ -64,7 +64,7 @@ public:
   void runJob(const std::string& title, const std::stop_token& cancel, Work work, Done done,
               const ReloadQueue::Done& failed) {
     const ProgressReports::Handle handle = progress.open(title);
-    // The link lasts as long as the callbacks that hold it.
+    // The stop callback lives as long as the completion callback that captures it.
     const auto link = std::make_shared<std::optional<std::stop_callback<std::function<void()>>>>();
     std::stop_source stop =
         worker.submit([work = std::move(work), report = handle.report](
@@ -82,11 +82,11 @@ public:
     progress.onCancel(handle.token, requestStop);
   }
 
-  /// Each answers an error, and otherwise nothing.
+  /// These callbacks report an error as a reply or as a message. They do nothing on success.
   static ReloadQueue::Done failing(const Reply& reply);
   ReloadQueue::Done showingErrors();
 
-  // Last, so that their threads end before what they use.
+  // The workers are declared last, so that their threads end before the members that they use.
   Worker worker{loop}, watcher{loop};
   ReloadQueue reloads{workspace, worker, watcher, progress, [this] { viewChanged(); }};
 
@@ -99,14 +99,14 @@ private:
   bool isFlushPosted_ = false, isViewChanged_ = false;
   std::set<std::string> changedDocuments_;
   std::vector<std::function<void()>> afterFirstLoad_;
-  /// What the documents were last told of.
+  /// The state at the last revision, which viewChanged() compares against.
   std::weak_ptr<const Snapshot> toldSnapshot_;
   bool toldOfSnapshot_ = false;
   ViewOptions toldViewOptions_;
   PathConfig toldPathConfig_;
 };
 
-/// A place as `uri` and `line`, added to `json`.
+/// Adds the location to `json` as `uri` and `line`.
 void addLocation(Json& json, const SourceLocation& location, const Session& session);
 Json itemJson(const Item& item, const Session& session);
 Json itemsJson(const std::vector<Item>& items, const Session& session);

@@ -12,8 +12,7 @@
 
 namespace heatline {
 
-/// Where binaries and sources are looked for. `search.workspace` holds the workspace's folders, as real
-/// paths.
+/// The search paths for binaries and sources. `search.workspace` holds real paths.
 struct PathConfig {
   SearchPaths search;
   SourceMap sourceMap;
@@ -22,19 +21,19 @@ struct PathConfig {
   bool operator==(const PathConfig&) const = default;
 };
 
-/// For one job.
+/// Builds the resolver's environment for one job. It must not be reused, since it caches what is on disk.
 Environment environmentFor(const PathConfig& pathConfig, SourceHistory& history, const Job& job);
 
-/// Throws Error unless the seconds make a range. Nothing if neither is given.
+/// Converts seconds to a range, or to nothing if neither is given. Throws Error if they make no range.
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to);
 
-/// What is summed. A change needs a new snapshot.
+/// The profiles and samples to sum. Changing the selection requires a new snapshot.
 struct Selection {
   std::vector<std::filesystem::path> profiles;
-  /// Files, which are averaged, or the run before this one.
+  /// The baseline is the mean of these files or, with `baselineIsPrevious`, the previous run.
   std::vector<std::filesystem::path> baselines;
   bool baselineIsPrevious = false;
-  /// In percent; otherwise it is measured.
+  /// The drift between runs, in percent. It is measured if it is not given.
   std::optional<double> drift;
   std::string event;
   SampleFilter filter;
@@ -52,7 +51,7 @@ constexpr std::array<ShownMetric, 3> shownMetrics{{{Metric::Total, "total", "tot
                                                    {Metric::WithInlined, "withInlined", "with inlined"},
                                                    {Metric::Self, "self", "self"}}};
 
-/// How the sums are shown. A change needs only new labels.
+/// Display settings. Changing them requires new labels, but no new snapshot.
 struct ViewOptions {
   bool enabled = true;
   bool probes = false;

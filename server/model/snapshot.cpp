@@ -40,7 +40,7 @@ void fillRows(Snapshot& snapshot) {
   }
 }
 
-/// The user's files that have lines without a place. The costliest speaks for the others.
+/// Reports the user's files whose lines cannot all be placed, and names the costliest of them.
 std::optional<Problem> changedSourcesIn(const Snapshot& snapshot) {
   std::vector<std::pair<Count, const FileStats*>> changed;
   Count affected;

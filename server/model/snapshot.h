@@ -14,20 +14,20 @@ namespace heatline {
 struct Run {
   std::shared_ptr<const SymbolizedProfile> symbolized;
   PathConfig pathConfig;
-  /// Its files, as they were just before they were read.
+  /// The identities of the profile's files just before they were read.
   std::vector<std::optional<FileIdentity>> identities;
 };
 
 /// One source line's sums.
 struct LineStats {
   Line line;
-  /// None in a comparison, if only the baseline has samples here.
+  /// The id is none if only a comparison's baseline has samples on the line.
   LineId id = noId<LineId>;
-  /// The outermost function that is written on it.
+  /// The outermost function that is written on the line.
   FunctionId function = noId<FunctionId>;
   Sums sums;
 
-  /// What the rows of a file are sorted by.
+  /// The key that the rows of a file are sorted by.
   std::pair<uint32_t, bool> order() const { return {line.position(), line.placed == 0}; }
 };
 
@@ -37,9 +37,9 @@ struct FileStats {
   /// The functions with samples that are defined here, by line and then the most expensive first.
   std::vector<FunctionId> functions;
 
-  /// The row with this Line::position, or null. One that has a place goes first.
+  /// Returns the row with this Line::position, or null. A placed row is preferred to an unplaced one.
   const LineStats* rowAt(uint32_t position) const;
-  /// Whether its text is here, and none of its lines has a place in it.
+  /// Whether the source file is readable, but none of its sampled lines could be placed in it.
   bool isStale() const;
 };
 
@@ -54,7 +54,7 @@ struct Snapshot {
   Table<EventId, Count> eventTotals;
   std::vector<Problem> problems;
   StatsByFile files;
-  /// The most weight that is spent on one line, which heat is measured against.
+  /// The weight of the hottest line. Heat levels are relative to it.
   int64_t hottest = 0;
 
   const SymbolizedProfile& symbolized() const { return *run->symbolized; }
@@ -62,8 +62,8 @@ struct Snapshot {
   const Event& event() const { return run->symbolized->profile.events[heat.event]; }
   const std::vector<std::filesystem::path>& roots() const { return run->pathConfig.search.workspace; }
 
-  /// The sum that ranks the user's code: what it is charged, unless `everything` is wanted or none of the
-  /// samples are in the workspace.
+  /// Returns the metric that lists are ranked by. It is Own, unless `everything` is wanted or no sample is in
+  /// the workspace.
   Metric ranking(bool everything) const { return everything || !heat.own ? Metric::Self : Metric::Own; }
 };
 

@@ -89,13 +89,13 @@ private:
 
   struct Finding {
     const Compilation* compilation;
-    /// The text that all of it was compiled from, if that is known.
+    /// The text that the whole compilation was compiled from, if that is known.
     TextPointer whole;
-    /// Whether a checksum or the file's times bear that out.
+    /// Whether a checksum or the file's times confirm `whole`.
     bool isConfirmed = false;
     /// The lines that would be other statements if today's text was compiled, which fits as well.
     std::set<uint32_t> disputed;
-    /// By function.
+    /// The place of each function.
     std::vector<FunctionPlace> functions;
 
     bool isDisputed() const { return !disputed.empty(); }
@@ -103,7 +103,7 @@ private:
 
   const TextPointer& today() const { return compiled_->onDisk.text; }
 
-  /// Null if it is not known. Equal texts are one object.
+  /// Returns the text with this checksum, or null if it is not known. Equal texts are one object.
   TextPointer textOf(const std::string& md5) {
     if (md5 == today()->md5()) return today();
     const auto [entry, isNew] = texts_.try_emplace(md5);
@@ -122,7 +122,7 @@ private:
     return finding;
   }
 
-  /// The text or null, and whether it is confirmed.
+  /// Returns the compiled text or null, and whether that text is confirmed.
   std::pair<TextPointer, bool> wholeTextOf(const SourceStamp& stamp, const Compilation& compilation) {
     const std::vector<FunctionShape>& shapes = compilation.functions;
     if (!stamp.md5.empty()) {
@@ -194,7 +194,7 @@ private:
         if (changed.contains(keyOf(finding, index))) finding.whole = finding.functions[index].text = nullptr;
   }
 
-  /// From the lines of `text` to those of the text that all places count in.
+  /// Maps the lines of `text` to those of the text that Line::placed refers to.
   std::shared_ptr<const LineMap> mapFrom(const TextPointer& text) {
     std::shared_ptr<const LineMap>& map = maps_[text];
     if (!map) map = std::make_shared<const LineMap>(*text, *compiled_->text);
@@ -235,7 +235,7 @@ private:
     };
   }
 
-  /// Of the functions of that name that are not `taken`, the nearest to the line `expected`.
+  /// Finds the function of the shape's name that is nearest to the line `expected` and is not `taken`.
   std::optional<StaleFunction> findHead(const FunctionShape& shape, int64_t expected,
                                         const std::set<uint32_t>& taken) const {
     const ShapeFitter fitter(*compiled_->text, positions_);

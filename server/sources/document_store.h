@@ -9,7 +9,7 @@
 
 namespace heatline {
 
-/// How a file's compiled lines lie in its text of today.
+/// Maps a file's compiled lines to its text of today.
 struct Placement {
   /// Null if the file is not here.
   std::shared_ptr<const CompiledSource> compiled;
@@ -19,11 +19,11 @@ struct Placement {
   /// Whether a line without a place is taken to be at its compiled number.
   bool showsStale = false;
 
-  /// A compiled line in the text of `compiled`; 0 if it has none there. See Line for the two numbers.
+  /// Returns a compiled line's number in the text of `compiled`, or 0. The arguments are as in Line.
   uint32_t placeOf(uint32_t number, uint32_t placed) const {
     return placed == 0 && showsStale ? number : placed;
   }
-  /// The same in today's text.
+  /// Returns a compiled line's number in today's text, if it is still there.
   std::optional<uint32_t> lineOf(uint32_t number, uint32_t placed) const {
     return lines.after(placeOf(number, placed));
   }
@@ -31,7 +31,7 @@ struct Placement {
 
 /// A text that an editor has open.
 struct Document {
-  /// As the editor spells it.
+  /// The URI as the editor spells it.
   std::string uri;
   /// Its real path. Through links, one file can be open as several documents.
   std::string path;
@@ -55,17 +55,17 @@ public:
   /// Null unless the file is open.
   const Document* activeAt(const std::string& path) const;
 
-  /// Null if it is neither open nor readable.
+  /// Returns null if the file is neither open nor readable.
   TextPointer todayOf(const std::string& path);
 
-  /// The result stays as it is while somebody holds it.
+  /// The returned placement is immutable, so later edits do not affect it.
   std::shared_ptr<const Placement> placementOf(const SourceFile& file, bool showStale);
 
 private:
   std::map<std::string, Document> documents_;
   std::map<std::string, const Document*> active_;
   std::map<std::string, TextOnDisk> onDisk_;
-  /// The last two of each file, since its probes and its profile may be of different builds.
+  /// Caches two placements for each file, since its probes and its profile may be of different builds.
   std::map<std::string, std::array<std::shared_ptr<const Placement>, 2>> placements_;
 };
 

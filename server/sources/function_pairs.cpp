@@ -14,7 +14,7 @@ constexpr size_t choiceLimit = 1'024;
 /// The share of its lines that a function must keep to be recognised under another name.
 constexpr double leastLikeness = 0.6;
 
-/// Hashes of what can show that two functions are one.
+/// The hashes by which a function is recognised in another text.
 struct FunctionTraits {
   uint64_t scope, name, head, body;
   bool hasBody;

@@ -9,9 +9,9 @@
 namespace heatline {
 namespace {
 
-/// Empty if the two have too little in common, and `text` had better be the next base.
+/// Returns an empty patch if the texts have so little in common that `text` should be the next base.
 std::string patchBetween(std::string_view base, std::string_view text) {
-  // As far back as a decoder looks without being told, and twice the largest source.
+  // The window is the largest that a decoder accepts by default, and twice the largest source.
   constexpr int windowLog = 27;
   const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   if (!context) throw std::bad_alloc();

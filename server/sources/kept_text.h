@@ -13,13 +13,13 @@ class KeptText {
 public:
   explicit KeptText(const TextPointer& text) : whole_(text), lent_(text) {}
 
-  /// `earlier` is packed, or null.
+  /// Compresses the text against `earlier`, which must be packed already, or null.
   void pack(const KeptText* earlier);
 
-  /// The same object for as long as somebody holds it.
+  /// Returns the same object for as long as a caller holds it.
   TextPointer text() const;
 
-  /// These are for a packed one. A text that later ones share counts for the first of them.
+  /// These require a packed text. A base that several versions share is counted for the first of them.
   bool isHeld() const { return !lent_.expired(); }
   size_t bytesUsed() const { return patch_.empty() ? size_ : patch_.size(); }
 

@@ -86,12 +86,12 @@ private:
     return pairs;
   }
 
-  /// The most of `pairs` that rise on both sides.
+  /// Returns the longest subsequence of `pairs` that increases on both sides.
   static std::vector<Pair> longestInOrder(const std::vector<Pair>& pairs) {
     std::vector<uint32_t> ends, previous(pairs.size());
     for (uint32_t index = 0; index < pairs.size(); ++index) {
       const auto isBefore = [&](uint32_t end) { return pairs[end].second < pairs[index].second; };
-      // Few lines ever move, so most go on with the longest chain.
+      // Few lines ever move, so most pairs extend the longest chain.
       const auto place =
           ends.empty() || isBefore(ends.back()) ? ends.end() : std::ranges::partition_point(ends, isBefore);
       if (place != ends.begin()) previous[index] = place[-1];

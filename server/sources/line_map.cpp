@@ -30,13 +30,13 @@ public:
 
   uint32_t headOf(size_t function) const { return text_.outline.functions()[function].head; }
 
-  /// Of the function's own lines.
+  /// Returns the fingerprints of the function's own lines.
   std::span<const uint64_t> fingerprintsOf(size_t function) const {
     const Outline::Function& outlined = text_.outline.functions()[function];
     return text_.fingerprints.subspan(outlined.head - 1, outlined.last - outlined.head + 1);
   }
 
-  /// With the lines after it, if it is not clear where it ends.
+  /// Returns the function's lines, and also those after it if its end is not clear.
   std::vector<DiffLine> linesOf(size_t function) const {
     std::vector<DiffLine> lines;
     for (uint32_t line = headOf(function); line <= ends_[function]; ++line) lines.push_back(diffLine(line));

@@ -12,7 +12,7 @@ namespace heatline {
 /// each. Lines count from 1. A pair always has the same text, blanks around it aside.
 class LineMap {
 public:
-  /// No line is paired.
+  /// Creates a map in which no line is paired.
   LineMap() = default;
   LineMap(const SourceText& before, const SourceText& after);
 

@@ -13,7 +13,7 @@ std::ptrdiff_t balanceOf(std::string_view code, char opening, char closing) {
   return std::ranges::count(code, opening) - std::ranges::count(code, closing);
 }
 
-/// Without a comment at its end.
+/// Returns the line without a trailing comment.
 std::string_view withoutComment(std::string_view code) {
   code = text::trimEnd(code.substr(0, std::min(code.find("//"), code.find(" # "))));
   while (code.ends_with("*/") && text::contains(code, "/*"))
@@ -203,7 +203,7 @@ uint32_t Outline::endOfBlock(uint32_t start) const {
     if (code.empty()) continue;
     if (indentationOf(line) <= outer) {
       if (code[0] == '}') return line;
-      // Comments and directives can stand anywhere, so they do not tell.
+      // Comments and directives can have any indentation, so they do not end a block.
       if (text::contains("#/*", code.substr(0, 1))) continue;
       const std::string_view afterWord = code.substr(leadingWord(code).size());
       const bool isLabel = afterWord.starts_with(':') && !afterWord.starts_with("::");

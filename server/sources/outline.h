@@ -28,9 +28,9 @@ public:
   /// The lines must outlive the outline.
   explicit Outline(std::span<const std::string_view> lines);
 
-  /// In the order of the text.
+  /// Returns the functions in the order of the text.
   const std::vector<Function>& functions() const { return functions_; }
-  /// In the order of the text too. None for an empty name.
+  /// Returns the functions of this name in the order of the text. An empty name matches none.
   std::vector<const Function*> functionsNamed(std::string_view name) const;
   /// Whether the line lies between functions, in a block comment or under `#if 0`.
   bool isDisabled(uint32_t line) const { return isDisabled_[line - 1]; }

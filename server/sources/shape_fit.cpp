@@ -11,7 +11,7 @@ namespace heatline {
 namespace {
 
 constexpr Fit contradiction{.contradictions = 1}, doubt{.doubts = 1};
-/// What agrees by chance most often is worth the least. Most lines of a function start in the same few
+/// A mark is worth less the more often it agrees by chance. Most lines of a function start in the same few
 /// columns.
 constexpr Fit headFits{.support = 8}, nameFits{.support = 6}, innerTokenFits{.support = 3},
     firstTokenFits{.support = 1};
@@ -211,7 +211,7 @@ std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape) cons
   return shifts;
 }
 
-/// Whether the only place where the shape fits is believed with no help from its neighbours.
+/// Whether the shape's only match is strong enough to accept without support from its neighbours.
 bool ShapeFitter::standsAlone(const FunctionShape& shape, int32_t shift) const {
   const Fit found = fit(shape, shift);
   const bool isKnownByName =
@@ -228,7 +228,7 @@ std::vector<std::optional<int32_t>> ShapeFitter::find(std::span<const FunctionSh
                                                                        : std::nullopt);
   }
 
-  // A function with twins, or with little to tell it by, is where the sure ones around it say.
+  // A function with twins, or with too few marks, is placed by the surely placed ones around it.
   std::vector<std::optional<int32_t>> found = sure;
   for (size_t index = 0; index < shapes.size(); ++index) {
     if (sure[index] || choices[index].empty()) continue;

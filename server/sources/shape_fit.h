@@ -28,12 +28,12 @@ struct Fit {
   }
 };
 
-/// Holds shapes against one text.
+/// Tests how well function shapes fit one text.
 class ShapeFitter {
 public:
   ShapeFitter(const SourceText& text, Positions positions) : text_(text), positions_(positions) {}
 
-  /// With all of the shape moved down by `shift` lines.
+  /// Returns the fit with the whole shape moved down by `shift` lines.
   Fit fit(const FunctionShape& shape, int32_t shift = 0) const;
   Fit fit(std::span<const FunctionShape> shapes) const;
 

@@ -30,7 +30,7 @@ class SourceHistory {
 public:
   explicit SourceHistory(TextCache cache = TextCache()) : cache_(std::move(cache)) {}
 
-  /// This one is for the loop too.
+  /// Unlike the other members, this one may also be called on the loop.
   void useCache(bool isUsed) { isCacheUsed_ = isUsed; }
 
   /// Notes in memory what the file holds now.
@@ -42,16 +42,16 @@ public:
   /// build whose clock runs ahead then keeps that text through later edits.
   void extendUntil(const std::string& path, FileTime time);
 
-  /// The oldest first. The last is what the file held when it was last observed.
+  /// Returns the file's versions, the oldest first. The last is what it held when it was last observed.
   std::vector<Sighting> sightingsOf(const std::string& path);
-  /// Null if it is not known. The cache may have it from another path.
+  /// Returns null if the text is not known. The cache may have stored it under another path.
   TextPointer textOf(const std::string& path, const std::string& md5);
 
 private:
   struct Version {
     Sighting sighting;
     KeptText kept;
-    /// How far the cache knows of the sighting.
+    /// The sighting's end as it was last written to the cache.
     std::optional<FileTime> storedUntil;
   };
   struct File {

@@ -6,7 +6,7 @@
 
 namespace heatline {
 
-/// The resolver's way to the source files, for one job.
+/// Returns the callbacks through which the resolver finds and judges source files during one job.
 SourceCallbacks sourceCallbacks(const std::shared_ptr<SourceLocator>& locator, SourceHistory& history);
 
 }  // namespace heatline

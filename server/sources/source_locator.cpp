@@ -76,7 +76,7 @@ std::optional<std::string> SourceLocator::named(const std::string& recorded) {
   return std::nullopt;
 }
 
-/// Those with the name that `path` ends in.
+/// Returns the workspace's files that have the file name of `path`.
 std::vector<std::string> SourceLocator::workspaceFilesNamed(const std::string& path) {
   if (!workspace_) {
     workspace_.emplace();

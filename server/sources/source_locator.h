@@ -28,14 +28,14 @@ public:
 
   std::vector<SourceFile> place(const SourceQuery& query);
 
-  /// The file at `path`. If only a profile names it, `isRecorded`, then it is withheld where it may be
-  /// private.
+  /// Describes the file at `path`. `isRecorded` means that only a profile names it, and it is then withheld
+  /// if it may be private.
   SourceFile foundAt(const std::string& path, bool isRecorded) const;
   /// Whether the source map or the path itself names a file, so that no other can be meant.
   bool leadsToFile(const std::string& recorded) { return named(recorded).has_value(); }
   /// The workspace's files with the same name. A toolchain's file has none.
   std::vector<std::string> namesakesOf(const std::string& recorded);
-  /// Both take real paths.
+  /// These two functions take real paths.
   bool isInWorkspace(const std::string& path) const;
   bool isRelativeToWorkspace(const std::string& recorded, const std::string& path) const;
 

@@ -27,7 +27,7 @@ public:
   bool isUtf8() const;
 
   size_t lineCount() const { return lines().size(); }
-  /// From 1, and without its ending. Empty past the end.
+  /// Returns a line, counted from 1, without its line ending. It is empty past the end.
   std::string_view line(uint32_t number) const;
   const Outline& outline() const;
   const TokenStarts& tokens() const;

@@ -10,7 +10,7 @@ namespace heatline {
 /// A text that was found at some path.
 struct Sighting {
   std::string md5;
-  /// The file's times then. No tool can set back the second, so the text was surely there from then on.
+  /// The file's times when it was seen. No tool can set back `statusChanged`, so that time is reliable.
   FileTime modified, statusChanged;
   /// When it was last seen there.
   FileTime until;
@@ -34,7 +34,7 @@ public:
 
   /// Replaces what is stored of the same sighting.
   void store(const std::string& path, const Sighting& sighting, const SourceText& text) const;
-  /// In no order.
+  /// Returns the sightings in no particular order.
   std::vector<Sighting> sightingsOf(const std::string& path) const;
   /// Null if it is not there, or damaged.
   TextPointer load(const std::string& md5) const;

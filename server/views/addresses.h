@@ -6,7 +6,7 @@
 
 namespace heatline {
 
-/// The samples whose instruction it is. `snapshot` may be null.
+/// Returns the samples that were taken at the resolved instruction. `snapshot` may be null.
 Count samplesAt(const ResolvedAddress& resolved, const Snapshot* snapshot);
 
 /// "app+0x1234 in process 12: 3.4% of the samples (120)". Printable.

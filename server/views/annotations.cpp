@@ -47,7 +47,7 @@ std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineSt
       fmt::format("{}{} · {}", percentLabel(share), options.relativeToFunction ? " of function" : "",
                   numberLabel(count.samples));
   if (changed) label += " · " + view.changeLabel(*change);
-  // What a line only passes on to the user's other functions leaves it cold.
+  // Cost that a line only passes on to the user's other functions does not raise its heat level.
   const Count spent{0, std::max(row.sums.withInlined.weight, row.sums.own.weight)};
   return LineAnnotation{line,
                         &row,

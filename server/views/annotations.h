@@ -14,7 +14,7 @@ struct LineAnnotation {
   std::string label;
   /// From 0 to 5.
   int heat;
-  /// With a baseline whose cost here can be told.
+  /// The baseline's sums. They are only there if the line's old cost is known.
   const Sums* baseline;
   std::optional<Change> change;
 };
@@ -22,11 +22,11 @@ struct LineAnnotation {
 /// One definition, with all its template instances.
 struct FunctionAnnotation {
   uint32_t line;
-  /// Of the most expensive instance.
+  /// The key and the name of the most expensive instance.
   std::string key, name;
   Sums sums;
   std::string label;
-  /// Why its lines have no counts; empty if they have.
+  /// Explains why the function's lines have no counts. It is empty if they have counts.
   std::string staleReason;
 };
 
@@ -35,16 +35,16 @@ struct Annotations {
   std::string staleReason;
   std::vector<LineAnnotation> lines;
   std::vector<FunctionAnnotation> functions;
-  /// Whether there is a baseline, which a line whose old cost is unknown does not show.
+  /// Whether there is a baseline. The lines cannot tell, since their old cost may be unknown.
   bool isComparison = false;
 };
 
 Annotations annotate(const ViewContext& view, const std::string& path);
 
-/// A sentence about the function.
+/// Returns a sentence that explains why the function's lines have no counts.
 std::string staleReasonOf(const StaleFunction& function);
 
-/// How hot something is that costs this part of what the hottest costs.
+/// Returns the heat level for a cost that is this fraction of the hottest cost.
 int heatLevel(double part);
 
 }  // namespace heatline

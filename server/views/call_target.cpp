@@ -46,7 +46,7 @@ Cursor cursorAt(const ViewContext& view, const std::string& path, uint32_t line)
   const FileStats* file = view.file(path);
   if (file == nullptr) throw Error("no sample is in {}", pathLabel(path, view.snapshot.roots()));
   const Placement& placement = view.placementOf(*file->source);
-  // Without a text, the only numbers that anybody can have seen are the compiled ones.
+  // Without the source text, the user can only mean a compiled line number.
   const LineStats* row = placement.today ? view.rowAt(*file, line) : file->rowAt(line);
   if (row != nullptr && row->id == noId<LineId>) row = nullptr;
   if (!placement.today) return {file, line, row};
@@ -69,7 +69,7 @@ CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t l
     if (other.id != noId<LineId> && (compiled ? other.line.placed : other.line.number) >= position &&
         view.headOf(other.function) <= position)
       start = std::max(start, view.headOf(other.function));
-  // Below a function's last sample, only the text tells how far it goes.
+  // Below a function's last sample, only the source text shows where the function ends.
   for (const FunctionId id : file->functions)
     if (const uint32_t head = view.headOf(id); head > start && head <= position && compiled &&
                                                position <= compiled->text->outline().endOfBlock(head))
@@ -111,7 +111,7 @@ std::vector<Item> hottestPath(const ViewContext& view, const CallTarget& target)
     const auto next = std::ranges::find_if(calls, [&](const Call& call) {
       return std::ranges::count(seen, call.function) == 0 || isOwnPart(call);
     });
-    // What is left of a leaf's time is the interrupts that happened to hit it.
+    // A callee below 5% ends the path, since a leaf's only callees are interrupts that hit it.
     if (next == calls.end() || (!items.empty() && shareOf(next->count, items.back().count) < 0.05)) break;
     path.push_back(view.snapshot.frames().keyOf(next->function));
     if (!isOwnPart(*next))

@@ -9,12 +9,12 @@
 
 namespace heatline {
 
-/// What callers and callees are asked of: a line, or some functions.
+/// The line, or the functions, whose callers or callees are wanted.
 struct CallTarget {
   std::string title;
-  /// If it is a line.
+  /// The line is none if the target is a set of functions.
   LineId line = noId<LineId>;
-  /// Otherwise these, in order. For a line, the function that it is written in.
+  /// The target's functions, in order. For a line, this is the function that it is written in.
   std::vector<FunctionId> functions;
 };
 
@@ -24,14 +24,14 @@ CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t l
 /// `name` is a key or a NamePattern.
 CallTarget targetNamed(const ViewContext& view, const std::string& name);
 
-/// See callsOf. A caller's spot is its most expensive calling line, and a callee's its most expensive line.
+/// See callsOf. A caller is located at its most expensive calling line, and a callee at its hottest line.
 std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, Direction direction,
                             std::span<const std::string> path, size_t limit);
 
-/// The subject's most expensive callee, then that one's, and so on. No function comes twice.
+/// Returns the target's most expensive callee, then that one's, and so on. No function comes twice.
 std::vector<Item> hottestPath(const ViewContext& view, const CallTarget& target);
 
-/// The next step down the hottest path that can be opened.
+/// Returns the next function on the hottest path whose source can be opened.
 std::optional<Item> hottestCallee(const ViewContext& view, const std::string& path, uint32_t line);
 
 }  // namespace heatline

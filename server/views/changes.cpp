@@ -23,7 +23,7 @@ Item changedFunctionItem(const ViewContext& view, const RankedChange& ranked) {
   return item;
 }
 
-/// What a row without a line stands for.
+/// Returns the suffix that explains a row without a line in the list of changed lines.
 const char* offLinesNote(const ViewContext& view, const RankedChange& ranked) {
   const FunctionId now = ranked.function.now;
   if (functionOf(ranked.function, *view.comparison).second->definition == noId<LineId>) return "";

@@ -5,7 +5,7 @@
 namespace heatline {
 
 struct Changes {
-  /// By line. Cost on lines that are gone, or that cannot be paired, stands here by function.
+  /// The changes by line. Cost on lines that are gone, or cannot be paired, is listed by function.
   std::vector<Item> gains, losses;
   std::vector<Item> functionGains, functionLosses;
   /// The baseline's cost that has no line today, by function.

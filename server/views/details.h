@@ -15,7 +15,7 @@ struct Details {
     std::string figure;
     /// A name or an address; may be empty.
     std::string code;
-    /// Where that is; may be empty.
+    /// The location of `code`; may be empty.
     std::string place;
     std::string note;
   };
@@ -26,7 +26,7 @@ struct Details {
   std::vector<Section> sections;
 };
 
-/// For today's `line`, from 1. Nothing where it has no samples and no sampled function starts.
+/// Describes today's `line`, from 1. Returns nothing if it has no samples and starts no sampled function.
 std::optional<Details> detailsAt(const ViewContext& view, const std::string& path, uint32_t line);
 
 }  // namespace heatline

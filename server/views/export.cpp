@@ -8,8 +8,8 @@
 namespace heatline {
 namespace {
 
-/// For a file whose lines keep their compiled numbers: the checksum that its builds agree on. Otherwise it is
-/// zeros, which no text has, if the file is here; and nothing if it is not.
+/// Returns the checksum that all builds of an unplaced file agree on. Without one, it returns zeros, which
+/// match no text, for a stale file and nothing for any other.
 std::optional<std::string> recordedChecksumOf(const SourceFile& file, bool isStale) {
   const std::string& recorded = file.stamps.front().md5;
   if (!recorded.empty() &&

@@ -4,8 +4,8 @@
 
 namespace heatline {
 
-/// The snapshot's samples as a profile that names its own lines, and for each file the text that they count
-/// in.
+/// Returns the snapshot's samples as a profile that names its own lines. Each file gets the checksum of the
+/// text that its line numbers refer to.
 Profile exportOf(const Snapshot& snapshot);
 
 }  // namespace heatline

@@ -8,7 +8,7 @@
 namespace heatline {
 namespace {
 
-/// The first `limit` by falling key. Equal ones keep their order.
+/// Keeps the `limit` entries with the highest keys, in falling order. Equal ones keep their order.
 template <class Entry>
 void keepHighest(std::vector<Entry>& entries, size_t limit) {
   if (limit != 0 && entries.size() > limit) {

@@ -15,7 +15,7 @@ struct Item {
   /// A line's code or a function's name.
   std::string text;
   SourceLocation location;
-  /// What the list ranks it by.
+  /// The count that the list is ranked by.
   Count count;
   double share = 0;
   Sums sums;
@@ -29,7 +29,7 @@ struct Item {
 std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limit);
 std::vector<Item> hotFunctions(const ViewContext& view, bool everything, size_t limit);
 
-/// The hot line after or before today's `line` of `path`, by rank; the hottest if that is none.
+/// Returns the hot line ranked after or before today's `line`, or the hottest if `line` is not hot.
 std::optional<Item> nextHotLine(const ViewContext& view, const std::string& path, uint32_t line,
                                 bool backwards);
 

@@ -110,7 +110,7 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
   const auto addKind = [&](const char* kind, auto filterOf) {
     struct Group {
       Count count;
-      /// The busiest member, whose command names it.
+      /// The group is labelled with the command of its busiest member.
       ThreadId first;
     };
     std::map<std::tuple<std::optional<int32_t>, std::optional<int32_t>, std::string>, Group> groups;

@@ -12,7 +12,7 @@ namespace heatline {
 /// one.
 std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* comparison);
 
-/// The parts on one line.
+/// Joins the parts of a summary into one line.
 std::string joinedSummary(const std::vector<std::string>& parts);
 
 /// "thread 12, through parse", or empty.

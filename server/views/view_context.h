@@ -21,11 +21,11 @@ struct SourceLocation {
   std::string code;
 };
 
-/// See Line for the two numbers.
+/// `number` and `placed` are as in Line.
 SourceLocation locationOf(const SourceFile& file, uint32_t number, uint32_t placed,
                           const Placement& placement, std::span<const std::filesystem::path> roots);
 
-/// What every view is made from. It looks at each source file once, so it is for one answer only.
+/// The inputs of every view. It caches each source file's placement, so use it for one answer only.
 struct ViewContext {
   const Snapshot& snapshot;
   /// Null without a baseline.
@@ -34,9 +34,9 @@ struct ViewContext {
   const ViewOptions& options;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 
-  /// In a comparison they include the lines that only the baseline has samples on.
+  /// In a comparison, the files include the lines that only the baseline has samples on.
   const StatsByFile& files() const { return comparison != nullptr ? comparison->files() : snapshot.files; }
-  /// Null if it has no frames.
+  /// Returns null if no frame is in the file.
   const FileStats* file(const std::string& path) const;
   std::vector<Problem> problems() const { return problemsOf(snapshot, comparison); }
 
@@ -51,9 +51,9 @@ struct ViewContext {
   SourceLocation locationOf(const SourceFile& file, const Line& line) const {
     return heatline::locationOf(file, line.number, line.placed, placementOf(file), snapshot.roots());
   }
-  /// Empty for no line.
+  /// Returns an empty location if `line` is none.
   SourceLocation locationOf(LineId line) const;
-  /// Its definition or, without one, its object's name as the label.
+  /// Returns the function's definition or, without one, a location labelled with its object's name.
   SourceLocation locationOf(FunctionId function) const;
 
   double share(const Count& count) const { return shareOf(count, snapshot.heat.all); }

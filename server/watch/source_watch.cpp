@@ -16,7 +16,7 @@ bool SourceWatch::isNews(const std::string& path, const TextPointer& text, const
 }
 
 bool SourceWatch::poll(const std::vector<std::string>& open, const std::vector<const Frames*>& runs) {
-  // Of each kind, since a large program has thousands of files.
+  // The limit applies to each kind of file, since a large program has thousands of files.
   constexpr int fileLimit = 500;
   const std::set<std::string_view> isOpen(open.begin(), open.end());
   std::set<std::string_view> missingNames;

@@ -14,7 +14,7 @@
 namespace heatline::wire {
 namespace {
 
-/// The first `limit` by self weight, then by total weight.
+/// Keeps the first `limit` entries by self weight, then by total weight.
 template <class Entry, class SumsOf>
 void keepHottest(std::vector<Entry>& entries, size_t limit, SumsOf sumsOf) {
   std::ranges::stable_sort(entries, std::greater(), [&](const Entry& entry) {

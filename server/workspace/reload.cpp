@@ -111,7 +111,7 @@ private:
     return load(paths);
   }
 
-  /// The one in memory, unless perf has kept a later one that was never loaded.
+  /// Returns the previous run from memory, unless perf has kept a later one that was never loaded.
   RunPointer previousRun() {
     std::vector<std::filesystem::path> paths = selection_.profiles;
     for (std::filesystem::path& path : paths) path += ".old";
@@ -148,7 +148,7 @@ Error noProfileError() {
 
 Problem failureProblem(const std::exception& error) {
   const auto sentence = [](std::string text) {
-    // A path stays as it is spelled.
+    // A leading path is not capitalised.
     if (!text.empty() && text.substr(0, text.find(' ')).find_first_of("./") == text.npos)
       text[0] = static_cast<char>(std::toupper(static_cast<uint8_t>(text[0])));
     return text.empty() ? text : text + ".";

@@ -14,8 +14,8 @@ struct Shown {
   std::shared_ptr<const Run> previous;
 };
 
-/// The parts of a selection that somebody asked for just now, and wants an Error for if they cannot be had.
-/// Any other, as after a new recording, is left out and a problem says so.
+/// The parts of a selection that the user has just asked for. If one of them fails, the reload throws Error.
+/// Any other part that fails is left out and reported as a problem.
 struct RequiredParts {
   bool event = true, filter = true, baseline = true;
   static RequiredParts nothing() { return {false, false, false}; }
@@ -23,17 +23,17 @@ struct RequiredParts {
 
 struct Reload {
   Selection selection;
-  /// Whether the profiles are read again even if what is shown would do.
+  /// Whether to read the profiles again even if they are already loaded.
   bool reread = false;
   RequiredParts required;
   /// Whether a time range may be applied to what is read, now or later.
   bool keepTimes = true;
-  /// Whether a source file has appeared or changed that may give lines a place.
+  /// Whether to place the lines again, because a source file has appeared or changed.
   bool placeAgain = false;
 };
 
-/// Gets from `shown` to the selection, reading only what it must. Takes out of the selection the process and
-/// thread ids that a new recording has made void.
+/// Returns what to show for the request, and reuses as much of `shown` as it can. After a new recording, it
+/// removes the process and thread ids from the request's filter.
 Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHistory& history, const Job& job);
 
 Error noProfileError();

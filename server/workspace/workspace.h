@@ -32,7 +32,7 @@ public:
   std::optional<ViewContext> view();
   SourceLocation locationOf(const ResolvedAddress::Frame& frame);
 
-  /// The result is what to show, and the request's filter without the ids that a new recording has made void.
+  /// The task returns what to show, and the filter. A new recording clears its process and thread ids.
   Task<std::pair<Shown, SampleFilter>> reloadTask(Reload request);
   /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
   Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
