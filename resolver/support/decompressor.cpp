@@ -18,7 +18,7 @@ using DecompressionStatus = Decompressor::Status;
 /// Wraps a liblzma or zlib stream, which have the same fields. `idle` is the status that the library returns
 /// when a call makes no progress.
 template <class Stream, class Advance>
-auto decompressingWith(std::shared_ptr<Stream> stream, Advance advance, int idle) {
+auto decompressingWith(const std::shared_ptr<Stream>& stream, Advance advance, int idle) {
   return [stream, advance, idle](std::string_view& input, std::span<char> output) {
     const auto offered = static_cast<uint32_t>(std::min<size_t>(input.size(), UINT32_MAX));
     stream->next_in = reinterpret_cast<const uint8_t*>(input.data());

@@ -103,8 +103,8 @@ void ReloadQueue::placeAgain() {
 
 void ReloadQueue::clear() {
   cancel();
-  worker_.discard(std::make_shared<Shown>(std::exchange(workspace_.shown, {})));
   worker_.post([&workspace = workspace_] { workspace.releaseBinaries(); });
+  worker_.discard(std::make_shared<Shown>(std::exchange(workspace_.shown, {})));
   failure_.reset();
   editSelection([](Selection& selection) {
     selection.filter = {};
