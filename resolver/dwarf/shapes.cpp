@@ -127,8 +127,8 @@ private:
       }
     };
     std::optional<Head> nearest;
-    for (auto above = heads_.upper_bound({list, line});
-         above != heads_.begin() && (--above)->first.first == list;) {
+    for (auto above = std::reverse_iterator(heads_.upper_bound({list, line}));
+         above != heads_.rend() && above->first.first == list; ++above) {
       const auto& [head, isLocal] = *above;
       if (!isLocal || isRunning(head)) return &shapes_[head];
       nearest = nearest.value_or(head);
