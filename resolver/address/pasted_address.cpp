@@ -50,9 +50,8 @@ size_t startOfName(std::string_view text) {
 std::optional<uint64_t> numberAmong(const std::vector<std::string_view>& words) {
   for (const std::string_view word : words) {
     const std::string_view bare = withoutAny(word.substr(word.starts_with("pc=") ? 3 : 0), "[]<>(),:;");
-    if (bare.starts_with("0x") && wholeHexNumber(bare)) return wholeHexNumber(bare);
-    if (word.starts_with("[<") && wholeHexNumber(bare))
-      return wholeHexNumber(bare);  // an older kernel's oops
+    const bool isMarked = bare.starts_with("0x") || word.starts_with("[<");  // "[<" is an older kernel's oops
+    if (isMarked && wholeHexNumber(bare)) return wholeHexNumber(bare);
   }
   const auto isLabel = [](std::string_view word) { return word.ends_with(':'); };
   const auto first = std::find_if(words.rbegin(), words.rend(), isLabel).base();

@@ -150,16 +150,16 @@ std::optional<ElfAddress> MappedBinary::placeInKernel(RuntimeAddress address, St
 }
 
 std::optional<ElfAddress> MappedBinary::placeInModule(uint64_t position, Steps* steps) const {
-  const Section* section = binary_->debug().codeSectionAt(moduleBase + position);
-  if (section == nullptr || !isLastingModuleCode(*section) ||
-      !hasCertainPlace(*section, binary_->debug().sections())) {
-    noteStep(steps, "no section of {} is known to lie {:#x} into the module",
-             binary_->debug().path().string(), position);
+  const ElfImage& debug = binary_->debug();
+  const Section* section = debug.codeSectionAt(moduleBase + position);
+  if (section == nullptr || !isLastingModuleCode(*section) || !hasCertainPlace(*section, debug.sections())) {
+    noteStep(steps, "no section of {} is known to lie {:#x} into the module", debug.path().string(),
+             position);
     return std::nullopt;
   }
   const uint64_t start = section->address - moduleBase;
   noteStep(steps, "section of {}: {} starts {:#x} into the module, so this is {}+{:#x}",
-           binary_->debug().path().string(), section->name, start, section->name, position - start);
+           debug.path().string(), section->name, start, section->name, position - start);
   return ElfAddress{moduleBase + position};
 }
 
@@ -198,15 +198,16 @@ Resolution MappedBinary::resolveWithoutBinary(std::optional<uint64_t> position,
     if (const Symbol* symbol = symbols.at(*position)) result.symbol = symbol->name;
   }
 
-  if (object_.kind == Jit)
+  if (position && isKernelHidden())
+    result.reason = Reason::KernelHidden;
+  else if (object_.kind == Jit)
     result.reason = Reason::JitCode;
-  else if (object_.kind == Unmapped || (binary_ && position && !isKernelHidden()))
+  else if (object_.kind == Unmapped || (binary_ && position))
     result.reason = Reason::Unmapped;
-  else if (object_.kind == None || (binary_ && !position))
+  else if (object_.kind == None || binary_)
     result.reason = Reason::NamesOnly;
   else
-    result.reason = binary_ ? Reason::KernelHidden : found_.problems.front().reason;
-  if (position && isKernelHidden()) result.reason = Reason::KernelHidden;
+    result.reason = found_.problems.front().reason;
   return result;
 }
 

@@ -164,10 +164,9 @@ bool ElfImage::hasSymbolTable() const {
 }
 
 const Segment* ElfImage::segmentAt(FileOffset offset) const {
-  const auto found = std::ranges::find_if(segments_, [&](const Segment& segment) {
-    return raw(offset) >= segment.offset && raw(offset) - segment.offset < segment.fileSize;
-  });
-  return found != segments_.end() ? &*found : nullptr;
+  for (const Segment& segment : segments_)
+    if (raw(offset) >= segment.offset && raw(offset) - segment.offset < segment.fileSize) return &segment;
+  return nullptr;
 }
 
 std::optional<FileOffset> ElfImage::offsetOf(ElfAddress address) const {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "resolver/dwarf/variables.h"
 #include "resolver/elf/kernel_layout.h"
@@ -19,7 +20,8 @@ public:
     std::ranges::stable_sort(byAddress_, {}, &dwarf::Site::address);
     if (withVariables) binary.dwarf()->prepareVariables();
     if (binary.runtime().isKernel())
-      for (const Symbol& symbol : binary.symbols().all()) ++kernelSymbolCounts_[symbol.name];
+      for (std::unordered_set<std::string_view> seen; const Symbol& symbol : binary.symbols().all())
+        if (!seen.insert(symbol.name).second) kernelNamesakes_.insert(symbol.name);
   }
 
   ProbeSite describe(const dwarf::Site& site, unsigned thread) const {
@@ -32,7 +34,8 @@ public:
     if (site.container != nullptr || symbol != nullptr)
       described.function = readableSignature(
           site.container != nullptr ? std::string_view(site.container->symbol) : symbol->name);
-    if (symbol != nullptr && hasNamesake(*symbol)) symbol = binary_.symbols().named("_text");
+    if (symbol != nullptr && kernelNamesakes_.contains(symbol->name))
+      symbol = binary_.symbols().named("_text");
     if (symbol != nullptr) {
       described.symbol = symbol->name;
       described.symbolOffset = site.address - symbol->address;
@@ -49,15 +52,10 @@ public:
   }
 
 private:
-  bool hasNamesake(const Symbol& symbol) const {
-    const auto count = kernelSymbolCounts_.find(symbol.name);
-    return count != kernelSymbolCounts_.end() && count->second > 1;
-  }
-
   const Binary& binary_;
   bool withVariables_;
   std::vector<const dwarf::Site*> byAddress_;
-  std::unordered_map<std::string_view, int> kernelSymbolCounts_;
+  std::unordered_set<std::string_view> kernelNamesakes_;
 };
 
 }  // namespace

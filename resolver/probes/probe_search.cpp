@@ -6,7 +6,6 @@
 
 #include "resolver/binary/mapped_binary.h"
 #include "resolver/binary/source_placer.h"
-#include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
 #include "resolver/probes/function_sites.h"
 #include "resolver/probes/probe_lines.h"
@@ -107,10 +106,14 @@ private:
     if (result.kind == Program && !found.runtime->hasCode())
       throw Error("{} is a debug file, and a probe needs the offsets of the binary itself", path)
           .withRemedy("name that instead");
-    if (query_.function.empty())
-      inFile(*binary, found, result);
-    else
-      inFunctions(*binary, found, result);
+    result.lines =
+        query_.function.empty() ? inFile(*binary, found, result) : inFunctions(*binary, found, result);
+    if (!result.lines.empty() && result.kind == Program) {
+      // A caveat means that split DWARF files are missing.
+      const Resolution first = binary->resolve(result.lines.front().sites.front().address, 0);
+      if (first.caveat)
+        result.problems.push_back(describe(*first.caveat, first.detail, binary.get(), path, found.isSystem));
+    }
     binary->checkIntact();
     if (!result.lines.empty()) results_.push_back(std::move(result));
     return true;
@@ -132,14 +135,12 @@ private:
     return chosen;
   }
 
-  void inFunctions(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
+  std::vector<ProbeLine> inFunctions(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
     const auto [all, own] = sitesOfFunctions(query_.function, binary, tasks_);
-    result.lines =
-        probeLinesOf(withFiles(own, binary, found, result), all, binary, query_.withVariables, tasks_);
-    noteMissingSplitFiles(binary, found, result);
+    return probeLinesOf(withFiles(own, binary, found, result), all, binary, query_.withVariables, tasks_);
   }
 
-  void inFile(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
+  std::vector<ProbeLine> inFile(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
     const std::string name = query_.file.filename();
     const std::vector<dwarf::Site>& all = binary.sitesInFilesNamed(name, tasks_);
     std::vector<const dwarf::Site*> named;
@@ -154,8 +155,7 @@ private:
       return here.empty() ? !("/" + path).ends_with(ending) : path != here;
     });
     if (query_.line && !chosen.empty()) narrow(chosen, query_.line(result.files[chosen.front().file]));
-    result.lines = probeLinesOf(std::move(chosen), all, binary, query_.withVariables, tasks_);
-    noteMissingSplitFiles(binary, found, result);
+    return probeLinesOf(std::move(chosen), all, binary, query_.withVariables, tasks_);
   }
 
   void narrow(std::vector<ChosenSite>& chosen, std::optional<uint32_t> line) {
@@ -179,13 +179,6 @@ private:
       if (query_.wholeFunction) return definitionOf(*entry.site) != definitionOf(*nearest->site);
       return numberOf(entry) != *line || entry.placed != nearest->placed;
     });
-  }
-
-  static void noteMissingSplitFiles(const Binary& binary, const FoundBinary& found, BinaryProbes& result) {
-    if (result.lines.empty() || result.kind != BinaryProbes::Kind::Program) return;
-    const Resolution first = binary.resolve(result.lines.front().sites.front().address, 0);
-    if (first.caveat)
-      result.problems.push_back(describe(*first.caveat, first.detail, &binary, result.path, found.isSystem));
   }
 
   std::vector<BinaryProbes> finish() {

@@ -9,14 +9,6 @@
 namespace heatline::cli {
 namespace {
 
-void printAnnotationsJson(const std::string& path, const Annotations& annotations, const ViewContext& view) {
-  printJsonObject([&](protocol::JsonText& out) {
-    out["file"].string(path);
-    wire::writeAnnotations(out, annotations, 1);
-    out["problems"].json(wire::of(view.problems()));
-  });
-}
-
 std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line) {
   if (line == nullptr) return std::vector<Cell>(6);
   const Sums& sums = line->row->sums;
@@ -85,7 +77,11 @@ int annotate(Context& context) {
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
   const Annotations annotations = heatline::annotate(view, path);
   if (context.options.json) {
-    printAnnotationsJson(path, annotations, view);
+    printJsonObject([&](protocol::JsonText& out) {
+      out["file"].string(path);
+      wire::writeAnnotations(out, annotations, 1);
+      out["problems"].json(wire::of(view.problems()));
+    });
     return 0;
   }
   if (!annotations.staleReason.empty() && annotations.functions.empty() &&

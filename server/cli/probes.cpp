@@ -72,7 +72,6 @@ public:
       : context_(context),
         binary_(binary),
         view_(view),
-        withVariables_(isOneLine || context.options.variables),
         withCommands_(isOneLine || context.options.commands) {}
 
   void print() {
@@ -127,7 +126,7 @@ private:
     }
     context_.terminal.table({{}, {}, {}, {}, {"", Column::Fit::Whole}}, rows);
     for (const ProbeLine& line : lines)
-      if (withVariables_ || withCommands_) printSites(line);
+      if (withCommands_ || context_.options.variables) printSites(line);
   }
 
   /// The profile may be of another build, so its lines are matched to the probes' through today's text.
@@ -171,7 +170,7 @@ private:
   Context& context_;
   const BinaryProbes& binary_;
   const ViewContext* view_;
-  bool withVariables_, withCommands_;
+  bool withCommands_;
 };
 
 }  // namespace

@@ -1,9 +1,7 @@
-
 #include <nlohmann/json.hpp>
 
 #include "server/cli/context.h"
 #include "server/text/labels.h"
-#include "server/text/plain_text.h"
 #include "server/views/annotations.h"
 #include "server/views/changes.h"
 #include "server/views/lists.h"
@@ -98,7 +96,6 @@ void printThreads(const Context& context, const Snapshot& snapshot) {
 
 int report(Context& context) {
   const ViewContext view = context.load();
-  const Snapshot& snapshot = view.snapshot;
   if (context.options.json) {
     printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, context.options.limit); });
     return 0;
@@ -106,7 +103,7 @@ int report(Context& context) {
   context.printHeader(view);
   if (view.comparison != nullptr) printChanges(context, view);
   printRankings(context, view);
-  printThreads(context, snapshot);
+  printThreads(context, view.snapshot);
   context.printClosing(view);
   return 0;
 }
