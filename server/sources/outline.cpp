@@ -45,7 +45,7 @@ std::string_view withoutBases(std::string_view names) {
 
 bool mayBeHead(std::string_view code) {
   const size_t parenthesis = code.find('(');
-  if (parenthesis == code.npos || !(isIdentifierLetter(code[0]) || code[0] == '~' || code.starts_with("[[")))
+  if (parenthesis == code.npos || (!isIdentifierLetter(code[0]) && code[0] != '~' && !code.starts_with("[[")))
     return false;
   const std::string_view before = code.substr(0, parenthesis);
   return (!text::contains(before, "=") || text::contains(before, "operator")) &&
