@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 
@@ -27,6 +28,14 @@ public:
   uint32_t count(EventId event, ThreadId thread, StackId stack, Count count);
   /// Counts one sample, and keeps it in Profile::timedSamples if it has a `time`.
   void sample(EventId event, ThreadId thread, StackId stack, int64_t weight, std::optional<uint64_t> time);
+  /// Extends the profile's duration to `time`. If `keep`, returns that time counted from the first one.
+  std::optional<uint64_t> noteTime(std::optional<uint64_t> time, bool keep) {
+    if (!time) return std::nullopt;
+    if (!firstTime_) firstTime_ = time;
+    const uint64_t elapsed = *time - std::min(*time, *firstTime_);
+    profile_.duration = std::max(profile_.duration, elapsed);
+    return keep ? std::optional(elapsed) : std::nullopt;
+  }
 
   /// Gives access to the parts that are not interned: the machine, mappings and problems.
   Profile& profile() { return profile_; }
@@ -38,6 +47,7 @@ private:
   struct Indexes;
   Profile profile_;
   std::unique_ptr<Indexes> indexes_;
+  std::optional<uint64_t> firstTime_;
 };
 
 }  // namespace heatline

@@ -313,12 +313,10 @@ bool recognises(std::string_view head) {
   return true;
 }
 
-Profile read(std::string_view message, const std::stop_token& stop) {
-  try {
-    return Reader(message, stop).read();
-  } catch (const protozero::exception&) {
-    throw Error("the pprof message is cut short or damaged");
-  }
+Profile read(std::string_view message, const std::stop_token& stop) try {
+  return Reader(message, stop).read();
+} catch (const protozero::exception&) {
+  throw Error("the pprof message is cut short or damaged");
 }
 
 }  // namespace heatline::pprof

@@ -106,22 +106,13 @@ private:
                builder_.addEvent({std::string(name), isTime ? "nanoseconds" : "count"});
   }
 
-  /// Returns the time to keep for the sample, counted from the first one.
-  std::optional<uint64_t> noteTime(std::optional<uint64_t> time) {
-    if (!time) return std::nullopt;
-    if (!firstTime_) firstTime_ = time;
-    const uint64_t elapsed = *time - std::min(*time, *firstTime_);
-    builder_.profile().duration = std::max(builder_.profile().duration, elapsed);
-    return options_.keepTimes ? std::optional(elapsed) : std::nullopt;
-  }
-
   void openSample(const ScriptHeader& header) {
     closeSample();
     started_ = true;
     sample_ = {.event = eventOf(header),
                .thread = builder_.thread({header.pid, header.tid, std::string(header.command)}),
                .weight = header.period.value_or(1),
-               .time = noteTime(header.time),
+               .time = builder_.noteTime(header.time, options_.keepTimes),
                .flat = header.frame.has_value()};
     if (header.frame) stack_.addFrame(*header.frame);
   }
@@ -154,7 +145,6 @@ private:
   /// The command for the next chain, in the layout without headers.
   std::string command_;
   size_t announcedEvents_ = 0;
-  std::optional<uint64_t> firstTime_;
   bool started_ = false;
 };
 

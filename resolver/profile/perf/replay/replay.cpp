@@ -72,7 +72,7 @@ bool Replay::applySample(const Record& record) {
   findShares(sample, *event);
   health_.samples += shares_.size();
   if (shares_.empty()) return true;
-  const std::optional<uint64_t> time = noteTime(sample.time);
+  const std::optional<uint64_t> time = builder_.noteTime(sample.time, options_.keepTimes);
 
   Task& task = processes_.task(sample.pid, sample.tid);
   processes_.noteSample(*task.process, sample.mode);
@@ -131,14 +131,6 @@ void Replay::findShares(const Sample& sample, EventId event) {
     throw Error("the recording has more than {} counters, which is the limit", limits::perfCounters);
 }
 
-/// Returns the time to keep for the sample, counted from the first one.
-std::optional<uint64_t> Replay::noteTime(std::optional<uint64_t> time) {
-  if (!time) return std::nullopt;
-  if (!firstTime_) firstTime_ = time;
-  lastTime_ = std::max(lastTime_, *time);
-  return options_.keepTimes ? std::optional(*time - std::min(*time, *firstTime_)) : std::nullopt;
-}
-
 StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
   auto& path = task.lastStack;
   const auto [unshared, frame] =
@@ -188,7 +180,6 @@ Profile Replay::finish() && {
   locator_.finish(processes_.living());
   Profile& profile = builder_.profile();
   profile.machine = metadata_.machine;
-  profile.duration = lastTime_ - firstTime_.value_or(0);
   profile.problems = problemsOf(health_, profile);
   return std::move(builder_).finish();
 }

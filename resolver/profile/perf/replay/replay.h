@@ -44,7 +44,6 @@ private:
   bool applyDeferredChain(const Record& record);
 
   void findShares(const Sample& sample, EventId event);
-  std::optional<uint64_t> noteTime(std::optional<uint64_t> time);
   StackId intern(Task& task, std::span<const LocationId> frames);
   void count(std::span<const Share> shares, ThreadId thread, StackId stack, std::optional<uint64_t> time);
   void countWithoutUserFrames(std::span<const Deferred> samples);
@@ -63,8 +62,6 @@ private:
   tsl::robin_map<std::pair<uint64_t, int32_t>, uint64_t, CounterHash> counters_;
   /// The waiting samples, keyed by pid and tid. All samples of one thread have the same cookie.
   std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
-  std::optional<uint64_t> firstTime_;
-  uint64_t lastTime_ = 0;
   size_t locationsShown_ = 0;
 };
 
