@@ -95,6 +95,9 @@ std::optional<ElfAddress> MappedBinary::place(uint64_t position, std::span<const
   if (!binary_) return std::nullopt;
   if (object_.kind == Object::Kind::Kernel) return placeInKernel(RuntimeAddress{position}, steps);
   if (object_.kind == Object::Kind::Module) return placeInModule(position, steps);
+  if (object_.hasElfAddresses)
+    return binary_->debug().codeSectionAt(position) != nullptr ? std::optional(ElfAddress{position})
+                                                               : std::nullopt;
   return placeInFile(FileOffset{position}, mappings, steps);
 }
 
@@ -200,7 +203,7 @@ Resolution MappedBinary::resolveWithoutBinary(std::optional<uint64_t> position,
 
   if (position && isKernelHidden())
     result.reason = Reason::KernelHidden;
-  else if (object_.kind == Jit)
+  else if (object_.kind == Jit || object_.kind == Generated)
     result.reason = Reason::JitCode;
   else if (object_.kind == Unmapped || (binary_ && position))
     result.reason = Reason::Unmapped;
@@ -216,6 +219,9 @@ Problem MappedBinary::describeReason(Reason reason, std::string_view detail) con
     return found_.problems.front();
   switch (reason) {
   case Reason::JitCode:
+    if (object_.kind == Object::Kind::Generated)
+      return {reason, "BPF programs and other code that the kernel generated have no source lines.",
+              "They count for their names, and for the lines that call them."};
     return {reason, "Code that was generated at run time has no source lines.",
             "It has names if the runtime writes /tmp/perf-PID.map (java -XX:+DumpPerfMapAtExit, node "
             "--perf-basic-prof)."};

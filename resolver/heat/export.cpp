@@ -32,7 +32,9 @@ Profile selfContained(const SymbolizedProfile& symbolized, const Heat& heat, con
                       const std::vector<bool>& isPlaced) {
   const Profile& profile = symbolized.profile;
   ProfileBuilder builder(profile.format);
-  const EventId event = builder.addEvent(profile.events[heat.event]);
+  Event shown = profile.events[heat.event];
+  shown.parts.clear();
+  const EventId event = builder.addEvent(std::move(shown));
   builder.profile().duration = profile.duration;
 
   Table<LocationId, LocationId> locations(profile.locations.size());

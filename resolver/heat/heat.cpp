@@ -139,7 +139,7 @@ void forEachTally(const SymbolizedProfile& symbolized, EventId event, const Samp
                       filter.run.value_or(thread.run) == thread.run &&
                       (filter.command.empty() || filter.command == thread.command));
   const auto offer = [&](const Tally& tally) {
-    if (tally.event == event && threads[indexOf(tally.thread)] &&
+    if (symbolized.profile.includes(event, tally.event) && threads[indexOf(tally.thread)] &&
         (filter.function.empty() || through[symbolized.tree.nodeOf[tally.stack]]))
       visit(tally);
   };
@@ -203,23 +203,6 @@ std::vector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized
     ownFrames.push_back(ownFrameAt[location] == nullptr && caller != StackTree::none ? ownFrames[caller]
                                                                                      : ownFrameAt[location]);
   return ownFrames;
-}
-
-Table<EventId, Count> eventTotals(const Profile& profile) {
-  Table<EventId, Count> totals(profile.events.size());
-  for (const Tally& tally : profile.tallies) totals[tally.event] += tally.count;
-  return totals;
-}
-
-EventId chooseEvent(const Profile& profile, const std::string& name) {
-  const Table<EventId, Count> totals = eventTotals(profile);
-  std::vector<std::string_view> names;
-  for (const EventId event : profile.events.ids()) {
-    if (name.empty() ? static_cast<bool>(totals[event]) : profile.events[event].name == name) return event;
-    names.push_back(profile.events[event].name);
-  }
-  if (name.empty()) return EventId{0};
-  throw Error("the profile has no event called {}; it has {}", name, fmt::join(names, ", "));
 }
 
 std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name) {

@@ -102,12 +102,6 @@ void average(Heat& heat, uint32_t runs);
 /// By StackTree node: the frame that its samples are charged to, or null.
 std::vector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized, const Heat& heat);
 
-/// All samples of each event.
-Table<EventId, Count> eventTotals(const Profile& profile);
-
-/// The event of that name or, without a name, the first with samples. Throws Error, naming the choices.
-EventId chooseEvent(const Profile& profile, const std::string& name);
-
 /// The functions that a key or a NamePattern stands for.
 std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name);
 /// Returns the error for a name that matches no function. It suggests the nearest names.

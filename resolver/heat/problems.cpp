@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 namespace heatline {
 namespace {
@@ -51,9 +52,9 @@ void addObjectProblem(const Problem& problem, const Object& object, bool isSyste
   using enum Reason;
   const bool namesNoFile =
       std::ranges::count(std::array{NoLine, JitCode, NamesOnly, KernelHidden}, problem.reason) > 0;
-  const int variant = problem.reason == Unmapped                  ? static_cast<int>(object.kind)
-                      : problem.reason == NoDebugInfo && isSystem ? 1
-                                                                  : 0;
+  const int variant = problem.reason == Unmapped || problem.reason == JitCode ? static_cast<int>(object.kind)
+                      : problem.reason == NoDebugInfo && isSystem             ? 1
+                                                                              : 0;
   groups.add(problem, std::to_string(variant), namesNoFile ? "" : object.path, count);
 }
 
@@ -109,10 +110,29 @@ void addSourceProblems(const Frames& frames, const Heat& heat, ProblemGroups& gr
   }
 }
 
+std::optional<Problem> fewSamplesOf(const Profile& profile, EventId event) {
+  if (!profile.events[event].hasSampleCounts && !profile.tallies.empty()) return std::nullopt;
+  int64_t samples = 0;
+  for (const Tally& tally : profile.tallies) {
+    // In a difference of two profiles, negative counts are samples too.
+    if (profile.includes(event, tally.event)) samples += std::abs(tally.count.samples);
+    if (samples >= enoughSamples) return std::nullopt;
+  }
+  const std::string ofEvent = profile.events.size() > 1 ? " of " + profile.events[event].plainName() : "";
+  const bool isPerf = profile.format == Format::PerfData || profile.format == Format::PerfScript;
+  return Problem{
+      Reason::FewSamples,
+      samples == 0 ? fmt::format("The recording has no samples{}.", ofEvent)
+                   : fmt::format("The recording has only {} sample{}{}, too few for shares to be trusted.",
+                                 samples, samples == 1 ? "" : "s", ofEvent),
+      fmt::format("Record a longer run, or at a higher rate{}.", isPerf ? " (perf record -F 10000)" : "")};
+}
+
 }  // namespace
 
 std::vector<Problem> problemsOf(const SymbolizedProfile& symbolized, const Heat& heat) {
   std::vector<Problem> problems = symbolized.profile.problems;
+  if (const auto few = fewSamplesOf(symbolized.profile, heat.event)) problems.push_back(*few);
   const auto ofRecording = std::ssize(problems);
   ProblemGroups groups;
   addObjectProblems(symbolized, heat, groups);

@@ -4,8 +4,10 @@
 #include <set>
 
 #include "resolver/load/binary_mapper.h"
+#include "resolver/load/drop_frames.h"
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
+#include "resolver/profile/hybrid.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
 #include "resolver/search/places.h"
@@ -54,6 +56,7 @@ public:
     tasks_.spareOneCore(false);
     Profile& profile = symbolized_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
+    addHybridEvents(profile);
 
     environment_.job.report(readingDebugData, readingPart);
     tasks_.add([&](unsigned) { symbolized_->tree = StackTree(profile); });
@@ -81,6 +84,7 @@ private:
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
     for (const LocationId id : symbolized_->profile.locations.ids()) useRecordedFrames(id);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
+    dropFrames(*symbolized_, environment_.job.stop);
   }
 
   Profile read(const std::filesystem::path& path, bool keepTimes) {

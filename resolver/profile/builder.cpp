@@ -17,11 +17,6 @@ void checkLimit(size_t size, size_t limit, const char* what) {
   if (size > limit) throw Error("the profile has more than {} {}, which is the limit", limit, what);
 }
 
-void addMagnitude(int64_t& sum, int64_t value) {
-  if (value < 0 ? __builtin_sub_overflow(sum, value, &sum) : __builtin_add_overflow(sum, value, &sum))
-    limits::refuseOverflow();
-}
-
 template <class Index, class Id, class Row>
 Id internRow(Index& index, Table<Id, Row>& table, const Row& row, size_t limit, const char* what) {
   const auto [entry, isNew] = index.try_emplace(row, Id{static_cast<uint32_t>(table.size())});
@@ -132,8 +127,7 @@ void ProfileBuilder::sample(EventId event, ThreadId thread, StackId stack, int64
 uint32_t ProfileBuilder::addToTally(EventId event, ThreadId thread, StackId stack, Count count) {
   std::vector<Count>& magnitudes = indexes_->magnitudes;
   if (indexOf(event) >= magnitudes.size()) magnitudes.resize(indexOf(event) + 1);
-  addMagnitude(magnitudes[indexOf(event)].samples, count.samples);
-  addMagnitude(magnitudes[indexOf(event)].weight, count.weight);
+  limits::addMagnitude(magnitudes[indexOf(event)], count);
 
   auto& tallies = profile_.tallies;
   auto& firstTallies = indexes_->firstTallies;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "resolver/core/count.h"
 #include "resolver/support/error.h"
 
 /// A profile that exceeds these limits is rejected. They are above real use, and listed in docs/formats.md.
@@ -35,6 +36,17 @@ inline void checkStackDepth(size_t frames) {
 
 [[noreturn]] inline void refuseOverflow() {
   throw Error("its counts add up to more than {}, which is the limit", INT64_MAX);
+}
+
+/// Adds the absolute values of `count` to `sum`. Throws Error on overflow.
+inline void addMagnitude(Count& sum, const Count& count) {
+  const auto add = [](int64_t& total, int64_t value) {
+    if (value < 0 ? __builtin_sub_overflow(total, value, &total)
+                  : __builtin_add_overflow(total, value, &total))
+      refuseOverflow();
+  };
+  add(sum.samples, count.samples);
+  add(sum.weight, count.weight);
 }
 
 /// Returns samples * period. Throws Error on overflow.

@@ -7,12 +7,15 @@
 #include <set>
 
 #include "resolver/profile/builder.h"
+#include "resolver/profile/event_name.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
 namespace {
 
-std::string eventLabel(const Event& event) { return fmt::format("{} ({})", event.plainName(), event.unit); }
+std::string eventLabel(const EventName& name, const std::string& unit) {
+  return fmt::format("{} ({})", name.text(), unit);
+}
 
 /// Throws if a profile shares no event with those before it. Ignores events without samples, such as dummy.
 void requireSharedEvents(std::span<const Profile> profiles) {
@@ -21,7 +24,10 @@ void requireSharedEvents(std::span<const Profile> profiles) {
     std::set<EventId> sampled;
     for (const Tally& tally : profiles[index].tallies) sampled.insert(tally.event);
     std::set<std::string> own;
-    for (const EventId event : sampled) own.insert(eventLabel(profiles[index].events[event]));
+    for (const EventId id : sampled) {
+      const Event& event = profiles[index].events[id];
+      own.insert(eventLabel(EventName::parse(event.name).onAllCores(), event.unit));
+    }
     if (!before.empty() && !own.empty() &&
         std::ranges::none_of(own, [&](const std::string& event) { return before.contains(event); }))
       throw Error("the profiles share no event: profile {} has {}, against {} before it", index + 1,
@@ -156,10 +162,16 @@ Profile merge(std::span<const Profile> profiles) {
     // Events with equal labels in one profile stay separate.
     std::map<std::string, int> alike;
     for (const Event& event : profile.events) {
-      const std::string label = eventLabel(event);
+      const std::string label = eventLabel(EventName::parse(event.name), event.unit);
       const auto [entry, isNew] = eventsByLabel.try_emplace({label, alike[label]++});
       if (isNew) entry->second = builder.addEvent(event);
       events.add(entry->second);
+    }
+    if (profile.preferredEvent && !merged.preferredEvent)
+      merged.preferredEvent = events[*profile.preferredEvent];
+    if (merged.dropFrames.empty()) {
+      merged.dropFrames = profile.dropFrames;
+      merged.keepFrames = profile.keepFrames;
     }
     MergedPart part(builder, profile, reference);
     part.add(events, static_cast<uint32_t>(index));

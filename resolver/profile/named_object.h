@@ -10,6 +10,9 @@ namespace heatline {
 /// The object that a mapping's name stands for. `address` is any runtime address in it.
 Object objectNamed(std::string_view name, uint64_t address);
 
+/// The object for a symbol of code that the kernel generated: "[bpf]" or "[trampolines]".
+Object generatedKernelCode(std::string_view symbol);
+
 /// Converts a runtime address to a position in `object`, given a mapping of `fileOffset` at `start`.
 uint64_t positionInMapping(const Object& object, uint64_t address, uint64_t start, uint64_t fileOffset);
 

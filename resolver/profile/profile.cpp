@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "resolver/profile/event_name.h"
+
 namespace heatline {
 
 std::string_view nameOf(Format format) {
@@ -21,12 +23,6 @@ std::string_view nameOf(StackKind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-std::string Event::plainName() const {
-  const size_t start = name.find_last_of(":/") + 1;
-  if (start == 0 || name.find_first_not_of("ukhGHpP", start) != name.npos) return name;
-  std::string modifiers = name.substr(start);
-  std::erase_if(modifiers, [](char letter) { return letter == 'p' || letter == 'P' || letter == 'H'; });
-  return name.substr(0, modifiers.empty() && name[start - 1] == ':' ? start - 1 : start) + modifiers;
-}
+std::string Event::plainName() const { return plainEventName(name); }
 
 }  // namespace heatline

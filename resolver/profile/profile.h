@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -41,13 +42,15 @@ struct Event {
   /// What a weight counts: "nanoseconds", "bytes", "count" or a pprof's own word.
   std::string unit;
   StackKind stacks = StackKind::Unknown;
+  /// False if the profile has only weights, so that the numbers of samples are stand-ins.
+  bool hasSampleCounts = true;
+  /// A derived event has no tallies of its own. It is the sum of these recorded events.
+  std::vector<EventId> parts;
 
+  bool isDerived() const { return !parts.empty(); }
   /// Returns the name without the precision and host modifiers that perf adds by itself. Those do not change
   /// what is counted.
   std::string plainName() const;
-  bool countsTheSameAs(const Event& other) const {
-    return unit == other.unit && plainName() == other.plainName();
-  }
 };
 
 /// A thread with one command name: exec or a rename starts a new Thread. Ids are 0 if the format has none.
@@ -64,13 +67,14 @@ struct Thread {
 /// A binary or memory region that contains code.
 struct Object {
   enum class Kind : uint8_t {
-    File,      ///< An executable or library. Positions are file offsets.
-    Vdso,      ///< Positions are offsets in its image.
-    Kernel,    ///< Kernel code outside modules. Positions are runtime addresses.
-    Module,    ///< Positions count from `start`.
-    Jit,       ///< Anonymous memory of process `pid`. Positions are runtime addresses.
-    Unmapped,  ///< No mapping is known. Positions are runtime addresses.
-    None,      ///< The format has no binaries. Locations have only RecordedFrames.
+    File,       ///< An executable or library. Positions are file offsets.
+    Vdso,       ///< Positions are offsets in its image.
+    Kernel,     ///< Kernel code outside modules. Positions are runtime addresses.
+    Module,     ///< Positions count from `start`.
+    Jit,        ///< Anonymous memory of process `pid`. Positions are runtime addresses.
+    Generated,  ///< BPF programs and the kernel's trampolines. Positions are runtime addresses.
+    Unmapped,   ///< No mapping is known. Positions are runtime addresses.
+    None,       ///< The format has no binaries. Locations have only RecordedFrames.
   };
 
   Kind kind = Kind::File;
@@ -81,6 +85,8 @@ struct Object {
   uint64_t inode = 0;
   int32_t pid = 0;
   RuntimeAddress start{};
+  /// Whether a file's positions are ELF addresses instead of file offsets.
+  bool hasElfAddresses = false;
 
   auto operator<=>(const Object&) const = default;
 };
@@ -192,6 +198,8 @@ struct Profile {
   /// Nanoseconds from the first sample to the last; 0 without times.
   uint64_t duration = 0;
   Table<EventId, Event> events;
+  /// The event that the profile wants to be shown first.
+  std::optional<EventId> preferredEvent;
   Table<ThreadId, Thread> threads;
   Table<ObjectId, Object> objects;
   Table<RecordedFramesId, RecordedFrames> recordedFrames;
@@ -207,7 +215,15 @@ struct Profile {
   SourceStamps sources;
   /// Whether `heatline export` wrote it.
   bool isExport = false;
+  /// pprof's regular expressions for functions to leave out of the stacks, and for exceptions to that.
+  std::string dropFrames, keepFrames;
   std::vector<Problem> problems;
+
+  /// Whether the tallies of `recorded` count for `event`.
+  bool includes(EventId event, EventId recorded) const {
+    const std::vector<EventId>& parts = events[event].parts;
+    return recorded == event || std::ranges::find(parts, recorded) != parts.end();
+  }
 };
 
 }  // namespace heatline

@@ -53,7 +53,7 @@ void addSearchOptions(CLI::App& command, Options& options) {
 
 void addSampleOptions(CLI::App& command, Options& options) {
   command.option_defaults()->group("Choosing samples");
-  command.add_option("--event", options.event, "The event; by default the first with samples")
+  command.add_option("--event", options.event, "The event; by default cycles or a clock, if there is one")
       ->type_name("NAME");
   command.add_option("--pid", options.pid, "Only this process")->type_name("PID");
   command.add_option("--tid", options.tid, "Only this thread")->type_name("TID");

@@ -1,9 +1,12 @@
 #include "server/compare/baseline.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <set>
 
+#include "resolver/heat/events.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -34,19 +37,20 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
     throw Error("{} has no samples, so it cannot be compared",
                 after.symbolized().paths.front().filename().string())
         .withRemedy("record it again, for longer");
-  const auto same = std::ranges::max_element(profile.events, {}, [&](const Event& other) {
-    return std::pair(other.countsTheSameAs(event), other.name == event.name);
-  });
-  if (!profile.tallies.empty() && !same->countsTheSameAs(event))
-    throw Error("{} counts {} and cannot be compared with a profile of {}", name,
-                profile.events[chooseEvent(profile, "")].name, event.name)
+  const std::optional<EventId> same = matchingEvent(after.symbolized().profile, after.heat.event, profile);
+  if (!profile.tallies.empty() && !same) {
+    const Event& other = profile.events[defaultEvent(profile)];
+    const auto label = [&](const Event& one) {
+      return other.name == event.name ? fmt::format("{} ({})", one.name, one.unit) : one.name;
+    };
+    throw Error("{} counts {} and cannot be compared with a profile of {}", name, label(other), label(event))
         .withRemedy("record both with the same -e");
-  Summing summing{EventId{static_cast<uint32_t>(same - profile.events.begin())}, after.filter, true,
-                  correspondence.files().own};
+  }
+  Summing summing{same.value_or(EventId{0}), after.filter, true, correspondence.files().own};
 
   std::vector<bool> hasSamples(symbolized.paths.size());
   for (const Tally& tally : profile.tallies)
-    if (tally.event == summing.event) hasSamples[profile.threads[tally.thread].run] = true;
+    if (profile.includes(summing.event, tally.event)) hasSamples[profile.threads[tally.thread].run] = true;
   if (const auto empty = std::ranges::find(hasSamples, false); empty != hasSamples.end())
     throw Error("{} has no samples of {}, so it cannot be a baseline",
                 symbolized.paths[empty - hasSamples.begin()].filename().string(), event.name)

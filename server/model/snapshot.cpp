@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "resolver/heat/events.h"
 #include "resolver/heat/owners.h"
 #include "resolver/heat/problems.h"
 #include "server/sources/compiled_source.h"

@@ -33,7 +33,7 @@ add_dependencies(heatline_portable ${ours})
 list(TRANSFORM ours REPLACE ".+" "$<TARGET_FILE:\\0>")
 target_include_directories(heatline_portable PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(heatline_portable PRIVATE ${ours} ${IBERTY_LIBRARY}
-  -Wl,-Bstatic dw elf deflate zstd lzma bz2 z md utf8proc -Wl,-Bdynamic Threads::Threads ${CMAKE_DL_LIBS})
+  -Wl,-Bstatic dw elf deflate zstd lzma bz2 z md utf8proc pcre2-8 -Wl,-Bdynamic Threads::Threads ${CMAKE_DL_LIBS})
 # Hiding the archives' symbols keeps them from displacing those of libdebuginfod's own libelf and zlib.
 target_link_options(heatline_portable PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 install(PROGRAMS $<TARGET_FILE:heatline_portable> TYPE BIN RENAME heatline COMPONENT portable EXCLUDE_FROM_ALL)

@@ -43,6 +43,8 @@ std::string weightLabel(double weight, std::string_view unit) {
     if (unit == name)
       return weight == 0 ? "0 s" : scaledLabel(weight * nanoseconds, 1000, {" ns", " µs", " ms", " s"});
   if (unit == "bytes") return scaledLabel(weight, 1024, {" B", " KiB", " MiB", " GiB", " TiB"});
+  if (unit == "millionths")
+    return std::abs(weight) < 1e8 ? fmt::format("{:.3g}", weight / 1e6) : weightLabel(weight / 1e6, "count");
   const std::string number = scaledLabel(weight, 1000, {"", " k", " M", " G", " T"});
   return unit.empty() || unit == "count" ? number : number + " " + printable(unit);
 }

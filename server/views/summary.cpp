@@ -104,7 +104,7 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
   const Profile& profile = snapshot.symbolized().profile;
   Table<ThreadId, Count> counts(profile.threads.size());
   for (const Tally& tally : profile.tallies)
-    if (tally.event == snapshot.heat.event) counts[tally.thread] += tally.count;
+    if (profile.includes(snapshot.heat.event, tally.event)) counts[tally.thread] += tally.count;
 
   std::vector<FilterChoice> choices;
   const auto addKind = [&](const char* kind, auto filterOf) {

@@ -197,6 +197,8 @@ Json eventsOf(const Snapshot& snapshot) {
     Json& row = rows.emplace_back(of(snapshot.eventTotals[id]));
     row["name"] = events[id].name;
     row["unit"] = events[id].unit;
+    if (events[id].isDerived()) row["derived"] = true;
+    for (const EventId part : events[id].parts) row["parts"].push_back(events[part].name);
   }
   return rows;
 }

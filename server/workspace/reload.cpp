@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "resolver/heat/events.h"
+
 namespace heatline {
 namespace {
 
@@ -85,7 +87,7 @@ private:
 
   Summing summingFor(const SymbolizedProfile& symbolized) {
     SampleFilter& filter = selection_.filter;
-    EventId event = chooseEvent(symbolized.profile, "");
+    EventId event = defaultEvent(symbolized.profile);
     attempt(request_.required.event, [&] { event = chooseEvent(symbolized.profile, selection_.event); });
     attempt(request_.required.filter, [&] {
       if (!filter.function.empty() && functionsNamed(symbolized.frames, filter.function).empty())

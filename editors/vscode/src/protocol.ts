@@ -38,7 +38,7 @@ export interface Status {
   profile?: string;
   baseline?: string;
   change?: string;
-  events: { name: string; samples: number }[];
+  events: { name: string; samples: number; parts?: string[] }[];
   view: View;
   problems: Problem[];
 }

@@ -35,10 +35,10 @@ async function choose<Field extends keyof View>(
 
 function eventsOf({ status }: Server): Choice<string>[] {
   if (!status?.events.length) throw new Error('No profile is loaded.');
-  return status.events.map(({ name, samples }) => ({
+  return status.events.map(({ name, samples, parts }) => ({
     value: name,
     label: name,
-    description: `${samples.toLocaleString('en')} samples`,
+    description: `${samples.toLocaleString('en')} samples${parts ? `: ${parts.join(' + ')}` : ''}`,
   }));
 }
 

@@ -53,8 +53,7 @@ Profile readRecording(Input& input, const Header& header, std::span<Input> parts
   for (Input& part : parts) sources.push_back({&part, header.order});
 
   Replay replay(metadata, health, options);
-  readInTimeOrder(sources, metadata.events, health, options,
-                  [&](const Record& record) { replay.apply(record); });
+  readInTimeOrder(sources, metadata, health, options, [&](const Record& record) { replay.apply(record); });
   return std::move(replay).finish();
 }
 

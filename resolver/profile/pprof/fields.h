@@ -14,6 +14,8 @@ enum class ProfileField : protozero::pbf_tag_type {
   Location = 4,
   Function = 5,
   String = 6,
+  DropFrames = 7,
+  KeepFrames = 8,
   Duration = 10,
   Comment = 13,
   DefaultSampleType = 14,

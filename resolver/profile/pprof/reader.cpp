@@ -3,13 +3,13 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
-#include <array>
 #include <protozero/pbf_reader.hpp>
 
 #include "resolver/names/demangle.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/pprof/fields.h"
+#include "resolver/profile/pprof/wire.h"
 #include "resolver/profile/text/source_note.h"
 #include "resolver/support/error.h"
 #include "resolver/support/hash.h"
@@ -17,57 +17,6 @@
 
 namespace heatline::pprof {
 namespace {
-
-using protozero::pbf_wire_type;
-
-/// Calls `visit` with each string or message in `field`.
-template <class Field, class Visit>
-void forEach(std::string_view message, Field field, const Visit& visit) {
-  protozero::pbf_reader reader(message.data(), message.size());
-  while (reader.next(static_cast<protozero::pbf_tag_type>(field), pbf_wire_type::length_delimited)) {
-    const protozero::data_view view = reader.get_view();
-    visit(std::string_view(view.data(), view.size()));
-  }
-}
-
-/// Reads a repeated integer field, packed or not. Go packs it only when there are more than two values.
-template <class Field>
-void readRepeated(std::string_view message, Field field, std::vector<uint64_t>& into) {
-  into.clear();
-  protozero::pbf_reader reader(message.data(), message.size());
-  const auto add = [&](uint64_t number) {
-    // An export has a comment for each source file, and those can be more than a stack has frames.
-    if constexpr (std::is_same_v<Field, SampleField>) limits::checkStackDepth(into.size() + 1);
-    into.push_back(number);
-  };
-  while (reader.next(static_cast<protozero::pbf_tag_type>(field))) {
-    if (reader.wire_type() == pbf_wire_type::varint)
-      add(reader.get_uint64());
-    else if (reader.wire_type() == pbf_wire_type::length_delimited)
-      for (const uint64_t number : reader.get_packed_uint64()) add(number);
-    else
-      reader.skip();
-  }
-}
-
-/// The varint fields of a message, indexed by field number. An absent field is 0.
-template <class Field>
-class Numbers {
-public:
-  explicit Numbers(std::string_view message) {
-    for (protozero::pbf_reader reader(message.data(), message.size()); reader.next();) {
-      if (const size_t tag = reader.tag();
-          reader.wire_type() == pbf_wire_type::varint && tag < values_.size())
-        values_[tag] = reader.get_uint64();
-      else
-        reader.skip();
-    }
-  }
-  uint64_t operator[](Field field) const { return values_[static_cast<size_t>(field)]; }
-
-private:
-  std::array<uint64_t, 16> values_{};
-};
 
 uint32_t lineNumber(uint64_t number) { return number <= INT32_MAX ? static_cast<uint32_t>(number) : 0; }
 
@@ -84,11 +33,16 @@ public:
     index<FunctionField>(ProfileField::Function, functions_);
     index<LocationField>(ProfileField::Location, locations_);
     forEach(message_, ProfileField::SampleType, [&](std::string_view type) { addEvent(type); });
-    if (events_.empty()) throw Error("the pprof message has no sample types");
+    if (columns_.empty()) throw Error("the pprof message has no sample types");
+    findSampleColumns();
     forEach(message_, ProfileField::Sample, [&](std::string_view sample) { addSample(sample); });
 
     Profile& profile = builder_.profile();
-    profile.duration = Numbers<ProfileField>(message_)[ProfileField::Duration];
+    const Numbers<ProfileField> fields(message_);
+    profile.duration = fields[ProfileField::Duration];
+    profile.dropFrames = name(fields[ProfileField::DropFrames]);
+    profile.keepFrames = name(fields[ProfileField::KeepFrames]);
+    profile.preferredEvent = preferredEvent(string(fields[ProfileField::DefaultSampleType]));
     readRepeated(message_, ProfileField::Comment, numbers_);
     for (const uint64_t comment : numbers_)
       if (const std::string note = name(comment);
@@ -105,6 +59,15 @@ public:
   }
 
 private:
+  /// A sample type.
+  struct Column {
+    EventId event;
+    std::string_view type;
+    bool isCount;
+    /// The column that says how many samples this one's weight stands for.
+    std::optional<size_t> samples;
+    bool hasWeight = false;
+  };
   /// Messages by their id. They are decoded when a sample needs them.
   using Rows = tsl::robin_map<uint64_t, std::string_view, WordHash>;
 
@@ -141,15 +104,37 @@ private:
   void addEvent(std::string_view message) {
     const Numbers<TypeField> type(message);
     Event event{name(type[TypeField::Name]), name(type[TypeField::Unit])};
-    // Sample counts come from the column named "samples" or, failing that, from the first column with the
-    // unit "count", such as Go's "contentions".
-    if (event.name == "samples" || (!samplesColumn_ && event.unit == "count")) {
-      samplesColumn_ = events_.size();
-      hasNamedSamples_ = event.name == "samples";
-    }
+    const bool isCount = event.unit == "count";
     if (event.name.empty()) event.name = "unnamed";
     if (event.unit.empty()) event.unit = "count";
-    events_.push_back(builder_.addEvent(std::move(event)));
+    columns_.push_back({builder_.addEvent(std::move(event)), string(type[TypeField::Name]), isCount});
+  }
+
+  /// Sample counts come from the column named "samples". Without one, a count goes with the columns after it,
+  /// as Go's "inuse_objects" does with "inuse_space", and the first count also with those before it.
+  void findSampleColumns() {
+    std::optional<size_t> samples;
+    for (size_t index = 0; index < columns_.size(); ++index) {
+      if (columns_[index].type == "samples") hasNamedSamples_ = true;
+      if (columns_[index].type == "samples" || (!samples && columns_[index].isCount)) samples = index;
+    }
+    for (size_t index = 0; index < columns_.size(); ++index) {
+      if (!hasNamedSamples_ && columns_[index].isCount) samples = index;
+      columns_[index].samples = samples;
+      builder_.profile().events[columns_[index].event].hasSampleCounts = samples.has_value();
+    }
+  }
+
+  /// profile.proto prefers the type that is named, or else the last. One that is all zeros would show
+  /// nothing.
+  std::optional<EventId> preferredEvent(std::string_view named) const {
+    std::optional<EventId> last;
+    for (const Column& column : columns_) {
+      if (!column.hasWeight) continue;
+      if (!named.empty() && column.type == named) return column.event;
+      last = column.event;
+    }
+    return last;
   }
 
   void addSample(std::string_view sample) {
@@ -164,21 +149,23 @@ private:
     if (stack_.empty()) stack_.push_back(unmappedLocation(builder_));
 
     readRepeated(sample, SampleField::Value, numbers_);
-    if (numbers_.size() != events_.size()) {
+    if (numbers_.size() != columns_.size()) {
       ++faults_;
       return;
     }
     const StackId stack = builder_.stack(stack_);
     const ThreadId thread = threadOf(sample);
-    for (size_t column = 0; column < events_.size(); ++column) {
-      const auto weight = static_cast<int64_t>(numbers_[column]);
-      int64_t samples = samplesColumn_ ? static_cast<int64_t>(numbers_[*samplesColumn_]) : 1;
+    for (size_t index = 0; index < columns_.size(); ++index) {
+      Column& column = columns_[index];
+      const auto weight = static_cast<int64_t>(numbers_[index]);
+      column.hasWeight |= weight != 0;
+      int64_t samples = column.samples ? static_cast<int64_t>(numbers_[*column.samples]) : 1;
       // A column that is not called "samples" may count only some kinds of record.
       if (samples == 0 && !hasNamedSamples_ && weight != 0) samples = 1;
       // With several value columns, a 0 means that the sample belongs to another event.
-      const bool onlyKind = hasNamedSamples_ && events_.size() == 2;
+      const bool onlyKind = hasNamedSamples_ && columns_.size() == 2;
       if (weight != 0 || (onlyKind && samples != 0))
-        builder_.count(events_[column], thread, stack, {samples, weight});
+        builder_.count(column.event, thread, stack, {samples, weight});
     }
   }
 
@@ -231,6 +218,10 @@ private:
     Object object = objectNamed(file.empty() ? buildId.hex() : file, start);
     object.buildId = buildId;
     if (object.kind == Object::Kind::Module) object.start = RuntimeAddress{start};
+    // As in pprof, a mapping of all memory says that the profiler has already subtracted the load address.
+    const uint64_t limit = mapping[MappingField::Limit];
+    object.hasElfAddresses = object.kind == Object::Kind::File && start == 0 &&
+                             mapping[MappingField::FileOffset] == 0 && (limit == 0 || limit == UINT64_MAX);
     // perf_to_profile encodes the KASLR slide as perf does: a symbol in the name, its address as the offset.
     if (std::string_view symbol = file; text::dropPrefix(symbol, "[kernel.kallsyms]") && !symbol.empty()) {
       builder_.profile().machine.kernelSymbol = symbol;
@@ -258,7 +249,8 @@ private:
     // Parca rewrites addresses but not their mappings. An address outside its mapping gets no position.
     const uint64_t start = mapping[MappingField::Start];
     recorded.hasPosition =
-        object && address != 0 && address >= start && address < mapping[MappingField::Limit];
+        object && address != 0 &&
+        (object->hasElfAddresses || (address >= start && address < mapping[MappingField::Limit]));
     if (recorded.hasPosition)
       result.position = positionInMapping(*object, address, start, mapping[MappingField::FileOffset]);
     if (!recorded.hasPosition || !recorded.frames.empty()) result.recorded = builder_.recorded(recorded);
@@ -273,8 +265,7 @@ private:
   Rows functions_;
   Rows locations_;
   tsl::robin_map<uint64_t, LocationId, WordHash> located_;
-  std::vector<EventId> events_;
-  std::optional<size_t> samplesColumn_;
+  std::vector<Column> columns_;
   bool hasNamedSamples_ = false;
   std::vector<uint64_t> numbers_;
   std::vector<LocationId> stack_;

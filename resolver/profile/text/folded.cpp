@@ -2,6 +2,7 @@
 
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
+#include "resolver/profile/text/folded_count.h"
 #include "resolver/profile/text/folded_frame.h"
 #include "resolver/profile/text/source_note.h"
 #include "resolver/support/error.h"
@@ -12,16 +13,17 @@ namespace {
 
 struct FoldedLine {
   std::string_view stack;
-  int64_t number;
+  FoldedCount count;
 };
 
 std::optional<FoldedLine> parseFoldedLine(std::string_view line, FoldedLayout layout) {
   // py-spy writes " 3" for samples without a frame.
   const bool mayBeEmpty = line.starts_with(' ');
-  std::string_view word = layout == FoldedLayout::CountLast ? takeLastWord(line) : takeWord(line);
-  dropSuffix(word, ".0");
-  const auto count = number<int64_t>(word);
+  const std::string_view word = layout == FoldedLayout::CountLast ? takeLastWord(line) : takeWord(line);
+  const auto count = FoldedCount::parse(word);
   if (!count || (line.empty() && !mayBeEmpty)) return std::nullopt;
+  // perf report, which puts the count first, writes no fractions. "1.5 Results" is a heading.
+  if (layout == FoldedLayout::CountFirst && count->millionths != 0) return std::nullopt;
   if (std::ranges::any_of(line, [](unsigned char byte) { return byte < '\t'; })) return std::nullopt;
   return FoldedLine{line, *count};
 }
@@ -33,6 +35,10 @@ bool isReportRow(std::string_view line) {
   return indented && share.ends_with('%') && isDigit(share.front());
 }
 
+bool isNumbers(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789.- \t") == text.npos;
+}
+
 /// Counts the lines that fit `layout`. Returns 0 if the text looks like prose whose lines end in numbers.
 size_t countFitting(Opening opening, FoldedLayout layout) {
   size_t title = 0;
@@ -41,8 +47,8 @@ size_t countFitting(Opening opening, FoldedLayout layout) {
   bool hasStack = false;
   bool allSingleWords = true;
   for (const std::string_view line : opening) {
-    // A line of just two numbers is a table row, not a stack.
-    if (const auto parsed = parseFoldedLine(line, layout); parsed && !number<int64_t>(parsed->stack)) {
+    // A line of just numbers is a table row, not a stack.
+    if (const auto parsed = parseFoldedLine(line, layout); parsed && !isNumbers(parsed->stack)) {
       ++fitting;
       hasStack |= contains(parsed->stack, ";") || parseFoldedFrame(parsed->stack).line != 0;
       allSingleWords &= !contains(parsed->stack, " ");
@@ -59,8 +65,8 @@ bool hasTwoCounts(Opening opening) {
   return opening.size() > 1 &&
          std::ranges::all_of(opening,
                              [](std::string_view line) {
-                               return number<int64_t>(takeLastWord(line)) &&
-                                      number<int64_t>(takeLastWord(line)) && !line.empty();
+                               return FoldedCount::parse(takeLastWord(line)) &&
+                                      FoldedCount::parse(takeLastWord(line)) && !line.empty();
                              }) &&
          std::ranges::any_of(opening, [](std::string_view line) { return contains(line, ";"); });
 }
@@ -72,6 +78,9 @@ public:
   Profile read() && {
     while (const auto line = lines_.next()) readLine(*line);
     settleHeading();
+    // Only several events need names, to tell them apart.
+    if (!export_ && events_.size() == 1) builder_.profile().events[EventId{0}].name = "folded";
+    addFractions(builder_.profile(), fractions_);
     lines_.report(builder_.profile().problems);
     return std::move(builder_).finish();
   }
@@ -94,10 +103,12 @@ private:
       if (line.starts_with("# Children"))
         throw Error("`perf report --children` lists a stack once for each of its frames")
             .withRemedy("add --no-children");
+      if (layout_ == FoldedLayout::CountFirst && line.starts_with("# Samples: ")) startReportSection(line);
     } else if (isReportRow(line)) {
       const size_t mark = line.find("] ", line.rfind(" ["));
       reportedSymbol_ = mark == std::string_view::npos ? "" : trim(line.substr(mark + 1));
-    } else if (const auto parsed = parseFoldedLine(line, layout_)) {
+    } else if (const auto parsed = parseFoldedLine(line, layout_);
+               parsed && (!export_ || parsed->count.millionths == 0)) {
       settleHeading();
       if (!started_ && !export_ && mayBeHeading(parsed->stack))
         heading_ = line;
@@ -118,6 +129,14 @@ private:
     if (!heading_.empty()) add(*parseFoldedLine(std::exchange(heading_, {}), layout_));
   }
 
+  /// perf report starts the stacks of each event with "# Samples: 8K of event 'cycles:u'".
+  void startReportSection(std::string_view comment) {
+    takeUntil(comment, '\'');
+    if (export_ || !dropSuffix(comment, "'") || comment.empty()) return;
+    settleHeading();
+    event_ = eventFor({std::string(comment), "count"});
+  }
+
   void readExportComment(std::string_view fields) {
     Export found;
     Event event;
@@ -130,6 +149,7 @@ private:
       if (key == "period") found.period = std::max<int64_t>(number<int64_t>(value).value_or(1), 1);
     }
     if (event.name.empty()) return;
+    settleHeading();
     export_ = found;
     builder_.profile().isExport = true;
     event_ = eventFor(event);
@@ -170,7 +190,12 @@ private:
       stack = builder_.stack(stack, locate({first, last}, reportedSymbol_.empty() || last == frames_.end()));
       first = last;
     }
-    if (const Count count = countOf(line.number)) builder_.count(*event_, thread_, stack, count);
+    const Count count = countOf(line.count.whole);
+    if (!count && line.count.millionths == 0) return;
+    const uint32_t tally = builder_.count(*event_, thread_, stack, count);
+    if (line.count.millionths == 0) return;
+    if (tally >= fractions_.size()) fractions_.resize(tally + 1);
+    fractions_[tally] += line.count.millionths;
   }
 
   /// Puts the frames outermost first. perf report prints either order, but its row names the innermost frame.
@@ -214,6 +239,8 @@ private:
   bool innermostFirst_ = false;
   std::vector<std::string_view> frames_;
   std::string key_;
+  /// By tally: the sum of its numbers' fractions, in millionths.
+  std::vector<int64_t> fractions_;
 };
 
 }  // namespace

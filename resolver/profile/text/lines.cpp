@@ -1,6 +1,7 @@
 #include "resolver/profile/text/lines.h"
 
 #include "resolver/profile/limits.h"
+#include "resolver/profile/text/script_line.h"
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
 
@@ -35,7 +36,8 @@ std::vector<std::string_view> openingLines(std::string_view head) {
   constexpr size_t enough = 200;
   std::vector<std::string_view> lines;
   while (!head.empty() && lines.size() < enough) {
-    if (const std::string_view line = withoutMarks(takeLine(head)); !line.empty() && !isComment(line))
+    if (const std::string_view line = withoutMarks(takeLine(head));
+        !line.empty() && (!isComment(line) || parseSureHeader(line)))
       lines.push_back(line);
   }
   return lines;
@@ -62,6 +64,11 @@ std::optional<std::string_view> Lines::next() {
     stream_.skip(ahead.size() - rest.size());
     return withoutMarks(line);
   }
+}
+
+std::string_view Lines::peek() {
+  std::string_view ahead = stream_.peek(4096);
+  return withoutMarks(takeLine(ahead));
 }
 
 void Lines::reject(std::string_view line) {

@@ -32,6 +32,8 @@ public:
 
   /// Returns the next line, right-trimmed and valid until the next call. Throws Error if it is too long.
   std::optional<std::string_view> next();
+  /// Returns the start of the line that next() will return. It invalidates the last line too.
+  std::string_view peek();
 
   /// Records that `line`, which next() just returned, cannot be parsed.
   void reject(std::string_view line);

@@ -1,5 +1,9 @@
 #include "resolver/profile/text/script.h"
 
+#include <set>
+#include <utility>
+
+#include "resolver/profile/event_name.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/script_line.h"
 #include "resolver/profile/text/script_stack.h"
@@ -54,17 +58,25 @@ private:
   };
 
   void readLine(std::string_view line) {
+    const bool followsBlank = std::exchange(wasBlank_, line.empty());
+    if (layout_ == ScriptLayout::TimedHeaders && (followsBlank || !line.starts_with('\t')))
+      if (const auto header = parseSureHeader(line)) return openSample(*header);
     if (line.empty()) {
       if (layout_ == ScriptLayout::ChainsAlone) closeSample();
     } else if (const auto frame = parseChainLine(line)) {
       addChainFrame(*frame, line);
-    } else if (isComment(line)) {
+    } else if (isComment(line) && !isUntimedHeader(line)) {
       readComment(line);
     } else if (isSideRecord(line)) {
       closeSample();
     } else if (!isAside(line)) {
       readUntabbed(line);
     }
+  }
+
+  /// Whether a line that starts with '#' is the header of a thread of such a name.
+  bool isUntimedHeader(std::string_view line) const {
+    return layout_ == ScriptLayout::Headers && !trim(line).starts_with("# ") && parseScriptHeader(line);
   }
 
   void readUntabbed(std::string_view line) {
@@ -82,8 +94,20 @@ private:
       command_ = trim(line);
       return;
     }
-    if (started_) lines_.reject(line);
     closeSample();
+    const std::string unread(line);
+    if (startsCommand(trim(unread)))
+      command_ = std::string(trim(unread)) + '\n';
+    else if (started_)
+      lines_.reject(unread);
+  }
+
+  /// Whether the line is the start of a thread's name that has a newline, as `echo` gives it.
+  bool startsCommand(std::string_view line) {
+    if (layout_ != ScriptLayout::TimedHeaders || line.size() >= longestCommand) return false;
+    const auto next = parseSureHeader(lines_.peek());
+    // Before the first sample, the line may be a title.
+    return next && line.size() + next->command.size() < longestCommand && (started_ || next->command.empty());
   }
 
   void readComment(std::string_view line) {
@@ -94,14 +118,29 @@ private:
     if (key == "arch") machine.architecture = line;
     if (key == "os release") machine.release = line;
     if (key == "nrcpus avail") machine.cpus = number<uint32_t>(line).value_or(0);
-    if (key == "event" && dropPrefix(line, "name = "))
-      unnamedEvent_ = ++announcedEvents_ == 1 ? line.substr(0, line.find(", ")) : "samples";
+    if (key != "event" || !dropPrefix(line, "name = ")) return;
+    const std::string name(line.substr(0, line.find(", ")));
+    if (EventName::parse(name).base == "dummy") return;
+    unnamedEvent_ = ++announcedEvents_ == 1 ? name : "samples";
+    if (contains(line, ", freq = 1") && contains(line, ", sample_type = ") && !contains(line, "PERIOD"))
+      printsFrequency_.insert(name);
+  }
+
+  std::string_view eventNameOf(const ScriptHeader& header) const {
+    return header.event.empty() ? std::string_view(unnamedEvent_) : header.event;
+  }
+
+  /// For a recording with --no-period, perf prints the frequency in place of the period.
+  int64_t weightOf(const ScriptHeader& header, EventId event) {
+    if (!header.period || !printsFrequency_.contains(eventNameOf(header))) return header.period.value_or(1);
+    const bool isTime = builder_.profile().events[event].unit == "nanoseconds";
+    return isTime && *header.period > 0 ? 1'000'000'000 / *header.period : 1;
   }
 
   EventId eventOf(const ScriptHeader& header) {
-    const std::string_view name = header.event.empty() ? std::string_view(unnamedEvent_) : header.event;
+    const std::string_view name = eventNameOf(header);
     if (const auto known = events_.find(name); known != events_.end()) return known->second;
-    const bool isTime = header.period && (name.starts_with("cpu-clock") || name.starts_with("task-clock"));
+    const bool isTime = header.period && EventName::parse(name).isClock();
     return events_[std::string(name)] =
                builder_.addEvent({std::string(name), isTime ? "nanoseconds" : "count"});
   }
@@ -109,17 +148,18 @@ private:
   void openSample(const ScriptHeader& header) {
     closeSample();
     started_ = true;
-    sample_ = {.event = eventOf(header),
-               .thread = builder_.thread({header.pid, header.tid, std::string(header.command)}),
-               .weight = header.period.value_or(1),
+    const EventId event = eventOf(header);
+    sample_ = {.event = event,
+               .thread = builder_.thread(
+                   {header.pid, header.tid, std::exchange(command_, {}).append(header.command)}),
+               .weight = weightOf(header, event),
                .time = builder_.noteTime(header.time, options_.keepTimes),
                .flat = header.frame.has_value()};
     if (header.frame) stack_.addFrame(*header.frame);
   }
 
   void addChainFrame(const ScriptFrame& frame, std::string_view line) {
-    if (!sample_ && layout_ == ScriptLayout::ChainsAlone)
-      openSample({.command = std::exchange(command_, {})});
+    if (!sample_ && layout_ == ScriptLayout::ChainsAlone) openSample({});
     if (!sample_) return lines_.reject(line);
     // If a chain follows, the address on the header line was a data address and not a frame.
     if (std::exchange(sample_->flat, false)) stack_.clear();
@@ -142,10 +182,14 @@ private:
   TextMap<EventId> events_;
   /// The event name to use when the text has no event field.
   std::string unnamedEvent_ = "samples";
-  /// The command for the next chain, in the layout without headers.
+  /// The events that the header says were recorded at a frequency, without periods.
+  std::set<std::string, std::less<>> printsFrequency_;
+  /// The part of the next sample's command that is not on its header line. Without headers, that is all of
+  /// it.
   std::string command_;
   size_t announcedEvents_ = 0;
   bool started_ = false;
+  bool wasBlank_ = true;
 };
 
 }  // namespace
@@ -156,7 +200,7 @@ std::optional<ScriptLayout> scriptLayout(Opening opening) {
   ScriptLayout layout = ScriptLayout::ChainsAlone;
   for (size_t index = 0; index < opening.size(); ++index) {
     const std::string_view line = opening[index], next = index + 1 < opening.size() ? opening[index + 1] : "";
-    if (const auto frame = parseChainLine(line)) {
+    if (const auto frame = parseChainLine(line); frame && !parseSureHeader(line)) {
       if (!frame->object.empty() || line.find_first_not_of("\t ") > 1 || isInUpperHalf(frame->address))
         ++distinct;
     } else if (const auto header = parseScriptHeader(line); header || isSideRecord(line)) {

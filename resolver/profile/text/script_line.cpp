@@ -32,7 +32,12 @@ std::string_view takeObject(std::string_view& text) {
   for (size_t open = text.find('('); open != std::string_view::npos; open = text.find('(', open + 1)) {
     if (open > 0 && !isBlank(text[open - 1])) continue;
     const std::string_view inside = text.substr(open + 1);
-    if (!inside.starts_with('/') && !inside.starts_with('[') && !inside.starts_with("./") &&
+    // The object of a BPF program is its bare name, which follows an offset or repeats the symbol.
+    std::string_view symbol = trimEnd(text.substr(0, open));
+    const bool isBare =
+        takeOffset(symbol) || symbol == "[unknown]" ||
+        (!symbol.empty() && inside.starts_with(symbol) && inside.substr(symbol.size()).starts_with(')'));
+    if (!isBare && !inside.starts_with('/') && !inside.starts_with('[') && !inside.starts_with("./") &&
         !inside.starts_with("inlined)") && !inside.starts_with("vmlinux"))
       continue;
     text = trimEnd(text.substr(0, open));
@@ -63,6 +68,9 @@ std::optional<std::string_view> findWord(std::string_view text, const Predicate&
     if (const std::string_view word = takeWord(text); matches(word)) return word;
   return std::nullopt;
 }
+
+/// perf prints micro- or nanoseconds.
+bool isPreciseTime(std::string_view word) { return parseTime(word) && word.size() - word.find('.') >= 8; }
 
 /// Parses "command pid/tid [cpu] misc" backwards, as a command may contain anything. Returns whether it found
 /// ids.
@@ -132,6 +140,22 @@ ScriptHeader parseTimedHeader(std::string_view line, std::string_view time) {
   return header;
 }
 
+/// Finds the time field. The first word that looks like one may be in the command, as in "v 1.5: io".
+std::optional<std::string_view> findTime(std::string_view line) {
+  std::optional<std::string_view> time = findWord(line, parseTime);
+  while (time) {
+    const size_t end = textBefore(line, *time).size() + time->size();
+    if (trim(line.substr(0, end)).size() > longestCommand) break;
+    const auto next = findWord(line.substr(end), isPreciseTime);
+    if (!next) break;
+    ScriptHeader task;
+    parseTask(textBefore(line, *next), task);
+    if (task.command.size() > longestCommand) break;
+    time = next;
+  }
+  return time;
+}
+
 std::optional<ScriptHeader> parseUntimedHeader(std::string_view line) {
   ScriptHeader header;
   std::string_view task = line;
@@ -176,8 +200,18 @@ std::optional<ScriptFrame> parseScriptFrame(std::string_view line) {
 }
 
 std::optional<ScriptHeader> parseScriptHeader(std::string_view line) {
-  if (const auto time = findWord(line, parseTime)) return parseTimedHeader(line, *time);
+  if (const auto time = findTime(line)) return parseTimedHeader(line, *time);
   return parseUntimedHeader(line);
+}
+
+std::optional<ScriptHeader> parseSureHeader(std::string_view line) {
+  const auto time = findTime(line);
+  if (!time || !isPreciseTime(*time) || isSideRecord(line.substr(textBefore(line, *time).size())))
+    return std::nullopt;
+  const ScriptHeader header = parseTimedHeader(line, *time);
+  if (header.command.size() > longestCommand || (header.tid == 0 && header.event.empty()))
+    return std::nullopt;
+  return header;
 }
 
 std::optional<ScriptSource> parseScriptSource(std::string_view line) {

@@ -43,6 +43,9 @@ struct ScriptSource {
 
 std::optional<ScriptFrame> parseScriptFrame(std::string_view line);
 std::optional<ScriptHeader> parseScriptHeader(std::string_view line);
+/// Accepts only a line that is surely a sample's header, by its time and ids. A thread can have any name, so
+/// such a line may start like a comment, a frame or a side record.
+std::optional<ScriptHeader> parseSureHeader(std::string_view line);
 std::optional<ScriptSource> parseScriptSource(std::string_view line);
 
 /// Whether the line is a non-sample record from --show-mmap-events, --show-task-events or a similar option.

@@ -40,8 +40,8 @@ StackId ScriptStack::intern() {
            outermost[1].address == first->address)
       ++outermost;
     const Object::Kind kind = builder_.profile().objects[outermost->object].kind;
-    const bool inKernel =
-        kind == Object::Kind::Kernel || kind == Object::Kind::Module || isInUpperHalf(first->address);
+    const bool inKernel = kind == Object::Kind::Kernel || kind == Object::Kind::Module ||
+                          kind == Object::Kind::Generated || isInUpperHalf(first->address);
     // The first user-space address is where the kernel was entered, so it is not a return address.
     const bool isReturnAddress = !locations_.empty() && (inKernel || !calleeInKernel);
     locations_.push_back(locate({first, outermost + 1}, isReturnAddress));

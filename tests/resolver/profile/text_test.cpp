@@ -84,7 +84,7 @@ TEST_CASE("folded: a name that starts with a byte order mark is exported whole")
 }
 
 TEST_CASE("text: the first line that cannot be read is named") {
-  const Profile folded = readBytes("a;b 1\n\na;c\na;d 1.5\na;b 2\n");
+  const Profile folded = readBytes("a;b 1\n\na;c\na;d 1,5\na;b 2\n");
   CHECK(stacksOf(folded) == "b < a = 3/3\n");
   REQUIRE(folded.problems.size() == 1);
   CHECK(folded.problems[0].reason == Reason::Damaged);

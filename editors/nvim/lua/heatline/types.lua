@@ -30,6 +30,7 @@
 ---@class heatline.Event
 ---@field name string
 ---@field samples integer
+---@field parts? string[] The recorded events that this one is the sum of.
 
 ---@class heatline.Status
 ---@field state 'empty'|'waiting'|'loading'|'ready'|'failed'

@@ -64,6 +64,11 @@ std::string modifiersOf(const Attr& attr) {
   return letters;
 }
 
+bool isClock(const Attr& attr) {
+  return attr.type == PERF_TYPE_SOFTWARE &&
+         (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
 }  // namespace
 
 Attr parseAttr(std::string_view bytes, std::endian order) {
@@ -98,6 +103,10 @@ Attr parseAttr(std::string_view bytes, std::endian order) {
   attr.sampleIdAll = field(18);
   attr.excludeHost = field(19);
   attr.excludeGuest = field(20);
+  attr.overwrites = field(27);
+  // With the freq flag, the period field holds samples per second. The kernel gives a clock the matching
+  // fixed period. It keeps adjusting that of other events, which is then unknown.
+  if (field(10)) attr.period = isClock(attr) && attr.period != 0 ? 1'000'000'000 / attr.period : 1;
   return attr;
 }
 
@@ -107,10 +116,12 @@ std::string defaultName(const Attr& attr) {
   return modifiers.empty() ? baseName(attr) : baseName(attr) + ':' + modifiers;
 }
 
-std::string_view unitOf(const Attr& attr) {
-  const bool clock = attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK;
-  return attr.type == PERF_TYPE_SOFTWARE && clock ? "nanoseconds" : "count";
+uint32_t corePmuOf(const Attr& attr) {
+  const bool isGeneric = attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE;
+  return isGeneric ? static_cast<uint32_t>(attr.config >> 32) : 0;
 }
+
+std::string_view unitOf(const Attr& attr) { return isClock(attr) ? "nanoseconds" : "count"; }
 
 StackKind stacksOf(const Attr& attr) {
   if (attr.samples(PERF_SAMPLE_STACK_USER)) return StackKind::Dwarf;

@@ -30,6 +30,8 @@ struct Attr {
   bool excludeGuest = false;
   /// Whether records other than samples end with a time and an id.
   bool sampleIdAll = false;
+  /// Whether the event has a ring buffer that keeps the newest records, as with `perf record --overwrite`.
+  bool overwrites = false;
 
   bool samples(uint64_t field) const { return (sampleType & field) != 0; }
 };
@@ -41,6 +43,8 @@ Attr parseAttr(std::string_view bytes, std::endian order);
 
 /// The name that perf gives an event when the recording has none, such as "cycles:uH".
 std::string defaultName(const Attr& attr);
+/// The type number of the PMU that a generic event is bound to on a hybrid processor, or 0.
+uint32_t corePmuOf(const Attr& attr);
 std::string_view unitOf(const Attr& attr);
 StackKind stacksOf(const Attr& attr);
 /// A dummy event counts nothing. perf uses it to collect mmap and task records.

@@ -1,5 +1,10 @@
 #include "resolver/profile/perf/records/events.h"
 
+#include <fmt/core.h>
+
+#include <set>
+
+#include "resolver/profile/event_name.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/perf/records/limits.h"
 #include "resolver/support/error.h"
@@ -30,6 +35,7 @@ void Events::add(const Attr& attr, Words ids) {
   if (idsRead_ > limits::perfEventIds)
     throw Error("the recording has more than {} event ids, which is the limit", limits::perfEventIds);
   const EventId event = attrs_.add(attr);
+  overwrite_ |= attr.overwrites;
   for (size_t index = 0; index < ids.size(); ++index) byId_[ids[index]] = event;
 }
 
@@ -45,6 +51,10 @@ void Events::nameTracepoint(uint64_t config, std::string_view name) {
   if (tracepointNames_.size() < limits::events) tracepointNames_[config] = name;
 }
 
+void Events::namePmu(uint32_t type, std::string_view name) {
+  if (pmuNames_.size() < limits::events) pmuNames_[type] = name;
+}
+
 Table<EventId, std::string> Events::names() const {
   Table<EventId, std::string> names(attrs_.size());
   for (const auto& [event, name] : namesByPlace_)
@@ -57,7 +67,27 @@ Table<EventId, std::string> Events::names() const {
     const bool named = attr.type == PERF_TYPE_TRACEPOINT && tracepointNames_.contains(attr.config);
     names[event] = named ? tracepointNames_.at(attr.config) : defaultName(attr);
   }
+  nameKindsOfCore(names);
   return names;
+}
+
+/// Some versions of perf give an event the same name on each kind of core, and an unfinished recording has no
+/// names at all. Such events are named here as later versions would: "cpu_atom/cycles:P/".
+void Events::nameKindsOfCore(Table<EventId, std::string>& names) const {
+  std::map<std::string, std::set<uint32_t>> pmusByName;
+  for (const EventId event : attrs_.ids())
+    if (const uint32_t pmu = corePmuOf(attrs_[event]); pmu != 0)
+      pmusByName[EventName::parse(names[event]).text()].insert(pmu);
+  for (const EventId event : attrs_.ids()) {
+    const uint32_t pmu = corePmuOf(attrs_[event]);
+    const EventName name = EventName::parse(names[event]);
+    if (pmu == 0 || !name.pmu.empty() || pmusByName[name.text()].size() < 2) continue;
+    const auto known = pmuNames_.find(pmu);
+    const bool hasTerms = names[event].find('/') != std::string::npos;
+    names[event] =
+        fmt::format("{}/{}/", known != pmuNames_.end() ? known->second : fmt::format("cpu_{}", pmu),
+                    hasTerms ? name.text() : names[event]);
+  }
 }
 
 std::optional<EventId> Events::withId(uint64_t id) const {

@@ -22,9 +22,12 @@ public:
   void nameById(uint64_t id, std::string_view name);
   void nameByPlace(EventId event, std::string_view name);
   void nameTracepoint(uint64_t config, std::string_view name);
+  void namePmu(uint32_t type, std::string_view name);
 
   const Table<EventId, Attr>& attrs() const { return attrs_; }
   Table<EventId, std::string> names() const;
+  /// Whether any event has Attr::overwrites.
+  bool overwrite() const { return overwrite_; }
 
   std::optional<EventId> withId(uint64_t id) const;
   std::optional<EventId> ownerOf(const Record& record) const;
@@ -33,12 +36,16 @@ public:
   uint64_t timeOf(const Record& record) const;
 
 private:
+  void nameKindsOfCore(Table<EventId, std::string>& names) const;
+
   Table<EventId, Attr> attrs_;
   tsl::robin_map<uint64_t, EventId, WordHash> byId_;
   size_t idsRead_ = 0;
   std::map<uint64_t, std::string> namesById_;
   std::map<EventId, std::string> namesByPlace_;
   std::map<uint64_t, std::string> tracepointNames_;
+  std::map<uint32_t, std::string> pmuNames_;
+  bool overwrite_ = false;
 };
 
 }  // namespace heatline::perf

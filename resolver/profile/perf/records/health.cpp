@@ -63,13 +63,6 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
                         "Record at a lower rate (perf record -F), or raise "
                         "kernel.perf_event_max_sample_rate."});
   }
-  if (health.samples >= enoughSamples) return;
-  problems.push_back({Reason::FewSamples,
-                      health.samples == 0
-                          ? "The recording has no samples."
-                          : fmt::format("The recording has only {}, too few for shares to be trusted.",
-                                        counted(health.samples, "sample")),
-                      "Record a longer run, or at a higher rate (perf record -F 10000)."});
 }
 
 /// Reports all truncated stacks as one problem that names the most common cause.

@@ -18,9 +18,11 @@ constexpr size_t perfLiveMaps = 10'000'000;
 constexpr uint64_t perfInflationRatio = 4096;
 constexpr uint64_t perfInflationAllowance = 256 << 20;
 
-/// Exceeding these two is not an error. Above perfWaitingBytes, the older half of the records buffered for
+/// Exceeding these is not an error. Above perfWaitingBytes, the older half of the records buffered for
 /// sorting is delivered early. At perfReportedMappings, Profile::mappings stops growing.
 constexpr size_t perfWaitingBytes = 512 << 20;
+/// This replaces perfWaitingBytes with `--overwrite`, where nothing can be delivered before the end.
+constexpr uint64_t perfOverwrittenBytes = uint64_t{8} << 30;
 constexpr size_t perfReportedMappings = 250'000;
 
 }  // namespace heatline::limits

@@ -56,6 +56,19 @@ void addEventNames(Events& events, Cursor& fields) {
   }
 }
 
+void addPmuNames(Events& events, Cursor& fields) {
+  for (uint32_t left = fields.u32(); left > 0 && fields.ok(); --left) {
+    const uint32_t type = fields.u32();
+    if (const std::string_view name = fields.sizedText(); !name.empty()) events.namePmu(type, name);
+  }
+}
+
+bool hasArgument(Cursor fields, std::string_view wanted) {
+  for (uint32_t left = fields.u32(); left > 0 && fields.ok(); --left)
+    if (fields.sizedText() == wanted) return true;
+  return false;
+}
+
 bool addAttr(Events& events, const Record& record) {
   Cursor start = record.fields();
   start.skip(4);  // type
@@ -71,7 +84,8 @@ bool addAttr(Events& events, const Record& record) {
 
 bool Metadata::wants(uint64_t feature) {
   return feature == BuildIdFeature || feature == ReleaseFeature || feature == ArchitectureFeature ||
-         feature == CpusFeature || feature == EventNamesFeature;
+         feature == CpusFeature || feature == CommandLineFeature || feature == EventNamesFeature ||
+         feature == PmuNamesFeature;
 }
 
 bool Metadata::addFeature(uint64_t feature, Words content) {
@@ -81,7 +95,9 @@ bool Metadata::addFeature(uint64_t feature, Words content) {
   case ReleaseFeature: machine.release = fields.sizedText(); break;
   case ArchitectureFeature: machine.architecture = fields.sizedText(); break;
   case CpusFeature: machine.cpus = fields.u32(); break;
+  case CommandLineFeature: describesAtEnd = hasArgument(fields, "--tail-synthesize"); break;
   case EventNamesFeature: addEventNames(events, fields); break;
+  case PmuNamesFeature: addPmuNames(events, fields); break;
   default: break;
   }
   return fields.ok();

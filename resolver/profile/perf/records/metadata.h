@@ -18,7 +18,9 @@ enum Feature : uint64_t {
   ReleaseFeature = 4,
   ArchitectureFeature = 6,
   CpusFeature = 7,
+  CommandLineFeature = 11,
   EventNamesFeature = 12,
+  PmuNamesFeature = 16,
   FolderFeature = 24,
 };
 
@@ -26,6 +28,8 @@ enum Feature : uint64_t {
 struct Metadata {
   Machine machine;
   Events events;
+  /// Whether perf was told to describe the running processes last. Only its command line shows that.
+  bool describesAtEnd = false;
   /// Build ids by path. A path that was recorded with two different ids is ambiguous and maps to an empty id.
   std::map<std::string, BuildId, std::less<>> buildIds;
 

@@ -21,6 +21,7 @@ enum RecordType : uint32_t {
   EventUpdateRecord = 78,
   FeatureRecord = 80,
   CompressedRecord = 81,
+  FinishedInitRecord = 82,
   Compressed2Record = 83,
 };
 

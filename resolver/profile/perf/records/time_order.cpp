@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "resolver/profile/perf/records/limits.h"
+#include "resolver/profile/perf/records/tail_description.h"
 #include "resolver/support/error.h"
 
 namespace heatline::perf {
@@ -40,8 +41,9 @@ struct Lane {
 
 class Merger {
 public:
-  Merger(const Events& events, const ReadOptions& options, const std::function<void(const Record&)>& deliver)
-      : events_(events), options_(options), deliver_(deliver) {}
+  Merger(const Metadata& metadata, const ReadOptions& options,
+         const std::function<void(const Record&)>& deliver)
+      : metadata_(metadata), options_(options), deliver_(deliver) {}
 
   void run(std::span<const RecordSource> sources, Health& health) {
     std::list<Lane> lanes;
@@ -56,6 +58,10 @@ public:
       // A folder's first file describes the processes that were already running, so read all of it first.
       const auto lane = &lanes.front().source == sources.data() ? lanes.begin() : furthestBehind();
       if (!step(*lane)) lanes.erase(lane);
+      if (sortsAll()) {
+        if (pool_.bytesInUse() > limits::perfOverwrittenBytes) deliverOlderHalf();
+        continue;
+      }
       // Scanning the buffered records is costly, so wait until their number has grown by a quarter.
       if (!lanes.empty() && waiting_.size() > leftWaiting_ + leftWaiting_ / 4)
         deliverUpTo(furthestBehind()->horizon);
@@ -73,8 +79,27 @@ private:
   /// A (time, index) sort key for a buffered record. The index keeps file order among equal times.
   using Turn = std::pair<uint64_t, size_t>;
 
+  /// A pipe tells this only after its first records.
+  bool sortsAll() const { return metadata_.events.overwrite() || metadata_.describesAtEnd; }
+
   uint64_t timeOf(const Record& record) const {
-    return record.type < FirstToolRecord ? events_.timeOf(record) : 0;
+    return record.type < FirstToolRecord ? metadata_.events.timeOf(record) : 0;
+  }
+
+  uint64_t timeWhenSortingAll(const Record& record, const Lane& lane) {
+    uint64_t time = timeOf(record);
+    // With --per-thread no record has a time, and only their places say that the first round runs backwards.
+    if (const auto& attrs = metadata_.events.attrs(); !lane.hasRounds && !attrs.empty() &&
+                                                      attrs.begin()->overwrites &&
+                                                      !attrs.begin()->samples(PERF_SAMPLE_TIME)) {
+      if (record.type < FirstToolRecord) time = UINT64_MAX - lane.bytesTaken;
+      // What precedes this record is perf's own description of the processes, which runs forwards.
+      if (record.type == FinishedInitRecord)
+        for (Waiting& waiting : waiting_) waiting.time = 1;
+    }
+    if (time == 0) return tail_.timeFor(record);
+    tail_.note(record, time);
+    return time;
   }
 
   /// Reads to the end of a round or step. Returns false when the lane is exhausted.
@@ -91,7 +116,7 @@ private:
         lane.horizon = std::max(lane.horizon, std::exchange(lane.newestOfLastRound, lane.newest));
         break;
       }
-      if (const uint64_t time = timeOf(record); time == 0) {
+      if (const uint64_t time = sortsAll() ? timeWhenSortingAll(record, lane) : timeOf(record); time == 0) {
         deliver_(record);
       } else {
         lane.newest = std::max(lane.newest, time);
@@ -101,7 +126,7 @@ private:
     }
     report(lane.stream.progress() - before);
 
-    if (more && !lane.hasRounds && lane.oldestFrom.empty() && lane.source.input->size() &&
+    if (more && !sortsAll() && !lane.hasRounds && lane.oldestFrom.empty() && lane.source.input->size() &&
         pool_.bytesInUse() > patience) {
       lane.oldestFrom = survey(lane.source);
       leftWaiting_ = 0;
@@ -159,10 +184,11 @@ private:
       options_.onProgress(std::min(1.0, static_cast<double>(bytesRead_) / static_cast<double>(totalBytes_)));
   }
 
-  const Events& events_;
+  const Metadata& metadata_;
   const ReadOptions& options_;
   const std::function<void(const Record&)>& deliver_;
   BlockPool pool_;
+  TailDescription tail_;
   std::vector<Waiting> waiting_;
   std::vector<Turn> turns_;
   size_t leftWaiting_ = 0;
@@ -172,9 +198,9 @@ private:
 
 }  // namespace
 
-void readInTimeOrder(std::span<const RecordSource> sources, const Events& events, Health& health,
+void readInTimeOrder(std::span<const RecordSource> sources, const Metadata& metadata, Health& health,
                      const ReadOptions& options, const std::function<void(const Record&)>& deliver) {
-  Merger(events, options, deliver).run(sources, health);
+  Merger(metadata, options, deliver).run(sources, health);
 }
 
 }  // namespace heatline::perf

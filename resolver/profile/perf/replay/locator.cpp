@@ -128,6 +128,7 @@ LocationId Locator::findInProcess(const Process& process, uint64_t address) {
 }
 
 LocationId Locator::findInKernel(uint64_t address) {
+  if (const auto generated = kernelSymbols_.locate(address, builder_)) return *generated;
   const LocationId inPart = find(kernelPid, kernelParts_, address);
   if (inPart != noId<LocationId>) return inPart;
   return builder_.location({.object = objectOf(kernel_.image), .position = address});

@@ -7,6 +7,7 @@
 #include "resolver/profile/builder.h"
 #include "resolver/profile/perf/records/metadata.h"
 #include "resolver/profile/perf/records/mmap.h"
+#include "resolver/profile/perf/replay/kernel_symbols.h"
 #include "resolver/profile/perf/replay/processes.h"
 #include "resolver/profile/read.h"
 #include "resolver/support/hash.h"
@@ -21,6 +22,11 @@ public:
   /// The map that a user's executable mmap makes.
   Map mapOf(const Mmap& mmap);
   void addKernelMap(const Mmap& mmap);
+  /// Returns false for a damaged record.
+  bool applyKernelSymbol(const Record& record) {
+    --kernelVersion_;
+    return kernelSymbols_.apply(record);
+  }
 
   /// noId where nothing is mapped.
   LocationId inProcess(const Process& process, uint64_t address) {
@@ -80,6 +86,7 @@ private:
   /// All of the kernel that is not in `kernelParts_`, which are modules and trampolines.
   Map kernel_;
   AddressSpace kernelParts_;
+  KernelSymbols kernelSymbols_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
   std::vector<CacheEntry> cache_{smallestCache};

@@ -36,6 +36,7 @@ bool Replay::dispatch(const Record& record) {
   case PERF_RECORD_COMM: return processes_.applyComm(record);
   case PERF_RECORD_FORK: return processes_.applyFork(record);
   case PERF_RECORD_EXIT: return processes_.applyExit(record);
+  case PERF_RECORD_KSYMBOL: return locator_.applyKernelSymbol(record);
   case PERF_RECORD_THROTTLE: ++health_.throttles; return true;
   case PERF_RECORD_LOST:
     fields.skip(8);  // id
@@ -118,12 +119,15 @@ void Replay::findShares(const Sample& sample, EventId event) {
     shares_.push_back({event, sample.period});
     return;
   }
-  const int32_t thread = metadata_.events.attrs()[event].inherit ? sample.tid : 0;
+  const Attr& attr = metadata_.events.attrs()[event];
+  const int32_t thread = attr.inherit ? sample.tid : 0;
   for (size_t index = 0; index < counters.count; ++index) {
     const std::optional<EventId> member = metadata_.events.withId(counters.id(index));
     if (!member && index > 0) continue;
     const uint64_t value = counters.value(index);
-    const uint64_t before = std::exchange(counters_[{counters.id(index), thread}], value);
+    // The oldest sample that was not overwritten has all that was counted since the start.
+    const auto last = counters_.try_emplace({counters.id(index), thread}, attr.overwrites ? value : 0).first;
+    const uint64_t before = std::exchange(last.value(), value);
     // A counter that decreased belongs to a new thread that reuses the tid.
     if (value != before) shares_.push_back({member.value_or(event), value > before ? value - before : value});
   }

@@ -95,7 +95,8 @@ M.event = {
       ui.warn('no profile is loaded')
     else
       local choices = vim.tbl_map(function(event)
-        return { label = event.name, detail = ('%d samples'):format(event.samples) }
+        local parts = event.parts and ': ' .. table.concat(event.parts, ' + ') or ''
+        return { label = event.name, detail = ('%d samples%s'):format(event.samples, parts) }
       end, call.status.events)
       ui.choose('Event', choices, show)
     end

@@ -30,8 +30,7 @@ void checkSmallRecording(const Profile& profile) {
   CHECK(profile.machine.release == "6.1.0");
   CHECK(profile.machine.cpus == 2);
   CHECK(profile.duration == 4000);
-  REQUIRE(profile.problems.size() == 1);
-  CHECK(profile.problems[0].reason == Reason::FewSamples);
+  CHECK(profile.problems.empty());
 }
 
 /// The bytes must fit in a pipe's buffer.

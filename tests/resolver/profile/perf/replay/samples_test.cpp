@@ -141,9 +141,8 @@ TEST_CASE("perf.data: times count from the first sample") {
   CHECK(readBack(timeless, {.keepTimes = true}).lacksTimes);
 }
 
-TEST_CASE("perf.data: losses, throttling and too few samples are reported") {
+TEST_CASE("perf.data: losses and throttling are reported") {
   PerfWriter writer;
-  CHECK(problemOf(readBack(writer), Reason::FewSamples)->cause == "The recording has no samples.");
   writer.map(app).sample({0x10010, {0x10020}}, 150);
   CHECK(readBack(writer).problems.empty());
 
@@ -151,6 +150,41 @@ TEST_CASE("perf.data: losses, throttling and too few samples are reported") {
   const Profile profile = readBack(writer.record(PERF_RECORD_THROTTLE, {0, 10, 10}));
   CHECK(problemOf(profile, Reason::LostSamples)->share == 0.25);
   CHECK(problemOf(profile, Reason::Throttled));
+}
+
+TEST_CASE("perf.data: without periods, a clock's frequency gives the weight") {
+  constexpr int frequencyFlag = 10;
+  PerfWriter writer;
+  writer.event({.period = 500, .fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID, .flags = {frequencyFlag}});
+  CHECK(weightsOf(readBack(writer.map(app).sample({0x10010}, 3))) == Counts{{"cpu-clock", 6'000'000}});
+}
+
+TEST_CASE("perf.data: with --overwrite, the mappings follow all rounds of samples") {
+  constexpr int backwardFlag = 27;
+  PerfWriter writer;
+  writer.event({.flags = {18, backwardFlag}});
+  for (const uint64_t time : {9000, 8000, 7000}) writer.sample({.ip = 0x10010, .time = time}).round().round();
+  PerfMap described = app;
+  described.time = 0;
+  CHECK(stacksOf(readBack(writer.map(described))) == Counts{{"app+10", 3}});
+}
+
+TEST_CASE("perf.data: KSYMBOL records name generated code for as long as it is there") {
+  constexpr uint64_t start = 0xffffffffc0001000, bpfOfSize64 = uint64_t{1} << 32 | 64, removed = 1ULL << 48;
+  PerfWriter writer;
+  writer.kernel(kernelText, 0x1000)
+      .record(PERF_RECORD_KSYMBOL, {start, bpfOfSize64, 'a'})
+      .sample({start + 8}, 2);
+  writer.record(PERF_RECORD_KSYMBOL, {start, bpfOfSize64 | removed, 'a'}).sample({start + 8});
+  writer.record(PERF_RECORD_KSYMBOL, {start, bpfOfSize64, 'b'}).sample({start + 8}, 4);
+  const Profile profile = readBack(writer);
+  Counts names;
+  for (const Tally& tally : profile.tallies) {
+    const RecordedFramesId recorded = profile.locations[profile.stacks[tally.stack].location].recorded;
+    names[recorded == noId<RecordedFramesId> ? "" : profile.recordedFrames[recorded].frames[0].function] +=
+        tally.count.samples;
+  }
+  CHECK(names == Counts{{"a", 2}, {"", 1}, {"b", 4}});
 }
 
 TEST_CASE("perf.data: chains look broken only if they fail at the first step") {
