@@ -5,6 +5,7 @@
 #include "resolver/address/address_resolver.h"
 #include "resolver/load/load.h"
 #include "resolver/probes/probe_search.h"
+#include "resolver/search/perf_cache.h"
 
 namespace heatline {
 namespace {
@@ -44,5 +45,12 @@ std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const Symbol
 }
 
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }
+
+void keepBinaries(const SymbolizedProfile& symbolized) {
+  for (const auto& mapped : symbolized.mappedBinaries->objects)
+    if (mapped && mapped->binary() && mapped->object().kind == Object::Kind::File &&
+        !mapped->found().isSystem)
+      keepInPerfCache(mapped->found(), mapped->object().path);
+}
 
 }  // namespace heatline

@@ -48,4 +48,8 @@ private:
   std::unique_ptr<class BinaryCache> binaryCache_;
 };
 
+/// Copies the user's own binaries of a profile into perf's build-id cache, where a load finds them after a
+/// rebuild. Throws Error if one cannot be written.
+void keepBinaries(const SymbolizedProfile& symbolized);
+
 }  // namespace heatline

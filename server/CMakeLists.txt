@@ -4,7 +4,7 @@ pkg_check_modules(md REQUIRED IMPORTED_TARGET libmd)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-heatline_library(heatline_server text sources model compare probes views watch workspace wire lsp cli)
+heatline_library(heatline_server text sources model compare probes views record watch workspace wire lsp cli)
 target_include_directories(heatline_server SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 target_link_libraries(heatline_server
   PUBLIC heatline_resolver heatline_protocol

@@ -51,11 +51,12 @@ layer server/model server/sources 'resolver/resolver\.h'
 layer server/compare server/model
 layer server/probes server/model
 layer server/views server/compare
+layer server/record server/text resolver/profile
 layer server/watch server/sources
 layer server/workspace server/views server/probes server/watch
 layer server/wire server/workspace protocol
 layer server/lsp server/wire asio 'server/version\.h'
-layer server/cli server/wire CLI11 'server/lsp/server\.h' 'server/version\.h'
+layer server/cli server/wire server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
 layer server/packaging
 layer server server/cli
 

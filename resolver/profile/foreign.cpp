@@ -20,7 +20,7 @@ struct ForeignKind {
 constexpr std::string_view unpackAdvice = "unpack it and name the profile inside";
 
 constexpr ForeignKind byFirstBytes[] = {
-    {"\177ELF", "an ELF executable or library", "record it with `perf record` and name the perf.data"},
+    {"\177ELF", "an ELF executable or library", "record it with `heatline record`"},
     {"PK\3\4", "a zip archive", unpackAdvice},
     {"BZh", "a bzip2 archive",
      "unpack it; what `perf archive` writes holds the binaries of a recording and not its samples"},
@@ -46,7 +46,7 @@ constexpr std::string_view reportAdvice =
 constexpr ForeignKind byPhrase[] = {
     {"# Overhead", "a `perf report` table", reportAdvice},
     {"# Children", "a `perf report` table", reportAdvice},
-    {"Performance counter stats", "the output of `perf stat`", "record samples with `perf record`"},
+    {"Performance counter stats", "the output of `perf stat`", "record samples with `heatline record`"},
     {"# captured on", "the header of a perf.data without its samples", "name the perf.data itself"},
     {"# callgrind format", "a callgrind profile"},
     {"\nevents: ", "a callgrind profile"},

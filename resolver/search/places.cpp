@@ -19,6 +19,12 @@ Paths debugFolders(const SearchPaths& search) {
   return folders;
 }
 
+fs::path withoutCompression(const fs::path& path) {
+  return path.stem().extension() == ".ko" ? path.parent_path() / path.stem() : path;
+}
+
+}  // namespace
+
 fs::path perfCache() {
   if (const char* chosen = std::getenv("PERF_BUILDID_DIR")) return chosen;
   const char* home = std::getenv("HOME");
@@ -28,12 +34,6 @@ fs::path perfCache() {
 fs::path buildIdLink(const fs::path& folder, const std::string& hex) {
   return folder / ".build-id" / hex.substr(0, 2) / hex.substr(2);
 }
-
-fs::path withoutCompression(const fs::path& path) {
-  return path.stem().extension() == ".ko" ? path.parent_path() / path.stem() : path;
-}
-
-}  // namespace
 
 fs::path under(const fs::path& root, const fs::path& absolute) { return root / absolute.relative_path(); }
 

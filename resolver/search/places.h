@@ -21,6 +21,10 @@ Paths rooted(const std::filesystem::path& absolute, const SearchPaths& search);
 /// The file `name` at the top of each workspace folder.
 Paths inRoots(const char* name, const SearchPaths& search);
 
+/// perf's build-id cache, which is usually ~/.debug.
+std::filesystem::path perfCache();
+/// The entry for a build id in the `.build-id` tree of `folder`.
+std::filesystem::path buildIdLink(const std::filesystem::path& folder, const std::string& hex);
 /// The file `name` ("elf", "debug", "vdso") in perf's build-id cache, which `perf archive` fills too.
 Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search);
 std::filesystem::path kallsymsInPerfCache(const BuildId& id);

@@ -86,7 +86,7 @@ int callers(Context& context) {
 
   using Fit = Column::Fit;
   const char* const none = view.snapshot.event().stacks == StackKind::None
-                               ? "unknown without stacks; record with --call-graph dwarf"
+                               ? "unknown without stacks; `heatline record` takes them"
                                : "none";
   const auto print = [&](const std::string& title, const std::vector<std::vector<Cell>>& rows) {
     context.terminal.heading(title + target.title, rows.empty() ? none : "");

@@ -12,6 +12,7 @@
 #include "server/cli/context.h"
 #include "server/cli/manual.h"
 #include "server/lsp/server.h"
+#include "server/record/arguments.h"
 #include "server/text/plain_text.h"
 #include "server/version.h"
 
@@ -65,18 +66,63 @@ void addSampleOptions(CLI::App& command, Options& options) {
       ->type_name("FUNCTION");
 }
 
-void addOutputOptions(CLI::App& command, Options& options) {
-  command.add_flag("--json", options.json, "Write JSON");
+void addTableOptions(CLI::App& command, Options& options) {
   command
       .add_option("--color", options.color,
                   "Whether to use colours; by default on a terminal, unless NO_COLOR is set")
       ->type_name("auto|always|never")
       ->check(CLI::IsMember({"auto", "always", "never"}).description(""));
-  command.add_flag("--show-stale", options.showStale,
-                   "Show the counts of changed code at its recorded line numbers");
   command.add_option("--limit", options.limit, "Rows in a table; 0 gives all (default: 10)")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""));
+}
+
+void addOutputOptions(CLI::App& command, Options& options) {
+  command.add_flag("--json", options.json, "Write JSON");
+  command.add_flag("--show-stale", options.showStale,
+                   "Show the counts of changed code at its recorded line numbers");
+  addTableOptions(command, options);
+}
+
+CLI::App& addRecord(CLI::App& app, Options& options) {
+  CLI::App& command = *app.add_subcommand("record", "Record a program with perf, and list its hottest lines");
+  command
+      .add_option(
+          "COMMAND", options.program,
+          "The program and its arguments, or one shell line. Options of perf record, such as -F 5000 or "
+          "-e cycles, may stand before it")
+      ->type_name("");
+  command
+      .add_option("-o,--output", options.output,
+                  "Where to write (default: perf.data); the run before becomes FILE.old")
+      ->type_name("FILE");
+  command.add_option("-p,--pid", options.attachTo, "Record a running process, until Ctrl-C or COMMAND ends")
+      ->type_name("PID");
+  command.add_flag("--no-cache", options.noCache, "Keep no copy of the sampled sources and binaries");
+  command.add_flag("-v,--verbose", options.verbosity,
+                   "Show perf's command and messages, and the files tried");
+  addTableOptions(command, options);
+  return command;
+}
+
+/// Returns the arguments for CLI11, which wants the last one first. It does not get perf's options or the
+/// recorded command, since it would take them for heatline's own.
+std::vector<std::string> ownArguments(std::vector<std::string> words, const CLI::App& app, Options& options) {
+  if (!words.empty() && words.front() == "record") {
+    const auto kindOf = [&](const std::string& name) {
+      const CLI::Option* own = app.get_subcommand("record")->get_option_no_throw(name);
+      return own == nullptr                       ? recording::OptionKind::Unknown
+             : own->get_items_expected_max() == 0 ? recording::OptionKind::Flag
+                                                  : recording::OptionKind::WithValue;
+    };
+    recording::Arguments split = recording::splitArguments(std::span(words).subspan(1), kindOf);
+    options.perfOptions = std::move(split.perfOptions);
+    options.program = std::move(split.command);
+    words.resize(1);
+    words.insert(words.end(), split.own.begin(), split.own.end());
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
 void addBaselineOptions(CLI::App& command, Options& options) {
@@ -118,6 +164,7 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     command.add_option(name, options.target, help)->required()->type_name("");
   };
 
+  runs[&addRecord(app, options)] = record;
   add("report", "List the hottest lines and functions", report,
       [&](CLI::App& command) { addBaselineOptions(command, options); });
   add("annotate", "Print a source file with its counts", annotate, [&](CLI::App& command) {
@@ -206,14 +253,17 @@ int runCommandLine(int count, char** arguments) try {
   app.set_version_flag("--version", fmt::format("heatline {}", version), "Print the version and exit");
   addGenerateOption(app);
   app.get_formatter()->column_width(32);
-  app.footer("Record with `perf record --call-graph dwarf -F 999 ./app`, then run `heatline report`.");
+  app.footer("Build with -g, and start with `heatline record ./app`.");
   app.require_subcommand(0, 1);
   const std::map<const CLI::App*, Subcommand> runs = addSubcommands(app, options);
   app.add_subcommand("serve", "Be an editor's language server")
       ->add_flag("--stdio")
       ->description("Use standard input and output, as it always does");
   try {
-    app.parse(count, arguments);
+    app.parse(ownArguments({arguments + std::min(count, 1), arguments + count}, app, options));
+    if (app.got_subcommand("record") && options.program.empty() && options.attachTo.empty() &&
+        !recording::namesTarget(options.perfOptions))
+      throw CLI::RequiredError("COMMAND or -p PID");
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     fmt::print(stderr, "heatline: {}\nSee `heatline {}--help`.\n", printable(error.what()),

@@ -64,7 +64,7 @@ ViewContext Context::load() {
   Selection selection = workspace.selection();
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error("there is no perf.data here")
-        .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`, or name a profile");
+        .withRemedy("record one with `heatline record ./app`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   workspace.shown =
       run(workspace.reloadTask({.selection = selection, .keepTimes = selection.filter.time.has_value()}))

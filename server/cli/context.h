@@ -49,7 +49,11 @@ void printJson(const protocol::Json& json);
 /// Prints one JSON object, whose members `write` adds.
 void printJsonObject(const std::function<void(protocol::JsonText&)>& write);
 
+/// Prints the ranking of the user's lines or, if they have no samples, that of all lines.
+void printHottestLines(const Context& context, const ViewContext& view);
+
 /// Each subcommand returns the exit status, and has a file of its own.
+int record(Context& context);
 int report(Context& context);
 int annotate(Context& context);
 int resolve(Context& context);

@@ -36,6 +36,10 @@ struct Options {
   bool variables = false, commands = false;
   std::string output, format;
   bool force = false, clear = false;
+
+  /// What `record` runs or attaches to, and the options that it hands to perf.
+  std::vector<std::string> program, perfOptions;
+  std::string attachTo;
 };
 
 }  // namespace heatline::cli

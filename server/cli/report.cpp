@@ -35,16 +35,18 @@ void printLines(const Context& context, const ViewContext& view, const std::vect
       {{sum}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
 }
 
+void printOwnLines(const Context& context, const ViewContext& view, const std::vector<Item>& items) {
+  context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
+  printLines(context, view, items, "spent");
+}
+
 void printRankings(const Context& context, const ViewContext& view) {
   const size_t limit = context.options.limit;
   const std::vector<Item> own = hotLines(view, false, limit), all = hotLines(view, true, limit);
   const auto same = [](const Item& a, const Item& b) {
     return a.location.label == b.location.label && a.count == b.count;
   };
-  if (!std::ranges::equal(own, all, same)) {
-    context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
-    printLines(context, view, own, "spent");
-  }
+  if (!std::ranges::equal(own, all, same)) printOwnLines(context, view, own);
   if (!all.empty()) {
     context.terminal.heading("Hottest lines");
     printLines(context, view, all, "self");
@@ -93,6 +95,11 @@ void printThreads(const Context& context, const Snapshot& snapshot) {
 }
 
 }  // namespace
+
+void printHottestLines(const Context& context, const ViewContext& view) {
+  view.snapshot.heat.own ? printOwnLines(context, view, hotLines(view, false, context.options.limit))
+                         : printRankings(context, view);
+}
 
 int report(Context& context) {
   const ViewContext view = context.load();

@@ -77,7 +77,7 @@ void ReloadQueue::load(std::vector<std::filesystem::path> paths, std::stop_token
   if (!isChoice) paths = coming();
   if (paths.empty())
     throw Error("there is no perf.data in the workspace")
-        .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`");
+        .withRemedy("record one with `heatline record ./app`");
   const bool isOther = paths != profiles();
   const auto edit = [paths, isChoice, isOther](Selection& selection) {
     if (isOther) selection.filter = {};

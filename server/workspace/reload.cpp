@@ -144,8 +144,7 @@ Shown reload(Reload& request, const Shown& shown, Resolver& resolver, SourceHist
 }
 
 Error noProfileError() {
-  return Error("no profile is loaded")
-      .withRemedy("record one with `perf record --call-graph dwarf -F 999 ./app`");
+  return Error("no profile is loaded").withRemedy("record one with `heatline record ./app`");
 }
 
 Problem failureProblem(const std::exception& error) {

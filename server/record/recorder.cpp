@@ -1,0 +1,159 @@
+#include "server/record/recorder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "resolver/profile/perf/reader.h"
+#include "resolver/support/words.h"
+#include "server/record/output.h"
+#include "server/record/perf_flags.h"
+#include "server/record/perf_process.h"
+#include "server/text/labels.h"
+#include "server/text/plain_text.h"
+
+namespace heatline::recording {
+namespace {
+
+/// A command with fewer samples than this has only started up, and perhaps complained.
+constexpr int64_t samplesOfStartUp = 10;
+
+bool isShellLine(const Words& command) {
+  return command.size() == 1 && (shellQuoted(command[0]) != command[0] || text::contains(command[0], "="));
+}
+
+/// The user's shell if it speaks the language of sh. dash would misread bash's `./app &>log`.
+std::string shellPath() {
+  const char* const chosen = std::getenv("SHELL");
+  const std::filesystem::path path = chosen != nullptr ? chosen : "";
+  const bool isLikeSh = text::isOneOf(path.filename().native(), {"bash", "zsh", "ksh"});
+  return isLikeSh && identityOf(path) ? path.native() : "/bin/sh";
+}
+
+std::string asTyped(const Words& words) {
+  if (words.size() == 1) return words.front();
+  Words quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), shellQuoted);
+  return fmt::to_string(fmt::join(quoted, " "));
+}
+
+/// Counts the samples, as far as is needed to tell a run from a false start. Nothing if there is no
+/// recording.
+std::optional<int64_t> samplesIn(const std::filesystem::path& recording) try {
+  constexpr uint64_t surelyEnough = 16 << 20;
+  if (profileIdentity(recording).value_or(FileIdentity()).size > surelyEnough) return enoughSamples;
+  int64_t samples = 0;
+  for (const Tally& tally : readProfile(recording).tallies) samples += tally.count.samples;
+  return samples;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::string failureOf(const PerfExit& exit) {
+  return exit.signal != 0 ? fmt::format("was ended by signal {} ({})", exit.signal, strsignal(exit.signal))
+                          : fmt::format("ended with status {}", exit.status);
+}
+
+class Recorder {
+public:
+  explicit Recorder(const Request& request) : request_(request), output_(request.output) {}
+
+  void run() {
+    Words arguments = workingFlags();
+    arguments.insert(arguments.begin(), "record");
+    arguments.insert(arguments.end(), {"-o", output_.path()});
+    arguments.insert(arguments.end(), request_.perfOptions.begin(), request_.perfOptions.end());
+    if (request_.isVerbose) request_.tell("perf " + asTyped(arguments));
+    if (request_.command.empty()) request_.tell("Recording. Press Ctrl-C to stop.");
+
+    const Words& command = request_.command;
+    const PerfExit exit =
+        runPerf(arguments, isShellLine(command) ? Words{shellPath(), "-c", command[0]} : command, signals_);
+    requireRun(exit);
+    output_.replaceProfile();
+  }
+
+private:
+  Words workingFlags() {
+    PerfExit trial;
+    const auto flags = choosePerfFlags(host_, request_.perfOptions, [&](Words tried) {
+      tried.insert(tried.begin(), "record");
+      tried.insert(tried.end(), {"--no-buildid", "-o", output_.trialPath(), "--", "/bin/sh", "-c", ":"});
+      trial = runPerf(tried, {}, signals_);
+      if (trial.wasStopped) throw Error("stopped before the recording began");
+      return !trial.hasFailed();
+    });
+    if (flags) return *flags;
+    // Ubuntu has a script named perf, which only says that the real one is missing.
+    if (runPerf({"version"}, {}, signals_).hasFailed()) throw missingPerfError(host_);
+    throw perfError(trial);
+  }
+
+  /// After a wrong option, perf also prints its whole usage, which is left out.
+  void tellMessages(const PerfExit& exit) const {
+    std::string_view rest = exit.messages;
+    for (rest = rest.substr(0, rest.find(" Usage: perf")); !rest.empty();)
+      if (const std::string_view line = text::trim(text::takeLine(rest)); !line.empty())
+        request_.tell(fmt::format("perf: {}", line));
+  }
+
+  Error perfError(const PerfExit& exit) const {
+    const std::optional<Error> refusal = refusalOf(host_, request_.perfOptions);
+    if (!refusal || request_.isVerbose) tellMessages(exit);
+    return refusal.value_or(Error("perf could not record{}", unchanged()));
+  }
+
+  std::string unchanged() const {
+    return profileIdentity(request_.output) ? fmt::format(", so {} stays as it was", request_.output.string())
+                                            : "";
+  }
+
+  /// Throws Error unless the recording is worth the place of the one before.
+  void requireRun(const PerfExit& exit) {
+    const std::optional<int64_t> samples = samplesIn(output_.path());
+    const bool isFinished = samples && !perf::isUnfinished(output_.path());
+    if (!isFinished && samples.value_or(0) == 0) throw perfError(exit);
+    if (!isFinished || request_.isVerbose) tellMessages(exit);
+
+    if (isFinished && exit.hasFailed()) noteFailure(exit, *samples);
+    // A pipeline or a list hides a typo behind the status of its last command.
+    const bool mayBeTypo =
+        isShellLine(request_.command) && !findOption(request_.perfOptions, {"-e", "--event"});
+    if (*samples < (mayBeTypo ? samplesOfStartUp : 1))
+      throw Error("the run gave {}{}", samplesLabel(*samples), unchanged())
+          .withRemedy("record one that keeps the processor busy for longer");
+  }
+
+  /// Says that the command failed, or throws Error if it failed before it did its work.
+  void noteFailure(const PerfExit& exit, int64_t samples) {
+    const std::string name = request_.command.empty() ? "perf" : "`" + asTyped(request_.command) + "`";
+    // These are a shell's statuses for a program that it cannot find or run.
+    const bool isNotStarted = exit.status == 126 || exit.status == 127;
+    if (isNotStarted && samples < enoughSamples) throw Error("{} could not be started{}", name, unchanged());
+    if (isNotStarted && isShellLine(request_.command))
+      throw Error("a program of {} could not be started{}", name, unchanged())
+          .withRemedy("what ran before it is in {}", output_.keepAside().string());
+    if (samples < samplesOfStartUp)
+      throw Error("{} {} before it did any work{}", name, failureOf(exit), unchanged());
+    request_.tell(fmt::format("heatline: {} {}", name, failureOf(exit)));
+  }
+
+  const Request& request_;
+  const Host host_ = Host::current();
+  // The signals are held first and longest, so that none leaves the pending output behind.
+  const HeldSignals signals_;
+  PendingOutput output_;
+};
+
+}  // namespace
+
+void record(const Request& request) {
+  if (findOption(request.perfOptions, {"--switch-output", "--switch-output-event", "--timestamp-filename"}))
+    throw Error("heatline record writes one file")
+        .withRemedy("for a series of files, run perf record itself");
+  Recorder(request).run();
+}
+
+}  // namespace heatline::recording
