@@ -4,7 +4,7 @@
 build_packages=(
   g++ cmake ninja-build pkg-config libdw-dev libelf-dev libfmt-dev nlohmann-json3-dev libasio-dev
   libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libprotozero-dev libcli11-dev libiberty-dev
-  robin-map-dev libmd-dev libutf8proc-dev libpcre2-dev
+  robin-map-dev libmd-dev libutf8proc-dev libpcre2-dev libzydis-dev
 )
 test_packages=(doctest-dev binutils elfutils clang-19 lld-19 llvm-19 dwz xz-utils zstd)
 # Without one of these, the tests that use it are skipped.

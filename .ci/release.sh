@@ -3,10 +3,10 @@
 
 packages_folder=build/packages
 
-require_only_glibc() {
+require_few_libraries() {
   local others
-  others=$(readelf --dynamic "$1" | awk '/NEEDED/ && !/\[(lib(c|m|dl|pthread)\.so|ld-linux|ld64\.so)/ { print $NF }')
-  [[ -z $others ]] || die "$1 needs more than glibc: $others"
+  others=$(readelf --dynamic "$1" | awk '/NEEDED/ && !/\[(lib(c|m|dl|pthread|Zydis)\.so|ld-linux|ld64\.so)/ { print $NF }')
+  [[ -z $others ]] || die "$1 needs more than glibc and Zydis: $others"
 }
 
 # package_tarball FOLDER: fills the folder, and packs it.
@@ -16,7 +16,8 @@ package_tarball() {
     cmake --install build --component $component --prefix "$1" >/dev/null
   done
   strip "$1/bin/heatline"
-  require_only_glibc "$1/bin/heatline"
+  require_few_libraries "$1/bin/heatline"
+  install -D -m 644 -t "$1/lib/heatline" "$(ldd "$1/bin/heatline" | awk '/libZydis/ { print $3 }')"
   server/packaging/notices.sh --portable >"$1/share/doc/heatline/NOTICES"
   tar --create --gzip --sort=name --owner=0 --group=0 --numeric-owner --mode=u=rwX,go=rX \
     --file "$packages_folder/${1##*/}.tar.gz" --directory "${1%/*}" "${1##*/}"
@@ -30,7 +31,7 @@ package_extension() {
   fi
   local bundle=$1.bundle
   mkdir "$bundle"
-  cp "$1/bin/heatline" "$1/share/doc/heatline/NOTICES" "$bundle"
+  cp "$1/bin/heatline" "$1"/lib/heatline/* "$1/share/doc/heatline/NOTICES" "$bundle"
   install_node_modules
   HEATLINE_BUNDLE=$bundle npm --prefix editors/vscode run --silent package -- \
     "$PWD/$packages_folder/${1##*/}.vsix" >/dev/null

@@ -27,10 +27,29 @@ JsonText asText(const Json& value) {
   return text;
 }
 
+/// Turns each escaped surrogate without a partner into U+FFFD, which takes as many UTF-16 units. JSON allows
+/// them and an editor's text can hold them, but the parser refuses them, and one lost edit would misplace all
+/// later ones.
+std::string withoutLoneSurrogates(std::string body) {
+  constexpr size_t escapeLength = 6;
+  const auto isSurrogate = [&](size_t at, std::string_view secondDigits) {
+    return at + escapeLength <= body.size() && body[at] == '\\' && body[at + 1] == 'u' &&
+           (body[at + 2] == 'd' || body[at + 2] == 'D') && secondDigits.find(body[at + 3]) != body.npos;
+  };
+  for (size_t at = 0; (at = body.find('\\', at)) != body.npos; at += 2) {
+    if (isSurrogate(at, "89abAB") && isSurrogate(at + escapeLength, "cdefCDEF"))
+      at += escapeLength;
+    else if (isSurrogate(at, "89abcdefABCDEF"))
+      body.replace(at, escapeLength, "\\ufffd");
+  }
+  return body;
+}
+
 Json parseMessage(const std::string& body) {
   if (isNestedTooDeeply(body)) throw RpcError(ErrorCode::InvalidRequest, "a message is nested too deeply");
   try {
-    return Json::parse(body);
+    Json message = Json::parse(body, nullptr, false);
+    return message.is_discarded() ? Json::parse(withoutLoneSurrogates(body)) : std::move(message);
   } catch (const Json::exception& error) {
     throw RpcError(ErrorCode::ParseError, std::string(error.what()).substr(0, 240));
   }

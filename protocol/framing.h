@@ -30,6 +30,7 @@ private:
   std::string buffer_;
   size_t at_ = 0;
   size_t length_ = 0;
+  bool isInUtf8_ = true;
 };
 
 std::string framed(std::string_view body);

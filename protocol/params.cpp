@@ -1,5 +1,7 @@
 #include "protocol/params.h"
 
+#include <nlohmann/json.hpp>
+
 #include "protocol/uri.h"
 
 namespace heatline::protocol {
@@ -22,19 +24,31 @@ bool lists(const Fields& list, std::string_view wanted) {
   return false;
 }
 
+/// The client lists its formats in the order of its preference.
+bool prefersMarkdown(const Fields& formats) {
+  for (const std::string& format : formats.texts())
+    if (format == "markdown" || format == "plaintext") return format == "markdown";
+  return false;
+}
+
 ClientCapabilities capabilitiesIn(const Fields& fields) {
   const Fields encodings = fields.find({"general", "positionEncodings"});
-  return {.draws = fields.find({"experimental", "heatline"}).isTrue(),
-          .progress = fields.find({"window", "workDoneProgress"}).isTrue(),
-          .configuration = fields.find({"workspace", "configuration"}).isTrue(),
-          .markdown = lists(fields.find({"textDocument", "hover", "contentFormat"}), "markdown"),
-          .hintRefresh = fields.find({"workspace", "inlayHint", "refreshSupport"}).isTrue(),
-          .lensRefresh = fields.find({"workspace", "codeLens", "refreshSupport"}).isTrue(),
-          // Prefer UTF-16, which all servers support: Neovim 0.10 and 0.11 need one encoding per buffer.
-          .encoding = encodings.isNull() || lists(encodings, "utf-16") ? Encoding::Utf16
-                      : lists(encodings, "utf-8")                      ? Encoding::Utf8
-                      : lists(encodings, "utf-32")                     ? Encoding::Utf32
-                                                                       : Encoding::Utf16};
+  return {
+      .draws = fields.find({"experimental", "heatline"}).isTrue(),
+      .progress = fields.find({"window", "workDoneProgress"}).isTrue(),
+      .configuration = fields.find({"workspace", "configuration"}).isTrue(),
+      .markdown = prefersMarkdown(fields.find({"textDocument", "hover", "contentFormat"})),
+      .hintRefresh = fields.find({"workspace", "inlayHint", "refreshSupport"}).isTrue(),
+      .lensRefresh = fields.find({"workspace", "codeLens", "refreshSupport"}).isTrue(),
+      .codeActionLiterals = !fields.find({"textDocument", "codeAction", "codeActionLiteralSupport"}).isNull(),
+      .showDocument = fields.find({"window", "showDocument", "support"}).isTrue(),
+      .configurationRegistration =
+          fields.find({"workspace", "didChangeConfiguration", "dynamicRegistration"}).isTrue(),
+      // Prefer UTF-16, which all servers support: Neovim 0.10 and 0.11 need one encoding per buffer.
+      .encoding = encodings.isNull() || lists(encodings, "utf-16") ? Encoding::Utf16
+                  : lists(encodings, "utf-8")                      ? Encoding::Utf8
+                  : lists(encodings, "utf-32")                     ? Encoding::Utf32
+                                                                   : Encoding::Utf16};
 }
 
 }  // namespace
@@ -47,6 +61,8 @@ InitializeParams::InitializeParams(const Fields& fields)
   const auto root = fields["rootUri"].isNull() ? fields["rootPath"].optional(&Fields::text)
                                                : pathOfUri(fields["rootUri"].text());
   if (folders.empty() && root) folders.push_back(*root);
+  // Helix 25.07 opens documents without advertising it.
+  if (fields.find({"clientInfo", "name"}).json() == "helix") capabilities.showDocument = true;
 }
 
 FoldersParams::FoldersParams(const Fields& fields)
@@ -98,7 +114,10 @@ ProbesParams::ProbesParams(const Fields& fields) : TargetParams(fields) {
   if (function.empty() && uri.empty()) fields.refuse("a function or a textDocument");
 }
 
-CallsParams::CallsParams(const Fields& fields) : TargetParams(fields), path(fields["path"].texts()) {
+CallsParams::CallsParams(const Fields& fields)
+    : TargetParams(fields),
+      path(fields["path"].texts()),
+      ownCode(fields["ownCode"].optional(&Fields::flag).value_or(false)) {
   if (function.empty() && !line) fields.refuse("a function, or a textDocument and a position");
 }
 

@@ -19,6 +19,10 @@ struct ClientCapabilities {
   bool draws = false;
   bool progress = false, configuration = false, markdown = false;
   bool hintRefresh = false, lensRefresh = false;
+  /// Without `codeActionLiterals`, a client takes only commands as the result of textDocument/codeAction.
+  bool codeActionLiterals = false, showDocument = false;
+  /// Whether a server can register for workspace/didChangeConfiguration.
+  bool configurationRegistration = false;
   Encoding encoding = Encoding::Utf16;
 };
 
@@ -103,6 +107,7 @@ struct ProbesParams : TargetParams {
 struct CallsParams : TargetParams {
   explicit CallsParams(const Fields& fields);
   std::vector<std::string> path;
+  bool ownCode;
 };
 
 struct NextHotLineParams : TargetParams {

@@ -5,7 +5,8 @@ cd "$(dirname "$0")/.."
 
 # By folder: a pattern for the project's headers and the layered libraries that its files may include.
 declare -A usable
-declare -A libraries=([elfutils]='elfutils/|libelf|gelf|dwarf\.h' [json]='nlohmann/' [asio]='asio' [CLI11]='CLI/')
+declare -A libraries=([elfutils]='elfutils/|libelf|gelf|dwarf\.h' [json]='nlohmann/' [asio]='asio' [CLI11]='CLI/'
+  [Zydis]='Zydis/')
 status=0
 
 # layer FOLDER USED...: the folder's files may include its own headers, those that the folders named may, and the
@@ -35,9 +36,10 @@ layer resolver/profile resolver/profile/perf resolver/profile/pprof
 layer resolver/heat resolver/profile
 layer resolver/api resolver/heat
 layer resolver/elf resolver/core resolver/names elfutils
+layer resolver/code resolver/elf Zydis
 layer resolver/dwarf resolver/elf
 layer resolver/search resolver/elf
-layer resolver/binary resolver/api resolver/dwarf resolver/search
+layer resolver/binary resolver/api resolver/code resolver/dwarf resolver/search
 layer resolver/load resolver/binary
 layer resolver/address resolver/binary
 layer resolver/probes resolver/binary
@@ -55,7 +57,7 @@ layer server/record server/text resolver/profile
 layer server/watch server/sources
 layer server/workspace server/views server/probes server/watch
 layer server/wire server/workspace protocol
-layer server/lsp server/wire asio 'server/version\.h'
+layer server/lsp server/wire server/record asio 'server/version\.h'
 layer server/cli server/wire server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
 layer server/packaging
 layer server server/cli

@@ -63,6 +63,8 @@ struct Environment {
   SearchPaths search;
   SourceCallbacks sources;
   Job job;
+  /// Whether to leave stacks as the recording has them, with no frame restored from call sites.
+  bool asRecorded = false;
   /// This optional callback gets a log line for each file that is tried for a binary that the user named.
   std::function<void(const std::string&)> onFileTried;
 };

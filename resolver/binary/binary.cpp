@@ -1,5 +1,7 @@
 #include "resolver/binary/binary.h"
 
+#include "resolver/code/instruction.h"
+#include "resolver/dwarf/folding.h"
 #include "resolver/elf/elf_symbols.h"
 #include "resolver/support/error.h"
 
@@ -46,10 +48,26 @@ const SymbolTable& Binary::symbols() const {
   return symbols_.get([&] { return readElfSymbols(runtime_, debug_); });
 }
 
+const code::Routines& Binary::routines() const {
+  return routines_.get([&] { return code::Routines(*runtime_, symbols()); });
+}
+
+const DynamicLinking& Binary::dynamicLinking() const {
+  return dynamicLinking_.get([&] { return DynamicLinking(*runtime_); });
+}
+
 Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
   const auto& [info, damage, fault] = opened();
-  dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
-  if (!damage.empty()) chain = {{}, fault, damage};
+  if (!damage.empty()) return resolutionOf({{}, fault, damage}, address);
+  return resolutionOf(info ? info->at(address, thread) : dwarf::Chain(), address);
+}
+
+Resolution Binary::resolveFolded(ElfAddress address, const BodyId& body, unsigned thread) const {
+  const ElfAddress entry{routines().at(raw(address))->range.low};
+  return resolutionOf(dwarf::foldedChainAt(*dwarf(), body, entry, address, thread), address);
+}
+
+Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
   Resolution result{
       .frames = std::move(chain.frames), .address = raw(address), .detail = chain.detail, .body = chain.body};
 
@@ -65,7 +83,7 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
   const Section* section = debug_->codeSectionAt(raw(address));
   if (isUnreadable)
     result.reason = chain.fault;
-  else if (info && (!result.frames.empty() || section == nullptr || isPltSection(*section)))
+  else if (dwarf() != nullptr && (!result.frames.empty() || section == nullptr || isPltSection(*section)))
     result.reason = Reason::NoLine;
   else
     result.reason = Reason::NoDebugInfo;
@@ -74,7 +92,14 @@ Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
 
 std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
   if (!unwinding_) unwinding_.emplace(*runtime_, &sections_);
-  return unwinding_->at(address);
+  const bool hasCode = code::canDecode(*runtime_);
+  if (const auto rule = hasCode ? code::ruleOfStub(*runtime_, raw(address)) : std::nullopt) return rule;
+  const std::optional<UnwindRule> written = unwinding_->at(address);
+  if (!hasCode || (written && written->signalFrame)) return written;
+  if (const auto rule = code::ruleOfSignalReturn(*runtime_, raw(address))) return rule;
+  if (written) return written;
+  if (!derivedRules_) derivedRules_.emplace(*runtime_, symbols());
+  return derivedRules_->at(raw(address));
 }
 
 const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {

@@ -4,8 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "resolver/code/derived_rules.h"
+#include "resolver/code/routines.h"
 #include "resolver/dwarf/probe_sites.h"
 #include "resolver/dwarf/unwind_table.h"
+#include "resolver/elf/dynamic_linking.h"
 #include "resolver/search/finder.h"
 #include "resolver/support/lazy.h"
 
@@ -44,9 +47,13 @@ public:
   /// Returns null if the binary has no readable DWARF.
   const dwarf::DebugInfo* dwarf() const;
   const SymbolTable& symbols() const;
+  const code::Routines& routines() const;
+  const DynamicLinking& dynamicLinking() const;
 
   Resolution resolve(ElfAddress address, unsigned thread) const;
-  /// Only one thread at a time may call this function.
+  /// Resolves an address in code that the linker shares among equal functions, as part of the one at `body`.
+  Resolution resolveFolded(ElfAddress address, const BodyId& body, unsigned thread) const;
+  /// Returns the file's own rule or else one that its code shows. Only one thread at a time may call this.
   std::optional<UnwindRule> unwindRule(ElfAddress address) const;
 
   /// These two functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
@@ -60,6 +67,7 @@ private:
     Reason fault = Reason::BadBinary;
   };
   const OpenedDwarf& opened() const;
+  Resolution resolutionOf(dwarf::Chain chain, ElfAddress address) const;
 
   ImagePointer runtime_, debug_;
   unsigned threads_;
@@ -67,8 +75,11 @@ private:
   std::optional<DebugSections> altSections_;
   Lazy<OpenedDwarf> dwarf_;
   Lazy<SymbolTable> symbols_;
+  Lazy<code::Routines> routines_;
+  Lazy<DynamicLinking> dynamicLinking_;
   Lazy<dwarf::Catalog> catalog_;
   mutable std::optional<dwarf::UnwindTable> unwinding_;
+  mutable std::optional<code::DerivedRules> derivedRules_;
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;
 };
 

@@ -65,11 +65,26 @@ private:
   Lazy<std::unordered_multimap<std::string, const Symbol*>> symbolsByName_;
 };
 
+/// A location that the recording lacks, and call sites gave.
+struct DerivedLocation {
+  ObjectId object{};
+  /// The instructions that it may be, all in one function.
+  std::vector<ElfAddress> addresses;
+  /// Which of several folded functions it is in, if not the one that the address resolves to.
+  std::optional<BodyId> body;
+  /// Whether it is a frame that the stack had left out, and not just a recorded one under its right name.
+  bool isRestored = false;
+
+  auto operator<=>(const DerivedLocation&) const = default;
+};
+
 /// The MappedBinary of each object of a profile. The entry is null for an object that needed no binary.
 struct MappedBinaries {
   Table<ObjectId, std::shared_ptr<const MappedBinary>> objects;
   Table<ObjectId, std::vector<Mapping>> mappings;
   std::shared_ptr<const Kallsyms> kallsyms;
+  /// These are the profile's last locations.
+  std::vector<DerivedLocation> derivedLocations;
 };
 
 }  // namespace heatline

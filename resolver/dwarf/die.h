@@ -36,6 +36,13 @@ inline std::optional<uint64_t> numberOf(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
+inline std::optional<uint64_t> addressIn(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Addr address = 0;
+  if (dwarf_formaddr(dwarf_attr(&die, name, &attribute), &address) != 0) return std::nullopt;
+  return address;
+}
+
 inline std::string_view textOf(Dwarf_Attribute* attribute) {
   const char* const text = dwarf_formstring(attribute);
   return text != nullptr ? text : "";

@@ -10,13 +10,6 @@ bool pathEndsIn(std::string_view path, std::string_view name) {
   return path.substr(path.rfind('/') + 1) == name;
 }
 
-std::optional<uint64_t> addressIn(Dwarf_Die& die, unsigned name) {
-  Dwarf_Attribute attribute;
-  Dwarf_Addr address = 0;
-  if (dwarf_formaddr(dwarf_attr(&die, name, &attribute), &address) != 0) return std::nullopt;
-  return address;
-}
-
 /// Whether the compiler split this symbol off a function, so that calls to the function do not start at it.
 bool isSplitOff(std::string_view symbol) {
   return std::ranges::any_of(std::array{".cold", ".part.", ".__part.", ".eh", ".split"},

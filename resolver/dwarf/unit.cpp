@@ -138,17 +138,22 @@ const CompiledFile* Unit::fileOf(const LineRow& row, Reader& reader) const {
 }
 
 Chain Unit::at(uint64_t address, Reader& reader) const {
+  const auto* body = bodyAt(address, reader);
+  return body != nullptr ? inBody(address, body->value, body->range.low, reader)
+                         : inBody(address, 0, 0, reader);
+}
+
+Chain Unit::inBody(uint64_t address, uint64_t body, uint64_t entry, Reader& reader) const {
   Chain chain{{}, functions(reader).fault, functions(reader).missingFile};
   if (const std::string& damage = linesOrDamage(reader).damage; !damage.empty())
     chain = {{}, Reason::BadBinary, damage};
-  const auto* body = bodyAt(address, reader);
 
   const std::lock_guard lock(mutex_);
-  const Function* function = body != nullptr ? functionOf(body->value, reader) : nullptr;
+  const Function* function = body != 0 ? functionOf(body, reader) : nullptr;
   const CompiledFunction* outermost = function != nullptr ? function->source : nullptr;
-  const auto match = rowAt(address, outermost, body != nullptr ? body->range.low : 0, reader);
+  const auto match = rowAt(address, outermost, entry, reader);
   if (!match && function == nullptr) return chain;
-  if (body != nullptr) chain.body.offset = body->value;
+  chain.body.offset = body;
 
   CompiledFrame frame;
   if (match) frame = {nullptr, fileOf(match->row, reader), match->row.line, match->row.column};

@@ -42,6 +42,9 @@ public:
 
   /// The chain has no frames if this unit does not cover `address`.
   Chain at(uint64_t address, Reader& reader) const;
+  /// Takes `address` to be in the function whose DIE is at `body`, or in none if that is 0. `entry` is where
+  /// that part of the function starts.
+  Chain inBody(uint64_t address, uint64_t body, uint64_t entry, Reader& reader) const;
 
   /// Returns the row at `address` from the sequence that describes `function`, which starts at `entry`.
   std::optional<LineIndex::Match> rowAt(uint64_t address, const CompiledFunction* function, uint64_t entry,

@@ -13,8 +13,9 @@ namespace {
 
 constexpr int x86InstructionPointer = 16;
 
-/// Reduces a DWARF expression to a register plus a constant, perhaps loaded. That covers what compilers and
-/// linkers write: realigned stacks, signal frames and PLT stubs, whose rule depends on the address alone.
+/// Reduces a DWARF expression to an UnwindRule::Value. That covers realigned stacks, signal frames, PLT
+/// stubs, whose rule depends on the address alone, and OpenSSL's assembly, which keeps the CFA behind an
+/// array.
 class Reduction {
 public:
   explicit Reduction(std::optional<uint64_t> instructionPointer) : instructionPointer_(instructionPointer) {}
@@ -32,17 +33,23 @@ public:
     }
     if (stack_.empty() || (isPlace && !apply({.atom = DW_OP_deref}))) return std::nullopt;
     const Term& top = stack_.back();
-    const auto offset = static_cast<int32_t>(top.offset);
-    if (!top.base || static_cast<uint64_t>(offset) != top.offset) return std::nullopt;
-    return UnwindRule::Value{*top.base, top.load, offset};
+    const auto offset = static_cast<int32_t>(top.offset), addend = static_cast<int32_t>(top.addend);
+    if (!top.base || static_cast<uint64_t>(offset) != top.offset ||
+        static_cast<uint64_t>(addend) != top.addend)
+      return std::nullopt;
+    return UnwindRule::Value{*top.base, top.load, offset, addend, top.index, top.scale};
   }
 
 private:
   struct Term {
-    /// The base register. A term without one is a constant.
     std::optional<uint8_t> base;
     uint64_t offset = 0;
     bool load = false;
+    uint64_t addend = 0;
+    uint8_t index = 0, scale = 0;
+
+    bool isConstant() const { return !base && scale == 0 && !load; }
+    bool isRegister() const { return base && offset == 0 && scale == 0 && !load; }
   };
 
   bool push(Term term) {
@@ -75,11 +82,22 @@ private:
     const Term right = stack_.back();
     stack_.pop_back();
     Term& left = stack_.back();
-    if (left.load || right.load || right.base || (left.base && atom != DW_OP_plus && atom != DW_OP_minus))
-      return false;
+    if (atom == DW_OP_plus && !right.base && !right.load && right.scale != 0 && !left.load &&
+        left.scale == 0) {
+      left = {left.base, left.offset + right.offset, false, 0, right.index, right.scale};
+      return true;
+    }
+    if (!right.isConstant()) return false;
+    if (atom == DW_OP_plus || atom == DW_OP_minus) {
+      (left.load ? left.addend : left.offset) += atom == DW_OP_plus ? right.offset : -right.offset;
+      return true;
+    }
+    if (atom == DW_OP_mul && left.isRegister() && right.offset <= UINT8_MAX) {
+      left = {.index = *left.base, .scale = static_cast<uint8_t>(right.offset)};
+      return true;
+    }
+    if (!left.isConstant()) return false;
     switch (atom) {
-    case DW_OP_plus: left.offset += right.offset; return true;
-    case DW_OP_minus: left.offset -= right.offset; return true;
     case DW_OP_and: left.offset &= right.offset; return true;
     case DW_OP_shl: left.offset <<= right.offset % 64; return true;
     case DW_OP_ge: left.offset = left.offset >= right.offset ? 1 : 0; return true;
@@ -91,7 +109,11 @@ private:
   std::vector<Term> stack_;
 };
 
-std::span<const uint8_t> calleeSavedRegisters(uint16_t machine) {
+/// The registers whose values in the caller may be needed.
+std::span<const uint8_t> restoredRegisters(uint16_t machine, bool isSignalFrame) {
+  // Assembly that a signal interrupts may have its CFA in any register.
+  static constexpr std::array<uint8_t, 15> allOfX86{0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15};
+  if (machine == EM_X86_64 && isSignalFrame) return allOfX86;
   static constexpr std::array<uint8_t, 6> x86{3, 6, 12, 13, 14, 15};
   // The link register is included because a signal may interrupt a leaf function, which does not save it.
   static constexpr std::array<uint8_t, 12> arm{19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30};
@@ -120,7 +142,7 @@ std::optional<UnwindRule> ruleFrom(Dwarf_Frame* frame, uint16_t machine, uint64_
   rule.returnAddress = *returnAddress;
   rule.cfa = *cfa;
 
-  for (const uint8_t number : calleeSavedRegisters(machine))
+  for (const uint8_t number : restoredRegisters(machine, rule.signalFrame))
     if (dwarf_frame_register(frame, number, room.data(), &operations, &count) == 0 && count > 0)
       if (const auto value = reduction.of({operations, count}, true))
         rule.restores[rule.restoreCount++] = {number, *value};

@@ -31,6 +31,10 @@ const Symbol* SymbolTable::at(uint64_t address) const {
   return best != nullptr ? &parts_.symbols[*best] : nullptr;
 }
 
+std::span<const Symbol> SymbolTable::startingAt(uint64_t address) const {
+  return std::ranges::equal_range(parts_.symbols, address, {}, &Symbol::address);
+}
+
 const Symbol* SymbolTable::named(std::string_view name) const {
   const auto found = std::ranges::find(parts_.symbols, name, &Symbol::name);
   return found != parts_.symbols.end() ? &*found : nullptr;

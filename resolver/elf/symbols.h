@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,8 @@ public:
 
   /// Returns the innermost symbol at `address`. Among aliases it prefers the name that programmers use.
   const Symbol* at(uint64_t address) const;
+  /// Returns all names of the code that starts at `address`.
+  std::span<const Symbol> startingAt(uint64_t address) const;
   const Symbol* named(std::string_view name) const;
   const std::vector<Symbol>& all() const { return parts_.symbols; }
 

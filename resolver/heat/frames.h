@@ -58,6 +58,8 @@ struct Function {
   bool isPlaceholder = false;
   /// Whether the compiler wrote it. Its `definition` is then that of its class.
   bool isImplicit = false;
+  /// Whether another function has the same `definition`, as the instances of a template do.
+  bool sharesDefinition = false;
 };
 
 struct Frame {
@@ -76,6 +78,8 @@ struct Frames {
     std::optional<Reason> caveat;
     /// The ELF address where there is a binary, and otherwise the location's position.
     std::optional<uint64_t> address;
+    /// Whether the recording lacks this frame, and call sites gave it.
+    bool isRestored = false;
   };
 
   Table<FileId, SourceFile> files;
@@ -99,6 +103,10 @@ struct Frames {
   }
   /// Returns a key for the function that is the same in every profile of the program, edited or not.
   std::string keyOf(FunctionId function) const;
+  /// Returns a key for all functions with the same definition. If there are several, it ends in '*'.
+  std::string keyOfInstances(FunctionId function) const {
+    return keyOf(function) + (functions[function].sharesDefinition ? "*" : "");
+  }
 };
 
 }  // namespace heatline

@@ -206,8 +206,17 @@ std::vector<const Frame*> innermostOwnFrames(const SymbolizedProfile& symbolized
 }
 
 std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& name) {
-  const NamePattern pattern(name);
   std::vector<FunctionId> found;
+  if (name.starts_with('#') && name.ends_with('*')) {
+    found = functionsNamed(frames, name.substr(0, name.find('*')));
+    const LineId definition = found.empty() ? noId<LineId> : frames.functions[found.front()].definition;
+    if (definition == noId<LineId>) return found;
+    found.clear();
+    for (const FunctionId id : frames.functions.ids())
+      if (frames.functions[id].definition == definition) found.push_back(id);
+    return found;
+  }
+  const NamePattern pattern(name);
   for (const FunctionId id : frames.functions.ids())
     if (name.starts_with('#') ? frames.keyOf(id) == name : pattern.matches(frames.functions[id].symbol))
       found.push_back(id);

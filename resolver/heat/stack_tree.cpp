@@ -4,12 +4,8 @@
 
 namespace heatline {
 
-StackTree::StackTree(const Profile& profile)
-    : nodes(profile.stacks.size()),
-      nodeOf(profile.stacks.size()),
-      byLocation_(nodes.size()),
-      ends_(profile.locations.size() + 2) {
-  const Table<StackId, StackNode>& stacks = profile.stacks;
+StackTree::StackTree(const Table<StackId, StackNode>& stacks, size_t locationCount)
+    : nodes(stacks.size()), nodeOf(stacks.size()), byLocation_(nodes.size()), ends_(locationCount + 2) {
   // A caller has a smaller id than its callees, so sizes flow up in one pass and places down in another.
   Table<StackId, uint32_t> size(stacks.size(), 1);
   for (auto index = static_cast<uint32_t>(stacks.size()); index-- > 0;)

@@ -20,7 +20,7 @@ struct StackTree {
   };
 
   StackTree() = default;
-  explicit StackTree(const Profile& profile);
+  StackTree(const Table<StackId, StackNode>& stacks, size_t locationCount);
 
   /// Returns the nodes at a location, in ascending order.
   std::span<const uint32_t> nodesAt(LocationId location) const {

@@ -59,6 +59,12 @@ StackWalk::Steps StackWalk::innermost() const {
   return steps;
 }
 
+std::optional<StackWalk::Step> StackWalk::callerOf(const Step& step) const {
+  if (isInlined(step)) return Step{step.node, step.depth + 1, step.counted};
+  const uint32_t caller = symbolized_.tree.nodes[step.node].caller;
+  return caller != StackTree::none ? std::optional(Step{caller, 0, step.counted}) : std::nullopt;
+}
+
 StackWalk::Steps StackWalk::next(const Steps& steps, Direction direction) const {
   Steps moved;
   for (const Step& step : steps) {
@@ -67,10 +73,8 @@ StackWalk::Steps StackWalk::next(const Steps& steps, Direction direction) const 
       moved.push_back({step.node, step.depth - 1, step.counted});
     else if (direction == Direction::Callees)
       addOutermost(step.node + 1, node.end, moved);
-    else if (isInlined(step))
-      moved.push_back({step.node, step.depth + 1, step.counted});
-    else if (node.caller != StackTree::none)
-      moved.push_back({node.caller, 0, step.counted});
+    else if (const auto caller = callerOf(step))
+      moved.push_back(*caller);
   }
   return moved;
 }

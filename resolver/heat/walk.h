@@ -32,6 +32,12 @@ public:
   /// Whether the frame was inlined into its caller.
   bool isInlined(const Step& step) const { return step.depth + 1 < framesOf(step.node).size(); }
 
+  /// Whether the recording lacks the frame, and call sites gave it.
+  bool isRestored(const Step& step) const {
+    return symbolized_.frames.chains[symbolized_.tree.nodes[step.node].location].isRestored;
+  }
+  std::optional<Step> callerOf(const Step& step) const;
+
   Steps wherever(const FrameChoice& wanted) const;
   Steps outermost() const;
   Steps innermost() const;

@@ -129,6 +129,14 @@ private:
   Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{symbolized_.objects.size()};
 };
 
+void markSharedDefinitions(Frames& frames) {
+  Table<LineId, Function*> first(frames.lines.size());
+  for (Function& function : frames.functions)
+    if (function.definition != noId<LineId>)
+      if (Function* other = std::exchange(first[function.definition], &function))
+        other->sharesDefinition = function.sharesDefinition = true;
+}
+
 }  // namespace
 
 void fillFrames(SymbolizedProfile& symbolized, const Table<LocationId, Resolution>& resolutions,
@@ -141,6 +149,10 @@ void fillFrames(SymbolizedProfile& symbolized, const Table<LocationId, Resolutio
   builder.placeFiles(resolutions, environment, tasks);
   for (const LocationId location : resolutions.ids())
     builder.add(resolutions[location], symbolized.profile.locations[location].object);
+  markSharedDefinitions(symbolized.frames);
+  auto chain = symbolized.frames.chains.end() - std::ssize(symbolized.mappedBinaries->derivedLocations);
+  for (const DerivedLocation& location : symbolized.mappedBinaries->derivedLocations)
+    chain++->isRestored = location.isRestored;
 }
 
 }  // namespace heatline

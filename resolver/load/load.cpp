@@ -3,10 +3,12 @@
 #include <atomic>
 #include <set>
 
+#include "resolver/code/instruction.h"
 #include "resolver/load/binary_mapper.h"
 #include "resolver/load/drop_frames.h"
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
+#include "resolver/load/restore_frames.h"
 #include "resolver/profile/hybrid.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
@@ -59,9 +61,9 @@ public:
     addHybridEvents(profile);
 
     environment_.job.report(readingDebugData, readingPart);
-    tasks_.add([&](unsigned) { symbolized_->tree = StackTree(profile); });
     listWanted();
     mapAll();
+    tasks_.add([this](unsigned thread) { buildTree(thread); });
     resolveAndPlace();
     logKallsyms();
     return symbolized_;
@@ -76,13 +78,43 @@ public:
   }
 
 private:
+  /// This runs while other threads resolve the recorded locations.
+  void buildTree(unsigned thread) {
+    Profile& profile = symbolized_->profile;
+    std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
+    if (!environment_.asRecorded)
+      derived = restoreFrames(
+          profile, *mappedBinaries_, [this](LocationId id) { return addressOf(id); }, thread,
+          environment_.job.stop);
+    symbolized_->tree = StackTree(profile.stacks, profile.locations.size() + derived.size());
+  }
+
+  void resolveDerivedLocations() {
+    Table<LocationId, Location>& locations = symbolized_->profile.locations;
+    const std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
+    const size_t first = resolutions_.size();
+    for (const DerivedLocation& location : derived) {
+      const ElfImage& image = mappedBinaries_->objects[location.object]->binary()->runtime();
+      const FileOffset offset = image.offsetOf(location.addresses.front()).value_or(FileOffset());
+      if (indexOf(resolutions_.add({})) == locations.size())
+        locations.add({.object = location.object, .position = raw(offset)});
+    }
+    for (size_t index = 0; index < derived.size(); ++index)
+      tasks_.add([&, index](unsigned thread) {
+        resolutions_[LocationId{static_cast<uint32_t>(first + index)}] = resolveDerived(
+            derived[index], *mappedBinaries_->objects[derived[index].object]->binary(), thread);
+      });
+    tasks_.wait();
+  }
+
   void resolveAndPlace() {
     resolveAll();
     tasks_.wait();
     early_.moveInto(resolutions_);
+    resolveDerivedLocations();
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
-    for (const LocationId id : symbolized_->profile.locations.ids()) useRecordedFrames(id);
+    for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
     dropFrames(*symbolized_, environment_.job.stop);
   }
@@ -102,6 +134,12 @@ private:
       const std::shared_ptr<const MappedBinary> mapped = mapper_.map(machine, object, recordedAt, tasks_);
       const auto address = mapped->place(position, {});
       return address ? mapped->binary()->unwindRule(*address) : std::nullopt;
+    };
+    options.endsCall = [&](const Machine& machine, const Object& object, uint64_t position) {
+      const std::shared_ptr<const MappedBinary> mapped = mapper_.map(machine, object, recordedAt, tasks_);
+      const auto address = mapped->place(position, {});
+      if (!address || !code::canDecode(mapped->binary()->runtime())) return std::optional<bool>();
+      return std::optional(code::followsCall(mapped->binary()->runtime(), raw(*address) + 1));
     };
     // Early lookups work only for a single profile, because merging changes the location ids.
     if (symbolized_->paths.size() == 1)
@@ -130,9 +168,10 @@ private:
   void listWanted() {
     const Profile& profile = symbolized_->profile;
     symbolized_->mappedBinaries = mappedBinaries_;
-    resolutions_ = Table<LocationId, Resolution>(profile.locations.size());
+    resolutions_ =
+        Table<LocationId, Resolution>(profile.locations.size() - mappedBinaries_->derivedLocations.size());
     wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
-    for (const LocationId id : profile.locations.ids())
+    for (const LocationId id : resolutions_.ids())
       if (const RecordedFrames* recorded = recordedFramesOf(id);
           recorded == nullptr || recorded->symbolOffset || !hasLines(*recorded))
         wanted_[profile.locations[id].object].push_back(id);
@@ -184,6 +223,25 @@ private:
     for (const auto& [size, id] : bySize) tasks_.add([this, id = id](unsigned) { resolveObject(id); });
   }
 
+  std::optional<uint64_t> positionOf(LocationId id) const {
+    const RecordedFrames* recorded = recordedFramesOf(id);
+    if (recorded != nullptr && !recorded->hasPosition) return std::nullopt;
+    return symbolized_->profile.locations[id].position;
+  }
+
+  /// The location's object must have been mapped.
+  std::optional<ElfAddress> addressOf(LocationId id) const {
+    const ObjectId object = symbolized_->profile.locations[id].object;
+    const MappedBinary& mapped = *mappedBinaries_->objects[object];
+    if (const RecordedFrames* recorded = recordedFramesOf(id);
+        recorded != nullptr && recorded->symbolOffset && !recorded->frames.empty())
+      if (const auto address = mapped.placeBySymbol(recorded->frames.back().function, *recorded->symbolOffset,
+                                                    recorded->inPage))
+        return address;
+    const std::optional<uint64_t> position = positionOf(id);
+    return position ? mapped.place(*position, mappedBinaries_->mappings[object]) : std::nullopt;
+  }
+
   void resolveObject(ObjectId object) {
     const MappedBinary& mapped = *mappedBinaries_->objects[object];
     const Binary* binary = mapped.binary().get();
@@ -193,20 +251,11 @@ private:
     size_t placed = 0;
     for (const LocationId id : wanted_[object]) {
       if (early_.has(id)) continue;
-      const RecordedFrames* recorded = recordedFramesOf(id);
-      std::optional<uint64_t> position;
-      if (recorded == nullptr || recorded->hasPosition)
-        position = symbolized_->profile.locations[id].position;
-      std::optional<ElfAddress> address;
-      if (recorded != nullptr && recorded->symbolOffset && !recorded->frames.empty())
-        address =
-            mapped.placeBySymbol(recorded->frames.back().function, *recorded->symbolOffset, recorded->inPage);
-      if (!address && position) address = mapped.place(*position, mappedBinaries_->mappings[object]);
-      if (address) {
+      if (const std::optional<ElfAddress> address = addressOf(id)) {
         byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
         ++placed;
       } else {
-        resolutions_[id] = mapped.resolveWithoutBinary(position, *mappedBinaries_->kallsyms);
+        resolutions_[id] = mapped.resolveWithoutBinary(positionOf(id), *mappedBinaries_->kallsyms);
       }
     }
     resolved_ += wanted_[object].size() - placed;

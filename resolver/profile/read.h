@@ -17,6 +17,8 @@ struct ReadOptions {
   bool keepTimes = false;
   /// Returns the rule for a position in an object, to unwind `--call-graph dwarf`. Called once per location.
   std::function<std::optional<UnwindRule>(const Machine&, const Object&, uint64_t position)> unwindRule;
+  /// Tells whether a position is the last byte of a call, if its code is at hand. Called once per location.
+  std::function<std::optional<bool>(const Machine&, const Object&, uint64_t position)> endsCall;
   /// Called when the first frame in an object is read, so that its binary can be opened in parallel.
   std::function<void(const Machine&, const Object&)> onObject;
   /// Called with the fraction read so far, if the input's size is known.

@@ -2,12 +2,64 @@
 
 #include "resolver/support/error.h"
 #include "server/cli/context.h"
+#include "server/sources/file_kinds.h"
 #include "server/text/labels.h"
 #include "server/views/annotations.h"
+#include "server/views/call_target.h"
 #include "server/wire/wire.h"
 
 namespace heatline::cli {
 namespace {
+
+/// A whole file, or some of its functions.
+struct Excerpt {
+  std::string path;
+  /// The first and last line of each function, in today's text. It is empty for the whole file.
+  std::map<uint32_t, uint32_t> functions;
+
+  bool holds(uint32_t line) const {
+    return functions.empty() || std::ranges::any_of(functions, [line](const auto& range) {
+             return range.first <= line && line <= range.second;
+           });
+  }
+};
+
+Excerpt excerptOf(const ViewContext& view, const CallTarget& target) {
+  Excerpt excerpt;
+  for (const FunctionId function : target.functions) {
+    const SourceLocation head = view.locationOf(function);
+    const TextPointer text = head.line ? view.documents.todayOf(head.path) : nullptr;
+    if (!text || *head.line > text->lineCount()) continue;
+    if (!excerpt.path.empty() && excerpt.path != head.path)
+      throw Error("there are such functions in both {} and {}", excerpt.path, head.path)
+          .withRemedy("name one as FILE:LINE");
+    excerpt.path = head.path;
+    uint32_t& last = excerpt.functions[*head.line] = text->outline().endOfBlock(*head.line);
+    // The outline follows braces and indentation, which not every function's text has.
+    if (const FileStats* file = view.file(head.path))
+      for (const LineStats& row : last == *head.line ? std::span(file->lines) : std::span<const LineStats>())
+        if (row.function == function && row.id != noId<LineId>)
+          last = std::max(last, view.locationOf(row.id).line.value_or(0));
+  }
+  if (excerpt.functions.empty())
+    throw Error("the source of {} ({}) cannot be shown", target.title,
+                view.locationOf(target.functions.front()).label)
+        .withRemedy("`heatline report -v` says why");
+  return excerpt;
+}
+
+Excerpt excerptOf(const Context& context, const ViewContext& view) {
+  const std::string& typed = context.options.target;
+  const auto [name, line] = splitLineNumber(typed);
+  // A program is often named like one of its functions.
+  const bool isFunction = !line && !isSourceFileName(typed) && view.file(realPath(typed)) == nullptr &&
+                          !functionsNamed(view.snapshot.frames(), typed).empty();
+  if (!isFunction && !context.sourcePaths(typed).empty()) return {context.sourcePath(typed)};
+  if (line) return excerptOf(view, targetAt(view, context.sourcePath(name), *line));
+  if (!isFunction && (isSourceFileName(typed) || typed.find('/') != typed.npos))
+    return {context.sourcePath(typed)};
+  return excerptOf(view, targetNamed(view, typed));
+}
 
 std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line) {
   if (line == nullptr) return std::vector<Cell>(6);
@@ -26,7 +78,7 @@ std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line
 }
 
 void printListing(const Context& context, const ViewContext& view, const SourceText& text,
-                  const Annotations& annotations) {
+                  const Excerpt& excerpt, const Annotations& annotations) {
   std::map<uint32_t, const LineAnnotation*> lines;
   std::map<uint32_t, std::string> functions;
   for (const LineAnnotation& line : annotations.lines) lines[line.line] = &line;
@@ -37,6 +89,7 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
   std::vector<std::vector<Cell>> rows;
   bool isSkipping = false;
   for (uint32_t number = 1; number <= text.lineCount(); ++number) {
+    if (!excerpt.holds(number)) continue;
     const auto near = lines.lower_bound(number - std::min(number, reach));
     const bool isShown = !context.options.context || functions.contains(number) ||
                          (near != lines.end() && near->first <= uint64_t{number} + reach);
@@ -66,7 +119,8 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
 
 int annotate(Context& context) {
   const ViewContext view = context.load();
-  const std::string path = context.sourcePath(context.options.target);
+  const Excerpt excerpt = excerptOf(context, view);
+  const std::string& path = excerpt.path;
   const FileStats* file = view.file(path);
   if (file != nullptr && file->source->isWithheld)
     throw Error("{} is not named like a source file, and may be private", path)
@@ -75,7 +129,10 @@ int annotate(Context& context) {
     throw Error("{} is not on this machine", path).withRemedy("name its folder with --source-map FROM=TO");
   const TextPointer text = context.workspace.documents.todayOf(path);
   if (!text) throw Error("{} cannot be read, or is over 64 MiB", path);
-  const Annotations annotations = heatline::annotate(view, path);
+  Annotations annotations = heatline::annotate(view, path);
+  const auto isOutside = [&](const auto& annotation) { return !excerpt.holds(annotation.line); };
+  std::erase_if(annotations.lines, isOutside);
+  std::erase_if(annotations.functions, isOutside);
   if (context.options.json) {
     printJsonObject([&](protocol::JsonText& out) {
       out["file"].string(path);
@@ -95,7 +152,7 @@ int annotate(Context& context) {
                                                              : file != nullptr && !file->lines.empty()
                                                                  ? "has no samples on its present lines"
                                                                  : "has no samples");
-  if (!isBare) printListing(context, view, *text, annotations);
+  if (!isBare) printListing(context, view, *text, excerpt, annotations);
   context.printClosing(view);
   return 0;
 }

@@ -13,8 +13,22 @@ using protocol::Json;
 
 Json callJson(const Item& item) {
   Json json{{"name", readableName(item.symbol)}, {"count", wire::of(item.count)}, {"inlined", item.inlined}};
+  if (item.recursive) json["recursive"] = true;
   if (item.location.line) json.update({{"file", item.location.path}, {"line", *item.location.line}});
+  if (item.restored) json["restored"] = wire::of(item.restored);
+  if (!item.via.empty()) json["via"] = item.via;
+  for (const Item& line : item.lines)
+    if (line.location.line)
+      json["lines"].push_back(
+          {{"file", line.location.path}, {"line", *line.location.line}, {"count", wire::of(line.count)}});
   return json;
+}
+
+std::string markOf(const Item& item) {
+  if (!item.via.empty()) return "via " + cutEnd(item.via, 30);
+  if (item.recursive) return "recursion";
+  if (item.isMostlyRestored()) return "restored";
+  return item.inlined ? "inlined call" : "";
 }
 
 std::vector<Cell> callCells(const Item& item, size_t depth) {
@@ -22,8 +36,8 @@ std::vector<Cell> callCells(const Item& item, size_t depth) {
           {bar(item.share), Style::Heat3},
           {numberLabel(item.count.samples)},
           {std::string(2 * depth, ' ') + item.text},
-          {item.inlined ? "inlined call" : "", Style::Dim},
-          {item.location.label, Style::Place}};
+          {markOf(item), Style::Dim},
+          {item.isSpread() ? "" : item.location.label, Style::Place}};
 }
 
 /// The tree of a target's callers or callees.
@@ -45,13 +59,17 @@ public:
   void addRows(std::vector<std::vector<Cell>>& rows, const std::vector<std::string>& path = {}) const {
     for (const Item& item : itemsAt(path)) {
       rows.push_back(callCells(item, path.size()));
+      for (Item line : item.isSpread() ? item.lines : std::vector<Item>()) {
+        line.text = "· " + line.text;
+        rows.push_back(callCells(line, path.size() + 1));
+      }
       if (path.size() + 1 < options_.depth) addRows(rows, longer(path, item));
     }
   }
 
 private:
   std::vector<Item> itemsAt(const std::vector<std::string>& path) const {
-    return callItems(view_, target_, direction_, path, options_.limit);
+    return callItems(view_, target_, {direction_, path, options_.ownCode}, options_.limit);
   }
 
   static std::vector<std::string> longer(std::vector<std::string> path, const Item& item) {
@@ -103,7 +121,7 @@ int callers(Context& context) {
   for (const Item& item : path) pathRows.push_back(callCells(item, 0));
   print("Callers of ", callerRows);
   print("Callees of ", calleeRows);
-  if (path.size() > 1) print("The hottest path from ", pathRows);
+  if (path.size() > 1 || (!path.empty() && path.front().recursive)) print("The hottest path from ", pathRows);
   context.printClosing(view);
   return 0;
 }

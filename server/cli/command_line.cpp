@@ -64,6 +64,7 @@ void addSampleOptions(CLI::App& command, Options& options) {
   command.add_option("--to", options.to, "Only until this long after the first sample")->type_name("SECONDS");
   command.add_option("--through", options.through, "Only stacks through this function")
       ->type_name("FUNCTION");
+  command.add_flag("--as-recorded", options.asRecorded, "Restore no frames from call sites");
 }
 
 void addTableOptions(CLI::App& command, Options& options) {
@@ -167,8 +168,8 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
   runs[&addRecord(app, options)] = record;
   add("report", "List the hottest lines and functions", report,
       [&](CLI::App& command) { addBaselineOptions(command, options); });
-  add("annotate", "Print a source file with its counts", annotate, [&](CLI::App& command) {
-    addTarget(command, "FILE", "A source file, or the end of its path");
+  add("annotate", "Print a source file or a function with its counts", annotate, [&](CLI::App& command) {
+    addTarget(command, "TARGET", "FILE, FUNCTION or FILE:LINE; the end of a file's path is enough");
     command
         .add_option("-C,--context", options.context, "Print only this many lines around those with samples")
         ->type_name("N");
@@ -179,6 +180,8 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     command.add_option("--depth", options.depth, "How many levels to list (default: 1)")
         ->type_name("N")
         ->check(CLI::Range(1, 16).description(""));
+    command.add_flag("--own-code", options.ownCode,
+                     "List only callers in this folder, past any library frames");
   });
   add("resolve", "Turn addresses into functions and source lines", resolve, [&](CLI::App& command) {
     command
@@ -224,7 +227,7 @@ void addGenerateOption(CLI::App& app) {
       ->check(CLI::IsMember(&writers).description(""));
 }
 
-int serveStandardStreams() {
+int serveStandardStreams(std::optional<pid_t> editor) {
   // Whatever a library prints must not reach the client.
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -232,7 +235,7 @@ int serveStandardStreams() {
   // Left alone, malloc keeps more after large loads: 38 MiB against 23 once a small profile replaces a JVM's.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 20);
-  return lsp::serve(STDIN_FILENO, output.get());
+  return lsp::serve(STDIN_FILENO, output.get(), editor);
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
@@ -256,9 +259,10 @@ int runCommandLine(int count, char** arguments) try {
   app.footer("Build with -g, and start with `heatline record ./app`.");
   app.require_subcommand(0, 1);
   const std::map<const CLI::App*, Subcommand> runs = addSubcommands(app, options);
-  app.add_subcommand("serve", "Be an editor's language server")
-      ->add_flag("--stdio")
-      ->description("Use standard input and output, as it always does");
+  CLI::App* const serve = app.add_subcommand("serve", "Be an editor's language server");
+  serve->add_flag("--stdio")->description("Use standard input and output, as it always does");
+  std::optional<pid_t> editor;
+  serve->add_option("--clientProcessId", editor, "Exit when this process ends")->type_name("PID");
   try {
     app.parse(ownArguments({arguments + std::min(count, 1), arguments + count}, app, options));
     if (app.got_subcommand("record") && options.program.empty() && options.attachTo.empty() &&
@@ -275,7 +279,7 @@ int runCommandLine(int count, char** arguments) try {
     return 2;
   }
   const auto run = runs.find(app.get_subcommands().front());
-  if (run == runs.end()) return serveStandardStreams();
+  if (run == runs.end()) return serveStandardStreams(editor);
   runAndExit(run->second, options);
 } catch (const std::exception& error) {
   fmt::print(stderr, "heatline: {}\n", printable(error.what()));

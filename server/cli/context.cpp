@@ -31,6 +31,7 @@ PathConfig pathConfigOf(const Options& options) {
                          .workspace = {realPath(".")},
                          .download = options.debuginfod}};
   pathConfig.useCache = !options.noCache;
+  pathConfig.asRecorded = options.asRecorded;
   for (const std::string& path : options.binaries)
     pathConfig.search.binaries.push_back(existingPath(path, "--binary"));
   for (const std::string& path : options.debugDirs)
@@ -86,12 +87,17 @@ std::optional<ViewContext> Context::loadIfAny() {
   }
 }
 
-std::string Context::sourcePath(const std::string& typed) const {
-  if (identityOf(typed)) return realPath(typed);
+std::vector<std::string> Context::sourcePaths(const std::string& typed) const {
+  if (identityOf(typed)) return {realPath(typed)};
   std::vector<std::string> matches;
   const Shown& shown = workspace.shown;
   for (const auto& [path, file] : shown.comparison ? shown.comparison->files() : shown.snapshot->files)
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
+  return matches;
+}
+
+std::string Context::sourcePath(const std::string& typed) const {
+  const std::vector<std::string> matches = sourcePaths(typed);
   if (matches.empty()) throw Error("there is no file {}, here or in the profile", typed);
   if (matches.size() > 1)
     throw Error("{} could be {}", typed, fmt::join(matches, " or ")).withRemedy("name one of them");

@@ -34,7 +34,9 @@ public:
   /// was named either, ./perf.data if that exists.
   std::optional<ViewContext> loadIfAny();
 
-  /// Resolves a path on disk, or the suffix of exactly one path in the profile. Throws Error otherwise.
+  /// Returns the file at a path on disk, or else the paths in the profile that end in `typed`.
+  std::vector<std::string> sourcePaths(const std::string& typed) const;
+  /// Throws Error unless sourcePaths() has exactly one.
   std::string sourcePath(const std::string& typed) const;
 
   /// These print the first line of a text output, and the closing problems and coverage.

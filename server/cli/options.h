@@ -19,6 +19,7 @@ struct Options {
   std::optional<int32_t> pid, tid;
   std::string command, through;
   std::optional<double> from, to, drift;
+  bool asRecorded = false;
 
   std::vector<std::string> binaries, debugDirs, sourceMap;
   std::string sysroot, kallsyms;
@@ -33,6 +34,7 @@ struct Options {
 
   std::optional<uint32_t> context;
   unsigned depth = 1;
+  bool ownCode = false;
   bool variables = false, commands = false;
   std::string output, format;
   bool force = false, clear = false;

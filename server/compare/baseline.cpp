@@ -61,7 +61,7 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
   if (std::string& through = summing.filter.function; through.starts_with('#'))
     for (const FunctionId now : functionsNamed(after.frames(), after.filter.function))
       if (const FunctionId old = correspondence.oldFunctions()[now]; old != noId<FunctionId>)
-        through = symbolized.frames.keyOf(old);
+        through = symbolized.frames.keyOf(old) + (through.ends_with('*') ? "*" : "");
 
   Snapshot snapshot = takeSnapshot(std::move(baseline), summing);
   if (!snapshot.heat.all && (summing.filter.pid || summing.filter.tid))

@@ -53,8 +53,11 @@ Json inlayHints(Session& session, const protocol::RangeParams& params) {
   Json hints = Json::array();
   // Diagnostics already show the counts, so hints would repeat them.
   if (session.workspace.viewOptions.diagnostics) return hints;
+  const auto& [start, end] = params.range;
   for (const auto& [position, label] : labelsAtLineEnds(session, params.uri, false))
-    if (position["line"] >= params.range.start.line && position["line"] <= params.range.end.line)
+    // A client that asks in pieces ends each at the start of the next one's first line.
+    if (const std::pair at(position["line"].get<uint32_t>(), position["character"].get<uint32_t>());
+        at >= std::pair(start.line, start.character) && at <= std::pair(end.line, end.character))
       hints.push_back({{"position", position}, {"label", label}, {"paddingLeft", true}});
   return hints;
 }

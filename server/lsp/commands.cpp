@@ -87,11 +87,21 @@ private:
 
   void copy(Argument text) { session_.show(Session::Level::Info, text.value_or("")); }
 
+  /// A client that cannot open the place is told it.
   void open(const SourceLocation& location) {
+    const auto tell = [this, place = location.label + "  " + location.code] {
+      session_.show(Session::Level::Info, place);
+    };
+    if (!session_.capabilities.showDocument) return tell();
     const Json start{{"line", *location.line - 1}, {"character", 0}};
-    session_.client.request("window/showDocument", {{"uri", session_.uriOf(location.path)},
-                                                    {"takeFocus", true},
-                                                    {"selection", {{"start", start}, {"end", start}}}});
+    session_.client.request("window/showDocument",
+                            {{"uri", session_.uriOf(location.path)},
+                             {"takeFocus", true},
+                             {"selection", {{"start", start}, {"end", start}}}},
+                            [tell](const Json& result) {
+                              if (protocol::Fields(result, "result").find({"success"}).json() == false)
+                                tell();
+                            });
   }
 
   Session& session_;

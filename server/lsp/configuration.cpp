@@ -86,6 +86,8 @@ const std::vector<Setting>& allSettings() {
       setting(
           "cache", false, [](auto& in) -> auto& { return in.selection.pathConfig.useCache; }, flag),
       setting(
+          "asRecorded", false, [](auto& in) -> auto& { return in.selection.pathConfig.asRecorded; }, flag),
+      setting(
           "event", true, [](auto& in) -> auto& { return in.selection.event; },
           [](const Fields& fields, const Selection&) { return fields.text(); }),
       setting(

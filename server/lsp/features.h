@@ -5,8 +5,9 @@
 /// Each add function registers one feature's handlers and listeners, and has a file of its own.
 namespace heatline::lsp {
 
-void addLifecycle(Session& session, std::function<void(int)> exit);
+void addLifecycle(Session& session, std::function<void(int)> exit, std::optional<pid_t> editor);
 void addDocuments(Session& session);
+void addRecording(Session& session);
 void addSourceWatching(Session& session);
 void addProfiles(Session& session);
 void addAnnotations(Session& session);

@@ -36,14 +36,27 @@ public:
     initial_.selection.pathConfig.search.workspace = roots();
     complain(readSettings(params.settings, initial_));
     configured_ = initial_;
-    // In a container the editor's process cannot be seen at all.
-    if (params.processId && *params.processId > 0 && isAlive(*params.processId))
-      session_.loop.every(std::chrono::seconds(2), [this, parent = *params.processId] {
-        if (!isAlive(parent)) exit_(1);
-      });
+    exitWith(params.processId);
     session_.choose(initial_);
     return {{"capabilities", serverCapabilities(params.capabilities)},
             {"serverInfo", {{"name", "heatline"}, {"version", version}}}};
+  }
+
+  /// Ends the server when the editor's process ends. In a container that process cannot be seen at all.
+  void exitWith(std::optional<pid_t> editor) {
+    if (editor && *editor > 0 && isAlive(*editor))
+      session_.loop.every(std::chrono::seconds(2), [this, process = *editor] {
+        if (!isAlive(process)) exit_(1);
+      });
+  }
+
+  /// A client whose settings are pulled need not tell of their changes unless the server has registered.
+  void followSettings() {
+    if (session_.capabilities.configuration && session_.capabilities.configurationRegistration) {
+      const Json registration{{"id", "settings"}, {"method", "workspace/didChangeConfiguration"}};
+      session_.client.request("client/registerCapability", {{"registrations", Json::array({registration})}});
+    }
+    pullSettings();
   }
 
   void pullSettings() {
@@ -94,13 +107,14 @@ private:
 
 }  // namespace
 
-void addLifecycle(Session& session, std::function<void(int)> exit) {
+void addLifecycle(Session& session, std::function<void(int)> exit, std::optional<pid_t> editor) {
   using namespace protocol;
   const auto lifecycle = std::make_shared<Lifecycle>(session, std::move(exit));
+  lifecycle->exitWith(editor);
   Endpoint& client = session.client;
   client.onRequest<InitializeParams>(
       "initialize", [=](const InitializeParams& params) { return lifecycle->initialize(params); });
-  client.onNotification<NoParams>("initialized", [=](NoParams) { lifecycle->pullSettings(); });
+  client.onNotification<NoParams>("initialized", [=](NoParams) { lifecycle->followSettings(); });
   client.onNotification<Fields>("workspace/didChangeConfiguration", [=](const Fields& params) {
     const Fields settings = params.find({"settings", "heatline"});
     settings.isNull() ? lifecycle->pullSettings() : lifecycle->configure(settings);

@@ -20,8 +20,9 @@ Json callsJson(Session& session, const protocol::CallsParams& params, Direction 
   const FunctionId hottest = *std::ranges::max_element(
       target.functions, {}, [&](FunctionId id) { return view.snapshot.heat.functions[id].total.weight; });
   return {{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
-          {"function", view.snapshot.frames().keyOf(hottest)},
-          {"items", itemsJson(callItems(view, target, direction, params.path, callLimit), session)}};
+          {"function", view.snapshot.frames().keyOfInstances(hottest)},
+          {"items",
+           itemsJson(callItems(view, target, {direction, params.path, params.ownCode}, callLimit), session)}};
 }
 
 }  // namespace

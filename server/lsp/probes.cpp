@@ -59,7 +59,9 @@ JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
               reason.empty() ? "All of these lines have changed since the build." : reason);
 }
 
-Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line, const std::string& verb) {
+Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line,
+                    const protocol::ClientCapabilities& client) {
+  const char* const verb = client.draws ? "Copy" : "Show";
   Json actions = Json::array();
   for (const PlacedProbes& placed : lines) {
     if (placed.line != line + 1) continue;
@@ -67,9 +69,8 @@ Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line, const
       for (const ProbeCommand& command : probeCommands(*binary, *probe)) {
         const std::string where = placed.builds.size() > 1 ? " in " + printable(binary->path) : "";
         const std::string title = fmt::format("{} {} for this line{}", verb, command.label, where);
-        actions.push_back(
-            {{"title", title},
-             {"command", {{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}}}});
+        const Json copy{{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}};
+        actions.push_back(client.codeActionLiterals ? Json{{"title", title}, {"command", copy}} : copy);
       }
   }
   return actions;
@@ -205,7 +206,7 @@ void addProbes(Session& session) {
           session.activate(uri);
           reply(
               codeActionsFor(placeProbes(probes, session.workspace.documents, session.workspace.viewOptions),
-                             line, session.capabilities.draws ? "Copy" : "Show"));
+                             line, session.capabilities));
         };
         const std::string path = session.activate(params.uri);
         if (const Probes* known = params.wantsKinds ? nullptr : marks->known(params.uri))

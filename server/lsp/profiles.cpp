@@ -114,18 +114,6 @@ void listProfiles(Session& session, const Reply& reply) {
       Session::failing(reply));
 }
 
-Json recordCommand(Session& session, const std::string& command) {
-  // The watched profile is written over only if it is perf's own.
-  const auto& watched = session.reloads.profiles();
-  const std::filesystem::path root = session.workspace.roots().front();
-  const std::filesystem::path output =
-      watched.size() == 1 && watched.front().filename() == "perf.data" ? watched.front() : root / "perf.data";
-  if (!session.workspace.selection().profiles.empty()) session.reloads.await(output);
-  Json result{{"commandLine", recordCommandLine(command, output)}, {"cwd", root.native()}};
-  if (const auto refusal = whyPerfIsRefused()) result["refusal"] = *refusal;
-  return result;
-}
-
 }  // namespace
 
 std::vector<std::string> statusSummary(const Session& session) {
@@ -198,9 +186,6 @@ void addProfiles(Session& session) {
       });
   client.onSlowRequest<NoParams>("heatline/stopComparing", [&](NoParams, const Reply& reply) {
     stopComparing(session, reply.stop(), replyingWithStatus(session, reply));
-  });
-  client.onRequest<RecordParams>("heatline/recordCommand", [&](const RecordParams& params) {
-    return recordCommand(session, params.command);
   });
 
   session.viewListeners.emplace_back([&, told = Json()]() mutable {

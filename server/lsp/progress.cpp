@@ -9,7 +9,9 @@ namespace heatline::lsp {
 
 ProgressReports::ProgressReports(protocol::Endpoint& client, Loop& loop) : client_(client), loop_(loop) {
   struct TokenParams {
-    explicit TokenParams(const protocol::Fields& fields) : token(fields["token"].text()) {}
+    // A token may be an integer too, but ours are strings.
+    explicit TokenParams(const protocol::Fields& fields)
+        : token(fields["token"].json().is_number_integer() ? "" : fields["token"].text()) {}
     std::string token;
   };
   client.onNotification<TokenParams>("window/workDoneProgress/cancel", [this](const TokenParams& params) {

@@ -6,7 +6,7 @@
 
 namespace heatline::lsp {
 
-int serve(int input, int output) {
+int serve(int input, int output, std::optional<pid_t> editor) {
   Loop loop;
   int status = 1;
   const auto exit = [&](int code) {
@@ -21,9 +21,9 @@ int serve(int input, int output) {
       [&] { client.receive({protocol::Frame::Kind::Body, R"({"method": "exit"})"}); });
 
   Session session(loop, client);
-  addLifecycle(session, exit);
-  for (const auto add : {addDocuments, addSourceWatching, addProfiles, addAnnotations, addHover, addLists,
-                         addFlameGraph, addAddresses, addProbes, addCommands})
+  addLifecycle(session, exit, editor);
+  for (const auto add : {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover,
+                         addLists, addFlameGraph, addAddresses, addProbes, addCommands})
     add(session);
   loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;

@@ -127,6 +127,10 @@ Json itemJson(const Item& item, const Session& session) {
   addLocation(json, item.location, session);
   if (!item.function.empty()) json["function"] = item.function;
   if (item.inlined) json["inlined"] = true;
+  if (item.recursive) json["recursive"] = true;
+  if (item.restored) json["restored"] = wire::of(item.restored);
+  if (!item.via.empty()) json["via"] = item.via;
+  if (item.isSpread()) json["lines"] = itemsJson(item.lines, session);
   return json;
 }
 

@@ -9,7 +9,7 @@ Environment environmentFor(const PathConfig& pathConfig, SourceHistory& history,
   const SearchPaths& search = pathConfig.search;
   const auto locator =
       std::make_shared<SourceLocator>(search.workspace, pathConfig.sourceMap, search.sysroot, job.stop);
-  return {search, sourceCallbacks(locator, history), job};
+  return {search, sourceCallbacks(locator, history), job, pathConfig.asRecorded};
 }
 
 std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<double> to) {

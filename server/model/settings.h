@@ -18,6 +18,8 @@ struct PathConfig {
   SourceMap sourceMap;
   /// Whether old source texts are looked for in the cache, and stored there.
   bool useCache = true;
+  /// See Environment.
+  bool asRecorded = false;
   bool operator==(const PathConfig&) const = default;
 };
 

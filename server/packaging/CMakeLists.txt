@@ -26,16 +26,18 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${CMAKE_INSTALL_DOCDIR}
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md
   DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT common OPTIONAL)
 
-# The same objects, linked so that they need only glibc. Every library that is not glibc's comes from its archive.
+# The same objects, linked so that they need only glibc. Other libraries come from their archives, except Zydis, of which
+# Debian has none. It is shipped beside the program.
 add_executable(heatline_portable EXCLUDE_FROM_ALL ../main.cpp fmt.cpp)
 set(ours heatline_server heatline_resolver heatline_profile heatline_protocol)
 add_dependencies(heatline_portable ${ours})
 list(TRANSFORM ours REPLACE ".+" "$<TARGET_FILE:\\0>")
 target_include_directories(heatline_portable PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(heatline_portable PRIVATE ${ours} ${IBERTY_LIBRARY}
+target_link_libraries(heatline_portable PRIVATE ${ours} ${IBERTY_LIBRARY} ${ZYDIS_LIBRARY}
   -Wl,-Bstatic dw elf deflate zstd lzma bz2 z md utf8proc pcre2-8 -Wl,-Bdynamic Threads::Threads ${CMAKE_DL_LIBS})
 # Hiding the archives' symbols keeps them from displacing those of libdebuginfod's own libelf and zlib.
 target_link_options(heatline_portable PRIVATE -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+set_target_properties(heatline_portable PROPERTIES BUILD_RPATH "$ORIGIN/../lib/heatline;$ORIGIN")
 install(PROGRAMS $<TARGET_FILE:heatline_portable> TYPE BIN RENAME heatline COMPONENT portable EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)

@@ -7,7 +7,8 @@ packages=(libiberty-dev libfmt-dev nlohmann-json3-dev libasio-dev libprotozero-d
   robin-map-dev libutf8proc-dev)
 lesser="libiberty"
 if [[ ${1:-} == --portable ]]; then
-  packages+=(libdw-dev libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libmd-dev libpcre2-dev libstdc++6)
+  packages+=(libdw-dev libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libbz2-dev libmd-dev libpcre2-dev
+    libzydis-dev libstdc++6)
   lesser="libiberty and elfutils (libdw and libelf)"
 fi
 

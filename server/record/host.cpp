@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
 #include "resolver/support/files.h"
 #include "resolver/support/words.h"
@@ -78,6 +79,13 @@ Error missingPerfError(const Host& host) {
   const std::string command = installCommand(host);
   if (command.empty()) return Error("perf is not installed").withRemedy("install your system's package perf");
   return Error("perf is not installed").withRemedy("run `{}{}`", host.isRoot ? "" : "sudo ", command);
+}
+
+bool isPerfOnSearchPath() {
+  const char* const path = std::getenv("PATH");
+  for (std::string_view rest = path != nullptr ? path : ""; !rest.empty();)
+    if (identityOf(std::filesystem::path(text::takeUntil(rest, ':')) / "perf")) return true;
+  return false;
 }
 
 std::optional<Error> refusalOf(const Host& host, const Words& perfOptions) {

@@ -30,6 +30,8 @@ struct Host {
 /// Says which command installs perf.
 Error missingPerfError(const Host& host);
 
+bool isPerfOnSearchPath();
+
 /// Returns why the kernel refuses such a recording, with the command that mends it, if a reason is known.
 /// A perf with capabilities of its own may work all the same.
 std::optional<Error> refusalOf(const Host& host, const Words& perfOptions);

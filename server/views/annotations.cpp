@@ -61,7 +61,7 @@ FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint
   const Frames& frames = view.snapshot.frames();
   const Sums& sums = view.snapshot.heat.definitions[frames.functions[id].definition];
   FunctionAnnotation annotation{
-      line, frames.keyOf(id),
+      line, frames.keyOfInstances(id),
       printable(replaceTemplateArguments(readableName(frames.functions[id].symbol), "<…>")), sums,
       fmt::format("function {} · self {}", percentLabel(view.share(sums.total)),
                   percentLabel(view.share(sums.self)))};

@@ -22,7 +22,7 @@ struct LineAnnotation {
 /// One definition, with all its template instances.
 struct FunctionAnnotation {
   uint32_t line;
-  /// The key and the name of the most expensive instance.
+  /// The key of all instances, and the name of the most expensive one.
   std::string key, name;
   Sums sums;
   std::string label;

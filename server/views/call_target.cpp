@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "resolver/heat/hottest.h"
 #include "resolver/support/error.h"
 #include "server/text/labels.h"
 
@@ -20,17 +21,32 @@ CallTarget targetOfFunctions(const ViewContext& view, std::vector<FunctionId> fu
   return {title, noId<LineId>, std::move(functions)};
 }
 
-std::vector<Call> callsOfTarget(const ViewContext& view, const CallTarget& target, Direction direction,
-                                std::span<const std::string> path) {
-  return callsOf(view.snapshot.symbolized(), view.snapshot.heat, {target.line, target.functions}, direction,
-                 path);
+std::vector<Call> callsOfTarget(const ViewContext& view, const CallTarget& target, const CallQuery& query) {
+  return callsOf(view.snapshot.symbolized(), view.snapshot.heat, {target.line, target.functions}, query);
 }
 
 Item callItem(const ViewContext& view, const Call& call, LineId line) {
   Item item = functionItem(view, call.function, call.count);
   if (line != noId<LineId>) item.location = view.locationOf(line);
   item.inlined = call.inlined;
+  item.restored = call.restored;
+  if (call.via != noId<FunctionId>)
+    item.via = functionLabel(view.snapshot.frames().functions[call.via].symbol);
   return item;
+}
+
+Item hotCallItem(const ViewContext& view, const HotCall& call, LineId line) {
+  Item item = functionItem(view, call.function, call.count);
+  if (line != noId<LineId>) item.location = view.locationOf(line);
+  item.inlined = call.inlined;
+  item.recursive = call.recursive;
+  return item;
+}
+
+Item callingLineItem(const ViewContext& view, const Item& caller, const Call::OnLine& on) {
+  const SourceLocation location = view.locationOf(on.line);
+  return {percentLabel(view.share(on.count)), location.code.empty() ? caller.text : location.code, location,
+          on.count, view.share(on.count)};
 }
 
 /// A line of today's text, as the profile knows it.
@@ -88,54 +104,48 @@ CallTarget targetNamed(const ViewContext& view, const std::string& name) {
   return targetOfFunctions(view, std::move(functions));
 }
 
-std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, Direction direction,
-                            std::span<const std::string> path, size_t limit) {
+std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, const CallQuery& query,
+                            size_t limit) {
   std::vector<Item> items;
-  for (const Call& call : callsOfTarget(view, target, direction, path)) {
+  for (const Call& call : callsOfTarget(view, target, query)) {
     if (limit != 0 && items.size() == limit) break;
-    items.push_back(callItem(view, call, call.lines.empty() ? noId<LineId> : call.lines.front()));
+    Item& item =
+        items.emplace_back(callItem(view, call, call.lines.empty() ? noId<LineId> : call.lines.front().line));
+    // gcc inlines the split-off part of a function back into it, which is no recursion.
+    item.recursive = !call.inlined && (std::ranges::count(target.functions, call.function) > 0 ||
+                                       std::ranges::count(query.path, item.function) > 0);
+    for (const Call::OnLine& on : call.lines)
+      if (query.direction == Direction::Callers &&
+          (limit == 0 || item.lines.size() < std::max<size_t>(limit, 2)))
+        item.lines.push_back(callingLineItem(view, item, on));
   }
   return items;
 }
 
 std::vector<Item> hottestPath(const ViewContext& view, const CallTarget& target) {
-  constexpr size_t longest = 24;
   std::vector<Item> items;
-  std::vector<std::string> path;
-  for (std::vector<FunctionId> seen = target.functions; path.size() < longest;) {
-    const std::vector<Call> calls = callsOfTarget(view, target, Direction::Callees, path);
-    // gcc inlines the split-off part of a function back into it.
-    const auto isOwnPart = [&](const Call& call) {
-      return call.inlined && !seen.empty() && call.function == seen.back();
-    };
-    const auto next = std::ranges::find_if(calls, [&](const Call& call) {
-      return std::ranges::count(seen, call.function) == 0 || isOwnPart(call);
-    });
-    // A callee below 5% ends the path, since a leaf's only callees are interrupts that hit it.
-    if (next == calls.end() || (!items.empty() && shareOf(next->count, items.back().count) < 0.05)) break;
-    path.push_back(view.snapshot.frames().keyOf(next->function));
-    if (!isOwnPart(*next))
-      items.push_back(callItem(view, *next, next->lines.empty() ? noId<LineId> : next->lines.front()));
-    seen.push_back(next->function);
-  }
+  for (const HotCall& call :
+       hottestPathOf(view.snapshot.symbolized(), view.snapshot.heat, {target.line, target.functions}))
+    items.push_back(hotCallItem(view, call, call.lines.empty() ? noId<LineId> : call.lines.front()));
   return items;
 }
 
 std::optional<Item> hottestCallee(const ViewContext& view, const std::string& path, uint32_t line) {
   const LineStats* row = cursorAt(view, path, line).row;
   const CallTarget target = row != nullptr ? CallTarget{"", row->id} : targetAt(view, path, line);
-  for (const Call& call : callsOfTarget(view, target, Direction::Callees, {}))
+  // A recursion may spend its time on the calling line itself, which is the answer if no call leads on.
+  std::optional<Item> here;
+  for (const HotCall& call :
+       hottestCallsOf(view.snapshot.symbolized(), view.snapshot.heat, {target.line, target.functions}))
     for (const LineId inside : call.lines) {
-      // A recursive call is the hottest line of its own callee, and would be followed for ever.
-      const bool isRecursion =
-          row != nullptr && call.function == row->function &&
-          std::ranges::any_of(callsOfTarget(view, {"", inside}, Direction::Callees, {}),
-                              [&](const Call& further) { return further.function == call.function; });
-      if (Item item = callItem(view, call, inside);
-          inside != target.line && !isRecursion && item.location.line)
-        return item;
+      Item item = hotCallItem(view, call, inside);
+      if (inside != target.line && item.location.line) return item;
+      if (inside == target.line && call.recursive) {
+        here = std::move(item);
+        break;
+      }
     }
-  return std::nullopt;
+  return here;
 }
 
 }  // namespace heatline

@@ -25,10 +25,10 @@ CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t l
 CallTarget targetNamed(const ViewContext& view, const std::string& name);
 
 /// See callsOf. A caller is located at its most expensive calling line, and a callee at its hottest line.
-std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, Direction direction,
-                            std::span<const std::string> path, size_t limit);
+std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, const CallQuery& query,
+                            size_t limit);
 
-/// Returns the target's most expensive callee, then that one's, and so on. No function comes twice.
+/// See hottestPathOf.
 std::vector<Item> hottestPath(const ViewContext& view, const CallTarget& target);
 
 /// Returns the next function on the hottest path whose source can be opened.

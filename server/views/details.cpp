@@ -84,12 +84,23 @@ void addCallSections(const ViewContext& view, const CallTarget& target, Details&
   Details::Section inlined{"Inlined here"}, callees{"Calls"}, callers{"Called from"};
   const auto add = [](Details::Section& section, const Item& item, const char* mark) {
     if (section.entries.size() < entriesPerSection)
-      section.entries.push_back({item.figure, item.text, item.location.label, mark});
+      section.entries.push_back(
+          {item.figure, item.text, item.location.label, item.isMostlyRestored() ? "(restored)" : mark});
   };
-  for (const Item& item : callItems(view, target, Direction::Callees, {}, 4 * entriesPerSection))
+  for (const Item& item : callItems(view, target, {Direction::Callees}, 4 * entriesPerSection))
     add(item.inlined ? inlined : callees, item, "");
-  for (const Item& item : callItems(view, target, Direction::Callers, {}, entriesPerSection))
-    add(callers, item, item.inlined ? "(inlined)" : "");
+  std::vector<Item> callingLines;
+  for (const Item& caller : callItems(view, target, {Direction::Callers}, entriesPerSection)) {
+    if (caller.lines.empty()) callingLines.push_back(caller);
+    for (Item line : caller.lines) {
+      line.text = caller.text;
+      line.inlined = caller.inlined;
+      line.restored = caller.isMostlyRestored() ? line.count : Count();
+      callingLines.push_back(std::move(line));
+    }
+  }
+  std::ranges::stable_sort(callingLines, std::greater(), &Item::share);
+  for (const Item& item : callingLines) add(callers, item, item.inlined ? "(inlined)" : "");
   details.sections.insert(details.sections.end(), {inlined, callees, callers});
 }
 

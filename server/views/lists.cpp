@@ -48,7 +48,7 @@ Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& r
             view.share(count),
             row.sums};
   if (row.function != noId<FunctionId>) {
-    item.function = view.snapshot.frames().keyOf(row.function);
+    item.function = view.snapshot.frames().keyOfInstances(row.function);
     item.symbol = view.snapshot.frames().functions[row.function].symbol;
   }
   item.text = item.location.code.empty() ? functionLabel(item.symbol) : item.location.code;

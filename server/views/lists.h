@@ -22,6 +22,17 @@ struct Item {
   /// The key and the raw symbol of the function that it is, or is in; empty if there is none.
   std::string function, symbol;
   bool inlined = false;
+  /// Whether the call enters a function that is running already.
+  bool recursive = false;
+  /// In a list of calls: see Call. `via` is a printable name, or empty.
+  Count restored;
+  std::string via;
+  /// A caller's calling lines, each with its own count.
+  std::vector<Item> lines;
+
+  bool isMostlyRestored() const { return shareOf(restored, count) > 0.5; }
+  /// Whether `count` is spread over more than the one line in `location`.
+  bool isSpread() const { return !lines.empty() && (lines.size() > 1 || lines.front().count != count); }
 };
 
 /// In these a `limit` of 0 gives all. Without `everything`, each sample is charged to its innermost frame in

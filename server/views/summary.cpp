@@ -24,10 +24,10 @@ std::string filterLabel(const Snapshot& snapshot) {
   if (!filter.function.empty()) {
     const auto named = filter.function.starts_with('#') ? functionsNamed(snapshot.frames(), filter.function)
                                                         : std::vector<FunctionId>();
-    parts.push_back("through " + functionLabel(named.empty()
-                                                   ? filter.function
-                                                   : snapshot.frames().functions[named.front()].symbol,
-                                               40));
+    const std::string& symbol =
+        named.empty() ? filter.function : snapshot.frames().functions[named.front()].symbol;
+    parts.push_back("through " + functionLabel(symbol, 40) +
+                    (named.size() > 1 ? fmt::format(" and {} more", named.size() - 1) : ""));
   }
   return fmt::to_string(fmt::join(parts, ", "));
 }

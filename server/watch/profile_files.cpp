@@ -1,18 +1,14 @@
 #include "server/watch/profile_files.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
-#include <sstream>
 
 #include "resolver/profile/perf/reader.h"
 #include "resolver/profile/read.h"
 #include "resolver/support/error.h"
-#include "server/text/plain_text.h"
 
 namespace heatline {
 namespace {
@@ -27,19 +23,6 @@ std::optional<bool> hasWriter(const std::filesystem::path& path) try {
   return errno == EAGAIN ? std::optional(true) : std::nullopt;
 } catch (const Error&) {
   return std::nullopt;
-}
-
-long paranoiaLevel() {
-  return std::strtol(readWholeFile("/proc/sys/kernel/perf_event_paranoid", 64).value_or("").c_str(), nullptr,
-                     10);
-}
-
-bool isOnSearchPath(const char* program) {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
-  for (std::string folder; std::getline(folders, folder, ':');)
-    if (identityOf(std::filesystem::path(folder) / program)) return true;
-  return false;
 }
 
 }  // namespace
@@ -89,27 +72,6 @@ bool isBeingWritten(const std::filesystem::path& profile) {
   // A writer on another machine holds no descriptor here, and one that was killed never finishes.
   if (perf::isUnfinished(profile)) return quiet < std::chrono::seconds(writer ? 2 : 10);
   return !writer && quiet < std::chrono::milliseconds(500);
-}
-
-std::string recordCommandLine(const std::string& command, const std::filesystem::path& output) {
-  // DWARF unwinding gives stacks whatever the program was compiled with.
-  // Newer kernels refuse all stacks to a user who may not see kernel stacks, unless perf excludes those.
-  const bool isConfined = geteuid() != 0 && paranoiaLevel() >= 2;
-  return fmt::format("perf record --call-graph dwarf{} -F 999 -o {} -- {}",
-                     isConfined ? " --user-callchains" : "", shellQuoted(output.native()), command);
-}
-
-std::optional<std::string> whyPerfIsRefused() {
-  if (!isOnSearchPath("perf"))
-    return "perf is not installed. It is in the package linux-perf on Debian, linux-tools-generic on Ubuntu "
-           "and perf elsewhere.";
-  const long paranoid = paranoiaLevel();
-  if (paranoid <= 2 || geteuid() == 0) return std::nullopt;
-  return fmt::format(
-      "kernel.perf_event_paranoid is {}, which lets only root record. `sudo sysctl "
-      "kernel.perf_event_paranoid=2` "
-      "lets you record your own programs, and 1 the kernel's part in them too.",
-      paranoid);
 }
 
 }  // namespace heatline

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <stop_token>
-#include <string>
 #include <vector>
 
 #include "resolver/support/files.h"
@@ -20,11 +18,5 @@ std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(
 
 /// Whether a profiler has yet to finish this file.
 bool isBeingWritten(const std::filesystem::path& profile);
-
-/// A shell command that records `command`, which is shell text itself, into `output`.
-std::string recordCommandLine(const std::string& command, const std::filesystem::path& output);
-
-/// Explains why perf will not record for this user, and what to do. Returns nothing if perf should work.
-std::optional<std::string> whyPerfIsRefused();
 
 }  // namespace heatline

@@ -59,6 +59,7 @@ const std::map<uint64_t, std::vector<std::string>>& Binutils::chains() {
 }
 
 uint64_t Binutils::addressOf(const std::string& place) {
+  if (place.starts_with("0x")) return hexadecimal(place);
   for (const auto& [address, chain] : chains())
     if (!chain.empty() && chain.front() == place) return address;
   throw std::runtime_error(fmt::format("no instruction of {} is on {}", path_.string(), place));

@@ -1,6 +1,7 @@
 // make_recording OUTPUT BINARY [TID@]FILE:LINE[,FILE:LINE...]=SAMPLES...
 //
-// Writes a perf.data with known counts, for tests that cannot count on being allowed to run perf.
+// Writes a perf.data with known counts, for tests that cannot count on being allowed to run perf. An address
+// such as 0x1139 may stand for a FILE:LINE.
 #include <fstream>
 #include <iostream>
 #include <sstream>

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { type AddressLink, linksIn } from './address_links';
 import type { Context } from './context';
 import { type Choices, pick } from './picks';
 import type { AddressFrame, Candidate } from './protocol';
@@ -6,25 +7,7 @@ import type { Server } from './server';
 import { showSource } from './source';
 import { plain } from './text';
 
-// This pattern only finds an address in text; the server parses it. The forms are 0x1234, name+0x12/0x80,
-// ./prog(name+0x12), and the long bare numbers of perf script and the kernel.
-const addressPattern =
-  /[\w./-]{1,256}\([\w.]{0,256}\+0x[\da-f]+\)|(?:[\w./:-]{1,256}\+0x[\da-f]+(?:\/0x[\da-f]+)?|\b0x[\da-f]{4,16}|\b(?=\d*[a-f])[\da-f]{12,16})\b/gi;
-
-class AddressLink extends vscode.TerminalLink {
-  constructor(
-    readonly address: string,
-    startIndex: number,
-  ) {
-    super(startIndex, address.length, 'Go to the source of this address');
-  }
-}
-
-function linksIn(line: string): AddressLink[] {
-  return Array.from(line.matchAll(addressPattern), (match) => new AddressLink(match[0], match.index));
-}
-
-/** The selection, else the address around the cursor. */
+/** The selection, else the address of the cursor's line or, among several, the one around the cursor. */
 function addressAtCursor(): string | undefined {
   const editor = vscode.window.activeTextEditor;
   if (!editor) return undefined;
@@ -32,6 +15,7 @@ function addressAtCursor(): string | undefined {
   if (!selection.isEmpty && selection.isSingleLine) return document.getText(selection);
   const { line, character } = selection.active;
   const links = linksIn(document.lineAt(line).text);
+  if (links.length === 1) return links[0]?.address;
   return links.find(({ startIndex, length }) => startIndex <= character && character <= startIndex + length)?.address;
 }
 
@@ -66,7 +50,9 @@ async function goTo(server: Server, address: string | undefined): Promise<void> 
     return;
   }
   const frame =
-    frames.length === 1 ? frames[0] : await pick(`The frames at ${address}, innermost first`, frameChoices(candidates));
+    frames.length === 1
+      ? frames[0]
+      : await pick('The frames at this address, innermost first', frameChoices(candidates));
   if (frame) await showSource(frame);
 }
 

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { type Context, setCondition } from './context';
 import type { Item, Subject } from './protocol';
 import { type Row, rowOf, RowView } from './rows';
+import { listsEverything, onScope } from './scope';
 import { subjectOf } from './source';
 import { plain } from './text';
 
@@ -17,6 +18,18 @@ const looks = {
   callees: { title: 'Callees', icon: 'call-outgoing' },
 };
 
+function notesOn({ inlined, recursive, via, restored, count }: Item): string[] {
+  const isRestored = restored !== undefined && restored.samples * 2 > count.samples;
+  const notes = [via && `via ${via}`, inlined && 'inlined', recursive && 'recursion', isRestored && 'restored'];
+  return notes.filter((note) => typeof note === 'string');
+}
+
+function rowOfCallingLine(item: Item): Row {
+  const row = rowOf(item);
+  row.iconPath = new vscode.ThemeIcon('debug-stackframe-dot');
+  return row;
+}
+
 /** The tree of callers or callees. It is not a call hierarchy provider, because that would displace clangd's. */
 class CallTree {
   question: Question | undefined;
@@ -24,6 +37,7 @@ class CallTree {
 
   constructor(private readonly context: Context) {
     this.view = new RowView(context, 'calls', async () => (this.question ? this.rowsBelow(this.question, []) : []));
+    context.own(onScope(this.view.refresh.bind(this.view)));
     context.own(vscode.workspace.onDidChangeTextDocument(this.followEdit.bind(this)));
   }
 
@@ -37,18 +51,27 @@ class CallTree {
 
   private async rowsBelow(question: Question, path: string[]): Promise<Row[]> {
     const { direction, subject } = question;
-    const { title, items } = await this.context.server.request(`heatline/${direction}`, { ...subject, path });
+    const ownCode = !listsEverything();
+    const { title, items } = await this.context.server.request(`heatline/${direction}`, { ...subject, path, ownCode });
     if (path.length === 0) this.view.tree.message = plain(items.length > 0 ? title : `${title}: none were recorded.`);
     return items.map((item) => this.rowOfCall(question, path, item));
   }
 
   private rowOfCall(question: Question, path: string[], item: Item): Row {
-    const row = rowOf(item);
-    row.iconPath = new vscode.ThemeIcon(item.inlined ? 'fold' : looks[question.direction].icon);
+    const { lines = [] } = item;
+    const row = rowOf(item, notesOn(item));
+    // The caller's share must not stand beside just one of its lines.
+    if (lines.length > 0) {
+      row.label = item.label;
+      row.description = [`${lines.length} line${lines.length === 1 ? '' : 's'}`, ...notesOn(item)].join(' · ');
+    }
+    row.iconPath = new vscode.ThemeIcon(
+      item.recursive ? 'sync' : item.inlined ? 'fold' : looks[question.direction].icon,
+    );
     const id = item.function;
     if (id !== undefined) {
       row.collapsibleState = vscode.TreeItemCollapsibleState.Collapsed;
-      row.children = () => this.rowsBelow(question, [...path, id]);
+      row.children = async () => [...lines.map(rowOfCallingLine), ...(await this.rowsBelow(question, [...path, id]))];
     }
     return row;
   }

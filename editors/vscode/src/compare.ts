@@ -10,7 +10,7 @@ function group(label: string, items: Item[], icon: vscode.ThemeIcon): Row[] {
   if (items.length === 0) return [];
   const row = new Row(label, vscode.TreeItemCollapsibleState.Expanded);
   row.iconPath = icon;
-  row.children = () => items.map(rowOf);
+  row.children = () => items.map((item) => rowOf(item));
   return [row];
 }
 

@@ -35,7 +35,10 @@ function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
 }
 
 async function drawingOf(server: Server, inverted: boolean): Promise<ToPage | undefined> {
-  if (!server.hasProfile) return { kind: 'notice', text: server.failure ?? 'No profile is loaded.' };
+  if (!server.hasProfile) {
+    const isLoading = (server.status?.state ?? 'loading') === 'loading';
+    return { kind: 'notice', text: server.failure ?? (isLoading ? 'Loading the profile…' : 'No profile is loaded.') };
+  }
   try {
     return { kind: 'graph', graph: await server.request('heatline/flameGraph', { inverted }), inverted };
   } catch (error) {
@@ -49,14 +52,11 @@ function showBeside(panel: vscode.WebviewPanel, place: Place): Promise<void> {
   return showSource(place, { viewColumn: other?.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true });
 }
 
-function openPanel({ server, extension }: Context): vscode.WebviewPanel {
+function fillPanel({ server, extension }: Context, panel: vscode.WebviewPanel): void {
   const folder = vscode.Uri.joinPath(extension.extensionUri, 'dist');
-  const panel = vscode.window.createWebviewPanel('heatline.flame', 'Flame Graph', vscode.ViewColumn.Beside, {
-    enableScripts: true,
-    localResourceRoots: [folder],
-    retainContextWhenHidden: true,
-  });
   const { webview } = panel;
+  // A restored panel has the folder of the extension's version that opened it.
+  webview.options = { enableScripts: true, localResourceRoots: [folder] };
   let inverted = false;
   let newest = 0;
   let overdue = false;
@@ -72,24 +72,40 @@ function openPanel({ server, extension }: Context): vscode.WebviewPanel {
     inverted = message.inverted;
     return draw();
   };
-  const listeners = vscode.Disposable.from(webview.onDidReceiveMessage(receive), server.onOutdated(draw));
+  const listeners = vscode.Disposable.from(
+    webview.onDidReceiveMessage(receive),
+    server.onOutdated(draw),
+    server.onStatus(() => server.hasProfile || draw()),
+  );
   panel.onDidChangeViewState(() => overdue && draw());
   panel.onDidDispose(() => {
     newest++;
     listeners.dispose();
   });
   webview.html = pageOf(webview, folder);
-  return panel;
 }
 
 export function activateFlame(context: Context): void {
-  let panel: vscode.WebviewPanel | undefined;
+  const viewType = 'heatline.flame';
+  let shown: vscode.WebviewPanel | undefined;
+  const adopt = (panel: vscode.WebviewPanel): void => {
+    // VS Code restores a panel when it comes into view, by which time the command may have opened another.
+    shown?.dispose();
+    shown = panel;
+    panel.onDidDispose(() => (shown = undefined));
+    fillPanel(context, panel);
+  };
   context.command('flameGraph', () => {
-    if (panel) {
-      panel.reveal();
-      return;
-    }
-    panel = openPanel(context);
-    panel.onDidDispose(() => (panel = undefined));
+    const options = { retainContextWhenHidden: true };
+    if (shown) shown.reveal();
+    else adopt(vscode.window.createWebviewPanel(viewType, 'Flame Graph', vscode.ViewColumn.Beside, options));
   });
+  context.own(
+    vscode.window.registerWebviewPanelSerializer(viewType, {
+      deserializeWebviewPanel(panel) {
+        adopt(panel);
+        return Promise.resolve();
+      },
+    }),
+  );
 }

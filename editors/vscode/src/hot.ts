@@ -1,33 +1,24 @@
-import { type Context, setCondition } from './context';
+import type { Context } from './context';
 import type { Place } from './protocol';
 import { rowOf, RowView } from './rows';
+import { activateScope, listsEverything, onScope } from './scope';
 import { cursor, requireCursor, showSource } from './source';
 import { inform } from './text';
 
 function activateLists(context: Context): void {
-  let everything = false;
-  const views = (['hotLines', 'hotFunctions'] as const).map(
-    (name) =>
-      new RowView(context, name, async () => {
-        const { items } = await context.server.request(`heatline/${name}`, { everything });
-        return items.map(rowOf);
+  for (const name of ['hotLines', 'hotFunctions'] as const) {
+    const view = new RowView(context, name, async () => {
+      const { items } = await context.server.request(`heatline/${name}`, { everything: listsEverything() });
+      return items.map((item) => rowOf(item));
+    });
+    context.own(
+      onScope(() => {
+        view.tree.description = listsEverything() ? 'everything' : 'your code';
+        view.refresh();
       }),
-  );
-  const showEverything = (value: boolean): void => {
-    everything = value;
-    setCondition('everything', everything);
-    for (const view of views) {
-      view.tree.description = everything ? 'everything' : 'your code';
-      view.refresh();
-    }
-  };
-  showEverything(false);
-  context.command('showEverything', () => {
-    showEverything(true);
-  });
-  context.command('showOwnCode', () => {
-    showEverything(false);
-  });
+    );
+  }
+  activateScope(context);
   context.command('showSource', (place: Place) => showSource(place, { preserveFocus: true }));
 }
 
@@ -45,6 +36,8 @@ function activateSteps(context: Context): void {
     if (!item) inform('The path ends here: no samples lie in calls from this line.');
     else if (item.uri === undefined) inform(`The path leads to code without source: ${item.label} ${item.detail}`);
     else await showSource(item);
+    if (item?.recursive)
+      inform(`Recursion: this call enters ${item.text} again. Its innermost call spends its time here.`);
   });
 }
 

@@ -44,6 +44,7 @@ function menuOf({ status, hasProfile }: Server): Choices<Action> {
     ...status.problems.map(problemChoice),
     'Profile',
     commandChoice('record', 'Record…', 'record'),
+    commandChoice('debug-rerun', 'Record again', 'recordAgain'),
     commandChoice('folder-opened', 'Choose a profile…', 'chooseProfile'),
     ...(hasProfile ? viewChoices : []),
     ...serverChoices,

@@ -51,9 +51,16 @@ export interface Place {
 
 export interface Item extends Place {
   label: string;
+  figure: string;
+  text: string;
   detail: string;
   function?: string;
   inlined?: boolean;
+  recursive?: boolean;
+  count: { samples: number };
+  restored?: { samples: number };
+  via?: string;
+  lines?: Item[];
 }
 
 export interface Published {
@@ -105,6 +112,8 @@ export interface Flame extends Place {
   name: string;
   value: number;
   title: string;
+  /** Absent at the root. */
+  function?: string;
   inlined?: boolean;
   change?: number;
   children: Flame[];
@@ -129,6 +138,15 @@ export interface Calls {
   items: Item[];
 }
 
+export interface Recording {
+  /** The program and its arguments. */
+  arguments: string[];
+  cwd: string;
+  refusal?: string;
+  /** The shell command that ends the refusal. */
+  remedyCommand?: string;
+}
+
 type Nothing = Record<string, never>;
 
 /** Each request's parameters and result. */
@@ -141,8 +159,8 @@ export interface Requests {
   'heatline/hotLines': [{ everything: boolean }, { items: Item[] }];
   'heatline/hotFunctions': [{ everything: boolean }, { items: Item[] }];
   'heatline/nextHotLine': [Partial<Position> & { backwards: boolean }, Item | null];
-  'heatline/callers': [Subject & { path?: string[] }, Calls];
-  'heatline/callees': [Subject & { path?: string[] }, Calls];
+  'heatline/callers': [Subject & { path?: string[]; ownCode?: boolean }, Calls];
+  'heatline/callees': [Subject & { path?: string[]; ownCode?: boolean }, Calls];
   'heatline/hottestCallee': [Position, Item | null];
   'heatline/compare': [{ path?: string }, Status];
   'heatline/stopComparing': [Nothing, Status];
@@ -151,5 +169,5 @@ export interface Requests {
   'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
   'heatline/explain': [{ address?: string }, { text: string }];
   'heatline/probes': [Subject, { lines: ProbeLine[] }];
-  'heatline/recordCommand': [{ command: string }, { commandLine: string; cwd: string; refusal?: string }];
+  'heatline/recordCommand': [{ command: string }, Recording];
 }

@@ -1,39 +1,77 @@
 import * as vscode from 'vscode';
-import type { Context } from './context';
-import { plain } from './text';
+import { type Context, setCondition } from './context';
+import type { Recording } from './protocol';
+import { inform, plain } from './text';
 
 const lastCommandKey = 'recordedCommand';
+const taskType = 'heatline';
 
-/** Runs `perf record` where the user can see and stop it. The server notices the new profile by itself. */
+/** Quotes a word for sh. It also parts each `${`, which VS Code would take for a variable of its own, or a command. */
+function quoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`).replaceAll('${', () => `$''{`)}'`;
+}
+
+/** A task has a terminal to itself, in which nothing is typed, and which keeps the report after the run. */
+function taskOf({ cwd, arguments: words }: Recording): vscode.Task {
+  const script = `cd ${quoted(cwd)} && exec ${words.map(quoted).join(' ')}`;
+  // The terminal's own folder serves only to follow links in the report.
+  const execution = new vscode.ProcessExecution('/bin/sh', ['-c', script], { cwd: cwd.includes('${') ? '/' : cwd });
+  const task = new vscode.Task({ type: taskType }, vscode.TaskScope.Workspace, 'Record', 'Heatline', execution, []);
+  task.presentationOptions = {
+    echo: false,
+    clear: true,
+    showReuseMessage: false,
+    panel: vscode.TaskPanelKind.Dedicated,
+  };
+  return task;
+}
+
+/** Recording may work all the same: a terminal can have another PATH than the server. */
+async function insists({ refusal, remedyCommand }: Recording): Promise<boolean> {
+  const [copy, run] = ['Copy Command', 'Run Anyway'];
+  const options = { modal: true, detail: plain(refusal ?? '') };
+  const buttons = remedyCommand === undefined ? [run] : [copy, run];
+  const answer = await vscode.window.showWarningMessage('perf cannot record here.', options, ...buttons);
+  if (answer === copy) await vscode.commands.executeCommand('heatline.copy', remedyCommand);
+  return answer === run;
+}
+
+/** Two runs at once would slow each other, and only one would be kept. */
+function mayRecord(): boolean {
+  if (!vscode.workspace.isTrusted) throw new Error('Recording runs a program, so it needs a trusted workspace.');
+  const isBusy = vscode.tasks.taskExecutions.some(({ task }) => task.definition.type === taskType);
+  if (isBusy) inform('A recording is still running. Ctrl+C in its terminal ends it, and keeps what was recorded.');
+  return !isBusy;
+}
+
+/**
+ * Runs `heatline record` where the user can see and stop it. The server notices the new profile by itself. The command
+ * comes only from the prompt: it is kept in VS Code's storage, which a workspace's files cannot write, and it is no
+ * parameter, which a link could supply.
+ */
 export function activateRecord(context: Context): void {
   const memory = context.extension.workspaceState;
-  let last: { terminal: vscode.Terminal; cwd: string } | undefined;
-  const terminalIn = (cwd: string): vscode.Terminal => {
-    if (last?.cwd !== cwd || !vscode.window.terminals.includes(last.terminal)) {
-      const iconPath = new vscode.ThemeIcon('flame');
-      last = { cwd, terminal: vscode.window.createTerminal({ name: 'Heatline', cwd, iconPath }) };
-    }
-    return last.terminal;
-  };
+  const lastCommand = (): string | undefined => memory.get<string>(lastCommandKey);
+  setCondition('recorded', lastCommand() !== undefined);
 
-  context.command('record', async () => {
-    if (!vscode.workspace.isTrusted) throw new Error('Recording runs a program, so it needs a trusted workspace.');
+  const ask = async (): Promise<string | undefined> => {
     const command = await vscode.window.showInputBox({
       prompt: 'The command to record, as you would type it in a shell',
       placeHolder: './build/program arguments',
-      value: memory.get<string>(lastCommandKey),
+      value: lastCommand(),
       ignoreFocusOut: true,
     });
-    if (!command?.trim()) return;
+    if (!command?.trim()) return undefined;
     await memory.update(lastCommandKey, command);
-    const { commandLine, cwd, refusal } = await context.server.request('heatline/recordCommand', { command });
-    if (refusal) {
-      // Recording may still work: the terminal can have another PATH, or a perf with capabilities.
-      const options = { modal: true, detail: plain(refusal) };
-      if (!(await vscode.window.showWarningMessage('perf cannot record here.', options, 'Run Anyway'))) return;
-    }
-    const terminal = terminalIn(cwd);
-    terminal.show(true);
-    terminal.sendText(commandLine);
-  });
+    setCondition('recorded', true);
+    return command;
+  };
+  const record = async (command: string | undefined): Promise<void> => {
+    if (command === undefined) return;
+    const recording = await context.server.request('heatline/recordCommand', { command });
+    if (recording.refusal === undefined || (await insists(recording)))
+      await vscode.tasks.executeTask(taskOf(recording));
+  };
+  context.command('record', async () => mayRecord() && record(await ask()));
+  context.command('recordAgain', async () => mayRecord() && record(lastCommand() ?? (await ask())));
 }

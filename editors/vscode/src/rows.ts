@@ -1,3 +1,4 @@
+import * as path from 'node:path';
 import * as vscode from 'vscode';
 import type { Context } from './context';
 import type { Item } from './protocol';
@@ -10,11 +11,25 @@ export class Row extends vscode.TreeItem {
   children?: () => Row[] | Promise<Row[]>;
 }
 
-export function rowOf(item: Item): Row {
-  const row = new Row(item.label);
+/** How many letters of `file:line` fit after the figure in a side view of the default width. */
+const placeWidth = 22;
+
+function shortPlaceOf(uri: string, line: number | undefined): string {
+  const name = path.posix.basename(vscode.Uri.parse(uri).path);
+  const end = line === undefined ? ' (changed)' : `:${line + 1}`;
+  const room = placeWidth - end.length;
+  if (name.length <= room) return name + end;
+  const kept = Math.floor(room / 2);
+  return `${name.slice(0, room - kept - 1)}…${name.slice(-kept)}${end}`;
+}
+
+/** VS Code cuts a row at its end, so the place comes before the code or name, which can be of any length. */
+export function rowOf(item: Item, notes: string[] = []): Row {
+  const { uri, line, figure, text, label, detail } = item;
+  const row = new Row(uri === undefined ? label : `${figure}  ${shortPlaceOf(uri, line)}`);
   row.item = item;
-  row.description = item.inlined ? `inlined, ${item.detail}` : item.detail;
-  row.tooltip = `${item.label}\n${row.description}`;
+  row.description = [uri === undefined ? detail : text, ...notes].filter(Boolean).join(' · ');
+  row.tooltip = [label, detail, ...notes].filter(Boolean).join('\n');
   row.contextValue = item.function === undefined ? undefined : 'function';
   row.command = { title: 'Go to Source', command: 'heatline.showSource', arguments: [item] };
   return row;

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 
 const pathSettings = ['profile', 'baseline', 'binaries', 'sysroot', 'debugDirs', 'sourceMap', 'kallsyms'];
-const viewSettings = ['event', 'metric', 'relativeTo', 'compareBy', 'drift', 'minPercent', 'showStale'];
+const viewSettings = ['event', 'metric', 'relativeTo', 'compareBy', 'drift', 'minPercent', 'showStale', 'asRecorded'];
 
 /**
  * A setting as the user made it, whatever the workspace says. The scopes in package.json are not enough:

@@ -6,7 +6,19 @@ import type { FromPage, ToPage } from '../src/flame_messages';
 import type { Flame } from '../src/protocol';
 import './flame.css';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
+/** What the user has chosen. VS Code keeps it across a reload of the window. */
+interface State {
+  inverted: boolean;
+  search: string;
+  /** The ids of the functions from below the root to the zoomed frame. Names would not tell overloads apart. */
+  zoomed: (string | undefined)[];
+}
+
+declare function acquireVsCodeApi(): {
+  postMessage(message: FromPage): void;
+  getState(): State | undefined;
+  setState(state: State): void;
+};
 
 function element<T extends HTMLElement>(id: string, type: new () => T): T {
   const found = document.getElementById(id);
@@ -23,8 +35,12 @@ const search = element('search', HTMLInputElement);
 const invert = element('invert', HTMLElement);
 const hint = 'Click a frame to zoom in and see its source.';
 let chart: Chart<Flame> | undefined;
-/** The path of function names from below the root to the zoomed frame. It restores the zoom after a redraw. */
-let zoomed: string[] = [];
+let state = extension.getState() ?? { inverted: false, search: '', zoomed: [] };
+
+function remember(change: Partial<State>): void {
+  state = { ...state, ...change };
+  extension.setState(state);
+}
 
 function blend(name: string, amount: number, base: string): string {
   const themed = (colour: string): string => `var(--vscode-heatline-flame${colour}Background)`;
@@ -81,18 +97,18 @@ function createChart(root: Flame, inverted: boolean): Chart<Flame> {
     });
 }
 
-function namesDownTo({ data, parent }: Frame<Flame>): string[] {
-  return parent ? [...namesDownTo(parent), data.name] : [];
+function pathTo({ data, parent }: Frame<Flame>): State['zoomed'] {
+  return parent ? [...pathTo(parent), data.function] : [];
 }
 
-/** Follows a path of function names down from `frame`, and returns the deepest frame that matches. */
-function frameAt(frame: Frame<Flame>, [name, ...rest]: string[]): Frame<Flame> {
-  const child = frame.children?.find(({ data }) => data.name === name);
+/** Follows a path down from `frame`, and returns the deepest frame that is on it. */
+function frameAt(frame: Frame<Flame>, [id, ...rest]: State['zoomed']): Frame<Flame> {
+  const child = frame.children?.find(({ data }) => data.function === id);
   return child ? frameAt(child, rest) : frame;
 }
 
 function onZoom(frame: Frame<Flame>): void {
-  zoomed = namesDownTo(frame);
+  remember({ zoomed: pathTo(frame) });
   const { uri, line } = frame.data;
   if (uri !== undefined) extension.postMessage({ kind: 'open', place: { uri, line } });
 }
@@ -107,7 +123,7 @@ function show(message: ToPage): void {
   document.body.classList.toggle('inverted', message.inverted);
   chart = createChart(message.graph.root, message.inverted);
   select(graph).datum(message.graph.root).call(chart);
-  if (zoomed.length > 0) chart.zoomTo(frameAt(chart.findById(0), zoomed));
+  if (state.zoomed.length > 0) chart.zoomTo(frameAt(chart.findById(0), state.zoomed));
   // Register the handler after restoring the zoom, because the chart reports every zoom as a click.
   chart.onClick(onZoom);
   if (search.value !== '') chart.search(search.value);
@@ -119,13 +135,21 @@ window.addEventListener('message', ({ data }: MessageEvent<ToPage>) => {
 window.addEventListener('keydown', ({ key }) => {
   if (key === 'Escape') chart?.resetZoom();
 });
-search.addEventListener('input', () => chart?.search(search.value));
+search.addEventListener('input', () => {
+  remember({ search: search.value });
+  chart?.search(search.value);
+});
 element('reset', HTMLElement).addEventListener('click', () => chart?.resetZoom());
+
+function askForGraph(): void {
+  invert.ariaPressed = String(state.inverted);
+  extension.postMessage({ kind: 'draw', inverted: state.inverted });
+}
+
 invert.addEventListener('click', () => {
-  const inverted = invert.ariaPressed !== 'true';
-  invert.ariaPressed = String(inverted);
-  zoomed = [];
-  extension.postMessage({ kind: 'draw', inverted });
+  remember({ inverted: !state.inverted, zoomed: [] });
+  askForGraph();
 });
 window.addEventListener('resize', () => chart?.width(graph.clientWidth).update());
-extension.postMessage({ kind: 'draw', inverted: false });
+search.value = state.search;
+askForGraph();

@@ -1,4 +1,3 @@
-local Project = require('project')
 local user = require('user')
 
 return {
@@ -90,36 +89,6 @@ return {
       user.is_told('`tid` takes a number')
       vim.cmd('Heatline filter colour=red')
       user.is_told('`colour=red` is none of')
-    end,
-  },
-  {
-    'record runs perf in a terminal, or says why it cannot',
-    function(project)
-      -- perf is often forbidden where tests run, so this one delivers a made-up recording.
-      Project.write_script(
-        project.root .. '/bin/perf',
-        ('echo "perf $*"\ncp "%s" perf.data\n'):format(project:record(nil, '../made'))
-      )
-      local path = vim.env.PATH
-      vim.env.PATH = project.root .. '/bin:' .. path
-      user.opens(project.source)
-      vim.cmd('Heatline record ./program --fast')
-      user.soon(function()
-        assert(#vim.api.nvim_list_wins() == 2 or #user.messages > 0)
-      end)
-      vim.env.PATH = path
-
-      if #user.messages > 0 then
-        user.is_told('perf_event_paranoid')
-        assert(tonumber(vim.fn.readfile('/proc/sys/kernel/perf_event_paranoid')[1]) > 2)
-      else
-        user.sees(user.shares, user.usual_shares)
-        local output = user.text(vim.fn.winbufnr(2)):gsub('\n', '')
-        user.contains(output, 'perf record')
-        user.contains(output, './program --fast')
-      end
-      vim.cmd('Heatline record')
-      user.equal(user.is_asked().default, './program --fast')
     end,
   },
 }

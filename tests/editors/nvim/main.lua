@@ -7,7 +7,9 @@ local failed = false
 
 for _, test in ipairs(require(area .. '_test')) do
   local name, body = test[1], test[2]
-  if name:find(vim.env.ONLY or '', 1, true) then
+  if test.skip then
+    io.stdout:write(('skip   %s: %s (%s)\n'):format(area, name, test.skip))
+  elseif name:find(vim.env.ONLY or '', 1, true) then
     user.reset()
     local passed, failure = xpcall(function()
       body(Project.new())

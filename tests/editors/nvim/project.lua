@@ -57,10 +57,26 @@ function Project.new()
   return self
 end
 
-function Project:build()
+function Project:build(compiler)
   local include = '-I' .. vim.fs.dirname(self.header)
   -- With DWARF 5, the addr2line of binutils 2.40 takes the header's lines for the main file's.
-  Project.run({ 'c++', '-gdwarf-4', '-no-pie', include, '-o', self.binary, self.source })
+  local words = { '-gdwarf-4', '-no-pie', include, '-o', self.binary, self.source }
+  Project.run(vim.list_extend(vim.split(compiler or 'c++', ' '), words))
+  self:find_markers()
+end
+
+-- Makes one of the programs in tests/editors/fixture the project's own.
+function Project:use(source, binary, compiler)
+  self.source, self.binary = self.folder .. '/' .. source, self.folder .. '/' .. binary
+  self.header = self.root .. '/include/apply.h'
+  for _, path in ipairs({ self.source, self.header }) do
+    Project.write(path, Project.read(here .. '/../fixture/' .. vim.fs.basename(path)))
+  end
+  vim.fn.mkdir(vim.fs.dirname(self.binary), 'p')
+  self:build(compiler)
+end
+
+function Project:find_markers()
   self.markers = {}
   for _, path in ipairs({ self.source, self.header }) do
     for line, text in ipairs(vim.fn.readfile(path)) do
@@ -85,11 +101,21 @@ function Project:record(stacks, name)
   return output
 end
 
--- The address of an instruction on a marked line, according to binutils.
-function Project:address(marker)
+-- The addresses of instructions on a marked line, according to binutils.
+function Project:addresses(marker)
   local file, line = self.markers[marker]:match('(.*):(%d+)')
-  local rows = Project.run({ 'objdump', '--dwarf=decodedline', self.binary })
-  return (assert(rows:match(('%s +%s +(0x%%x+)'):format(vim.pesc(file), line))))
+  local rows = Project.run({ 'objdump', '--dwarf=decodedline', '--wide', self.binary })
+  return vim.iter(rows:gmatch(('%s +%s +(0x%%x+)'):format(vim.pesc(file), line))):totable()
+end
+
+function Project:address(marker)
+  return (assert(self:addresses(marker)[1]))
+end
+
+-- The address of the last byte of the first call to a function.
+function Project:call_of(name)
+  local after = Project.run({ 'objdump', '-dw', self.binary }):match('<' .. name .. '>\n%s*(%x+):')
+  return ('0x%x'):format(tonumber(after, 16) - 1)
 end
 
 return Project

@@ -15,7 +15,7 @@ export default function ({ test, workbench, project }) {
 
     await workbench.moveTo('cold');
     await workbench.press('Control+Shift+Enter');
-    await workbench.expectTexts(lines.first(), [RegExp(`program.cpp:${project.placeOf('mix').line + 1}$`)]);
+    await workbench.expectTexts(lines.first(), [RegExp(`program.cpp:${project.placeOf('mix').line + 1}\\D`)]);
     await workbench.run('File: Revert File');
 
     await workbench.run('Heatline: List Everything');

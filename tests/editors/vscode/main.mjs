@@ -12,13 +12,26 @@ import { Workbench } from './workbench.mjs';
 import countTests from './counts.test.mjs';
 import exploreTests from './explore.test.mjs';
 import flameTests from './flame.test.mjs';
+import pathTests from './paths.test.mjs';
 import profileTests from './profiles.test.mjs';
+import recordTests from './record.test.mjs';
 import runTests from './runs.test.mjs';
 import serverTests from './server.test.mjs';
 import themeTests from './theme.test.mjs';
 import trustTests from './trust.test.mjs';
 
-const areas = [countTests, trustTests, exploreTests, flameTests, runTests, profileTests, serverTests, themeTests];
+const areas = [
+  countTests,
+  trustTests,
+  exploreTests,
+  flameTests,
+  runTests,
+  profileTests,
+  pathTests,
+  recordTests,
+  serverTests,
+  themeTests,
+];
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'heatline-vscode-')));
 const codeServer = new CodeServer(scratch);
@@ -38,7 +51,7 @@ function test(name, body) {
   it(name, async (context) => {
     if (failed) return context.skip('an earlier test failed');
     try {
-      await body();
+      await body(context);
     } catch (error) {
       failed = true;
       await workbench.page.screenshot({ path: path.join(repository, 'build/vscode-failure.png') });

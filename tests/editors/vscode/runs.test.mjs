@@ -28,9 +28,9 @@ export default function ({ test, workbench, project }) {
       /^Losses$/,
       /400 ms/,
       /Gains by function/,
-      /400 ms\s+sumSquares/,
+      /400 ms.*sumSquares/,
       /Losses by function/,
-      /400 ms\s+checksum/,
+      /400 ms.*checksum/,
     ]);
 
     const redOverGreen = async (name) => {

@@ -8,6 +8,7 @@ import { writeProgram } from './tools.mjs';
 
 export default function ({ test, workbench, project, codeServer }) {
   test('takes settings from the workspace, but not the program to run', async () => {
+    await workbench.openFile(project.source);
     project.record(firstRun);
     const intruder = writeProgram(path.join(project.folder, 'intruder'), '#!/bin/sh\ntouch "$0.ran"\n');
     project.setSettings({

@@ -37,6 +37,17 @@ function readLines(editor) {
   });
 }
 
+/** Runs in the browser. Gives the box of the letter at an offset in an element's text. */
+function boxOfLetter(element, offset) {
+  const textNodesOnly = 4;
+  const walker = element.ownerDocument.createTreeWalker(element, textNodesOnly);
+  while (offset >= walker.nextNode().length) offset -= walker.currentNode.length;
+  const range = element.ownerDocument.createRange();
+  range.setStart(walker.currentNode, offset);
+  range.setEnd(walker.currentNode, offset + 1);
+  return range.getBoundingClientRect().toJSON();
+}
+
 export class Workbench {
   async open(address, folder, file, viewport = { width: 1400, height: 900 }) {
     const executablePath = findProgram('chromium');
@@ -88,9 +99,14 @@ export class Workbench {
     return this.page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
   }
 
+  /** The frames of the flame graph whose name has this in it. */
+  flameFrames(name) {
+    return this.webview.locator(`g[name*="${name}"]`);
+  }
+
   /** The first, and so the widest, box of the flame graph whose name has this in it. */
   flameFrame(name) {
-    return this.webview.locator(`g[name*="${name}"] > rect`).first();
+    return this.flameFrames(name).locator('> rect').first();
   }
 
   pane(title) {
@@ -203,14 +219,48 @@ export class Workbench {
     await this.page.mouse.click(box.x + 40, box.y + box.height / 2);
   }
 
-  /** Follows the link at the start of the terminal's row that has this text alone. */
-  async followTerminalLink(text) {
-    const box = await this.terminal.getByText(text, { exact: true }).last().boundingBox();
+  /** Follows the link in `word`, in the terminal's last row that has it. */
+  async followTerminalLink(word) {
+    const row = this.terminal.locator('> div', { hasText: word }).last();
+    const box = await row.evaluate(boxOfLetter, (await row.textContent()).indexOf(word));
     await this.page.mouse.move(box.x + 20, box.y + box.height / 2, { steps: 2 });
     await this.page.getByText('Go to the source of this address').waitFor();
     await this.page.keyboard.down('Control');
     await this.page.mouse.click(box.x + 20, box.y + box.height / 2);
     await this.page.keyboard.up('Control');
+  }
+
+  /** Chooses from the Heatline part of the context menu of a marker's line. */
+  async chooseInContextMenu(marker, title) {
+    const { left, top } = await eventually(() => this.line(marker));
+    await this.page.mouse.click(left + 20, top + 8, { button: 'right' });
+    await this.page.getByRole('menuitem', { name: 'Heatline' }).hover();
+    await this.page.getByRole('menuitem', { name: title }).hover();
+    await this.press('Enter');
+  }
+
+  async openFile(file) {
+    const name = file.split('/').at(-1);
+    await this.press('Control+p');
+    await this.page.locator('.quick-input-box input:visible').fill(file);
+    await this.choose(name);
+    await this.page.getByRole('tab', { name, selected: true }).waitFor();
+  }
+
+  async reload() {
+    const loaded = this.page.waitForEvent('load', { timeout: 4 * patience });
+    await this.run('Developer: Reload Window');
+    await loaded;
+    await this.statusItem.waitFor({ timeout: 4 * patience });
+  }
+
+  /** Fails unless a side view's row has `text`, with room for an ellipsis after it. */
+  async expectInSight(row, text) {
+    await this.expectLiteral(row, text);
+    const end = (await row.textContent()).split(text)[0] + text;
+    const last = await row.evaluate(boxOfLetter, end.length - 1);
+    const frame = await row.locator('.monaco-icon-label-container').boundingBox();
+    assert.ok(last.right + last.width <= frame.x + frame.width, `${text} is cut off`);
   }
 
   async trustWorkspace() {

@@ -124,7 +124,7 @@ TEST_CASE("callers and callees count a sample once, also one step further along 
         SamplesBy found;
         const std::vector<FunctionId> subject = functionsNamed(summed.symbolized->frames, "f1");
         for (const Call& call :
-             callsOf(*summed.symbolized, summed.heat, {.functions = subject}, direction, path))
+             callsOf(*summed.symbolized, summed.heat, {.functions = subject}, {direction, path}))
           found[summed.numberOf(call.function)] = call.count.samples;
         const SamplesBy expected = countedByHand(stacks, [&](std::vector<MadeFrame> frames) {
           if (direction == Direction::Callers) std::ranges::reverse(frames);

@@ -30,7 +30,7 @@ std::string ownerAmong(const std::vector<MadeClaim>& claims) {
     const StackId stack = profile.stacks.add({noId<StackId>, profile.locations.add({.object = object})});
     profile.tallies.push_back({EventId{0}, thread, stack, {samples, samples}});
   }
-  symbolized.tree = StackTree(profile);
+  symbolized.tree = StackTree(profile.stacks, profile.locations.size());
   return frames.functions[ownersOfLines(symbolized, sumUp(symbolized, EventId{0}, {}))[line]].symbol;
 }
 

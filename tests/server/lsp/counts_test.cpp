@@ -126,7 +126,7 @@ TEST_CASE("a hover has the sums, the calls and the addresses") {
 
 TEST_CASE("commands do for a plain client what a plugin would") {
   Project project;
-  Editor editor(project.recorded(), Editor::plain);
+  Editor editor(project.recorded(), Json::parse(R"({"window": {"showDocument": {"support": true}}})"));
   editor.ask("textDocument/inlayHint", editor.at("loop"));
   const auto opened = [&](const char* command, const std::vector<std::string>& arguments = {}) {
     editor.run(command, arguments);

@@ -9,7 +9,8 @@
 namespace heatline::test {
 
 const Json Editor::drawing = Json::parse(R"({"experimental": {"heatline": true},
-    "textDocument": {"hover": {"contentFormat": ["markdown", "plaintext"]}}})");
+    "textDocument": {"hover": {"contentFormat": ["markdown", "plaintext"]},
+                     "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": []}}}}})");
 const Json Editor::plain = Json::object();
 
 Editor::Editor(const Project& project, const Json& capabilities, Json settings)
@@ -67,7 +68,8 @@ Json Editor::shows(int samples) {
 Json Editor::at(const std::string& marker, const Json& more) const {
   Json params = document();
   params["position"] = {{"line", lineOf(text, marker)}, {"character", 0}};
-  params["range"] = {{"start", params["position"]}, {"end", params["position"]}};
+  params["range"] = {{"start", params["position"]},
+                     {"end", {{"line", lineOf(text, marker) + 1}, {"character", 0}}}};
   params.update(more);
   return params;
 }

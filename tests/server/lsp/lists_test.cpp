@@ -76,6 +76,23 @@ TEST_CASE("callers and callees count a sample once, however deep the recursion")
   CHECK(hottestCallee("square") == "none");
 }
 
+TEST_CASE("following the hottest path tells of a recursion, and finds the way out of it") {
+  Project project;
+  project.build();
+  Editor editor(project);
+  const auto follow = [&](const std::vector<std::string>& places, const char* marker) {
+    project.record({{places, 100}}, "other.data");
+    editor.ask("heatline/load", {{"path", "other.data"}});
+    Json item = editor.ask("heatline/hottestCallee", editor.at(marker));
+    return editor.markerOn(item["line"]) + (item.value("recursive", false) ? "*" : "");
+  };
+  CHECK(follow({"square", "callsLeaf", "recurses", "recurses", "callsWalk"}, "callsWalk") == "recurses");
+  CHECK(follow({"square", "callsLeaf", "recurses", "recurses", "callsWalk"}, "recurses") == "callsLeaf*");
+  CHECK(follow({"recurses", "recurses", "callsWalk"}, "recurses") == "recurses*");
+  // In these stacks leaf and walk call each other.
+  CHECK(follow({"test", "inlines", "callsLeaf", "inlines", "callsLeaf", "callsWalk"}, "inlines") == "test*");
+}
+
 TEST_CASE("the flame graph has every path, from either end") {
   Project project;
   Editor editor(project.recorded());

@@ -56,6 +56,12 @@
 ---@field line? integer
 ---@field function? string
 ---@field inlined? boolean
+---@field recursive? boolean
+---@field figure string
+---@field count { samples: integer }
+---@field restored? { samples: integer }
+---@field via? string
+---@field lines? heatline.Item[]
 
 ---@class heatline.Label
 ---@field line integer
@@ -96,3 +102,9 @@
 ---@class heatline.Candidate: heatline.Choice
 ---@field frames heatline.Item[]
 ---@field message? string Why the candidate has no frames
+
+---@class heatline.Recording
+---@field arguments string[] The program and its arguments
+---@field cwd string
+---@field refusal? string
+---@field remedyCommand? string The shell command that ends the refusal

@@ -11,6 +11,7 @@ using End = Unwinder::End;
 
 /// The largest stack copy holds fewer return addresses than this, so only a signal frame loop reaches it.
 constexpr size_t deepestUnwinding = 8192;
+constexpr uint64_t largestCopy = 1 << 16;
 constexpr uint32_t notAsked = UINT32_MAX;
 constexpr uint32_t noRule = UINT32_MAX - 1;
 
@@ -86,9 +87,24 @@ public:
     set(architecture_.stackPointer, cfa);
     set(architecture_.programCounter, returnAddress);
     interrupted_ = rule.signalFrame;
+    isOnOtherStack_ = isOnOtherStack_ || (rule.signalFrame && *cfa - copyStart_ > largestCopy);
     lowestFrame_ = *cfa;
     beyondCopy_ = false;
     return std::nullopt;
+  }
+
+  /// Whether the function at hand may have left its caller's frame pointer in place, so that following it
+  /// would skip the caller. Its own return address is then below the frame record, or in the link register.
+  template <class Test>
+  bool mayLackFrame(const Test& mayBeReturnAddress) {
+    const std::optional<uint64_t> frame = get(architecture_.framePointer);
+    if (!frame || !knowsStackPointer() || !read(*frame + 8)) return false;
+    if (const auto link = get(linkRegister); link && interrupted_ && link != read(*frame + 8))
+      if (mayBeReturnAddress(*link)) return true;
+    for (uint64_t address = std::max(*get(architecture_.stackPointer), copyStart_); address < *frame;
+         address += 8)
+      if (mayBeReturnAddress(read(address).value_or(0))) return true;
+    return false;
   }
 
   std::optional<End> followFramePointer() {
@@ -134,13 +150,16 @@ private:
 
   std::optional<uint64_t> evaluate(const UnwindRule::Value& value, uint64_t cfa) {
     const std::optional<uint64_t> base = value.base == UnwindRule::cfaBase ? cfa : get(value.base);
-    if (!base) return std::nullopt;
-    const uint64_t sum = *base + value.offset;
-    return value.load ? read(sum) : sum;
+    const std::optional<uint64_t> index = value.scale != 0 ? get(value.index) : 0;
+    if (!base || !index) return std::nullopt;
+    const uint64_t sum = *base + *index * value.scale + value.offset;
+    const std::optional<uint64_t> word = value.load ? read(sum) : sum;
+    return word ? std::optional(*word + value.addend) : std::nullopt;
   }
 
   /// Blames the copy size only if the copy is full. A shorter copy would not grow with a larger request.
   End whyStuck() const {
+    if (isOnOtherStack_) return End::Complete;
     return beyondCopy_ && user_.stack.bytes.size() == user_.stackAsked ? End::BeyondCopy : End::NoRule;
   }
 
@@ -153,12 +172,15 @@ private:
   bool interrupted_ = true;
   bool followedFramePointer_ = false;
   bool beyondCopy_ = false;
+  /// Whether the copy is of a signal handler's own stack, so that no larger one would hold the callers.
+  bool isOnOtherStack_ = false;
 };
 
 std::vector<int32_t> contentOf(const UnwindRule& rule) {
   std::vector<int32_t> content{rule.outermost, rule.signalFrame};
   const auto add = [&](uint8_t number, const UnwindRule::Value& value) {
-    content.insert(content.end(), {number << 16 | value.base << 8 | int{value.load}, value.offset});
+    content.insert(content.end(), {number << 16 | value.base << 8 | int{value.load}, value.offset,
+                                   value.addend, value.index << 8 | value.scale});
   };
   add(0, rule.cfa);
   add(0, rule.returnAddress);
@@ -175,21 +197,60 @@ End Unwinder::unwind(const UserState& user, const Process& process, std::vector<
   Walk walk(*architecture, user);
   if (!walk.programCounter() || !walk.knowsStackPointer()) return End::NoRule;
 
+  const auto stripped = [&](uint64_t word) {
+    return architecture == &arm ? withoutSignature(word, process) : word;
+  };
   LocationId location = locator_.locate(Mode::User, process, *walk.programCounter());
   for (size_t depth = 0; depth < deepestUnwinding; ++depth) {
     frames.push_back(location);
     const UnwindRule* rule = ruleAt(location);
     if (rule && rule->outermost) return End::Complete;
-    if (const auto end = rule && walk.knowsStackPointer() ? walk.follow(*rule) : walk.followFramePointer())
-      return *end;
+    // JIT compilers keep frame pointers for all of their code or none, and their frames hold old addresses.
+    if (!rule && hasImage(location) &&
+        walk.mayLackFrame([&](uint64_t word) { return mayBeReturnAddress(stripped(word), process); }))
+      break;
+    const bool followsRule = rule && walk.knowsStackPointer();
+    if (const auto end = followsRule ? walk.follow(*rule) : walk.followFramePointer()) return *end;
 
-    uint64_t address = *walk.programCounter();
-    if (architecture == &arm) address = withoutSignature(address, process);
+    const uint64_t address = stripped(*walk.programCounter());
     if (address == 0) return End::Complete;
-    location = locator_.inProcess(process, walk.interrupted() ? address : address - 1);
-    if (location == noId<LocationId>) break;
+    location = walk.interrupted() ? locator_.inProcess(process, address) : callerAt(address, process);
+    // A return address that no call has left is the one that a fiber's stack was set up with.
+    if (location == noId<LocationId>)
+      return followsRule && process.space->find(address) != nullptr ? End::Complete : End::NoRule;
   }
   return End::NoRule;
+}
+
+LocationId Unwinder::callerAt(uint64_t returnAddress, const Process& process) {
+  const auto leavesSignal = [&](LocationId location) {
+    const UnwindRule* rule = location != noId<LocationId> ? ruleAt(location) : nullptr;
+    return rule && rule->signalFrame;
+  };
+  const LocationId call = locator_.inProcess(process, returnAddress - 1);
+  if (call == noId<LocationId> || mayEndCall(call) || leavesSignal(call)) return call;
+  // A handler returns to the first instruction of a trampoline, and only glibc's rules start a byte earlier.
+  const LocationId trampoline = locator_.inProcess(process, returnAddress);
+  return leavesSignal(trampoline) ? trampoline : noId<LocationId>;
+}
+
+bool Unwinder::mayBeReturnAddress(uint64_t word, const Process& process) {
+  const LocationId call = locator_.inProcess(process, word - 1);
+  return call != noId<LocationId> && mayEndCall(call);
+}
+
+bool Unwinder::hasImage(LocationId location) const {
+  const Object::Kind kind = profile_.objects[profile_.locations[location].object].kind;
+  return kind == Object::Kind::File || kind == Object::Kind::Vdso;
+}
+
+bool Unwinder::mayEndCall(LocationId id) {
+  if (indexOf(id) >= endsCall_.size()) endsCall_.resize(profile_.locations.size());
+  std::optional<bool>& known = endsCall_[indexOf(id)];
+  if (const Location& location = profile_.locations[id]; !known)
+    known = !hasImage(id) || !options_.endsCall ||
+            options_.endsCall(machine_, profile_.objects[location.object], location.position).value_or(true);
+  return *known;
 }
 
 std::optional<LocationId> Unwinder::callerInLinkRegister(const UserState& user, const Process& process,
@@ -210,8 +271,7 @@ const UnwindRule* Unwinder::ruleAt(LocationId id) {
     place = noRule;
     const Location& location = profile_.locations[id];
     const Object& object = profile_.objects[location.object];
-    const bool hasImage = object.kind == Object::Kind::File || object.kind == Object::Kind::Vdso;
-    if (!hasImage || !options_.unwindRule) return nullptr;
+    if (!hasImage(id) || !options_.unwindRule) return nullptr;
     if (const std::optional<UnwindRule> rule = options_.unwindRule(machine_, object, location.position)) {
       const auto [entry, isNew] = placesByContent_.try_emplace(contentOf(*rule), rules_.size());
       if (isNew) rules_.push_back(*rule);

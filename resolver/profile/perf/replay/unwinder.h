@@ -9,7 +9,7 @@
 namespace heatline::perf {
 
 /// Unwinds the stack copies of `--call-graph dwarf`, for x86-64 and AArch64. It stops instead of guessing: a
-/// caller is accepted only if its frame is further up the stack and its address is in executable memory.
+/// caller is accepted only if its frame is further up the stack and its address follows a call.
 class Unwinder {
 public:
   enum class End { Complete, BeyondCopy, NoRule, OtherArchitecture };
@@ -27,6 +27,13 @@ public:
 
 private:
   const UnwindRule* ruleAt(LocationId location);
+  /// Whether the location is in a file or the vDSO.
+  bool hasImage(LocationId location) const;
+  /// Is false only if the code shows that no call ends there.
+  bool mayEndCall(LocationId location);
+  bool mayBeReturnAddress(uint64_t word, const Process& process);
+  /// Returns the location that a return address stands for, or noId if no call or signal can have left it.
+  LocationId callerAt(uint64_t returnAddress, const Process& process);
 
   Locator& locator_;
   const Profile& profile_;
@@ -36,6 +43,8 @@ private:
   std::vector<uint32_t> rulePlaces_;
   std::vector<UnwindRule> rules_;
   std::map<std::vector<int32_t>, uint32_t> placesByContent_;
+  /// The results of mayEndCall, by location.
+  std::vector<std::optional<bool>> endsCall_;
 };
 
 }  // namespace heatline::perf

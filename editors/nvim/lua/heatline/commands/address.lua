@@ -33,12 +33,55 @@ local function parse(words)
   return { address = address[1] and table.concat(address, ' '), binary = binary }
 end
 
----The text under the cursor, if it has a hexadecimal number in it.
+---The cursor's line. In a terminal, that is all the rows over which it was wrapped.
+---@return string
+local function whole_line()
+  local first, last = vim.fn.line('.'), vim.fn.line('.')
+  if vim.bo.buftype == 'terminal' then
+    local window = vim.fn.getwininfo(vim.api.nvim_get_current_win())[1]
+    ---@param row integer
+    ---@return boolean
+    local function is_full(row)
+      return vim.api.nvim_strwidth(vim.fn.getline(row)) == window.width - window.textoff
+    end
+    while is_full(first - 1) do
+      first = first - 1
+    end
+    while is_full(last) do
+      last = last + 1
+    end
+  end
+  return vim.trim(table.concat(vim.api.nvim_buf_get_lines(0, first - 1, last, false)))
+end
+
+---How many addresses a text names. A frame of a backtrace or the kernel's report of a crash names
+---one, whatever other numbers it has.
+---@param text string
+---@return integer
+local function count_addresses(text)
+  local _, count = text:gsub('%+0[xX]%x', '')
+  if count > 0 then
+    return count
+  elseif text:find('^#%d+%s+0[xX]%x') or text:find('%f[%w]ip[ :]%x%x%x%x') then
+    return 1
+  end
+  for word in text:gmatch('%w+') do
+    if word:find('^0[xX]%x+$') or (word:find('^%x%x%x%x+$') and word:find('%d')) then
+      count = count + 1
+    end
+  end
+  return count
+end
+
+---A line with one address is taken whole, since the rest may hold the start of the name, the binary
+---or its build id. Among several, the cursor chooses.
 ---@return string?
 local function under_cursor()
-  local word = vim.fn.expand('<cWORD>') --[[@as string]]
-  local digits = word:match('%f[%w]%x%x%x%x+%f[%W]')
-  return (word:find('0[xX]%x') or (digits and digits:find('%d'))) and word or nil
+  for _, text in ipairs({ whole_line(), vim.fn.expand('<cWORD>') }) do
+    if count_addresses(text --[[@as string]]) == 1 then
+      return text --[[@as string]]
+    end
+  end
 end
 
 ---@param server heatline.Server

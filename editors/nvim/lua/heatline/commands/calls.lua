@@ -6,6 +6,25 @@ local ui = require('heatline.ui')
 ---@type table<string, heatline.Command>
 local M = {}
 
+---A caller with several calling lines becomes one choice for each.
+---@param item heatline.Item
+---@return heatline.Item[]
+local function choices_of(item)
+  local is_restored = item.restored and item.restored.samples * 2 > item.count.samples
+  local note = item.via and ('via %s, '):format(item.via)
+    or item.recursive and 'recursion, '
+    or is_restored and 'restored, '
+    or item.inlined and 'inlined, '
+    or ''
+  return vim.tbl_map(function(line)
+    return vim.tbl_extend('force', line, {
+      text = item.text,
+      detail = note .. line.detail,
+      ['function'] = item['function'],
+    })
+  end, item.lines or { item })
+end
+
 ---Offers one level of the call tree. Choosing a row that has no source offers the next level
 ---instead, so the user can step through a library.
 ---@param server heatline.Server
@@ -19,10 +38,8 @@ local function pick(server, direction, subject, path)
       ui.say(result.title .. ': none in the profile')
       return
     end
-    for _, item in ipairs(result.items) do
-      item.detail = item.inlined and 'inlined, ' .. item.detail or item.detail
-    end
-    ui.choose(result.title, result.items, function(item)
+    local choices = vim.iter(result.items):map(choices_of):flatten():totable()
+    ui.choose(result.title, choices, function(item)
       if not item.uri and item['function'] then
         pick(server, direction, subject, vim.list_extend(vim.deepcopy(path), { item['function'] }))
       else
@@ -32,17 +49,24 @@ local function pick(server, direction, subject, path)
   end)
 end
 
-for _, direction in ipairs({ 'callers', 'callees' }) do
-  M[direction] = {
+---@param direction 'callers'|'callees'
+---@param own_code boolean
+---@return heatline.Command
+local function calls(direction, own_code)
+  return {
     complete = arguments.anything,
     run = function(call)
       local subject = places.subject(call)
       if subject then
-        pick(call.server, direction, subject, {})
+        pick(call.server, direction, vim.tbl_extend('error', subject, { ownCode = own_code }), {})
       end
     end,
   }
 end
+
+M.callers = calls('callers', true)
+M['callers everything'] = calls('callers', false)
+M.callees = calls('callees', false)
 
 M.follow = {
   run = function(call)
@@ -53,6 +77,9 @@ M.follow = {
     call.server:request('heatline/hottestCallee', cursor, function(item)
       if item then
         places.go(call.server, item)
+        if item.recursive then
+          ui.say(('recursion: the innermost call of %s spends its time here'):format(item.text))
+        end
       else
         ui.say('the path ends here: this line calls nothing that was sampled')
       end

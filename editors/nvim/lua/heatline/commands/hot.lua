@@ -6,6 +6,15 @@ local ui = require('heatline.ui')
 ---@type table<string, heatline.Command>
 local M = {}
 
+local function offer_profile()
+  ui.choose('There is no profile yet', {
+    { label = 'Record a run…', command = 'record' },
+    { label = 'Load a profile…', command = 'load' },
+  }, function(choice)
+    require('heatline.commands').run(choice.command)
+  end)
+end
+
 ---@param what 'lines'|'functions'
 ---@param method string
 ---@return heatline.Command
@@ -13,6 +22,10 @@ local function ranking(what, method)
   return {
     choices = { 'everything' },
     run = function(call)
+      if call.status.state == 'empty' then
+        offer_profile()
+        return
+      end
       local everything = #call.words > 0
       local hint = ('no samples in your own code; try `:Heatline %s everything`'):format(what)
       lists.show(call.server, {

@@ -1,37 +1,54 @@
--- Runs `perf record` in a terminal. The server builds the command and detects the new profile.
+-- Runs `heatline record` in a terminal. The server builds the command and detects the new profile.
 local arguments = require('heatline.commands.arguments')
 local ui = require('heatline.ui')
 
 ---@type table<string, heatline.Command>
 local M = {}
 
-local last_command ---@type string?
+---The command that the user typed last, by the project's first folder.
+---@type table<string, string>
+local last_commands = {}
 local last_terminal ---@type integer?
 
----Opens an empty window at the bottom. Closes the previous recording's terminal if it has exited.
-local function open_window()
-  if last_terminal and vim.api.nvim_buf_is_valid(last_terminal) then
-    if vim.fn.jobwait({ vim.bo[last_terminal].channel }, 0)[1] ~= -1 then
-      vim.api.nvim_buf_delete(last_terminal, { force = true })
-    end
-  end
-  vim.cmd('botright 10new')
-  last_terminal = vim.api.nvim_get_current_buf()
+---@return integer? buffer
+local function terminal()
+  return last_terminal and vim.api.nvim_buf_is_loaded(last_terminal) and last_terminal or nil
 end
 
----@param plan { commandLine: string, cwd: string, refusal?: string }
-local function run(plan)
-  if plan.refusal then
-    ui.fail(plan.refusal)
+---Two runs at once would slow each other, and only one would be kept.
+---@return boolean
+local function may_record()
+  local buffer = terminal()
+  local is_busy = buffer and vim.fn.jobwait({ vim.bo[buffer].channel }, 0)[1] == -1
+  if is_busy then
+    ui.warn('a recording is still running; CTRL-C in its terminal ends it')
+  end
+  return not is_busy
+end
+
+---Runs a recording in a new terminal at the bottom, which replaces that of the last one.
+---@param recording heatline.Recording
+local function run(recording)
+  if not may_record() then
     return
   end
-  local origin = vim.api.nvim_get_current_win()
-  open_window()
-  if vim.fn.has('nvim-0.11') == 1 then
-    vim.fn.jobstart(plan.commandLine, { cwd = plan.cwd, term = true })
-  else
-    vim.fn.termopen(plan.commandLine, { cwd = plan.cwd }) ---@diagnostic disable-line: deprecated
+  local origin, old = vim.api.nvim_get_current_win(), terminal()
+  vim.cmd('botright 12new')
+  if old then
+    vim.api.nvim_buf_delete(old, { force = true })
+    vim.api.nvim_win_set_height(0, #vim.api.nvim_tabpage_list_wins(0) > 1 and 12 or vim.o.lines)
   end
+  last_terminal = vim.api.nvim_get_current_buf()
+  local job
+  if vim.fn.has('nvim-0.11') == 1 then
+    job = vim.fn.jobstart(recording.arguments, { cwd = recording.cwd, term = true })
+  else
+    ---@diagnostic disable-next-line: deprecated
+    job = vim.fn.termopen(recording.arguments, { cwd = recording.cwd })
+  end
+  vim.keymap.set('n', '<C-C>', function()
+    pcall(vim.fn.chansend, job, '\3') -- The job may have ended.
+  end, { buffer = true, desc = 'End the recording' })
   -- With the cursor at its end, the terminal follows the output while the user reads the source.
   vim.cmd('normal! G')
   if vim.api.nvim_win_is_valid(origin) then
@@ -39,20 +56,55 @@ local function run(plan)
   end
 end
 
+---@param recording heatline.Recording
+local function explain_refusal(recording)
+  local choices = { { label = 'Run anyway', action = run } }
+  if recording.remedyCommand then
+    table.insert(choices, 1, {
+      label = 'Yank: ' .. recording.remedyCommand,
+      action = function()
+        ui.yank(recording.remedyCommand)
+      end,
+    })
+  end
+  ui.warn(recording.refusal)
+  ui.choose('perf cannot record here', choices, function(choice)
+    choice.action(recording)
+  end)
+end
+
+---Asks for the command unless one is given.
+---@param server heatline.Server
+---@param command? string
+local function record(server, command)
+  local project = server.folders[1]
+  if not may_record() then
+    return
+  elseif not command then
+    local prompt = { prompt = 'Record: ', default = last_commands[project], completion = 'file' }
+    ui.ask(prompt, function(typed)
+      record(server, typed)
+    end)
+    return
+  end
+  last_commands[project] = command
+  server:request('heatline/recordCommand', { command = command }, function(recording)
+    (recording.refusal and explain_refusal or run)(recording)
+  end)
+end
+
 M.record = {
   at_once = true,
   complete = arguments.files,
   run = function(call)
-    ---@param command string
-    local function record(command)
-      last_command = command
-      call.server:request('heatline/recordCommand', { command = command }, run)
-    end
-    if call.text ~= '' then
-      record(call.text)
-    else
-      ui.ask({ prompt = 'Record: ', default = last_command, completion = 'file' }, record)
-    end
+    record(call.server, call.text ~= '' and call.text or nil)
+  end,
+}
+
+M['record again'] = {
+  at_once = true,
+  run = function(call)
+    record(call.server, last_commands[call.server.folders[1]])
   end,
 }
 

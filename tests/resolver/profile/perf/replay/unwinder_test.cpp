@@ -92,10 +92,29 @@ TEST_CASE("unwinding: what a signal interrupted is not stepped back") {
 }
 
 TEST_CASE("unwinding: frame pointers serve where there is no rule, and only there") {
-  const PerfWriter writer = x86Samples({0x10051, 0, 0x10021, 0x10031}, top + 8);
+  const PerfWriter writer = x86Samples({42, 0, 0x10021, 0x10031}, top + 8);
   CHECK(stacksOf(unwound(writer, {{0x20, frameOf(8)}, {0x30, firstFrame}})) ==
         Counts{{"app+10 app+20 app+30", 2}});
   CHECK(stacksOf(unwound(writer, {{0x10, frameOf(64)}})) == Counts{{"app+10", 2}});
+}
+
+TEST_CASE("unwinding: a frame pointer is not followed past what may be a return address") {
+  CHECK(stacksOf(unwound(x86Samples({0x10051, 0, 0x10021, 0x10031}, top + 8), {})) == Counts{{"app+10", 2}});
+}
+
+TEST_CASE("unwinding: a CFA may be kept behind an array") {
+  // The sample's rbp is 2, so the word is the third.
+  const UnwindRule behindArray{.cfa = {rsp, true, 0, 8, rbp, 8}, .returnAddress = {cfa, true, -8}};
+  CHECK(stacksOf(unwound(x86Samples({0, 0, top + 24, 0x10021}, 2),
+                         {{0x10, behindArray}, {0x20, firstFrame}})) == Counts{{"app+10 app+20", 2}});
+}
+
+TEST_CASE("unwinding: a handler's own stack ends at the instruction that was interrupted") {
+  const UnwindRule handlerReturn{.cfa = {rsp, true, 0}, .returnAddress = {rsp, true, 8}, .signalFrame = true};
+  const Profile profile = unwound(x86Samples({0x10021, 0x7fff0000, 0x10030}),
+                                  {{0x10, frameOf(8)}, {0x20, handlerReturn}, {0x30, frameOf(8)}});
+  CHECK(stacksOf(profile) == Counts{{"app+10 app+20 app+30", 2}});
+  CHECK_FALSE(problemOf(profile, Reason::StacksCutShort));
 }
 
 TEST_CASE("unwinding: no frame is made up") {

@@ -1,0 +1,115 @@
+#include "resolver/load/call_graph.h"
+
+#include <algorithm>
+#include <set>
+
+namespace heatline {
+namespace {
+
+/// A function is also entered at its cold part, by way of a switch table or an exception.
+bool holds(const CodeBody& body, const CodeAddress& code, const code::Routine& routine) {
+  const std::string_view function = wholeFunctionOf(routine);
+  return body.contains(code) || (routine.name.find(".cold") != std::string_view::npos &&
+                                 std::ranges::any_of(body.routines, [&](const auto& own) {
+                                   return own.first == code.object && wholeFunctionOf(own.second) == function;
+                                 }));
+}
+
+/// Stubs and the dynamic linker run between a call and its target, when the call is first made.
+bool mayBeBinding(const Binary& binary, const code::Routine& routine) {
+  return routine.isStub || binary.dynamicLinking().exports.contains("_dl_debug_state");
+}
+
+}  // namespace
+
+const CallGraph::Gap& CallGraph::gapBetween(const CodeAddress& target, const CodeAddress& inner) {
+  static const Gap unknown;
+  const Binary& binary = *code_.binaryOf(inner.object);
+  const std::optional<code::Routine> routine = binary.routines().at(inner.address);
+  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{inner.address});
+  if (!routine || (rule && rule->signalFrame)) return unknown;
+  const bool hidesCaller = hasFramePointerChains_ && code_.framePointerAt(inner) != FramePointer::Set;
+  const Entry entry{target, hidesCaller ? Unseen::OneCall : Unseen::TailCalls};
+  const auto [known, isNew] = gaps_.try_emplace({entry, {inner.object, routine->range.low}});
+  if (isNew) known->second = search(entry, inner, *routine);
+  return known->second;
+}
+
+std::optional<CallGraph::Unseen> CallGraph::afterCall(const CallSite& call, Unseen unseen) const {
+  if (call.isTailCall) return unseen;
+  if (unseen == Unseen::TailCalls) return std::nullopt;
+  // After a function that has set or overwritten the frame pointer, the chain would not be the recorded one.
+  if (unseen == Unseen::FramelessCalls &&
+      code_.framePointerAt({call.object, call.instruction.low}) != FramePointer::Untouched)
+    return std::nullopt;
+  return Unseen::FramelessCalls;
+}
+
+const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
+  constexpr size_t mostBodies = 100;
+  const auto [known, isNew] = reaches_.try_emplace(start);
+  Reach& reach = known->second;
+  if (!isNew) return reach;
+  std::set<Entry> seen{start};
+  std::vector<Entry> queue{start};
+  for (size_t next = 0; next < queue.size() && !reach.isAnywhere; ++next) {
+    const auto [target, unseen] = queue[next];
+    const CodeBody& body = *reach.bodies.emplace_back(&code_.bodyAt(target));
+    reach.isAnywhere = body.isUnreadable || queue.size() > mostBodies;
+    for (const CallSite& call : body.calls) {
+      const std::optional<Unseen> after = afterCall(call, unseen);
+      if (after && !call.target) reach.isAnywhere = true;
+      if (after && call.target && seen.emplace(*call.target, *after).second)
+        queue.emplace_back(*call.target, *after);
+    }
+  }
+  return reach;
+}
+
+bool CallGraph::isOneNamedFunction(const HiddenFrame& frame) const {
+  std::set<std::pair<ObjectId, std::string_view>> functions;
+  for (const CallSite* call : frame)
+    functions.emplace(call->object,
+                      wholeFunctionOf(*code_.binaryOf(call->object)->routines().at(call->instruction.low)));
+  return functions.size() == 1 && !functions.begin()->second.empty();
+}
+
+/// The function that a call enters is certain, and so is the next one for as long as all calls that can lead
+/// to `inner` have one target.
+CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const code::Routine& innerRoutine) {
+  constexpr size_t mostFrames = 8;
+  const bool needsKnownPath = mayBeBinding(*code_.binaryOf(inner.object), innerRoutine);
+  const auto isInner = [&](const CodeBody* body) { return holds(*body, inner, innerRoutine); };
+  const auto mayComeBack = [&](const CodeBody* body) {
+    return body->leavesFrom && body->leavesFrom != inner.object;
+  };
+  Gap gap;
+  while (gap.frames.size() < mostFrames) {
+    const CodeBody& body = code_.bodyAt(entry.first);
+    gap.isClosed = isInner(&body);
+    if (gap.isClosed || body.isUnreadable || body.leavesFrom) break;
+
+    HiddenFrame frame;
+    std::set<std::optional<Entry>> entries;
+    bool hasKnownPath = false;
+    for (const CallSite& call : body.calls) {
+      const std::optional<Unseen> after = afterCall(call, entry.second);
+      if (!after) continue;
+      const Reach* reach = call.target ? &reachFrom({*call.target, *after}) : nullptr;
+      const bool isKnownPath = reach != nullptr && std::ranges::any_of(reach->bodies, isInner);
+      if (reach != nullptr && !isKnownPath && !reach->isAnywhere &&
+          std::ranges::none_of(reach->bodies, mayComeBack))
+        continue;
+      hasKnownPath = hasKnownPath || isKnownPath;
+      frame.push_back(&call);
+      entries.insert(call.target ? std::optional(Entry{*call.target, *after}) : std::nullopt);
+    }
+    if (!isOneNamedFunction(frame) || (needsKnownPath && !hasKnownPath)) break;
+    gap.frames.push_back(std::move(frame));
+    if (entries.size() > 1 || !*entries.begin()) break;
+    entry = **entries.begin();
+  }
+  return gap;
+}
+
+}  // namespace heatline

@@ -1,0 +1,192 @@
+#include "resolver/load/code_bodies.h"
+
+#include <elf.h>
+
+#include <algorithm>
+
+namespace heatline {
+namespace {
+
+using Flow = code::Instruction::Flow;
+
+/// Calls `visit` with each instruction in the range. Returns false if some bytes are no instruction.
+template <class Visit>
+bool forEachInstruction(const ElfImage& image, const AddressRange& range, const Visit& visit) {
+  for (uint64_t address = range.low; address < range.high;) {
+    const std::optional<code::Instruction> instruction = code::instructionAt(image, address);
+    if (!instruction) return false;
+    visit(*instruction);
+    address = instruction->end;
+  }
+  return true;
+}
+
+}  // namespace
+
+bool CodeBody::contains(const CodeAddress& code) const {
+  return std::ranges::any_of(routines, [&](const auto& routine) {
+    return routine.first == code.object && routine.second.range.contains(code.address);
+  });
+}
+
+std::string_view wholeFunctionOf(const code::Routine& routine) {
+  size_t end = routine.name.size();
+  for (const char* mark : {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".__part."})
+    end = std::min(end, routine.name.find(mark));
+  return routine.name.substr(0, end);
+}
+
+CodeBodies::CodeBodies(const MappedBinaries& binaries) {
+  for (const auto& mapped : binaries.objects) {
+    // The kernel patches its code at boot, so that of a vmlinux is not what ran.
+    const bool isUsers = mapped && (mapped->object().kind == Object::Kind::File ||
+                                    mapped->object().kind == Object::Kind::Vdso);
+    const Binary* binary = isUsers ? mapped->binary().get() : nullptr;
+    binaries_.add(binary != nullptr && code::canDecode(binary->runtime()) ? binary : nullptr);
+  }
+}
+
+std::optional<CodeAddress> CodeBodies::targetOf(ObjectId object, const code::Instruction& instruction) const {
+  if (instruction.target) return CodeAddress{object, *instruction.target};
+  if (!instruction.slot) return std::nullopt;
+  const DynamicLinking& linking = binaryOf(object)->dynamicLinking();
+  const bool isInGot =
+      linking.importSlots.contains(*instruction.slot) || linking.localSlots.contains(*instruction.slot);
+  return isInGot ? std::optional(CodeAddress{object, *instruction.slot}) : std::nullopt;
+}
+
+std::optional<CallSite> CodeBodies::directCallAt(const CodeAddress& code) const {
+  const Binary& binary = *binaryOf(code.object);
+  const auto call = code::directCallAround(binary.runtime(), code.address);
+  const auto target = call ? targetOf(code.object, *call) : std::nullopt;
+  if (!target) return std::nullopt;
+  if (const auto routine = binary.routines().at(target->address);
+      call->target && (!routine || routine->range.low != target->address))
+    return std::nullopt;
+  return CallSite{code.object, {call->address, call->end}, false, target};
+}
+
+FramePointer CodeBodies::framePointerAt(const CodeAddress& code) const {
+  const Binary& binary = *binaryOf(code.object);
+  const bool isX86 = binary.runtime().machine() == EM_X86_64;
+  const uint8_t framePointer = isX86 ? 6 : 29;
+  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{code.address});
+  if (!rule) return FramePointer::Untouched;
+  if (rule->cfa.base == framePointer) return FramePointer::Set;
+  const auto saved = std::span(rule->restores).first(rule->restoreCount);
+  if (std::ranges::count(saved, framePointer, &UnwindRule::Restore::number) == 0)
+    return FramePointer::Untouched;
+  // On AArch64 the rule stays with the stack pointer, and the frame pointer is saved for nothing else.
+  return isX86 ? FramePointer::Overwritten : FramePointer::Set;
+}
+
+bool CodeBodies::hasEmptyFrameAt(const CodeAddress& code) const {
+  const Binary& binary = *binaryOf(code.object);
+  const bool isX86 = binary.runtime().machine() == EM_X86_64;
+  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{code.address});
+  return !rule ||
+         (rule->cfa.base == (isX86 ? 7 : 31) && !rule->cfa.load && rule->cfa.offset == (isX86 ? 8 : 0));
+}
+
+const CodeBody& CodeBodies::bodyAt(const CodeAddress& target) {
+  const auto [entry, isNew] = bodies_.try_emplace(target);
+  if (isNew) addTarget(target, entry->second);
+  return entry->second;
+}
+
+void CodeBodies::addTarget(const CodeAddress& target, CodeBody& body) const {
+  const Binary& binary = *binaryOf(target.object);
+  if (binary.runtime().codeSectionAt(target.address) != nullptr) return addRoutine(target, body);
+  const DynamicLinking& linking = binary.dynamicLinking();
+  if (const auto local = linking.localSlots.find(target.address); local != linking.localSlots.end())
+    return addFunction(target.object, local->second, body);
+  const auto import = linking.importSlots.find(target.address);
+  if (import == linking.importSlots.end()) {
+    body.isUnreadable = true;
+    return;
+  }
+  // Which library's definition was bound is not recorded, so each may have been.
+  bool isDefined = false;
+  for (const ObjectId object : binaries_.ids()) {
+    if (binaryOf(object) == nullptr) continue;
+    for (auto [found, end] = binaryOf(object)->dynamicLinking().exports.equal_range(import->second);
+         found != end; ++found) {
+      addFunction(object, found->second, body);
+      isDefined = true;
+    }
+  }
+  if (!isDefined) body.leavesFrom = target.object;
+}
+
+void CodeBodies::addFunction(ObjectId object, const DynamicLinking::Function& function,
+                             CodeBody& body) const {
+  if (!function.isResolver) return addRoutine({object, function.address}, body);
+  // An ifunc's resolver takes the address of each implementation that it may choose.
+  const Binary& binary = *binaryOf(object);
+  bool hasChoice = false;
+  if (const auto resolver = binary.routines().at(function.address))
+    forEachInstruction(binary.runtime(), resolver->range, [&](const code::Instruction& instruction) {
+      if (!instruction.takenAddress || binary.runtime().codeSectionAt(*instruction.takenAddress) == nullptr)
+        return;
+      addRoutine({object, *instruction.takenAddress}, body);
+      hasChoice = true;
+    });
+  if (!hasChoice) body.isUnreadable = true;
+}
+
+void CodeBodies::addRoutine(const CodeAddress& code, CodeBody& body) const {
+  constexpr size_t mostRoutines = 128, longestRoutine = 1 << 20;
+  if (body.contains(code)) return;
+  const Binary& binary = *binaryOf(code.object);
+  const std::optional<code::Routine> routine = binary.routines().at(code.address);
+  if (!routine || routine->range.high - routine->range.low > longestRoutine ||
+      body.routines.size() == mostRoutines) {
+    body.isUnreadable = true;
+    return;
+  }
+  body.routines.emplace_back(code.object, *routine);
+  Flow last = Flow::Next;
+  const bool isWhole =
+      forEachInstruction(binary.runtime(), routine->range, [&](const code::Instruction& next) {
+        // What follows a stub's jump serves only to bind it.
+        if (routine->isStub && last == Flow::Jump) return;
+        if (next.flow != Flow::Padding) last = next.flow;
+        if (next.flow == Flow::Jump || next.flow == Flow::Branch) addJump(code.object, *routine, next, body);
+        if (next.flow != Flow::Call) return;
+        // A retpoline calls into itself, and then returns to anywhere.
+        if (next.target && *next.target != routine->range.low && routine->range.contains(*next.target))
+          body.isUnreadable = true;
+        body.calls.push_back({code.object, {next.address, next.end}, false, targetOf(code.object, next)});
+      });
+  if (routine->isStub) return;
+  if (!isWhole) body.isUnreadable = true;
+  // Assembly may run on into the next function, past some padding.
+  if (last != Flow::Next && last != Flow::Branch) return;
+  uint64_t next = routine->range.high;
+  for (std::optional<code::Instruction> padding;
+       (padding = code::instructionAt(binary.runtime(), next)) && padding->flow == Flow::Padding;)
+    next = padding->end;
+  addRoutine({code.object, next}, body);
+}
+
+void CodeBodies::addJump(ObjectId object, const code::Routine& from, const code::Instruction& jump,
+                         CodeBody& body) const {
+  if (jump.target && from.range.contains(*jump.target)) return;
+  const std::optional<CodeAddress> target = targetOf(object, jump);
+  if (from.isStub && !target) body.isUnreadable = true;
+  if (from.isStub && target) addTarget(*target, body);
+  if (from.isStub) return;
+
+  bool isTailCall = hasEmptyFrameAt({object, jump.address});
+  if (isTailCall && jump.target) {
+    const auto to = binaryOf(object)->routines().at(*jump.target);
+    isTailCall = to && to->range.low == *jump.target && to->name.find(".cold") == std::string_view::npos &&
+                 (to->name.empty() || wholeFunctionOf(*to) != wholeFunctionOf(from));
+  }
+  if (isTailCall)
+    body.calls.push_back({object, {jump.address, jump.end}, true, target});
+  else if (target)
+    addTarget(*target, body);
+}
+
+}  // namespace heatline
