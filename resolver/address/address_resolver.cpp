@@ -1,5 +1,6 @@
 #include "resolver/address/address_resolver.h"
 
+#include "resolver/address/foreign_address.h"
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
@@ -82,7 +83,9 @@ std::vector<AddressResolver::Candidate> AddressResolver::candidatesNamed(const s
     std::ranges::copy_if(*known, std::back_inserter(found), isMeant);
     if (!found.empty()) return found;
   }
-  if (name.empty()) return {};
+  if (name.empty())
+    return symbolized_ == nullptr && given_.empty() && id.empty() ? inWorkspace({})
+                                                                  : std::vector<Candidate>();
 
   if (!id.empty()) {
     const auto [entry, isNew] = builds_.try_emplace({name, id});
@@ -98,26 +101,92 @@ std::vector<AddressResolver::Candidate> AddressResolver::candidatesNamed(const s
         if (!mapped->found().problems.empty()) obstacle_ = mapped->found().problems.front();
         return {};
       }
-  if (identityOf(wanted)) return {open(wanted)};
-  return {};
+  for (const std::filesystem::path& root : environment_.search.workspace)
+    if (identityOf(root / wanted)) return {open(root / wanted)};
+  return identityOf(wanted) ? std::vector{open(wanted)} : inWorkspace(wanted.filename());
+}
+
+std::vector<AddressResolver::Candidate> AddressResolver::inWorkspace(const std::filesystem::path& name) {
+  std::vector<Candidate> found;
+  for (const std::filesystem::path& path : finder_.workspaceBinaries()) {
+    if (found.size() == workspaceBinaryLimit) break;
+    if (!name.empty() && path.filename() != name) continue;
+    try {
+      if (const Candidate candidate = open(path); candidate.binary->runtime().hasCode())
+        found.push_back(candidate);
+    } catch (const Error&) {
+      continue;  // The user did not name this file, so its damage is no reason to refuse.
+    }
+  }
+  return found;
+}
+
+AddressResolver::Answers AddressResolver::lookUp(const PastedAddress& pasted) {
+  if (pasted.frame || pasted.fault) return byForeignAddress(pasted);
+  // NAME+OFFSET is valid in any run, so try it first. A lone "add" or "face" is tried as a number first.
+  Answers answers = pasted.offset ? byName(pasted) : Answers();
+  if (answers.empty() && pasted.number) answers = byNumber(pasted);
+  if (answers.empty() && !pasted.offset) answers = byName(pasted);
+  return answers;
+}
+
+/// Returns no answer if the code shows that the text does not hold a return address after all.
+AddressResolver::Answers AddressResolver::callBefore(PastedAddress pasted) {
+  if (pasted.number) --*pasted.number;
+  if (pasted.offset) --*pasted.offset;
+  --pasted.symbolOffset;
+  Answers answers = lookUp(pasted);
+  std::erase_if(answers, [](const ResolvedAddress& resolved) { return !resolved.mayEndCall; });
+  for (ResolvedAddress& resolved : answers)
+    resolved.steps.insert(resolved.steps.begin(), "this is a return address, so its call is one byte before");
+  return answers;
+}
+
+AddressResolver::Answers AddressResolver::byForeignAddress(const PastedAddress& pasted) {
+  Answers answers;
+  const std::vector<Candidate> candidates = candidatesNamed(pasted.object);
+  for (const bool system : {false, true})
+    for (const bool wanted = answers.empty(); const Candidate& candidate : candidates) {
+      if (!wanted || candidate.isSystem != system) continue;
+      std::vector<ElfAddress> addresses;
+      if (pasted.frame)
+        addresses = addressesOfFrame(pasted, *candidate.binary, tasks_);
+      else if (!pasted.fault)
+        addresses = addressesOfInlined(pasted, *candidate.binary);
+      else if (const auto address = addressOfFault(pasted, *candidate.binary))
+        addresses = {*address};
+      for (const ElfAddress address : addresses)
+        answers.push_back(inBinary(
+            candidate, address,
+            {fmt::format("ELF address of {} that fits the line: {:#x}", candidate.path, raw(address))}));
+    }
+  // gdb gives each inlined call a frame of its own, and the line is one of those.
+  if (pasted.frame && pasted.frame->line != 0)
+    for (ResolvedAddress& resolved : answers)
+      resolved.frames.erase(resolved.frames.begin(),
+                            std::ranges::find_if(resolved.frames, [&](const auto& frame) {
+                              return frame.file && isAtPlace(frame.file->path, frame.line, *pasted.frame);
+                            }));
+  return answers;
 }
 
 std::vector<ResolvedAddress> AddressResolver::find(std::string_view text) {
   const PastedAddress pasted = parsePastedAddress(text);
   obstacle_.reset();
-  // NAME+OFFSET is valid in any run, so try it first. A lone "add" or "face" is tried as a number first.
-  Answers answers = pasted.offset ? byName(pasted) : Answers();
-  if (answers.empty() && pasted.number) answers = byNumber(pasted);
-  if (answers.empty() && !pasted.offset) answers = byName(pasted);
+  Answers answers = pasted.isReturnAddress && !pasted.frame ? callBefore(pasted) : Answers();
+  if (answers.empty()) answers = lookUp(pasted);
   if (!answers.empty()) return answers;
 
   if (obstacle_)
     return {{.object = pasted.object.empty() ? pasted.name : pasted.object,
              .address = pasted.number.value_or(pasted.offset.value_or(0)),
              .problem = obstacle_}};
-  if (given_.empty() && symbolized_ == nullptr && !looksLikeFile(pasted.name))
+  if (given_.empty() && symbolized_ == nullptr && !looksLikeFile(pasted.name) && inWorkspace({}).empty())
     throw Error("there is nothing to look {} up in", pasted.name.empty() ? text : pasted.name)
         .withRemedy("name a binary or a profile");
+  if (pasted.frame || pasted.fault)
+    throw Error("no code of {} fits that line", pasted.object.empty() ? "a known binary" : pasted.object)
+        .withRemedy("name the build that printed it with --binary (the binaries setting)");
   if (!pasted.number && !pasted.offset) throw Error("no symbol is called {}", pasted.name);
   if (!pasted.number)
     throw Error("no symbol or binary called {} holds code at +{:#x}", pasted.name, pasted.symbolOffset);
@@ -140,7 +209,13 @@ AddressResolver::Answers AddressResolver::byName(const PastedAddress& pasted) {
   const auto disagrees = [&](const ResolvedAddress& resolved) {
     return (resolved.address - *pasted.number) % smallestPage != 0;
   };
-  if (pasted.number && !std::ranges::all_of(answers, disagrees)) std::erase_if(answers, disagrees);
+  if (!pasted.number) return answers;
+  if (!std::ranges::all_of(answers, disagrees)) {
+    std::erase_if(answers, disagrees);
+  } else if (pasted.offset && !looksLikeFile(pasted.name)) {
+    // perf may print an inlined function without its mark.
+    if (Answers inlined = byForeignAddress(pasted); !inlined.empty() || pasted.isInlined) return inlined;
+  }
   return answers;
 }
 
@@ -264,6 +339,7 @@ ResolvedAddress AddressResolver::inBinary(const Candidate& candidate, ElfAddress
   const Resolution resolution = binary.resolve(address, 0);
   ResolvedAddress resolved{
       .object = candidate.path, .address = raw(address) - addressBaseOf(binary), .steps = std::move(steps)};
+  resolved.mayEndCall = mayFollowCall(binary, raw(address) + 1);
   const PlacedBody& placed = placedBody(resolution, candidate);
   for (const CompiledFrame& frame : resolution.frames) {
     ResolvedAddress::Frame& named = resolved.frames.emplace_back(ResolvedAddress::Frame{

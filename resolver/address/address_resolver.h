@@ -40,6 +40,12 @@ private:
   static Candidate candidateOf(const MappedBinary& mapped);
   std::vector<Candidate> candidatesNamed(const std::string& name, const BuildId& id = {});
 
+  /// The workspace's newest binaries that have this file name, or any if it is empty.
+  std::vector<Candidate> inWorkspace(const std::filesystem::path& name);
+
+  Answers lookUp(const PastedAddress& pasted);
+  Answers callBefore(PastedAddress pasted);
+  Answers byForeignAddress(const PastedAddress& pasted);
   Answers byName(const PastedAddress& pasted);
   Answers byNumber(const PastedAddress& pasted);
   Answers bySymbol(const PastedAddress& pasted);

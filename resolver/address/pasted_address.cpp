@@ -96,7 +96,12 @@ void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
   pasted.symbolOffset = text::number<uint64_t>(distance).value_or(*pasted.offset);
 
   const std::string_view before = text.substr(0, text.substr(0, plus).find_last_not_of(' ') + 1);
-  const size_t start = startOfName(before);
+  // In a frame of perf script, the name is all that follows the address, whatever blanks it has.
+  std::string_view afterAddress = before;
+  const bool isPerfFrame = (pasted.isInlined || !pasted.object.empty()) &&
+                           text::hexNumber(text::takeWord(afterAddress)) && !afterAddress.empty() &&
+                           !text::contains(afterAddress, ": ");
+  const size_t start = isPerfFrame ? before.size() - text::trim(afterAddress).size() : startOfName(before);
   pasted.name = before.substr(start);
   if (pasted.name.starts_with("0010:")) pasted.name.erase(0, 5);  // the code segment, in an oops
   text = before.substr(0, start);
@@ -112,15 +117,74 @@ void takeNameAndOffset(std::string_view& text, PastedAddress& pasted) {
     (pasted.name.empty() ? pasted.name : pasted.object) = words.back();
 }
 
+/// Reads "segfault at 8 ip 55b9c2727139 sp 7ffec254 error 4 in app[1139,55b9c2727000+1000]", or a trap's
+/// "ip:55b9…".
+std::optional<PastedAddress> parseFault(std::string_view text) {
+  const size_t ip = std::min(text.find(" ip "), text.find(" ip:")), in = text.find(" in ", ip);
+  const size_t close = text.find(']', text.find('+', in)), open = text.rfind('[', close);
+  if (in == text.npos || close == text.npos || open == text.npos || open < in) return std::nullopt;
+  std::string_view afterIp = text.substr(ip + 4), mapping = text.substr(open + 1, close - open - 1);
+  PastedAddress::Fault fault;
+  if (text::contains(mapping, ",")) fault.fileOffset = text::hexNumber(text::takeUntil(mapping, ','));
+  const auto address = text::hexNumber(text::takeWord(afterIp)),
+             start = text::hexNumber(text::takeUntil(mapping, '+')), size = text::hexNumber(mapping);
+  if (!address || !start || !size) return std::nullopt;
+  fault.start = *start;
+  fault.size = *size;
+  return PastedAddress{
+      .number = address, .object = std::string(text.substr(in + 4, open - in - 4)), .fault = fault};
+}
+
+/// Reads "#1  0x000055555555519d in run (c=1) at c.c:14". gdb leaves out an address at the start of a line,
+/// and writes "from LIBRARY" where it has no line. A sanitizer's frame has no list of arguments after a
+/// blank.
+std::optional<PastedAddress> parseDebuggerFrame(std::string_view text) {
+  const auto depth =
+      text::dropPrefix(text, "#") ? text::number<unsigned>(text::takeWord(text)) : std::nullopt;
+  if (!depth) return std::nullopt;
+  PastedAddress pasted{.frame = PastedAddress::DebuggerFrame()};
+  if (text = text::trim(text); text.starts_with("0x")) {
+    pasted.number = wholeHexNumber(text::takeWord(text));
+    if (!pasted.number || text::takeWord(text) != "in") return std::nullopt;
+    pasted.isReturnAddress = *depth > 0;
+  }
+  if (const size_t at = text.rfind(") at "); at != text.npos && text.rfind(':') > at) {
+    pasted.frame->file = text.substr(at + 5, text.rfind(':') - at - 5);
+    pasted.frame->line = text::number<uint32_t>(text.substr(text.rfind(':') + 1)).value_or(0);
+    text = text.substr(0, at + 1);
+  } else if (const size_t from = text.rfind(") from "); from != text.npos) {
+    pasted.object = text.substr(from + 7);
+    text = text.substr(0, from + 1);
+  }
+  const size_t equals = text.find('=', text.find(" (")), arguments = text.rfind(" (", equals);
+  if (!text.ends_with(')') || arguments == text.npos || (equals == text.npos && !text.ends_with(" ()")))
+    return std::nullopt;
+  if (const std::string_view name = text::trim(text.substr(0, arguments)); name != "??")
+    pasted.frame->function = name;
+  return pasted.number || pasted.frame->line != 0 ? std::optional(pasted) : std::nullopt;
+}
+
 }  // namespace
 
 PastedAddress parsePastedAddress(std::string_view text) {
   text::dropPrefix(text, text::byteOrderMark);
+  const bool isIndented = text.starts_with(' ');
   const std::string_view whole = text = withoutAny(text, pastedBlanks);
-  PastedAddress pasted;
+  if (const auto fault = parseFault(text)) return *fault;
+  if (const auto frame = parseDebuggerFrame(text)) return *frame;
+  PastedAddress pasted{.isInlined = text.ends_with("(inlined)")};
   pasted.buildId = takeBuildId(text);
   pasted.object = takeObject(text);
   takeNameAndOffset(text, pasted);
+  // Only a kernel's call trace prints a function's size, and a prefix or an indent shows that this is a line
+  // of it.
+  if (text::contains(whole, "/0x") && pasted.offset && (isIndented || !text.empty()))
+    pasted.isReturnAddress =
+        !text::contains(text, "IP") && !text::contains(text, "pc :") && !text::contains(text, "PC is");
+  // glibc's backtrace ends a line with the runtime address in brackets.
+  if (whole.ends_with(']') && text::contains(whole, "[0x") && whole.find('(') < whole.rfind("[0x") &&
+      !whole.starts_with('['))
+    pasted.isReturnAddress = true;
 
   pasted.number = numberAmong(pastedWords(text));
   if (!pasted.offset && pasted.object.empty() && !text.starts_with("0x") && startOfName(text) == 0)

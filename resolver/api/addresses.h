@@ -23,6 +23,8 @@ struct ResolvedAddress {
   std::string object;
   /// The ELF address if a binary was found, and otherwise the position in the object.
   uint64_t address = 0;
+  /// Whether the code does not rule out that a call ends with this byte.
+  bool mayEndCall = true;
   /// The processes in which the pasted address has this meaning.
   std::vector<int32_t> pids;
   /// Innermost first.

@@ -34,6 +34,8 @@ struct ProbeSite {
   /// The address in the form that kprobes take: a symbol with a unique name, and an offset from it.
   std::string symbol;
   uint64_t symbolOffset = 0;
+  /// In a vmlinux: the distance from _text.
+  uint64_t textOffset = 0;
   /// Other lines that start at this address.
   std::vector<std::pair<std::string, uint32_t>> sharedWith;
   std::vector<Variable> variables;

@@ -3,12 +3,18 @@
 #include "resolver/code/instruction.h"
 #include "resolver/dwarf/folding.h"
 #include "resolver/elf/elf_symbols.h"
+#include "resolver/names/demangle.h"
 #include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline {
 
 Binary::Binary(const FoundBinary& found, unsigned threads)
-    : runtime_(found.runtime), debug_(found.debug), threads_(threads), sections_(debug_) {
+    : runtime_(found.runtime),
+      debug_(found.debug),
+      threads_(threads),
+      mayHaveFoldedCode_(dwarf::mayHaveFoldedCode(*debug_)),
+      sections_(debug_) {
   if (found.alt) altSections_.emplace(found.alt);
 }
 
@@ -30,12 +36,9 @@ void Binary::inflateAhead(Tasks& tasks) const {
 const Binary::OpenedDwarf& Binary::opened() const {
   return dwarf_.get([&]() -> OpenedDwarf {
     if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
-    // libdw would follow references into a supplementary file as if they pointed into the main file.
-    if (debug_->section(".debug_sup") != nullptr)
-      return {nullptr, "a supplementary file (.debug_sup)", Reason::UnsupportedDwarf};
     try {
-      return {
-          std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr, threads_)};
+      return {std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr,
+                                                 runtime_->path(), threads_)};
     } catch (const Error& error) {
       return {nullptr, error.what()};
     }
@@ -45,7 +48,15 @@ const Binary::OpenedDwarf& Binary::opened() const {
 const dwarf::DebugInfo* Binary::dwarf() const { return opened().info.get(); }
 
 const SymbolTable& Binary::symbols() const {
-  return symbols_.get([&] { return readElfSymbols(runtime_, debug_); });
+  return symbols_.get([&] {
+    const bool isStrippedGo =
+        !runtime_->hasSymbolTable() && !debug_->hasSymbolTable() && goTable() != nullptr;
+    return readElfSymbols(runtime_, debug_, isStrippedGo ? goTable()->symbols() : std::vector<Symbol>());
+  });
+}
+
+const GoTable* Binary::goTable() const {
+  return goTable_.get([&] { return GoTable::of(*runtime_); }).get();
 }
 
 const code::Routines& Binary::routines() const {
@@ -56,10 +67,23 @@ const DynamicLinking& Binary::dynamicLinking() const {
   return dynamicLinking_.get([&] { return DynamicLinking(*runtime_); });
 }
 
+std::string_view Binary::ifuncOf(std::string_view implementation) const {
+  if (!text::dropPrefix(implementation, "__")) return {};
+  for (size_t end = 0; (end = implementation.find('_', end + 1)) != std::string_view::npos;)
+    for (auto [found, last] = dynamicLinking().exports.equal_range(implementation.substr(0, end));
+         found != last; ++found)
+      if (found->second.isResolver) return found->first;
+  return {};
+}
+
 Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
-  const auto& [info, damage, fault] = opened();
-  if (!damage.empty()) return resolutionOf({{}, fault, damage}, address);
-  return resolutionOf(info ? info->at(address, thread) : dwarf::Chain(), address);
+  const auto& [info, damage] = opened();
+  dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
+  if (!damage.empty()) chain = {{}, Reason::BadBinary, damage};
+  if (chain.frames.empty() && goTable() != nullptr)
+    if (std::vector<CompiledFrame> frames = goTable()->framesAt(raw(address)); !frames.empty())
+      chain = {std::move(frames)};
+  return resolutionOf(std::move(chain), address);
 }
 
 Resolution Binary::resolveFolded(ElfAddress address, const BodyId& body, unsigned thread) const {
@@ -73,17 +97,21 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
 
   // With -gline-tables-only, DWARF gives a function only an unqualified name, so prefer the ELF symbol.
   const CompiledFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
-  if (outermost == nullptr || outermost->file == nullptr)
-    if (const Symbol* symbol = symbols().at(raw(address))) result.symbol = symbol->name;
+  const bool isNamed = outermost != nullptr && outermost->file != nullptr;
+  if (const Symbol* symbol = isNamed && isMangled(outermost->symbol) ? nullptr : symbols().at(raw(address))) {
+    if (!isNamed) result.symbol = symbol->name;
+    // Functions that a linker has folded share an address too, and are no aliases.
+    if (!mayHaveFoldedCode_) result.aliases = symbols().startingAt(symbol->address);
+  }
 
-  const bool isUnreadable = chain.fault == Reason::BadBinary || chain.fault == Reason::UnsupportedDwarf;
+  const bool isUnreadable = chain.fault == Reason::BadBinary;
   if (!isUnreadable) result.caveat = chain.fault;
   if (!result.frames.empty() && result.frames.front().file != nullptr && result.frames.front().line != 0)
     return result;
   const Section* section = debug_->codeSectionAt(raw(address));
   if (isUnreadable)
     result.reason = chain.fault;
-  else if (dwarf() != nullptr && (!result.frames.empty() || section == nullptr || isPltSection(*section)))
+  else if (!result.frames.empty() || (dwarf() != nullptr && (section == nullptr || isPltSection(*section))))
     result.reason = Reason::NoLine;
   else
     result.reason = Reason::NoDebugInfo;
@@ -98,6 +126,7 @@ std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
   if (!hasCode || (written && written->signalFrame)) return written;
   if (const auto rule = code::ruleOfSignalReturn(*runtime_, raw(address))) return rule;
   if (written) return written;
+  if (const auto rule = goTable() != nullptr ? goTable()->ruleAt(raw(address)) : std::nullopt) return rule;
   if (!derivedRules_) derivedRules_.emplace(*runtime_, symbols());
   return derivedRules_->at(raw(address));
 }
@@ -135,22 +164,12 @@ Problem describe(Reason reason, std::string_view detail, const Binary* binary, c
   case Reason::BadBinary:
     return {reason, fmt::format("The debug information of {} is damaged: {}.", path, detail),
             "Build or install it again."};
-  case Reason::UnsupportedDwarf:
-    return {reason,
-            fmt::format("The debug information of {} uses {}, which heatline cannot read.", path, detail),
-            "Run dwz without --dwarf-5, or name a debug file from before dwz with --binary (the binaries "
-            "setting)."};
   case Reason::DwoMissing:
     return {reason,
             fmt::format("{} was built with split DWARF, and {} is missing or of another build, so inlined "
                         "code is not traced to its callers.",
                         path, detail),
-            "Keep the .dwo files where the compiler wrote them, or beside the binary."};
-  case Reason::DwpUnsupported:
-    return {reason,
-            fmt::format("{} needs elfutils 0.191 or later, so inlined code is not traced to its callers.",
-                        detail),
-            "Keep the .dwo files, or use a heatline built with a newer elfutils."};
+            "Keep those files where the compiler wrote them, or put a .dwp file beside the binary."};
   default:
     return {Reason::NoLine,
             "Some instructions belong to no source line, such as the linker's stubs and code that "

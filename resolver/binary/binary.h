@@ -9,6 +9,7 @@
 #include "resolver/dwarf/probe_sites.h"
 #include "resolver/dwarf/unwind_table.h"
 #include "resolver/elf/dynamic_linking.h"
+#include "resolver/elf/go_table.h"
 #include "resolver/search/finder.h"
 #include "resolver/support/lazy.h"
 
@@ -20,6 +21,8 @@ struct Resolution {
   std::vector<CompiledFrame> frames;
   /// The outermost function's name, where DWARF has none. It lives as long as the binary.
   std::string_view symbol;
+  /// All symbols of the outermost function, if it is written in C or assembly.
+  std::span<const Symbol> aliases;
   std::optional<uint64_t> address;
   /// `reason` says why the innermost frame has no line, and `caveat` why frames may be missing.
   std::optional<Reason> reason, caveat;
@@ -37,6 +40,7 @@ public:
 
   const ElfImage& runtime() const { return *runtime_; }
   const ElfImage& debug() const { return *debug_; }
+  bool mayHaveFoldedCode() const { return mayHaveFoldedCode_; }
   bool isIntact() const;
   /// Throws Error if a file was written over, since all that was read from it is then in doubt.
   void checkIntact() const;
@@ -49,6 +53,8 @@ public:
   const SymbolTable& symbols() const;
   const code::Routines& routines() const;
   const DynamicLinking& dynamicLinking() const;
+  /// Returns "memcpy" for the symbol "__memcpy_avx2" if memcpy is an ifunc here, and otherwise nothing.
+  std::string_view ifuncOf(std::string_view implementation) const;
 
   Resolution resolve(ElfAddress address, unsigned thread) const;
   /// Resolves an address in code that the linker shares among equal functions, as part of the one at `body`.
@@ -64,16 +70,19 @@ private:
   struct OpenedDwarf {
     std::unique_ptr<dwarf::DebugInfo> info;
     std::string damage;
-    Reason fault = Reason::BadBinary;
   };
   const OpenedDwarf& opened() const;
+  /// Returns null unless this is a Go program.
+  const GoTable* goTable() const;
   Resolution resolutionOf(dwarf::Chain chain, ElfAddress address) const;
 
   ImagePointer runtime_, debug_;
   unsigned threads_;
+  bool mayHaveFoldedCode_;
   DebugSections sections_;
   std::optional<DebugSections> altSections_;
   Lazy<OpenedDwarf> dwarf_;
+  Lazy<std::unique_ptr<GoTable>> goTable_;
   Lazy<SymbolTable> symbols_;
   Lazy<code::Routines> routines_;
   Lazy<DynamicLinking> dynamicLinking_;

@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "resolver/binary/jit_map.h"
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/symbol_lists.h"
 #include "resolver/names/demangle.h"
-#include "resolver/search/places.h"
 
 namespace heatline {
 namespace {
@@ -68,19 +68,18 @@ Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t positi
 }
 
 MappedBinary::MappedBinary(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
-                           const Finder& finder, BinaryCache& binaryCache)
+                           const std::optional<CodeMapping>& mapping, const Finder& finder,
+                           BinaryCache& binaryCache)
     : machine_(machine), object_(object), recorded_(recorded) {
   found_.isSystem = object.kind != Object::Kind::None;
   if (object.kind == Object::Kind::Jit)
-    for (const auto& path : places::rooted(fmt::format("/tmp/perf-{}.map", object.pid), finder.search())) {
-      if (identityOf(path)) jitMap_ = path;
-      found_.log.push_back(fmt::format("{}: {}", path.string(), jitMap_.empty() ? "no such file" : "taken"));
-      if (!jitMap_.empty()) break;
-    }
+    jitMap_ = findJitMap(machine, object, recorded, finder.search(), found_);
   if (const auto kind = binaryKindOf(object.kind))
-    found_ = finder.find(
-        {*kind, object.path, object.buildId, object.inode, machine.release, recorded, machine.architecture});
+    found_ = finder.find({*kind, object.path, object.buildId, object.inode, machine.release, recorded,
+                          machine.architecture, object.isDisplaced, mapping});
   binary_ = binaryCache.binaryOf(found_);
+  if (binary_ && mapping && binary_->runtime().hasCode())
+    offsetShift_ = offsetShift(binary_->runtime(), *mapping).value_or(0);
 }
 
 std::optional<FileTime> MappedBinary::buildTime() const {
@@ -98,7 +97,10 @@ std::optional<ElfAddress> MappedBinary::place(uint64_t position, std::span<const
   if (object_.hasElfAddresses)
     return binary_->debug().codeSectionAt(position) != nullptr ? std::optional(ElfAddress{position})
                                                                : std::nullopt;
-  return placeInFile(FileOffset{position}, mappings, steps);
+  if (offsetShift_ != 0)
+    noteStep(steps, "{} has the code of file offset {:#x} at {:#x}", binary_->runtime().path().string(),
+             position, position + offsetShift_);
+  return placeInFile(FileOffset{position + offsetShift_}, mappings, steps);
 }
 
 std::optional<ElfAddress> MappedBinary::placeInFile(FileOffset offset, std::span<const Mapping> mappings,
@@ -180,7 +182,8 @@ std::optional<ElfAddress> MappedBinary::placeBySymbol(const std::string& name, u
     return all;
   });
   std::set<uint64_t> addresses;
-  for (auto [entry, end] = byName.equal_range(name); entry != end; ++entry)
+  for (auto [entry, end] = byName.equal_range(isMangled(name) ? name : readableName(name)); entry != end;
+       ++entry)
     if (const Symbol& symbol = *entry->second; offset < symbol.end - symbol.address)
       addresses.insert(symbol.address + offset);
   if (addresses.size() > 1)

@@ -24,9 +24,10 @@ Steps stepsThrough(const Mapping& mapping, const Object& object, uint64_t positi
 /// names. The class is thread-safe.
 class MappedBinary {
 public:
-  /// `recorded` is when the profile was last written.
+  /// `recorded` is when the profile was last written. `mapping` is one of the object's, if it is known
+  /// exactly.
   MappedBinary(const Machine& machine, const Object& object, std::optional<FileTime> recorded,
-               const Finder& finder, BinaryCache& binaryCache);
+               const std::optional<CodeMapping>& mapping, const Finder& finder, BinaryCache& binaryCache);
 
   const Object& object() const { return object_; }
   /// Returns null if no binary was found.
@@ -59,6 +60,8 @@ private:
   std::optional<FileTime> recorded_;
   std::filesystem::path jitMap_;
   FoundBinary found_;
+  /// See offsetShift.
+  uint64_t offsetShift_ = 0;
   std::shared_ptr<const Binary> binary_;
   Lazy<std::optional<uint64_t>> slide_;
   Lazy<SymbolTable> jitSymbols_;

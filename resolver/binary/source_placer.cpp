@@ -106,6 +106,9 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
       if (body.offset != 0) work.bodies.push_back(body.offset);
       work.lists[named.file] = &compilations[compilationOf(named.file, body)].functions;
     }
+  // A stripped Go program has lines, and no DWARF.
+  std::erase_if(units,
+                [&](const auto& unit) { return origins_[unit.first.first].binary->dwarf() == nullptr; });
   for (auto& unit : units)
     tasks.add([&](unsigned thread) {
       const auto [origin, index] = unit.first;

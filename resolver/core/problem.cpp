@@ -12,15 +12,14 @@ std::string_view codeOf(Reason reason) {
   case Reason::BinaryChanged: return "binary-changed";
   case Reason::BadBinary: return "bad-binary";
   case Reason::NoDebugInfo: return "no-debug-info";
-  case Reason::UnsupportedDwarf: return "unsupported-dwarf";
   case Reason::NoLine: return "no-line";
   case Reason::JitCode: return "jit-code";
   case Reason::NoKernelImage: return "no-kernel-image";
   case Reason::KernelHidden: return "kernel-hidden";
   case Reason::NamesOnly: return "names-only";
   case Reason::UnverifiedBinary: return "unverified-binary";
+  case Reason::UnusedBinary: return "unused-binary";
   case Reason::DwoMissing: return "dwo-missing";
-  case Reason::DwpUnsupported: return "dwp-unsupported";
   case Reason::AltFileMissing: return "alt-file-missing";
   case Reason::DownloadFailed: return "download-failed";
   case Reason::UnusableKallsyms: return "unusable-kallsyms";

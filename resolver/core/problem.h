@@ -16,7 +16,6 @@ enum class Reason : uint8_t {
   BinaryChanged,
   BadBinary,
   NoDebugInfo,
-  UnsupportedDwarf,
   NoLine,
   JitCode,
   NoKernelImage,
@@ -24,8 +23,8 @@ enum class Reason : uint8_t {
   NamesOnly,
   // Reasons why source lines are incomplete or uncertain.
   UnverifiedBinary,
+  UnusedBinary,
   DwoMissing,
-  DwpUnsupported,
   AltFileMissing,
   DownloadFailed,
   UnusableKallsyms,

@@ -48,9 +48,7 @@ public:
   }
 
 private:
-  [[noreturn, gnu::noinline]] static void cutShort() {
-    throw Error("a line table ends in the middle of a value");
-  }
+  [[noreturn, gnu::noinline]] static void cutShort() { throw Error("a table ends in the middle of a value"); }
 
   template <bool Signed>
   [[gnu::always_inline]] uint64_t leb() {

@@ -1,16 +1,36 @@
 #include "resolver/dwarf/debug_info.h"
 
+#include "resolver/elf/section_file.h"
 #include "resolver/support/error.h"
 
 namespace heatline::dwarf {
+namespace {
 
-DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt, unsigned threads)
-    : sections_(sections), alt_(alt) {
+/// dwz's shared file may hold only strings, and libdw opens no such file.
+ImagePointer withLineSection(const DebugSections& alt) {
+  const Descriptor file = fileWithSections(
+      {{".debug_str", std::string(alt.bytesOf("str"))}, {".debug_line", std::string(4, '\0')}}, alt.image());
+  return ElfImage::fromBytes(
+      readWholeFile(fmt::format("/proc/self/fd/{}", file.get()), SIZE_MAX).value_or(""), alt.image().path());
+}
+
+}  // namespace
+
+DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
+                     const std::filesystem::path& runtime, unsigned threads)
+    : sections_(sections), alt_(alt), splitFiles_(image(), {image().path(), runtime}) {
   if (!image().isRelocatable()) sections.inflate(DebugSections::Need::Lines);
+  if (alt != nullptr && !alt->image().hasDwarf()) alt = alt_ = &paddedAlt_.emplace(withLineSection(*alt));
   if (alt != nullptr) alt->inflate(DebugSections::Need::Lines);
+  DebugSections::Replacements replacements;
+  if (!image().isRelocatable() && hasLlvmForms(sections.bytesOf("abbrev"))) {
+    standard_ =
+        withStandardForms(sections.bytesOf("info"), sections.bytesOf("abbrev"), image().isBigEndian());
+    replacements = {{"info", standard_.info}, {"abbrev", standard_.abbreviations}};
+  }
   // Open all readers now, because the file may be replaced later.
   for (unsigned thread = 0; thread < threads; ++thread)
-    readers_.push_back(std::make_unique<Reader>(sections, alt, pool_));
+    readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool_));
 
   // Skip .debug_aranges: clang omits it, and libdw before 0.190 stops at a discarded function's entry.
   Reader& first = reader(0);

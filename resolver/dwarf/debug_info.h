@@ -13,8 +13,10 @@ namespace heatline::dwarf {
 /// A binary's DWARF: its units by address, and a reader for each thread. `thread` is a Tasks thread's number.
 class DebugInfo {
 public:
-  /// `alt` holds the sections of the dwz file, or is null. Throws Error.
-  DebugInfo(const DebugSections& sections, const DebugSections* alt, unsigned threads);
+  /// `alt` holds the sections of the dwz file, or is null. `runtime` is the path of the runtime image. Throws
+  /// Error.
+  DebugInfo(const DebugSections& sections, const DebugSections* alt, const std::filesystem::path& runtime,
+            unsigned threads);
 
   const ElfImage& image() const { return sections_.image(); }
   const std::deque<Unit>& units() const { return units_; }
@@ -35,6 +37,9 @@ public:
 private:
   const DebugSections& sections_;
   const DebugSections* alt_;
+  std::optional<DebugSections> paddedAlt_;
+  SplitFiles splitFiles_;
+  StandardSections standard_;
   CompiledFramePool pool_;
   std::vector<std::unique_ptr<Reader>> readers_;
   std::deque<Unit> units_;

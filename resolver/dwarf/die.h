@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "resolver/dwarf/llvm_forms.h"
 #include "resolver/support/range_index.h"
 
 /// Wrappers that return the results of libdw's calls on a DIE (debugging information entry) as values.
@@ -21,14 +22,6 @@ void forEachChild(Dwarf_Die parent, Visit visit) {
     visit(child);
 }
 
-/// Visits the DIE's address ranges in file order, including empty ones.
-template <class Visit>
-void forEachRange(Dwarf_Die& die, Visit visit) {
-  Dwarf_Addr base = 0, low = 0, high = 0;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
-    if (low <= high) visit(AddressRange{low, high});
-}
-
 inline std::optional<uint64_t> numberOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;
@@ -36,11 +29,62 @@ inline std::optional<uint64_t> numberOf(Dwarf_Die& die, unsigned name) {
   return value;
 }
 
+/// What must be added to the address in the attribute `name`. See withStandardForms.
+inline uint64_t addendOf(Dwarf_Die& die, unsigned name) {
+  return dwarf_hasattr(&die, addendAttribute(name)) != 0 ? numberOf(die, addendAttribute(name)).value_or(0)
+                                                         : 0;
+}
+
+/// Visits the DIE's address ranges in file order, including empty ones.
+template <class Visit>
+void forEachRange(Dwarf_Die& die, Visit visit) {
+  const uint64_t addend = addendOf(die, DW_AT_low_pc);
+  Dwarf_Addr base = 0, low = 0, high = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
+    if (low <= high) visit(AddressRange{low + addend, high + addend});
+}
+
+inline bool covers(Dwarf_Die& die, uint64_t address) {
+  bool isCovered = false;
+  forEachRange(die, [&](const AddressRange& range) { isCovered = isCovered || range.contains(address); });
+  return isCovered;
+}
+
+/// Returns the DIE that an attribute, which may be null, refers to.
+inline std::optional<Dwarf_Die> referencedBy(const Dwarf_Attribute* attribute) {
+  if (attribute == nullptr) return std::nullopt;
+  Dwarf_Attribute reference = *attribute;
+  // libdw looks for the target of DWARF 5's form in the wrong file, but knows the GNU form that came before
+  // it.
+  if (reference.form == DW_FORM_ref_sup4 || reference.form == DW_FORM_ref_sup8)
+    reference.form = DW_FORM_GNU_ref_alt;
+  Dwarf_Die die;
+  return dwarf_formref_die(&reference, &die) != nullptr ? std::optional(die) : std::nullopt;
+}
+
+inline std::optional<Dwarf_Die> referenceIn(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return referencedBy(dwarf_attr(&die, name, &attribute));
+}
+
+/// Works like dwarf_attr_integrate, which cannot follow references into a supplementary file.
+inline Dwarf_Attribute* inherited(Dwarf_Die die, unsigned name, Dwarf_Attribute& attribute) {
+  constexpr int linkLimit = 16;  // guards against reference cycles
+  for (int links = 0; links < linkLimit; ++links) {
+    if (dwarf_attr(&die, name, &attribute) != nullptr) return &attribute;
+    std::optional<Dwarf_Die> next = referenceIn(die, DW_AT_abstract_origin);
+    if (!next) next = referenceIn(die, DW_AT_specification);
+    if (!next) break;
+    die = *next;
+  }
+  return nullptr;
+}
+
 inline std::optional<uint64_t> addressIn(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Addr address = 0;
   if (dwarf_formaddr(dwarf_attr(&die, name, &attribute), &address) != 0) return std::nullopt;
-  return address;
+  return address + addendOf(die, name);
 }
 
 inline std::string_view textOf(Dwarf_Attribute* attribute) {
@@ -51,15 +95,12 @@ inline std::string_view textOf(Dwarf_Attribute* attribute) {
 /// This function and typeOf also look in the DIE's abstract origin and declaration.
 inline std::string_view textOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
-  return textOf(dwarf_attr_integrate(&die, name, &attribute));
+  return textOf(inherited(die, name, attribute));
 }
 
 inline std::optional<Dwarf_Die> typeOf(Dwarf_Die& die) {
   Dwarf_Attribute attribute;
-  Dwarf_Die type;
-  if (dwarf_formref_die(dwarf_attr_integrate(&die, DW_AT_type, &attribute), &type) == nullptr)
-    return std::nullopt;
-  return type;
+  return referencedBy(inherited(die, DW_AT_type, attribute));
 }
 
 /// The entry at `offset` in the file that `sibling` is in.
@@ -73,6 +114,11 @@ inline Dwarf_Die rootOf(Dwarf_CU* unit) {
   Dwarf_Die root{};
   dwarf_cu_die(unit, &root, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
   return root;
+}
+
+inline std::string_view dwoNameOf(Dwarf_Die& skeleton) {
+  const std::string_view name = textOf(skeleton, DW_AT_dwo_name);
+  return name.empty() ? textOf(skeleton, DW_AT_GNU_dwo_name) : name;
 }
 
 inline bool isClassTag(int tag) {

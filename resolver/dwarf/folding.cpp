@@ -36,15 +36,12 @@ void CallOrigins::addCallees(Dwarf_Die scope, Callees& callees, int depth) {
     if (tag == DW_TAG_inlined_subroutine || isBlockTag(tag)) addCallees(child, callees, depth + 1);
     if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) return;
     const bool isGnu = tag == DW_TAG_GNU_call_site;
-    Dwarf_Attribute attribute;
-    Dwarf_Die origin;
-    if (dwarf_formref_die(dwarf_attr(&child, isGnu ? DW_AT_abstract_origin : DW_AT_call_origin, &attribute),
-                          &origin) == nullptr)
-      return;
+    std::optional<Dwarf_Die> origin = referenceIn(child, isGnu ? DW_AT_abstract_origin : DW_AT_call_origin);
+    if (!origin) return;
     if (const auto end = addressIn(child, isGnu ? DW_AT_low_pc : DW_AT_call_return_pc))
-      callees.byEnd[*end] = symbolOf(origin);
+      callees.byEnd[*end] = symbolOf(*origin);
     else if (const auto start = addressIn(child, DW_AT_call_pc))
-      callees.byStart[*start] = symbolOf(origin);
+      callees.byStart[*start] = symbolOf(*origin);
   });
 }
 

@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <gelf.h>
 
+#include <cstdlib>
+#include <utility>
+
+#include "resolver/dwarf/die.h"
 #include "resolver/support/error.h"
 
 namespace heatline::dwarf {
@@ -32,28 +36,57 @@ const Dwfl_Callbacks moduleCallbacks{
 
 }  // namespace
 
-Handle::Handle(const DebugSections& sections) {
+Handle::Handle(const DebugSections& sections, const DebugSections::Replacements& replacements)
+    : image_(sections.image()) {
   const ElfImage& image = sections.image();
   if (image.isRelocatable()) {
     relocate(image);
   } else {
     const Descriptor file = image.reopen();
-    elf_ = sections.newHandle(file);
+    elf_ = sections.newHandle(file, replacements);
     owned_.reset(dwarf_ = dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
     if (dwarf_ == nullptr) throw Error("{}", dwarf_errmsg(-1));
     elf_cntl(elf_.get(), ELF_C_FDDONE);
   }
 
   const auto bytesOf = [&](const std::string& kind) -> std::string_view {
-    const Section* section = image.section(".debug_" + kind);
-    if (section == nullptr) section = image.section(".zdebug_" + kind);
-    if (section == nullptr) return {};
-    const Elf_Data* data =
-        elf_getdata(elf_getscn(dwarf_getelf(dwarf_), section - image.sections().data()), nullptr);
+    const Elf_Data* data = dataOf(kind);
     if (data == nullptr || data->d_buf == nullptr) return {};
     return {static_cast<const char*>(data->d_buf), data->d_size};
   };
   lineSections_ = {bytesOf("line"), bytesOf("line_str"), bytesOf("str"), image.isBigEndian()};
+}
+
+Elf_Data* Handle::dataOf(const std::string& kind) const {
+  const Section* section = image_.section(".debug_" + kind);
+  if (section == nullptr) section = image_.section(".zdebug_" + kind);
+  if (section == nullptr) return nullptr;
+  return elf_getdata(elf_getscn(dwarf_getelf(dwarf_), section - image_.sections().data()), nullptr);
+}
+
+Dwarf_CU* Handle::splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo) {
+  const auto link = [&] {
+    Dwarf_Die split{};
+    dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+    return split.cu;
+  };
+  Elf_Data* const strings = dataOf("str");
+  if (!dwo || strings == nullptr) return link();
+  const uintptr_t name =
+      reinterpret_cast<uintptr_t>(dwoNameOf(skeleton).data()) - reinterpret_cast<uintptr_t>(strings->d_buf);
+  if (name >= strings->d_size) return link();
+
+  // libdw opens only the file that the skeleton names. So for this one call it gets a table of strings in
+  // which that name is the descriptor's. Pages that stay zero cost no memory.
+  const std::string path = fmt::format("/proc/self/fd/{}", dwo.get());
+  const std::unique_ptr<char, void (*)(void*)> table(
+      static_cast<char*>(calloc(strings->d_size + path.size() + 1, 1)), free);
+  if (!table) throw std::bad_alloc();
+  path.copy(table.get() + name, path.size());
+  void* const real = std::exchange(strings->d_buf, table.get());
+  Dwarf_CU* const split = link();
+  strings->d_buf = real;
+  return split;
 }
 
 /// A kernel module's DWARF needs relocating. libdwfl does that, using the image's section addresses.

@@ -13,14 +13,21 @@ namespace heatline::dwarf {
 class Handle {
 public:
   /// The sections of Need::Lines must already be inflated. Throws Error.
-  explicit Handle(const DebugSections& sections);
+  explicit Handle(const DebugSections& sections, const DebugSections::Replacements& replacements = {});
 
   Dwarf* get() const { return dwarf_; }
   const LineSections& lineSections() const { return lineSections_; }
 
+  /// Has libdw link a skeleton to its split unit, in `dwo` if that is valid. Returns null if there is no such
+  /// unit.
+  Dwarf_CU* splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo);
+
 private:
+  /// Returns what libdw reads for the section that is called .debug_ and `kind`, or null.
+  Elf_Data* dataOf(const std::string& kind) const;
   void relocate(const ElfImage& module);
 
+  const ElfImage& image_;
   ElfHandle elf_;
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> owned_{nullptr, dwarf_end};
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> relocator_{nullptr, dwfl_end};

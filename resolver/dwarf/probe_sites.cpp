@@ -12,7 +12,8 @@ bool pathEndsIn(std::string_view path, std::string_view name) {
 
 /// Whether the compiler split this symbol off a function, so that calls to the function do not start at it.
 bool isSplitOff(std::string_view symbol) {
-  return std::ranges::any_of(std::array{".cold", ".part.", ".__part.", ".eh", ".split"},
+  return std::ranges::any_of(std::array{".cold", ".part.", ".__part.", ".eh", ".split", "._omp_fn.",
+                                        ".omp_outlined", ".actor", ".resume", ".destroy", ".cleanup"},
                              [&](const char* mark) { return symbol.find(mark) != symbol.npos; });
 }
 
@@ -80,8 +81,10 @@ private:
     const Symbol* symbol = symbols_.at(entry_);
     if (symbol != nullptr && symbol->address == entry_) entry_ += symbol->localEntry;
     entries_[0] = entry_;
-    isSplitOff_ = symbol != nullptr && isSplitOff(symbol->name);
     const CompiledFunction* function = copies_[0].function;
+    // A name of Go's has dots of its own, and is the same in DWARF.
+    isSplitOff_ = symbol != nullptr && isSplitOff(symbol->name) &&
+                  (function == nullptr || function->name != symbol->name);
     if (isSplitOff_) return;
     if (function != nullptr && function->hasPlace())
       return add(entry_, SiteKind::Entry, function->file, function->line, 0);

@@ -2,6 +2,7 @@
 
 #include "resolver/names/demangle.h"
 #include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::dwarf {
 namespace {
@@ -34,7 +35,9 @@ struct Declaration {
       last = die;
       next.reset();
       dwarf_getattrs(&die, take, this, 0);
-      if (!next || dwarf_formref_die(&*next, &die) == nullptr) break;
+      const std::optional<Dwarf_Die> target = next ? referencedBy(&*next) : std::nullopt;
+      if (!target) break;
+      die = *target;
     }
   }
 
@@ -65,23 +68,26 @@ struct Declaration {
 
 }  // namespace
 
-Reader::Reader(const DebugSections& sections, const DebugSections* alt, CompiledFramePool& pool)
-    : main_(sections), pool_(pool) {
+Reader::Reader(const DebugSections& sections, const DebugSections::Replacements& replacements,
+               const DebugSections* alt, const SplitFiles& splitFiles, CompiledFramePool& pool)
+    : main_(sections, replacements), image_(sections.image()), splitFiles_(splitFiles), pool_(pool) {
   if (alt != nullptr) dwarf_setalt(main_.get(), alt_.emplace(*alt).get());
 }
 
-std::optional<Dwarf_Die> Reader::splitRootOf(Dwarf_CU* skeleton) {
-  Dwarf_Die split{};
-  dwarf_cu_info(skeleton, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-  if (split.cu == nullptr) return std::nullopt;
-  skeletons_[split.cu] = skeleton;
-  splits_[skeleton] = split.cu;
-  return split;
+Dwarf_CU* Reader::openSplitUnit(Dwarf_Die skeleton) {
+  // libdw opens these paths without checking the file type, and would block forever on a FIFO.
+  std::vector<std::filesystem::path> paths = dwoPathsOf(skeleton, image_);
+  paths.emplace_back(image_.path().native() + ".dwp");
+  for (const std::filesystem::path& path : paths)
+    if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return nullptr;
+  const Descriptor dwo = splitFiles_.dwoFor(skeleton);
+  return main_.splitUnitOf(skeleton, dwo);
 }
 
-std::optional<Dwarf_Die> Reader::knownSplitRootOf(Dwarf_CU* skeleton) const {
-  const auto known = splits_.find(skeleton);
-  return known != splits_.end() ? std::optional(rootOf(known->second)) : std::nullopt;
+std::optional<Dwarf_Die> Reader::splitRootOf(Dwarf_Die skeleton) {
+  const auto [split, isNew] = splits_.try_emplace(skeleton.cu);
+  if (isNew && (split->second = openSplitUnit(skeleton)) != nullptr) skeletons_[split->second] = skeleton.cu;
+  return split->second != nullptr ? std::optional(rootOf(split->second)) : std::nullopt;
 }
 
 /// A split unit's line table and compilation folder are its skeleton's.
@@ -125,10 +131,11 @@ const CompiledFile* Reader::file(Dwarf_CU* unit, uint64_t index) {
 
 const CompiledFunction* Reader::functionOf(Dwarf_Die die) {
   // An inlined call is described by its abstract origin, so cache by that DIE, which many calls share.
-  if (Dwarf_Attribute origin;
-      dwarf_tag(&die) == DW_TAG_inlined_subroutine &&
-      dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &origin), &die) == nullptr)
-    return nullptr;
+  if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) {
+    const std::optional<Dwarf_Die> origin = referenceIn(die, DW_AT_abstract_origin);
+    if (!origin) return nullptr;
+    die = *origin;
+  }
   if (const auto known = functions_.find(die.addr); known != functions_.end()) return known->second;
   constexpr int localDepthLimit = 32;  // guards against a function that is its own scope
   if (describing_ == localDepthLimit) return nullptr;
@@ -141,6 +148,12 @@ const CompiledFunction* Reader::functionOf(Dwarf_Die die) {
 const CompiledFunction* Reader::describe(Dwarf_Die die) {
   Declaration declaration(die);
   if (declaration.name.empty() && declaration.linkageName.empty()) return nullptr;
+  // gcc gives no place to the parts that it makes of an OpenMP region or a coroutine.
+  if (const CompiledFunction* whole = !declaration.isArtificial || declaration.file ? nullptr
+                                      : text::contains(declaration.name, "._omp_fn.")
+                                          ? scopesAround(declaration.last).innermostFunction
+                                          : coroutineOf(declaration.last, declaration.name))
+    return whole;
   // gcc says where a lambda is written only on its closure type.
   if (!declaration.file && declaration.name.starts_with("operator()"))
     if (const auto closure = scopesAround(declaration.last).innermostClass) {
@@ -157,7 +170,17 @@ const CompiledFunction* Reader::describe(Dwarf_Die die) {
   if (Dwarf_Word index = 0; declaration.file && dwarf_formudata(&*declaration.file, &index) == 0)
     function.file = file(declaration.file->cu, index);
 
-  if (isMangled(declaration.linkageName) || declaration.name.empty()) {
+  if (const size_t mark = declaration.name.find(".omp_outlined");
+      mark != 0 && mark != std::string_view::npos) {
+    // clang names an OpenMP region after the symbol of its function.
+    function.symbol = declaration.name.substr(0, mark);
+    function.isLocal = true;
+    function.isImplicit = false;
+  } else if (declaration.name.starts_with("{async_fn#") && isMangled(declaration.linkageName)) {
+    // rustc makes the body of an async function a closure inside it.
+    const std::string closure = readableName(declaration.linkageName);
+    function.symbol = closure.substr(0, closure.rfind("::{"));
+  } else if (isMangled(declaration.linkageName) || declaration.name.empty()) {
     function.symbol = declaration.linkageName;
     function.isLocal = function.symbol.starts_with("_ZZ") || function.name.starts_with("{closure");
   } else if (namesAreWhole(declaration.last.cu)) {
@@ -170,6 +193,28 @@ const CompiledFunction* Reader::describe(Dwarf_Die die) {
     function.isLocal = scopes.inFunction;
   }
   return pool_.intern(std::move(function));
+}
+
+/// The only parameter of a coroutine's part points to a type that is named after the coroutine's symbol.
+const CompiledFunction* Reader::coroutineOf(Dwarf_Die actor, std::string_view name) {
+  Dwarf_Die parameter;
+  std::optional<Dwarf_Die> type = dwarf_child(&actor, &parameter) == 0 ? typeOf(parameter) : std::nullopt;
+  if (type) type = typeOf(*type);
+  std::string_view symbol = type ? textOf(*type, DW_AT_name) : "";
+  if (!text::dropSuffix(symbol, ".Frame")) return nullptr;
+
+  std::optional<Dwarf_Die> found;
+  const auto consider = [&](Dwarf_Die& other) {
+    if (dwarf_tag(&other) != DW_TAG_subprogram || textOf(other, DW_AT_name) != name) return;
+    const Declaration candidate(other);
+    const bool isBetter = !found || dwarf_hasattr(&other, DW_AT_declaration) == 0;
+    if (isBetter && candidate.file && (candidate.linkageName.empty() || candidate.linkageName == symbol))
+      found = other;
+  };
+  forEachChild(rootOf(actor.cu), consider);
+  if (const auto owner = found ? std::nullopt : scopesAround(actor).innermostClass)
+    forEachChild(*owner, consider);
+  return found ? functionOf(*found) : nullptr;
 }
 
 CompiledFrame Reader::callSiteOf(Dwarf_Die die) {
@@ -211,7 +256,7 @@ Reader::Scopes Reader::scopesAround(Dwarf_Die die) {
     const std::string_view name = textOf(parent, DW_AT_name);
     if (tag == DW_TAG_subprogram) {
       const CompiledFunction* outer = functionOf(parent);
-      scopes = {outer != nullptr ? readableName(outer->symbol) + "::" : "", true};
+      scopes = {outer != nullptr ? readableName(outer->symbol) + "::" : "", true, std::nullopt, outer};
     } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
       scopes.prefix.append(name.empty() ? "(anonymous namespace)" : name).append("::");
     } else if (isClassTag(tag)) {

@@ -10,6 +10,7 @@
 #include "resolver/core/compiled_frame.h"
 #include "resolver/dwarf/die.h"
 #include "resolver/dwarf/handle.h"
+#include "resolver/dwarf/split_files.h"
 #include "resolver/support/hash.h"
 
 namespace heatline::dwarf {
@@ -18,14 +19,13 @@ namespace heatline::dwarf {
 /// The files and functions belong to the pool, and any thread may read them.
 class Reader {
 public:
-  Reader(const DebugSections& sections, const DebugSections* alt, CompiledFramePool& pool);
+  Reader(const DebugSections& sections, const DebugSections::Replacements& replacements,
+         const DebugSections* alt, const SplitFiles& splitFiles, CompiledFramePool& pool);
 
   Dwarf* dwarf() const { return main_.get(); }
 
-  /// Returns the root DIE of the split unit, or nothing if the .dwo file is missing.
-  std::optional<Dwarf_Die> splitRootOf(Dwarf_CU* skeleton);
-  /// Works like splitRootOf, but returns nothing unless the .dwo file is already open.
-  std::optional<Dwarf_Die> knownSplitRootOf(Dwarf_CU* skeleton) const;
+  /// Returns the root DIE of the split unit, or nothing if its file is missing.
+  std::optional<Dwarf_Die> splitRootOf(Dwarf_Die skeleton);
 
   /// Returns nothing if the unit has no line table. Throws Error if the table is damaged.
   std::optional<LineProgram> linesOf(Dwarf_CU* unit) const;
@@ -42,6 +42,7 @@ public:
     std::string prefix;
     bool inFunction = false;
     std::optional<Dwarf_Die> innermostClass;
+    const CompiledFunction* innermostFunction = nullptr;
   };
   Scopes scopesAround(Dwarf_Die die);
 
@@ -55,14 +56,18 @@ private:
     uint64_t begin, end;
   };
 
+  Dwarf_CU* openSplitUnit(Dwarf_Die skeleton);
   Dwarf_Die rootWithLines(Dwarf_CU* unit) const;
   FileTable& tableOf(Dwarf_CU* unit);
   const CompiledFunction* describe(Dwarf_Die die);
+  const CompiledFunction* coroutineOf(Dwarf_Die actor, std::string_view name);
   const std::vector<Nest>& nestsIn(Dwarf_Die& parent);
 
   // `main_` points to `alt_`, so it is declared later and destroyed first.
   std::optional<Handle> alt_;
   Handle main_;
+  const ElfImage& image_;
+  const SplitFiles& splitFiles_;
   CompiledFramePool& pool_;
   std::unordered_map<Dwarf_CU*, FileTable> tables_;
   /// These link split units and skeletons both ways, because libdw cannot find a split unit's skeleton.

@@ -1,5 +1,7 @@
 #include "resolver/dwarf/scopes.h"
 
+#include "resolver/elf/elf_symbols.h"
+
 namespace heatline::dwarf {
 namespace {
 
@@ -7,7 +9,19 @@ struct FunctionSearch {
   const ElfImage& image;
   SearchDepth searchDepth;
   const CopyVisitor& visit;
+  /// gold gives a discarded function its offset in its section as its address. This is where those offsets
+  /// end.
+  uint64_t discardedEnd = 0;
+  std::optional<SymbolTable> symbols;
   std::vector<RangeIndex<uint64_t>::Entry> found;
+
+  bool isDiscarded(const AddressRange& range) {
+    if (range.low >= discardedEnd || !image.hasSymbolTable()) return false;
+    if (!symbols) symbols.emplace(readElfSymbols(image.shared_from_this(), image.shared_from_this()));
+    return std::ranges::none_of(symbols->startingAt(range.low), [&](const Symbol& symbol) {
+      return symbol.hasSize && symbol.end == range.high;
+    });
+  }
 
   /// Indexes the function's ranges. Returns its DIE offset, or 0 if it has no live code.
   uint64_t add(Dwarf_Die& function) {
@@ -15,7 +29,7 @@ struct FunctionSearch {
     if (dwarf_hasattr(&function, DW_AT_low_pc) == 0 && dwarf_hasattr(&function, DW_AT_ranges) == 0) return 0;
     uint64_t offset = 0;
     for (const AddressRange& range : liveRangesOf(function, image))
-      found.push_back({range, offset = dwarf_dieoffset(&function)});
+      if (!isDiscarded(range)) found.push_back({range, offset = dwarf_dieoffset(&function)});
     return offset;
   }
 
@@ -69,6 +83,10 @@ std::vector<AddressRange> liveRangesOf(Dwarf_Die& die, const ElfImage& image) {
 RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, const ElfImage& image,
                                     const CopyVisitor& visit) {
   FunctionSearch search{image, searchDepth, visit};
+  if (image.section(".note.gnu.gold-version") != nullptr)
+    forEachRange(root, [&](const AddressRange& range) {
+      if (range.low == 0) search.discardedEnd = std::max(search.discardedEnd, range.high);
+    });
   const bool hasMethodsInTypes =
       searchDepth == SearchDepth::Functions && dwarf_srclang(&root) == DW_LANG_Rust;
   search.enter(root, searchDepth == SearchDepth::Everything || hasMethodsInTypes, 0, 0, 0);

@@ -18,7 +18,7 @@ std::string_view writtenNameOf(const CompiledFunction& function) {
 uint32_t inheritedNumber(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;
-  dwarf_formudata(dwarf_attr_integrate(&die, name, &attribute), &value);
+  dwarf_formudata(inherited(die, name, attribute), &value);
   return static_cast<uint32_t>(value);
 }
 
@@ -70,9 +70,7 @@ private:
                inheritedNumber(die, DW_AT_decl_column)};
     if (function->isImplicit || !declared_.insert(function).second) return;
     // The abstract origin lists every variable, while a copy lists those that are left in it.
-    for (int links = 0; links < 4; ++links)
-      if (Dwarf_Attribute origin; dwarf_attr(&die, DW_AT_abstract_origin, &origin) != nullptr)
-        dwarf_formref_die(&origin, &die);
+    for (int links = 0; links < 4; ++links) die = referenceIn(die, DW_AT_abstract_origin).value_or(die);
     addDeclarations(die, head, shape, 0);
   }
 

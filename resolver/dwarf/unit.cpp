@@ -5,23 +5,6 @@
 #include "resolver/support/error.h"
 
 namespace heatline::dwarf {
-namespace {
-
-/// The places where libdw looks for a skeleton's .dwo file, in its order.
-std::vector<std::filesystem::path> dwoPathsOf(Dwarf_Die& skeleton, const ElfImage& image) {
-  std::string_view name = textOf(skeleton, DW_AT_dwo_name);
-  if (name.empty()) name = textOf(skeleton, DW_AT_GNU_dwo_name);
-  const std::filesystem::path folder = image.path().parent_path();
-  return {folder / name, folder / textOf(skeleton, DW_AT_comp_dir) / name};
-}
-
-std::filesystem::path packagePathOf(const ElfImage& image) {
-  return std::filesystem::path(image.path()) += ".dwp";
-}
-
-bool libdwReadsPackages() { return std::string_view(dwfl_version(nullptr)) >= "0.191"; }
-
-}  // namespace
 
 std::optional<Dwarf_Die> Unit::root(Reader& reader) const {
   Dwarf_Die die;
@@ -35,13 +18,7 @@ std::optional<Dwarf_Die> Unit::fullRoot(Reader& reader) const {
   if (!die || dwarf_cu_info(die->cu, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr) != 0 ||
       type != DW_UT_skeleton)
     return die;
-  if (const auto known = reader.knownSplitRootOf(die->cu)) return known;
-  // libdw opens these paths without checking the file type, and would block forever on a FIFO.
-  std::vector<std::filesystem::path> paths = dwoPathsOf(*die, image_);
-  paths.push_back(packagePathOf(image_));
-  for (const std::filesystem::path& path : paths)
-    if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return std::nullopt;
-  return reader.splitRootOf(die->cu);
+  return reader.splitRootOf(*die);
 }
 
 std::optional<Dwarf_Die> Unit::entry(uint64_t offset, Reader& reader) const {
@@ -54,8 +31,6 @@ const Unit::Functions& Unit::functions(Reader& reader) const {
     if (const auto full = fullRoot(reader)) return {indexFunctions(*full, SearchDepth::Namespaces, image_)};
     auto skeleton = root(reader);
     if (!skeleton) return {};
-    if (identityOf(packagePathOf(image_)) && !libdwReadsPackages())
-      return {{}, Reason::DwpUnsupported, packagePathOf(image_)};
     return {{}, Reason::DwoMissing, dwoPathsOf(*skeleton, image_).back().lexically_normal()};
   });
 }

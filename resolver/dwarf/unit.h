@@ -16,7 +16,7 @@ namespace heatline::dwarf {
 struct Chain {
   /// Innermost first.
   std::vector<CompiledFrame> frames;
-  /// Why the chain is incomplete, if the files are at fault: BadBinary, DwoMissing or DwpUnsupported.
+  /// Why the chain is incomplete, if the files are at fault: BadBinary or DwoMissing.
   std::optional<Reason> fault;
   /// The missing file, or what is damaged. It lives as long as the binary.
   std::string_view detail;

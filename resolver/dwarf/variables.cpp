@@ -5,6 +5,11 @@
 namespace heatline::dwarf {
 namespace {
 
+bool isArtificial(Dwarf_Die& die) {
+  Dwarf_Attribute attribute;
+  return inherited(die, DW_AT_artificial, attribute) != nullptr;
+}
+
 /// Spells types as C and C++ do.
 class TypeSpeller {
 public:
@@ -38,8 +43,7 @@ public:
     std::vector<std::string> types;
     forEachChild(function, [&](Dwarf_Die& child) {
       if (dwarf_tag(&child) == DW_TAG_unspecified_parameters) types.emplace_back("...");
-      if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-          dwarf_hasattr_integrate(&child, DW_AT_artificial) == 0)
+      if (dwarf_tag(&child) == DW_TAG_formal_parameter && !isArtificial(child))
         types.push_back(spell(typeOf(child)));
     });
     return fmt::format("({})", fmt::join(types, ", "));
@@ -94,7 +98,7 @@ void addVariables(Dwarf_Die scope, uint64_t address, Reader& reader, std::vector
   forEachChild(scope, [&](Dwarf_Die& child) {
     const int tag = dwarf_tag(&child);
     const bool isPack = tag == DW_TAG_GNU_formal_parameter_pack;
-    if (depth < nestingLimit && (isPack || (isBlockTag(tag) && dwarf_haspc(&child, address) > 0)))
+    if (depth < nestingLimit && (isPack || (isBlockTag(tag) && covers(child, address))))
       addVariables(child, address, reader, found, depth + 1);
     if (tag != DW_TAG_formal_parameter && tag != DW_TAG_variable) return;
     if (const std::string_view name = textOf(child, DW_AT_name);
@@ -122,8 +126,7 @@ std::string parameterListOf(const Site& site, const DebugInfo& info, unsigned th
   if (!scope) return "";
   Dwarf_Die function = *scope;
   // Use the abstract origin, because a compiler's clone may drop or reorder parameters.
-  if (Dwarf_Attribute origin; dwarf_attr(&function, DW_AT_abstract_origin, &origin) != nullptr)
-    dwarf_formref_die(&origin, &function);
+  function = referenceIn(function, DW_AT_abstract_origin).value_or(function);
   std::string list = TypeSpeller(info.reader(thread)).parameters(function);
   // Respell gcc's names of integer types the way demanglers and programmers write them.
   for (const auto& [asGcc, usual] :

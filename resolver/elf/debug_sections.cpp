@@ -17,6 +17,7 @@ constexpr uint64_t inflatedSectionLimit = uint64_t{32} << 30;
 
 DebugSections::Need needFor(std::string_view name) {
   using enum DebugSections::Need;
+  if (name.ends_with(".dwo")) name.remove_suffix(4);
   for (const char* kind : {"info", "types", "abbrev", "str", "str_offsets", "addr", "line", "line_str",
                            "ranges", "rnglists", "cu_index", "tu_index"})
     if (name == kind) return Lines;
@@ -73,7 +74,8 @@ DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
     if (section.bytes.empty() || (!gnuStyle && !section.name.starts_with(".debug_"))) continue;
     Entry& entry = entries_.emplace_back();
     entry.index = &section - image_->sections().data();
-    entry.need = needFor(section.name.substr(section.name.find('_') + 1));
+    entry.kind = std::string_view(section.name).substr(section.name.find('_') + 1);
+    entry.need = needFor(entry.kind);
     if (entry.need == Need::Nothing) continue;
     if (!gnuStyle && (section.flags & SHF_COMPRESSED) == 0) {
       entry.plain = section.bytes;
@@ -134,10 +136,22 @@ void DebugSections::inflate(Need need) const {
     if (entry.need == need && !inflated(entry).empty()) throw Error("{}", inflated(entry));
 }
 
-ElfHandle DebugSections::newHandle(const Descriptor& file) const {
+std::string_view DebugSections::bytesOf(std::string_view kind) const {
+  // An object file has a section of one name for each type unit, and its compilation unit is in no group.
+  const auto entry = std::ranges::find_if(entries_, [&](const Entry& other) {
+    return other.kind == kind && (image_->sections()[other.index].flags & SHF_GROUP) == 0;
+  });
+  if (entry == entries_.end()) return {};
+  if (!inflated(*entry).empty()) throw Error("{}", inflated(*entry));
+  return entry->plain;
+}
+
+ElfHandle DebugSections::newHandle(const Descriptor& file, const Replacements& replacements) const {
   ElfHandle elf(elf_begin(file.get(), ELF_C_READ_MMAP_PRIVATE, nullptr));
   if (!elf) throw Error("{}", elf_errmsg(-1));
-  for (const Entry& entry : entries_) pointSectionAt(elf_getscn(elf.get(), entry.index), entry.plain);
+  for (const Entry& entry : entries_)
+    pointSectionAt(elf_getscn(elf.get(), entry.index),
+                   replacements.contains(entry.kind) ? replacements.at(entry.kind) : entry.plain);
   if (const Section* link = image_->section(".gnu_debugaltlink"))
     pointSectionAt(elf_getscn(elf.get(), link - image_->sections().data()), {});
   return elf;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,10 +28,16 @@ public:
   /// Throws Error for a damaged section.
   void inflate(Need need) const;
 
+  /// Returns the inflated content of the section that is called .debug_ and `kind`, or nothing. Throws Error.
+  std::string_view bytesOf(std::string_view kind) const;
+
+  /// Other content for the sections of some kinds.
+  using Replacements = std::map<std::string_view, std::string_view>;
+
   /// Returns a libelf handle whose DWARF sections point to the uncompressed bytes held here. Its link to a
   /// dwz file is blanked, since libdw would follow the link without verifying the file. libdw takes the
   /// folder for .dwo files from `file`, which must stay open until dwarf_begin_elf has been called.
-  ElfHandle newHandle(const Descriptor& file) const;
+  ElfHandle newHandle(const Descriptor& file, const Replacements& replacements) const;
 
 private:
   struct Unmap {
@@ -39,6 +46,8 @@ private:
   };
   struct Entry {
     size_t index = 0;
+    /// The name without .debug_ in front.
+    std::string_view kind;
     Need need = Need::Nothing;
     uint32_t compression = 0;
     std::string_view packed;

@@ -175,7 +175,8 @@ bool isPltSection(const Section& section) {
   return section.isCode() && (section.name.starts_with(".plt") || section.name == ".iplt");
 }
 
-SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debug) {
+SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debug,
+                           const std::vector<Symbol>& more) {
   SymbolTable::Parts parts{.images = {runtime, debug}};
   const ElfHandle elf = runtime->newHandle();
   (runtime->machine() == EM_X86_64 ? addStubsByJump : addStubsByOrder)(*runtime, elf.get(), parts);
@@ -189,6 +190,7 @@ SymbolTable readElfSymbols(const ImagePointer& runtime, const ImagePointer& debu
       addSymbols(*parts.images.emplace_back(mini), SHT_SYMTAB, *runtime, parts);
     addSymbols(*runtime, SHT_DYNSYM, *runtime, parts);
   }
+  parts.symbols.insert(parts.symbols.end(), more.begin(), more.end());
   return SymbolTable(std::move(parts));
 }
 

@@ -45,7 +45,7 @@ struct Segment {
 };
 
 /// One ELF file, with its tables as plain values. It holds no descriptor, and any thread may use it.
-class ElfImage {
+class ElfImage : public std::enable_shared_from_this<ElfImage> {
 public:
   /// open() also takes a compressed kernel module. Both functions throw an Error that omits the path.
   static std::shared_ptr<const ElfImage> open(const std::filesystem::path& path);
@@ -61,6 +61,8 @@ public:
   /// Whether this is a kernel module or object file, whose section addresses come from layOutModule.
   bool isRelocatable() const { return isRelocatable_; }
   bool isKernel() const;
+  /// Whether this is a program that is not position-independent.
+  bool hasFixedAddresses() const { return hasFixedAddresses_; }
   /// `architecture` is the machine name from uname. Returns true for an unknown architecture.
   bool mayRunOn(std::string_view architecture) const;
   /// Whether the headers point beyond the end of the file.
@@ -100,6 +102,7 @@ private:
   BuildId buildId_;
   uint16_t machine_ = 0;
   bool is64Bit_ = false, isBigEndian_ = false, isRelocatable_ = false, isCutShort_ = false;
+  bool hasFixedAddresses_ = false;
   std::vector<Section> sections_;
   std::vector<Segment> segments_;
   /// Indexes of the code sections, by address.

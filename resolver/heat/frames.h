@@ -60,6 +60,8 @@ struct Function {
   bool isImplicit = false;
   /// Whether another function has the same `definition`, as the instances of a template do.
   bool sharesDefinition = false;
+  /// Its other names, as "malloc" is for glibc's __libc_malloc.
+  std::vector<std::string> aliases;
 };
 
 struct Frame {

@@ -217,8 +217,11 @@ std::vector<FunctionId> functionsNamed(const Frames& frames, const std::string& 
     return found;
   }
   const NamePattern pattern(name);
+  const auto isCalled = [&](const Function& function) {
+    return pattern.matches(function.symbol) || std::ranges::count(function.aliases, name) > 0;
+  };
   for (const FunctionId id : frames.functions.ids())
-    if (name.starts_with('#') ? frames.keyOf(id) == name : pattern.matches(frames.functions[id].symbol))
+    if (name.starts_with('#') ? frames.keyOf(id) == name : isCalled(frames.functions[id]))
       found.push_back(id);
   return found;
 }

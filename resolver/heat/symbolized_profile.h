@@ -33,6 +33,8 @@ struct SymbolizedProfile {
   Frames frames;
   StackTree tree;
   Table<ObjectId, ObjectFindings> objects;
+  /// Why each of SearchPaths::binaries that serves no object does not.
+  std::map<std::filesystem::path, Problem> unusedBinaries;
   /// Keeps the binaries open. Only the Resolver looks inside.
   std::shared_ptr<const MappedBinaries> mappedBinaries;
 };

@@ -17,6 +17,11 @@ public:
   BinaryMapper(const Environment& environment, BinaryCache& binaryCache)
       : binaryCache_(binaryCache), finder_(environment.search, binaryCache.images(), environment.job) {}
 
+  /// Implements ReadOptions::identifyFile.
+  std::optional<BuildId> identify(const Machine& machine, const MappedFile& file,
+                                  std::optional<FileTime> recorded);
+  /// Gives map() a mapping that the object's file must fit.
+  void noteMapping(const Object& object, const Mapping& mapping);
   /// Also adds tasks that prefetch debug sections or kallsyms. `recorded` is the profile's modification time.
   std::shared_ptr<const MappedBinary> map(const Machine& machine, const Object& object,
                                           std::optional<FileTime> recorded, Tasks& tasks);
@@ -28,6 +33,9 @@ private:
   BinaryCache& binaryCache_;
   Finder finder_;
   std::mutex mutex_;
+  /// The files that identify() opened. The finder takes them by build id for as long as they are open.
+  std::vector<ImagePointer> identified_;
+  std::map<Object, CodeMapping> mappings_;
   std::map<std::pair<Object, RuntimeAddress>, Lazy<std::shared_ptr<const MappedBinary>>> mapped_;
   std::map<std::pair<BuildId, RuntimeAddress>, std::shared_ptr<const Kallsyms>> kallsyms_;
 };

@@ -17,7 +17,7 @@ void EarlyLookups::lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& 
     const Binary* binary = entry->second != nullptr ? entry->second->binary().get() : nullptr;
     const auto address =
         binary != nullptr && binary->isOpen() ? entry->second->place(location.position, {}) : std::nullopt;
-    if (address) batch.push_back({*address, id, binary});
+    if (address) batch.push_back({*address, id, binaries_[location.object] = binary});
     taken_.push_back(address.has_value());
   }
   tasks.add([&batch](unsigned thread) {
@@ -26,9 +26,17 @@ void EarlyLookups::lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& 
   });
 }
 
+void EarlyLookups::keepThoseOf(const MappedBinaries& binaries, const Profile& profile) {
+  for (size_t index = 0; index < taken_.size(); ++index) {
+    const ObjectId object = profile.locations[LocationId{static_cast<uint32_t>(index)}].object;
+    if (taken_[index] && binaries.objects[object]->binary().get() != binaries_[object]) taken_[index] = false;
+  }
+}
+
 void EarlyLookups::moveInto(Table<LocationId, Resolution>& resolutions) {
   for (std::vector<Lookup>& batch : batches_)
-    for (Lookup& lookup : batch) resolutions[lookup.location] = std::move(lookup.resolution);
+    for (Lookup& lookup : batch)
+      if (has(lookup.location)) resolutions[lookup.location] = std::move(lookup.resolution);
   batches_.clear();
 }
 

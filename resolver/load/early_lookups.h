@@ -14,6 +14,8 @@ class EarlyLookups {
 public:
   /// Adds a task that resolves the locations that are new since the last call.
   void lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks);
+  /// Drops the lookups in a binary that turned out not to be its object's.
+  void keepThoseOf(const MappedBinaries& binaries, const Profile& profile);
   /// Whether `location` is resolved by this class. Any thread may call this once the profile has been read.
   bool has(LocationId location) const {
     return indexOf(location) < taken_.size() && taken_[indexOf(location)];
@@ -30,6 +32,7 @@ private:
   };
 
   std::vector<bool> taken_;
+  std::map<ObjectId, const Binary*> binaries_;
   std::deque<std::vector<Lookup>> batches_;
 };
 

@@ -51,6 +51,7 @@ public:
     if (resolution.frames.empty()) frames_.all.push_back({symbolFunction(resolution.symbol, object)});
     chain.count = static_cast<uint32_t>(frames_.all.size()) - chain.first;
     frames_.chains.add(chain);
+    addAliases(frames_.all.back().function, resolution.aliases, object);
 
     ObjectFindings& findings = symbolized_.objects[object];
     for (const std::optional<Reason>& reason : {resolution.reason, resolution.caveat})
@@ -64,6 +65,15 @@ public:
   }
 
 private:
+  void addAliases(FunctionId id, std::span<const Symbol> symbols, ObjectId object) {
+    if (symbols.empty() || !withAliases_.insert(symbols.data()).second) return;
+    Function& function = frames_.functions[id];
+    for (const Symbol& symbol : symbols)
+      for (const std::string_view name :
+           {symbol.name, symbolized_.mappedBinaries->objects[object]->binary()->ifuncOf(symbol.name)})
+        if (!name.empty() && name != function.symbol) function.aliases.emplace_back(name);
+  }
+
   LineId line(const CompiledFile* file, uint32_t number, const BodyId& body) {
     if (file == nullptr || number == 0) return noId<LineId>;
     const size_t compilation = placer_.compilationOf(file, body);
@@ -125,6 +135,7 @@ private:
   /// The keys are (compilation, compiled line), (file, placed line) and (file, compiled line), respectively.
   tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
+  tsl::robin_set<const void*, WordHash> withAliases_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
   Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{symbolized_.objects.size()};
 };

@@ -9,6 +9,7 @@
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
 #include "resolver/load/restore_frames.h"
+#include "resolver/load/unused_binaries.h"
 #include "resolver/profile/hybrid.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
@@ -63,6 +64,8 @@ public:
     environment_.job.report(readingDebugData, readingPart);
     listWanted();
     mapAll();
+    early_.keepThoseOf(*mappedBinaries_, profile);
+    symbolized_->unusedBinaries = unusedBinaries(environment_.search.binaries, *mappedBinaries_);
     tasks_.add([this](unsigned thread) { buildTree(thread); });
     resolveAndPlace();
     logKallsyms();
@@ -70,7 +73,7 @@ public:
   }
 
   std::shared_ptr<const SymbolizedProfile> runAgain(const SymbolizedProfile& old) {
-    *symbolized_ = {old.paths, old.profile, {}, old.tree, old.objects};
+    *symbolized_ = {old.paths, old.profile, {}, old.tree, old.objects, old.unusedBinaries};
     *mappedBinaries_ = *old.mappedBinaries;
     listWanted();
     resolveAndPlace();
@@ -122,12 +125,19 @@ private:
   Profile read(const std::filesystem::path& path, bool keepTimes) {
     const std::optional<FileTime> recordedAt = lastWritten(path);
     recorded_ = std::max(recorded_, recordedAt);
+    if (!firstRecorded_ || (recordedAt && recordedAt < firstRecorded_)) firstRecorded_ = recordedAt;
     const std::string step = "reading " + path.filename().string();
     environment_.job.report(step, 0);
 
     ReadOptions options{.keepTimes = keepTimes, .stop = environment_.job.stop};
     options.onProgress = [&](double done) { environment_.job.report(step, done * readingPart); };
-    options.onObject = [&](const Machine& machine, const Object& object) {
+    options.identifyFile = [&](const Machine& machine, const MappedFile& file) {
+      return mapper_.identify(machine, file, recordedAt);
+    };
+    options.onObject = [&](const Machine& machine, const Object& object, const Mapping& mapping) {
+      // A JIT map is judged by the age of its process, which only the end of the recording tells.
+      if (object.kind == Object::Kind::Jit) return;
+      mapper_.noteMapping(object, mapping);
       tasks_.addFirst([=, this](unsigned) { mapper_.map(machine, object, recordedAt, tasks_); });
     };
     options.unwindRule = [&](const Machine& machine, const Object& object, uint64_t position) {
@@ -194,8 +204,11 @@ private:
       throwIfStopped(environment_.job.stop);
       symbolized_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
       if (wanted_[id].empty()) continue;
-      const MappedBinary& mapped = *(mappedBinaries_->objects[id] = mapper_.map(
-                                         profile.machine, profile.objects[id], recorded_, tasks_));
+      const Object& object = profile.objects[id];
+      const MappedBinary& mapped =
+          *(mappedBinaries_->objects[id] =
+                mapper_.map(profile.machine, object,
+                            object.kind == Object::Kind::Jit ? firstRecorded_ : recorded_, tasks_));
       symbolized_->objects[id] = {mapped.found().problems, {}, mapped.found().isSystem, mapped.found().log};
       // Do not report a missing binary if it would only add inline chains to the profile's own lines.
       if (!mapped.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
@@ -306,7 +319,8 @@ private:
   BinaryMapper mapper_;
   std::shared_ptr<SymbolizedProfile> symbolized_ = std::make_shared<SymbolizedProfile>();
   std::shared_ptr<MappedBinaries> mappedBinaries_ = std::make_shared<MappedBinaries>();
-  std::optional<FileTime> recorded_;
+  /// When the newest and the oldest of the profiles were last written.
+  std::optional<FileTime> recorded_, firstRecorded_;
   /// The objects for which the profile supplies lines itself.
   std::set<ObjectId> hasOwnLines_;
   /// The locations that need their object's binary.

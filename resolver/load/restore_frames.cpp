@@ -28,11 +28,7 @@ public:
         addressOf_(addressOf),
         thread_(thread),
         code_(binaries),
-        graph_(code_, mayHaveFramePointerChains(profile)) {
-    for (const ObjectId object : profile.objects.ids())
-      mayFold_.push_back(code_.binaryOf(object) != nullptr &&
-                         dwarf::mayHaveFoldedCode(code_.binaryOf(object)->debug()));
-  }
+        graph_(code_, mayHaveFramePointerChains(profile)) {}
 
   /// Returns the locations that take the place of `inner`, outermost first, or none if it stays as it is.
   std::span<const LocationId> replacementOf(LocationId caller, LocationId inner) {
@@ -40,7 +36,7 @@ public:
     const std::optional<CodeAddress> code = call.site ? codeOf(inner) : std::nullopt;
     if (!code) return {};
     const bool isDirect = code->object == call.site->object && call.callee.contains(code->address);
-    if (isDirect && !mayFold_[indexOf(code->object)]) return {};
+    if (isDirect && !code_.binaryOf(code->object)->mayHaveFoldedCode()) return {};
 
     const auto [known, isNew] = replacements_.try_emplace(pack(caller, inner));
     std::vector<LocationId>& locations = known.value();
@@ -100,7 +96,7 @@ private:
 
   /// `call` is how the function at `code` was entered, or null.
   std::optional<BodyId> foldedBodyAt(const CodeAddress& code, const CallSite* call) {
-    if (!mayFold_[indexOf(code.object)] || call == nullptr || call->object != code.object)
+    if (!code_.binaryOf(code.object)->mayHaveFoldedCode() || call == nullptr || call->object != code.object)
       return std::nullopt;
     const Binary& binary = *code_.binaryOf(code.object);
     const uint64_t entry = binary.routines().at(code.address).value_or(code::Routine()).range.low;
@@ -124,8 +120,6 @@ private:
   unsigned thread_;
   CodeBodies code_;
   CallGraph graph_;
-  /// By object: whether its linker can fold functions.
-  std::vector<bool> mayFold_;
   tsl::robin_map<uint64_t, Call, WordHash> calls_;
   tsl::robin_map<uint64_t, std::vector<LocationId>, WordHash> replacements_;
   std::map<std::pair<const CallGraph::HiddenFrame*, uint64_t>, LocationId> restored_;

@@ -3,6 +3,7 @@
 #define HAVE_DECL_BASENAME 1  // otherwise libiberty.h declares a basename() that clashes with glibc's
 #include <libiberty/demangle.h>
 
+#include <cctype>
 #include <csetjmp>
 #include <optional>
 
@@ -35,18 +36,39 @@ std::optional<std::string> demangleWith(Demangler demangler, const std::string& 
   return std::move(spelling.text);
 }
 
+/// Removes what no source spells out: tags such as "[abi:cxx11]".
+std::string withoutAbiTags(std::string name) {
+  for (size_t tag = 0; (tag = name.find("[abi:", tag)) != name.npos && name.find(']', tag) != name.npos;)
+    name.erase(tag, name.find(']', tag) + 1 - tag);
+  return name;
+}
+
+/// Removes the C++20 module from "geo::Square@geo.shapes:part::area".
+std::string withoutModules(std::string name) {
+  const auto isInModuleName = [&](size_t at) {
+    return std::isalnum(static_cast<uint8_t>(name[at])) != 0 || name[at] == '_' || name[at] == '.' ||
+           (name[at] == ':' && name[at + 1] != ':');
+  };
+  for (size_t mark = 0; (mark = name.find('@', mark)) != name.npos;) {
+    size_t end = mark + 1;
+    while (isInModuleName(end)) ++end;
+    name.erase(mark, end - mark);
+  }
+  return name;
+}
+
 std::string demangled(std::string_view symbol, int options) {
   // gfortran spells a module's procedure __module_MOD_name.
   if (const size_t mod = symbol.find("_MOD_"); symbol.starts_with("__") && mod != symbol.npos && mod > 2)
     return std::string(symbol.substr(2, mod - 2)) + "::" + std::string(symbol.substr(mod + 5));
-  if (!isMangled(symbol)) return std::string(symbol);
+  if (!isMangled(symbol)) return withoutAbiTags(std::string(symbol));
 
   const std::string_view suffix = symbol.ends_with("@plt") ? "@plt" : "";
   const std::string mangled(symbol.substr(0, symbol.size() - suffix.size()));
   // Rust's legacy mangling is also valid C++ mangling, so try Rust first.
   auto text = demangleWith(rust_demangle_callback, mangled, 0);
   if (!text) text = demangleWith(cplus_demangle_v3_callback, mangled, options);
-  return text.value_or(mangled).append(suffix);
+  return (text ? withoutModules(withoutAbiTags(std::move(*text))) : mangled) + std::string(suffix);
 }
 
 /// Returns the length of the operator token at `at`, or 0, so that its < or > is not taken for a template's.

@@ -7,7 +7,8 @@ namespace heatline {
 
 bool isMangled(std::string_view symbol);
 
-/// Demangles a C++, Rust or Fortran symbol, without parameters. Other symbols are returned unchanged.
+/// Demangles a C++, Rust or Fortran symbol, without parameters, ABI tags or modules. Other symbols lose only
+/// their ABI tags.
 std::string readableName(std::string_view symbol);
 
 /// Like readableName(), but includes the parameters and qualifiers that the symbol encodes.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "resolver/names/demangle.h"
+#include "resolver/names/rust_method.h"
 #include "resolver/support/words.h"
 
 namespace heatline {
@@ -59,12 +60,15 @@ std::string withoutTypeArguments(std::string name) {
   return name;
 }
 
-/// Returns Type::name and Trait::name for Rust's <Type as Trait>::name, and nothing for any other name.
-std::vector<std::string> namesOfTraitMethod(const std::string& name) {
-  const size_t as = name.find(" as "), close = name.find(">::", as);
-  if (!name.starts_with('<') || close == name.npos) return {};
-  return {name.substr(1, as - 1) + name.substr(close + 1),
-          replaceTemplateArguments(name.substr(as + 4, close - as - 4), "") + name.substr(close + 1)};
+/// Returns Type::name and Trait::name for a method of Rust, and nothing for any other name.
+std::vector<std::string> namesOfMethod(const std::string& name) {
+  const std::optional<RustMethod> method = RustMethod::parse(name);
+  if (!method) return {};
+  std::string_view type = method->type;
+  if (!text::dropPrefix(type, "&mut ")) text::dropPrefix(type, "&");
+  std::vector<std::string> names{std::string(type).append(method->rest)};
+  if (!method->trait.empty()) names.push_back(std::string(method->trait).append(method->rest));
+  return names;
 }
 
 std::string withoutLastTemplateArguments(const std::string& name) {
@@ -145,7 +149,7 @@ bool NamePattern::matches(std::string_view symbol) const {
     return matchesEndOf(name) || matchesEndOf(withoutLastTemplateArguments(name)) ||
            matchesEndOf(withoutTypeArguments(replaceTemplateArguments(name, "")));
   };
-  return fits(readable) || std::ranges::any_of(namesOfTraitMethod(readable), fits);
+  return fits(readable) || std::ranges::any_of(namesOfMethod(readable), fits);
 }
 
 size_t NamePattern::distanceTo(std::string_view plainName) const {

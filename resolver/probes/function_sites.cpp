@@ -21,7 +21,7 @@ public:
   FunctionSites run() && {
     bool checksParameters = name_.ends_with(')') && !name_.ends_with("operator()");
     searchCatalog(checksParameters);
-    if (wanted_.empty()) {
+    if (wanted_.empty() || isIfunc_) {
       searchSymbols();
       checksParameters = false;
     }
@@ -61,7 +61,8 @@ private:
   /// function, and any function for which DWARF has only line tables.
   void searchSymbols() {
     for (const Symbol& symbol : binary_.symbols().all()) {
-      if (!pattern_.matches(symbol.name)) continue;
+      // An ifunc's own symbol is its resolver, which runs only once.
+      if (isIfunc_ ? binary_.ifuncOf(symbol.name) != name_ : !pattern_.matches(symbol.name)) continue;
       const Resolution resolution = binary_.resolve(ElfAddress{symbol.address}, 0);
       if (resolution.frames.empty()) continue;
       const CompiledFrame& outermost = resolution.frames.back();
@@ -103,6 +104,8 @@ private:
   const std::string& name_;
   const NamePattern pattern_{name_};
   const Binary& binary_;
+  const bool isIfunc_ = std::ranges::any_of(
+      binary_.symbols().all(), [&](const Symbol& symbol) { return binary_.ifuncOf(symbol.name) == name_; });
   Tasks& tasks_;
   std::set<const CompiledFunction*> wanted_;
   /// The addresses and files of wanted functions that have line table rows but no DIE.

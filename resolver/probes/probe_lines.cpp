@@ -19,9 +19,14 @@ public:
     for (const dwarf::Site& site : all) byAddress_.push_back(&site);
     std::ranges::stable_sort(byAddress_, {}, &dwarf::Site::address);
     if (withVariables) binary.dwarf()->prepareVariables();
-    if (binary.runtime().isKernel())
-      for (std::unordered_set<std::string_view> seen; const Symbol& symbol : binary.symbols().all())
-        if (!seen.insert(symbol.name).second) kernelNamesakes_.insert(symbol.name);
+    if (!binary.runtime().isKernel()) return;
+    for (std::unordered_set<std::string_view> seen; const Symbol& symbol : binary.symbols().all())
+      if (!seen.insert(symbol.name).second) kernelNamesakes_.insert(symbol.name);
+    // On AArch64 _text lies before the first section of code, so it is not among the code's symbols.
+    if (const Symbol* text = binary.symbols().named("_text"))
+      textStart_ = text->address;
+    else if (!binary.runtime().segments().empty())
+      textStart_ = binary.runtime().segments().front().address;
   }
 
   ProbeSite describe(const dwarf::Site& site, unsigned thread) const {
@@ -34,9 +39,11 @@ public:
     if (site.container != nullptr || symbol != nullptr)
       described.function = readableSignature(
           site.container != nullptr ? std::string_view(site.container->symbol) : symbol->name);
-    if (symbol != nullptr && kernelNamesakes_.contains(symbol->name))
-      symbol = binary_.symbols().named("_text");
-    if (symbol != nullptr) {
+    described.textOffset = site.address - textStart_;
+    if (symbol != nullptr && kernelNamesakes_.contains(symbol->name)) {
+      described.symbol = "_text";
+      described.symbolOffset = described.textOffset;
+    } else if (symbol != nullptr) {
       described.symbol = symbol->name;
       described.symbolOffset = site.address - symbol->address;
     }
@@ -56,6 +63,7 @@ private:
   bool withVariables_;
   std::vector<const dwarf::Site*> byAddress_;
   std::unordered_set<std::string_view> kernelNamesakes_;
+  uint64_t textStart_ = 0;
 };
 
 }  // namespace

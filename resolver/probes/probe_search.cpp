@@ -15,8 +15,6 @@
 namespace heatline {
 namespace {
 
-constexpr size_t workspaceBinaryLimit = 16;
-
 /// Identifies a site's function definition across all instances, by its first line or else by its name.
 std::pair<uint32_t, std::string_view> definitionOf(const dwarf::Site& site) {
   if (site.owner == nullptr) return {};
@@ -57,14 +55,8 @@ private:
   }
 
   void searchWorkspace() {
-    std::vector<std::pair<FileTime, std::filesystem::path>> newestFirst;
-    for (const std::filesystem::path& path : finder_.workspaceBinaries())
-      if (const auto identity = identityOf(path);
-          identity && path.native().find("/CMakeFiles/") == std::string::npos)
-        newestFirst.emplace_back(identity->modified, path);
-    std::ranges::sort(newestFirst, std::greater());
     size_t searched = 0;
-    for (const auto& [time, path] : newestFirst) {
+    for (const std::filesystem::path& path : finder_.workspaceBinaries()) {
       if (searched == workspaceBinaryLimit) break;
       try {
         const FoundBinary found = finder_.open(path);

@@ -81,14 +81,32 @@ struct Object {
   /// The recorded path, or "[kernel.kallsyms]", "[vdso]", "[jit]" or "[unknown]".
   std::string path;
   BuildId buildId;
-  /// The file's inode when it was mapped, or 0.
+  /// The file's inode and its generation when it was mapped, or 0.
   uint64_t inode = 0;
+  uint32_t generation = 0;
+  /// Whether another file has taken its path since it was mapped, or had the path outside its container.
+  bool isDisplaced = false;
   int32_t pid = 0;
+  /// How long before the end of the recording process `pid` can have started, in nanoseconds, if that is
+  /// known.
+  std::optional<uint64_t> processAge;
   RuntimeAddress start{};
   /// Whether a file's positions are ELF addresses instead of file offsets.
   bool hasElfAddresses = false;
 
   auto operator<=>(const Object&) const = default;
+};
+
+/// A mapped file that the kernel did not give a build id.
+struct MappedFile {
+  std::string_view path;
+  /// A process that mapped it.
+  int32_t pid = 0;
+  uint64_t inode = 0;
+  /// Is 0 if it is not known.
+  uint32_t generation = 0;
+  /// The build id of whatever file had the path when perf ended, or none.
+  BuildId listed;
 };
 
 /// A frame as the profile itself names it. Line 0 means that the line is unknown.
@@ -163,7 +181,8 @@ struct Mapping {
 
 /// The recorded machine, as far as the profile tells.
 struct Machine {
-  /// The architecture and release as uname prints them: "x86_64", "6.1.0-50-amd64".
+  /// The host name, architecture and release as uname prints them: "build3", "x86_64", "6.1.0-50-amd64".
+  std::string name;
   std::string architecture;
   std::string release;
   uint32_t cpus = 0;

@@ -20,7 +20,10 @@ struct ReadOptions {
   /// Tells whether a position is the last byte of a call, if its code is at hand. Called once per location.
   std::function<std::optional<bool>(const Machine&, const Object&, uint64_t position)> endsCall;
   /// Called when the first frame in an object is read, so that its binary can be opened in parallel.
-  std::function<void(const Machine&, const Object&)> onObject;
+  std::function<void(const Machine&, const Object&, const Mapping&)> onObject;
+  /// Returns the file's own build id, an empty one if the file at its path is known to be another, or nothing
+  /// if this machine cannot tell.
+  std::function<std::optional<BuildId>(const Machine&, const MappedFile&)> identifyFile;
   /// Called with the fraction read so far, if the input's size is known.
   std::function<void(double)> onProgress;
   std::stop_token stop;

@@ -5,14 +5,27 @@
 
 #include <algorithm>
 
+#include "resolver/support/words.h"
+
 namespace heatline::finding {
 namespace {
+
+std::string refuseDebugOfOtherLayout(Search& search, const ElfImage& candidate) {
+  FoundBinary& found = search.found;
+  std::string difference = found.runtime ? layoutDifference(found.runtime, candidate.shared_from_this()) : "";
+  if (!found.runtime && candidate.hasCode()) difference = refuseOtherLayout(search, candidate);
+  for (const std::filesystem::path& given : search.paths.binaries)
+    if (!difference.empty() && realPath(given) == candidate.path()) found.refusals[given] = difference;
+  return difference;
+}
 
 /// Takes the first candidate with DWARF. One without DWARF is kept if it has the only symbol table so far.
 bool takeDebug(Search& search, const places::Paths& candidates, const Check& belongs) {
   ImagePointer& debug = search.found.debug;
   const ImagePointer image = search.firstOf(candidates, [&](const ElfImage& candidate) -> std::string {
-    if (std::string refusal = belongs(candidate); !refusal.empty() || candidate.hasDwarf()) return refusal;
+    std::string refusal = belongs(candidate);
+    if (refusal.empty()) refusal = refuseDebugOfOtherLayout(search, candidate);
+    if (!refusal.empty() || candidate.hasDwarf()) return refusal;
     if (candidate.isCutShort()) {
       search.obstacles.cutShortDebugFile = candidate.path();
       return "is cut short";
@@ -26,8 +39,9 @@ bool takeDebug(Search& search, const places::Paths& candidates, const Check& bel
 }
 
 bool takeHeldDebug(Search& search, const BuildId& id) {
-  const ImagePointer held =
-      search.firstHeld(id, [](const ElfImage& image) { return image.hasDwarf() ? "" : "has no DWARF"; });
+  const ImagePointer held = search.firstHeld(id, [&](const ElfImage& image) {
+    return image.hasDwarf() ? refuseDebugOfOtherLayout(search, image) : "has no DWARF";
+  });
   if (held) search.found.debug = held;
   return held != nullptr;
 }
@@ -52,6 +66,23 @@ bool takeLinkedDebug(Search& search) {
     return takeDebug(search, places::ofDebugLink(binary, name, search.paths), linked);
   };
   return takeFor(runtime.path()) || (search.wanted.path.starts_with('/') && takeFor(search.wanted.path));
+}
+
+/// The file that dwz has moved shared DWARF to. In that file's own .debug_sup, the name is empty.
+struct AltLink {
+  std::filesystem::path name;
+  BuildId id;
+};
+
+std::optional<AltLink> altLinkOf(const ElfImage& image) {
+  const Section *gnu = image.section(".gnu_debugaltlink"), *standard = image.section(".debug_sup");
+  if (gnu == nullptr && standard == nullptr) return std::nullopt;
+  // DWARF 5 puts a version and a flag before the name, and a length before the id.
+  std::string_view bytes =
+      gnu != nullptr ? gnu->bytes : standard->bytes.substr(std::min<size_t>(3, standard->bytes.size()));
+  const std::string_view name = text::takeUntil(bytes, '\0');
+  if (gnu == nullptr && !bytes.empty()) bytes.remove_prefix(1);
+  return AltLink{name, BuildId::fromBytes(bytes)};
 }
 
 places::Paths placesOfAlt(const Search& search, const std::filesystem::path& name) {
@@ -95,12 +126,13 @@ void findDebugByBuildId(Search& search, const BuildId& id) {
 
 void findAlt(Search& search) {
   const ElfImage& debug = *search.found.debug;
-  const Section* link = debug.section(".gnu_debugaltlink");
-  if (link == nullptr || !debug.hasDwarf()) return;
-  const std::filesystem::path name = link->bytes.substr(0, link->bytes.find('\0'));
-  const BuildId id =
-      BuildId::fromBytes(link->bytes.substr(std::min(link->bytes.size(), name.native().size() + 1)));
-  const Check belongs = ofBuild(id);
+  const std::optional<AltLink> link = debug.hasDwarf() ? altLinkOf(debug) : std::nullopt;
+  if (!link || link->name.empty()) return;
+  const auto& [name, id] = *link;
+  const Check belongs = [&link](const ElfImage& image) -> std::string {
+    const std::optional<AltLink> own = altLinkOf(image);
+    return own && own->name.empty() && own->id == link->id ? "" : ofBuild(link->id)(image);
+  };
 
   search.forgetAllTried();
   ImagePointer& alt = search.found.alt = search.firstOf(placesOfAlt(search, name), belongs);

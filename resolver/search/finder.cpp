@@ -42,6 +42,19 @@ FoundBinary Finder::find(const WantedBinary& wanted) const {
   return std::move(found);
 }
 
+std::vector<std::filesystem::path> Finder::workspaceBinaries() const {
+  std::vector<std::pair<FileTime, std::filesystem::path>> dated;
+  for (const std::filesystem::path& path : workspace_.all())
+    if (const auto identity = identityOf(path);
+        identity && path.native().find("/CMakeFiles/") == std::string::npos)
+      dated.emplace_back(identity->modified, path);
+  std::ranges::sort(dated, std::greater());
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(dated.size());
+  for (auto& [time, path] : dated) paths.push_back(std::move(path));
+  return paths;
+}
+
 FoundBinary Finder::open(const std::filesystem::path& path) const {
   ImagePointer image;
   try {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "resolver/core/problem.h"
 #include "resolver/core/search_paths.h"
+#include "resolver/elf/layout.h"
 #include "resolver/search/image_cache.h"
 #include "resolver/search/workspace_binaries.h"
 #include "resolver/support/job.h"
@@ -25,6 +27,10 @@ struct WantedBinary {
   std::optional<FileTime> recorded;
   /// The recorded machine's architecture. It may be empty.
   std::string architecture;
+  /// Whether the file at `path` is known to be another.
+  bool isDisplaced = false;
+  /// How a process mapped it, if the profile is exact about that.
+  std::optional<CodeMapping> mapping;
 };
 
 /// The files that make up one binary.
@@ -39,9 +45,14 @@ struct FoundBinary {
   std::vector<Problem> problems;
   /// Whether the binary comes from a distribution's package rather than from the user's own build.
   bool isSystem = false;
+  /// Why each of SearchPaths::binaries was refused, where it has the wanted name or build id.
+  std::map<std::filesystem::path, std::string> refusals;
   /// One line for each file that was tried, with the outcome.
   std::vector<std::string> log;
 };
+
+/// How many of the workspace's binaries are searched where nothing says which one is meant.
+constexpr size_t workspaceBinaryLimit = 16;
 
 /// Finds and verifies binaries for one job. The class is thread-safe.
 class Finder {
@@ -54,7 +65,8 @@ public:
   /// Opens a binary that the user named. Throws Error if the file is not a usable ELF file.
   FoundBinary open(const std::filesystem::path& path) const;
 
-  const std::vector<std::filesystem::path>& workspaceBinaries() const { return workspace_.all(); }
+  /// Returns the binaries that a user may have built in the workspace, the newest first.
+  std::vector<std::filesystem::path> workspaceBinaries() const;
 
 private:
   SearchPaths search_;

@@ -7,7 +7,8 @@ ImagePointer ImageCache::open(const std::filesystem::path& path) {
   if (const auto identity = identityOf(path); identity && images_.contains(*identity))
     if (ImagePointer image = images_[*identity].lock()) return image;
   // Open the real path, because .dwo and dwz files are looked for next to the real file.
-  ImagePointer image = ElfImage::open(realPath(path));
+  // The links in /proc lead to files that may have no path here.
+  ImagePointer image = ElfImage::open(isWithin(path, "/proc") ? path : realPath(path));
   std::erase_if(images_, [](const auto& entry) { return entry.second.expired(); });
   images_[image->identity()] = image;
   return image;

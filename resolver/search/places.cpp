@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "resolver/search/perf_config.h"
 #include "resolver/support/files.h"
 
 namespace heatline::places {
@@ -26,9 +27,10 @@ fs::path withoutCompression(const fs::path& path) {
 }  // namespace
 
 fs::path perfCache() {
-  if (const char* chosen = std::getenv("PERF_BUILDID_DIR")) return chosen;
+  if (const auto chosen = perfSetting("buildid", "dir"); chosen && !chosen->empty())
+    return fs::absolute(*chosen);
   const char* home = std::getenv("HOME");
-  return fs::path(home != nullptr ? home : "/") / ".debug";
+  return home != nullptr ? fs::path(home) / ".debug" : fs::absolute(".debug");
 }
 
 fs::path buildIdLink(const fs::path& folder, const std::string& hex) {
@@ -52,6 +54,8 @@ Paths inPerfCache(const BuildId& id, const char* name, const SearchPaths& search
   if (id.empty()) return {};
   Paths caches = search.debugDirs, found;
   caches.push_back(perfCache());
+  // perf sets this for the scripts that it runs, and does not read it.
+  if (const char* given = std::getenv("PERF_BUILDID_DIR")) caches.emplace_back(given);
   std::string padded = id.hex();
   padded.resize(40, '0');  // perf before 5.11 padded shorter ids with zeros
   for (const fs::path& cache : caches)

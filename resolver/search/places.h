@@ -21,7 +21,7 @@ Paths rooted(const std::filesystem::path& absolute, const SearchPaths& search);
 /// The file `name` at the top of each workspace folder.
 Paths inRoots(const char* name, const SearchPaths& search);
 
-/// perf's build-id cache, which is usually ~/.debug.
+/// perf's build-id cache, which is ~/.debug unless perf's setting buildid.dir moves it.
 std::filesystem::path perfCache();
 /// The entry for a build id in the `.build-id` tree of `folder`.
 std::filesystem::path buildIdLink(const std::filesystem::path& folder, const std::string& hex);

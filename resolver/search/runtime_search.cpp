@@ -13,10 +13,10 @@ bool standsInByName(const WantedBinary& wanted, const ElfImage& image, const std
   return given.filename() == std::filesystem::path(wanted.path).filename();
 }
 
-Check withCodeOfBuild(const BuildId& id) {
-  return [belongs = ofBuild(id)](const ElfImage& image) {
-    const std::string refusal = belongs(image);
-    return refusal.empty() && !image.hasCode() ? "holds no code" : refusal;
+Check withCodeOfBuild(Search& search) {
+  return [&search](const ElfImage& image) -> std::string {
+    if (std::string refusal = ofBuild(search.wanted.buildId)(image); !refusal.empty()) return refusal;
+    return image.hasCode() ? refuseOtherLayout(search, image) : "holds no code";
   };
 }
 
@@ -24,13 +24,16 @@ Check withCodeOfBuild(const BuildId& id) {
 std::string refuseIfReplaced(Search& search, const ElfImage& image) {
   const WantedBinary& wanted = search.wanted;
   if (!image.mayRunOn(wanted.architecture)) return "is not for " + wanted.architecture;
-  if (!wanted.recorded || image.path() != realPath(wanted.path)) return "";
+  if (image.path() != realPath(wanted.path)) return refuseOtherLayout(search, image);
+  if (wanted.isDisplaced)
+    return search.obstacles.changed = "is not the file that had this path in the recording";
+  if (!wanted.recorded) return refuseOtherLayout(search, image);
   if (image.identity().modified > *wanted.recorded)
     return search.obstacles.changed = "was written after the recording";
   if (wanted.inode != 0 && wanted.inode != image.identity().inode &&
       statusChangeTime(image.path()) > wanted.recorded)
     return search.obstacles.changed = "was replaced after the recording";
-  return "";
+  return refuseOtherLayout(search, image);
 }
 
 /// Checks a file that has the wanted binary's name, and records why it is refused so that the user is told.
@@ -42,16 +45,20 @@ std::string refuseNamesake(Search& search, const ElfImage& image) {
   Obstacles& obstacles = search.obstacles;
   if (image.buildId().empty() && image.isCutShort()) return obstacles.unreadable = "it is cut short";
   if (!image.buildId().matches(id) && obstacles.otherBuild.empty()) obstacles.otherBuild = image.path();
-  return withCodeOfBuild(id)(image);
+  return withCodeOfBuild(search)(image);
 }
 
 ImagePointer runtimeAmongGiven(Search& search) {
   const BuildId& id = search.wanted.buildId;
   for (const std::filesystem::path& given : search.paths.binaries) {
-    const Check standsIn = [&](const ElfImage& image) {
-      if (!standsInByName(search.wanted, image, given))
-        return id.empty() ? "has another name" : withCodeOfBuild(id)(image);
-      return id.empty() ? "" : refuseNamesake(search, image);
+    const Check standsIn = [&](const ElfImage& image) -> std::string {
+      const bool isNamesake = standsInByName(search.wanted, image, given);
+      if (!isNamesake && id.empty()) return "has another name";
+      std::string refusal = id.empty()   ? refuseOtherLayout(search, image)
+                            : isNamesake ? refuseNamesake(search, image)
+                                         : withCodeOfBuild(search)(image);
+      if (isNamesake || image.buildId().matches(id)) search.found.refusals[given] = refusal;
+      return refusal;
     };
     if (ImagePointer image = search.firstOf({given}, standsIn)) return image;
   }
@@ -71,7 +78,7 @@ ImagePointer runtimeByName(Search& search) {
 ImagePointer runtimeByBuildId(Search& search) {
   const BuildId& id = search.wanted.buildId;
   const Kind kind = search.wanted.kind;
-  const Check check = withCodeOfBuild(id);
+  const Check check = withCodeOfBuild(search);
   ImagePointer image = search.firstHeld(id, check);
   if (!image)
     image = search.firstOf(places::inPerfCache(id, kind == Kind::Vdso ? "vdso" : "elf", search.paths), check);
@@ -130,6 +137,11 @@ Problem whyNotFound(const WantedBinary& wanted, const Obstacles& obstacles) {
             fmt::format("{} is not the build that was recorded ({}).", obstacles.otherBuild.string(),
                         wanted.buildId.hex()),
             fmt::format("Record again, or {}.", nameIt)};
+  if (!obstacles.otherLayout.empty())
+    return {
+        Reason::BinaryChanged,
+        fmt::format("The code of {} is not laid out like that which ran.", obstacles.otherLayout.string()),
+        fmt::format("Record again, or {}.", nameIt)};
   if (!obstacles.changed.empty())
     return {Reason::BinaryChanged,
             fmt::format("{} {}, which has no build id for it.", path, obstacles.changed),

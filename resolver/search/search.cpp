@@ -14,6 +14,14 @@ Check ofBuild(const BuildId& id) {
   };
 }
 
+std::string refuseOtherLayout(Search& search, const ElfImage& image) {
+  const std::optional<CodeMapping>& mapping = search.wanted.mapping;
+  if (!mapping || image.segments().empty() || offsetShift(image, *mapping)) return "";
+  if (search.obstacles.otherLayout.empty()) search.obstacles.otherLayout = image.path();
+  return fmt::format("has no code segment like the {:#x} bytes that were mapped from offset {:#x}",
+                     mapping->size, mapping->offset);
+}
+
 ImagePointer Search::consider(const ImagePointer& image, const std::string& label, const Check& check) {
   const std::string refusal = check(*image);
   found.log.push_back(fmt::format("{}: {}", label, refusal.empty() ? "taken" : refusal));

@@ -19,7 +19,7 @@ Check ofBuild(const BuildId& id);
 
 /// The reasons why candidates were refused, kept for the message if the search fails.
 struct Obstacles {
-  std::filesystem::path otherBuild, cutShortDebugFile;
+  std::filesystem::path otherBuild, otherLayout, cutShortDebugFile;
   std::string changed, unreadable;
 };
 
@@ -60,5 +60,8 @@ private:
   std::set<std::filesystem::path> tried_;
   bool downloadFailed_ = false;
 };
+
+/// Refuses an image whose code cannot be what the wanted mapping held.
+std::string refuseOtherLayout(Search& search, const ElfImage& image);
 
 }  // namespace heatline::finding

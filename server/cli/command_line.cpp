@@ -122,6 +122,11 @@ std::vector<std::string> ownArguments(std::vector<std::string> words, const CLI:
     words.resize(1);
     words.insert(words.end(), split.own.begin(), split.own.end());
   }
+  // CLI11 splits "[...]" as a list, and a line of a kernel trace may look so. ADDRESS drops the line end
+  // again.
+  if (!words.empty() && words.front() == "resolve")
+    for (std::string& word : words)
+      if (word.starts_with('[') && word.ends_with(']')) word += '\n';
   std::ranges::reverse(words);
   return words;
 }
@@ -188,7 +193,11 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
         .add_option("ADDRESS", options.addresses,
                     "A number, symbol+0x1a, libfoo.so+0x1234 or a line of a stack trace; "
                     "by default one on each line of standard input")
-        ->type_name("");
+        ->type_name("")
+        ->transform([](std::string word) {
+          if (word.ends_with("]\n")) word.pop_back();
+          return word;
+        });
   });
   add("probes", "List the lines where a probe can be placed", probes, [&](CLI::App& command) {
     addTarget(command, "TARGET", "FUNCTION, FILE or FILE:LINE");

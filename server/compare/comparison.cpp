@@ -297,6 +297,9 @@ void Comparison::listProblems() {
 std::vector<Problem> problemsOf(const Snapshot& snapshot, const Comparison* comparison) {
   std::vector<Problem> all = comparison != nullptr ? comparison->problems() : std::vector<Problem>();
   all.insert(all.end(), snapshot.problems.begin(), snapshot.problems.end());
+  for (const auto& [path, problem] : snapshot.symbolized().unusedBinaries)
+    if (comparison == nullptr || comparison->before().symbolized().unusedBinaries.contains(path))
+      all.push_back(problem);
   return all;
 }
 

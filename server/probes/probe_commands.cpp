@@ -34,10 +34,15 @@ std::string perfEvent(const std::string& event, const ProbeLine& line, const Pro
 
 ProbeCommand perfCommand(const std::string& target, const ProbeLine& line, const std::string& event,
                          std::string (*place)(const ProbeSite&)) {
-  const std::string probes = forEachSite(line, " ", [&](const ProbeSite& site) {
-    return "-a " + shellQuoted(perfEvent(event, line, site) + "=" + place(site));
-  });
-  return {"perf", "perf probe command", fmt::format("perf probe {}{}", target, probes)};
+  constexpr size_t mostAtOnce = 127;
+  std::string text;
+  for (const ProbeSite& site : line.sites) {
+    if ((&site - line.sites.data()) % mostAtOnce == 0)
+      text += fmt::format("{}perf probe {}", text.empty() ? "" : "&& ", target);
+    text += "-a " + shellQuoted(perfEvent(event, line, site) + "=" + place(site)) + " ";
+  }
+  text.pop_back();
+  return {"perf", "perf probe command", text};
 }
 
 template <class Place>
@@ -45,9 +50,12 @@ ProbeCommand bpftraceCommand(const ProbeLine& line, const std::string& event, Pl
   // A bpftrace without a disassembler, like Debian's, needs --unsafe as it cannot find instruction starts.
   const bool isInside =
       std::ranges::any_of(line.sites, [](const ProbeSite& site) { return site.symbolOffset != 0; });
+  constexpr size_t usualLimit = 512;
+  const std::string limits =
+      fmt::format("env BPFTRACE_MAX_PROBES={0} BPFTRACE_MAX_BPF_PROGS={0} ", line.sites.size());
   return {"bpftrace", "bpftrace one-liner",
           fmt::format(
-              "bpftrace {}-e {}", isInside ? "--unsafe " : "",
+              "{}bpftrace {}-e {}", line.sites.size() > usualLimit ? limits : "", isInside ? "--unsafe " : "",
               shellQuoted(fmt::format("{} {{ @{} = count(); }}", forEachSite(line, ", ", place), event)))};
 }
 
@@ -56,12 +64,22 @@ ProbeCommand tracefsCommand(const char* file, const ProbeLine& line, const std::
   const std::string definitions = forEachSite(line, " ", [&](const ProbeSite& site) {
     return shellQuoted(fmt::format("p:heatline/{} {}", event, place(site)));
   });
-  return {"tracefs", fmt::format("{} line", file),
-          fmt::format("printf '%s\\n' {} >> /sys/kernel/tracing/{}", definitions, file)};
+  // The kernel takes each write as whole lines, and a long output of one printf is cut anywhere.
+  constexpr size_t longestWrite = 1000;
+  const std::string writer = definitions.size() <= longestWrite
+                                 ? "printf '%s\\n' " + definitions
+                                 : fmt::format(R"(for probe in {}; do echo "$probe"; done)", definitions);
+  return {"tracefs", fmt::format("{} line", file), fmt::format("{} >> /sys/kernel/tracing/{}", writer, file)};
 }
 
 std::string symbolAndOffset(const ProbeSite& site) {
   return fmt::format("{}+{}", site.symbol, site.symbolOffset);
+}
+
+std::string offsetInText(const ProbeSite& site) { return fmt::format("_text+{}", site.textOffset); }
+
+ProbeCommand asPerfCommand(const ProbeCommand& tracefs) {
+  return {"perf", "tracefs command for perf", tracefs.text};
 }
 
 std::string hexOffset(const ProbeSite& site) { return fmt::format("{:#x}", raw(site.offset)); }
@@ -69,12 +87,13 @@ std::string hexOffset(const ProbeSite& site) { return fmt::format("{:#x}", raw(s
 std::vector<ProbeCommand> kernelCommands(const BinaryProbes& binary, const ProbeLine& line,
                                          const std::string& event) {
   const std::string module = binary.module.empty() ? "" : binary.module + ":";
-  return {perfCommand(module.empty() ? "" : fmt::format("-m {} ", shellQuoted(binary.module)), line, event,
-                      symbolAndOffset),
+  const ProbeCommand tracefs = tracefsCommand(
+      "kprobe_events", line, event, [&](const ProbeSite& site) { return module + symbolAndOffset(site); });
+  // perf also puts a probe at a function's name and offset into each inlined copy of that function.
+  return {module.empty() ? perfCommand("", line, event, offsetInText) : asPerfCommand(tracefs),
           bpftraceCommand(line, event,
                           [&](const ProbeSite& site) { return "kprobe:" + module + symbolAndOffset(site); }),
-          tracefsCommand("kprobe_events", line, event,
-                         [&](const ProbeSite& site) { return module + symbolAndOffset(site); })};
+          tracefs};
 }
 
 std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const ProbeLine& line,
@@ -97,7 +116,7 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
 
   // perf passes the real path to the kernel, so a descriptor cannot help. The kernel treats 0xa0 as a blank.
   if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
-    return {{"perf", "tracefs command for perf", tracefs.text}, bpftrace, tracefs};
+    return {asPerfCommand(tracefs), bpftrace, tracefs};
   return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,
           tracefs};
 }

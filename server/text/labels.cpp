@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "resolver/names/demangle.h"
+#include "resolver/names/rust_method.h"
 #include "resolver/support/files.h"
 #include "server/text/plain_text.h"
 
@@ -55,8 +56,10 @@ std::string differenceLabel(double weight, std::string_view unit) {
 
 std::string functionLabel(std::string_view symbol, size_t width) {
   std::string name = printable(readableName(symbol));
-  for (size_t tag = 0; (tag = name.find("[abi:", tag)) != name.npos && name.find(']', tag) != name.npos;)
-    name.erase(tag, name.find(']', tag) + 1 - tag);
+  // An editor cuts a row at its end, where a method's own name is.
+  constexpr size_t rowWidth = 40;
+  if (const auto method = name.size() > std::min(width, rowWidth) ? RustMethod::parse(name) : std::nullopt)
+    name = method->shortName(std::min(width, rowWidth));
   if (widthOf(name) > width) name = replaceTemplateArguments(name, "<…>");
   return cutStart(name, width);
 }

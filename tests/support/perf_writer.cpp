@@ -205,7 +205,7 @@ PerfWriter& PerfWriter::map(PerfMap map) {
     if (!map.buildId.empty())
       out.number(map.buildId.size() / 2, 1).number(0, 3).hex(map.buildId).u64(0);
     else if (!map.oldRecord)
-      out.words({0, map.inode, 0, 0});
+      out.words({0, map.inode, map.generation, 0});
     out.text(map.path);
   });
 }
@@ -316,7 +316,7 @@ std::map<uint64_t, std::string> PerfWriter::features(const PerfLayout& layout) c
     });
   }
   if (!buildIds_.empty()) keepAs(BuildIdFeature, out);
-  keepAs(HostNameFeature, out.sizedText("host"));
+  keepAs(HostNameFeature, out.sizedText(hostName));
   if (!release.empty()) keepAs(ReleaseFeature, out.sizedText(release));
   if (!architecture.empty()) keepAs(ArchitectureFeature, out.sizedText(architecture));
   if (cpus != 0) keepAs(CpusFeature, out.u32(cpus).u32(cpus));

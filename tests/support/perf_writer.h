@@ -41,6 +41,7 @@ struct PerfMap {
   /// -1 makes it the kernel's.
   int32_t pid = testPid;
   uint64_t inode = 0;
+  uint64_t generation = 0;
   /// In hexadecimal, as `perf record --buildid-mmap` puts it in the record.
   std::string buildId;
   bool executable = true;
@@ -96,6 +97,7 @@ public:
   /// An empty text or no CPUs leave the feature out.
   std::string architecture = "x86_64";
   std::string release = "6.1.0";
+  std::string hostName = "host";
   uint32_t cpus = 2;
 
   /// Without any, the recording has one PerfEvent as it comes.

@@ -60,6 +60,9 @@ return {
         user.equal({ user.shares().addsInt, user.shares().addsLong }, { 50, 50 })
       end)
       vim.cmd('Heatline filter off')
+      user.soon(function()
+        user.equal(user.shares().scaleInt, 55)
+      end)
       callers('callback', 'Heatline callers everything', 'libraryStep')
     end,
   },

@@ -69,10 +69,18 @@ TEST_CASE("addresses: what tools print") {
     CAPTURE(text);
     CHECK(partsOf(text) == parts);
   }
+  for (const char* text : {"#1  0x0000555555555189 in work () at a.c:12", "./app(main+0x1a)[0x55d0c1]",
+                           "[  1.5]  ? idle+0x1a/0x40", " idle+0x1a/0x40"})
+    CHECK_MESSAGE(parsePastedAddress(text).isReturnAddress, text);
+  for (const char* text :
+       {"#0  0x0000555555555189 in work () at a.c:12", "    #3 0x55d0c1 in f(int) (/bin/app+0x10c1)",
+        "RIP: 0010:idle+0x1a/0x40", "[  1.5] pc : idle+0x1a/0x40", "idle+0x1a/0x40"})
+    CHECK_FALSE_MESSAGE(parsePastedAddress(text).isReturnAddress, text);
+  CHECK(partsOf("  116f <a::B as c::D>::run+0x1f (/bin/app)") ==
+        "0x116f <a::B as c::D>::run+0x1f (/bin/app)");
   CHECK(parsePastedAddress("app+26").offset == 0x26);
   CHECK(parsePastedAddress("(app+0x1) (BuildId: 1F2e)").buildId.hex() == "1f2e");
-  for (const char* text :
-       {"", " \t", "no address here", "0x10000000000000000", "#0 work (p=0x7ffc) at a.c:3"})
+  for (const char* text : {"", " \t", "no address here", "0x10000000000000000"})
     CHECK_THROWS_AS(parsePastedAddress(text), Error);
 }
 

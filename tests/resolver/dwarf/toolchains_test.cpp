@@ -1,5 +1,3 @@
-#include <elfutils/libdwfl.h>
-
 #include "tests/resolver/workbench.h"
 #include "tests/support/binutils.h"
 #include "tests/support/json.h"
@@ -133,15 +131,12 @@ TEST_CASE("dwarf: without its .dwo file a unit keeps its lines") {
   CHECK(holds(report.messages.at("dwo-missing"), "gcc-split5-chain.dwo"));
 }
 
-TEST_CASE("dwarf: a .dwp file is read if elfutils can, and named if not") {
+TEST_CASE("dwarf: split units are read from a .dwp file") {
   const Workbench bench;
   const fs::path app = bench.copy(fixture("gcc-split4"), "bin/app");
   outputOf(
       {"dwp", "-o", bench / "bin/app.dwp", fixture("gcc-split4-chain.dwo"), fixture("gcc-split4-other.dwo")});
-  const Report report = bench.report(leafSamples(app, app));
-  const bool readsPackages = std::stoi(dwfl_version(nullptr) + 2) >= 191;
-  CHECK(report.total == (readsPackages ? "@leaf=3 @middle=3 @outer=3" : "@leaf=3"));
-  CHECK(report.problems == (readsPackages ? "" : "dwp-unsupported"));
+  checkChainProgram(app);
 }
 
 TEST_CASE("dwarf: the rows of a discarded function do not cover live code") {
@@ -173,6 +168,27 @@ TEST_SUITE("clang") {
     CHECK(Workbench().chainAt("elsewhere", fixture("clang-lto")) == "elsewhere @elsewhere < main @main");
     checkDiscarded(fixture("clang-discarded"));
     checkCppNames(fixture("clang-names"));
+  }
+
+  TEST_CASE("dwarf: split units in object files and packages, and addresses with addends") {
+    const Workbench bench;
+    const std::string addends = " -mllvm -minimize-addr-in-v5=Form",
+                      package = "llvm-dwp-19 *.dwo -o app.dwp; rm *.dwo";
+    for (const auto& [flags, then] :
+         std::vector<std::pair<std::string, std::string>>{{"-gsplit-dwarf=single", "true"},
+                                                          {"-gsplit-dwarf=single -gdwarf-4 -gz", "true"},
+                                                          {"-gsplit-dwarf", package},
+                                                          {addends, "true"},
+                                                          {"-gsplit-dwarf" + addends, "true"},
+                                                          {"-gsplit-dwarf" + addends, package}}) {
+      CAPTURE(flags);
+      outputOf({"sh", "-ec",
+                "rm -f *; clang-19 -O2 -g " + flags +
+                    R"( -c "$0" "$1"; clang-19 -Wl,--build-id *.o -o app;)" + then,
+                fixtureSource("chain.c"), fixtureSource("other.c")},
+               {bench / "work"});
+      checkChainProgram(bench / "work/app");
+    }
   }
 
   TEST_CASE("dwarf: a folded function has the name and the line of one original") {
@@ -207,13 +223,22 @@ TEST_SUITE("dwz") {
     CHECK(bench.chainAt("plain", app) == "outer @plain");
   }
 
-  TEST_CASE("dwarf: a supplementary file of DWARF 5 is a named reason") {
+  TEST_CASE("dwarf: a shared file that holds only strings") {
+    const Workbench bench;
+    bench.write("work/app.c", "int main(int count, char** words) { return count; }\n");
+    outputOf(
+        {"sh", "-ec", "cc -g app.c -o app; cc -g -O1 app.c -o twin; dwz --dwarf-5 -m shared.sup app twin"},
+        {bench / "work"});
+    CHECK(bench.resolve("main", {"--binary", bench / "work/app"}).places == Words{"app.c:1"});
+  }
+
+  TEST_CASE("dwarf: a supplementary file of DWARF 5") {
     const Workbench bench;
     const fs::path app = sharedThroughDwz(bench, {"--dwarf-5"});
-    const Report report = bench.report(leafSamples(app, app));
-    CHECK(report.unresolved == "unsupported-dwarf=3");
-    CHECK(report.functions == "outer=3");
-    CHECK(holds(report.messages.at("unsupported-dwarf"), "--dwarf-5"));
+    checkAgainstAddr2line(bench, app, fixture("gcc"));
+    checkChainProgram(app);
+    fs::remove(bench / "bin/common.debug");
+    CHECK(bench.report(leafSamples(app, app)).problems == "alt-file-missing");
   }
 }
 
@@ -234,6 +259,18 @@ TEST_CASE("dwarf: Go" * doctest::test_suite("go")) {
   const std::string chains = chainsIn(fixture("go"), "main.(*Square).Area");
   CHECK_MESSAGE(holds(chains, "\nmain.(*Square).squared @go-inner < main.(*Square).Area @go-outer\n"),
                 chains);
+}
+
+TEST_CASE("a stripped Go program has the chains that its DWARF gave" * doctest::test_suite("go")) {
+  const Workbench bench;
+  const fs::path app = bench.stripped(fixture("go"), "app");
+  for (const char* function : {"main.(*Square).Area", " runtime.mallocgc", " runtime.gcDrain"}) {
+    const Words addresses = addressesIn(fixture("go"), function);
+    const auto expected = bench.resolveAll(addresses, {"--binary", fixture("go")});
+    const auto answers = bench.resolveAll(addresses, {"--binary", app});
+    for (size_t index = 0; index < addresses.size(); ++index)
+      REQUIRE(answers.at(index).chain == expected.at(index).chain);
+  }
 }
 
 TEST_CASE("dwarf: a Go function has an entry, and none of its inlined callee's lines" *

@@ -143,7 +143,9 @@ TEST_CASE("rebuilds: with a build id") {
   const fs::path built = fixture("gcc"), app = bench.copy(fixture("gcc-rebuilt"), "work/app");
   bench.record(leafSamples(built, app));
   checkRefused(bench.report(), "build-id-mismatch");
-  checkRefused(bench.report({"--binary", app}), "build-id-mismatch");
+  const Report named = bench.report({"--binary", app});
+  CHECK(named.problems == "build-id-mismatch unused-binary");
+  CHECK(holds(named.messages.at("unused-binary"), "its build id is " + Binutils(app).buildId()));
   putInPerfCache(bench, built, "elf");
   checkFound(bench.report());
 }

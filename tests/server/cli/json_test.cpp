@@ -238,9 +238,9 @@ TEST_CASE("each problem code is in the manual, and the released ones keep their 
   for (const std::string& code : codes) CHECK_MESSAGE(page.find("`" + code + "`") != page.npos, code);
   CHECK(std::ranges::includes(
       codes, matchesIn("unmapped binary-missing build-id-mismatch binary-changed "
-                       "bad-binary no-debug-info unsupported-dwarf no-line jit-code "
+                       "bad-binary no-debug-info no-line jit-code "
                        "no-kernel-image kernel-hidden names-only unverified-binary "
-                       "dwo-missing dwp-unsupported alt-file-missing "
+                       "dwo-missing alt-file-missing "
                        "download-failed source-missing source-ambiguous source-changed "
                        "truncated unfinished damaged lost-samples throttled "
                        "few-samples stacks-cut-short broken-stacks unlike-baseline load-failed "

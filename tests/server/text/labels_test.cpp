@@ -7,6 +7,14 @@
 
 namespace heatline::test {
 
+TEST_CASE("a function's label has no ABI tag, and keeps the own name of a Rust method") {
+  CHECK(functionLabel("_Z5labelB5cxx11v") == "label");
+  CHECK(functionLabel("<alloc::vec::Vec<T, A> as core::ops::drop::Drop>::drop") == "<Vec<…> as Drop>::drop");
+  CHECK(functionLabel("core::fmt::num::<impl core::fmt::Debug for usize>::fmt") == "<usize as Debug>::fmt");
+  CHECK(functionLabel("<alloc::vec::Vec<T> as alloc::vec::nested::SpecFromIterNested<T, I>>::from_iter") ==
+        "Vec<…>::from_iter");
+}
+
 TEST_CASE("figures and names read well") {
   CHECK(percentLabel(0.0001) == "<0.1%");
   CHECK(numberLabel(-123'456'789) == "-123,456,789");

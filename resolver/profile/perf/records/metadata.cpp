@@ -16,7 +16,7 @@ bool addBuildId(Metadata& metadata, const Record& record) {
   fields.skip(4);  // pid
   const std::string_view padded = fields.bytes(20);
   const std::string_view size = fields.bytes(4);
-  std::string_view path = withoutDeletedMark(fields.trailingText());
+  std::string_view path = fields.trailingText();
   if (!fields.ok()) return false;
   if (record.mode() == Mode::Other) return true;
 
@@ -83,15 +83,16 @@ bool addAttr(Events& events, const Record& record) {
 }  // namespace
 
 bool Metadata::wants(uint64_t feature) {
-  return feature == BuildIdFeature || feature == ReleaseFeature || feature == ArchitectureFeature ||
-         feature == CpusFeature || feature == CommandLineFeature || feature == EventNamesFeature ||
-         feature == PmuNamesFeature;
+  return feature == BuildIdFeature || feature == HostnameFeature || feature == ReleaseFeature ||
+         feature == ArchitectureFeature || feature == CpusFeature || feature == CommandLineFeature ||
+         feature == EventNamesFeature || feature == PmuNamesFeature;
 }
 
 bool Metadata::addFeature(uint64_t feature, Words content) {
   Cursor fields(content.bytes, content.order);
   switch (feature) {
   case BuildIdFeature: return addBuildIdTable(*this, content);
+  case HostnameFeature: machine.name = fields.sizedText(); break;
   case ReleaseFeature: machine.release = fields.sizedText(); break;
   case ArchitectureFeature: machine.architecture = fields.sizedText(); break;
   case CpusFeature: machine.cpus = fields.u32(); break;
@@ -127,12 +128,6 @@ bool Metadata::addToolRecord(const Record& record) {
   default: break;
   }
   return fields.ok();
-}
-
-std::string_view withoutDeletedMark(std::string_view path) {
-  constexpr std::string_view mark = " (deleted)";
-  if (path.ends_with(mark)) path.remove_suffix(mark.size());
-  return path;
 }
 
 bool isModulePath(std::string_view path) {

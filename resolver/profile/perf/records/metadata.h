@@ -30,7 +30,8 @@ struct Metadata {
   Events events;
   /// Whether perf was told to describe the running processes last. Only its command line shows that.
   bool describesAtEnd = false;
-  /// Build ids by path. A path that was recorded with two different ids is ambiguous and maps to an empty id.
+  /// Build ids by path, which perf read from the files when it ended. A path that was recorded with two
+  /// different ids is ambiguous and maps to an empty id.
   std::map<std::string, BuildId, std::less<>> buildIds;
 
   /// Whether addFeature() reads this feature.
@@ -40,8 +41,6 @@ struct Metadata {
   bool addToolRecord(const Record& record);
 };
 
-/// Strips the " (deleted)" suffix that the kernel adds to the path of an unlinked file.
-std::string_view withoutDeletedMark(std::string_view path);
 /// Whether a kernel mapping's path names a module: "/lib/modules/.../zram.ko.xz" or "[zram]".
 bool isModulePath(std::string_view path);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "resolver/profile/perf/records/metadata.h"
+#include "resolver/support/words.h"
 
 namespace heatline::perf {
 
@@ -20,18 +20,22 @@ std::optional<Mmap> parseMmap(const Record& record) {
     } else {
       fields.skip(8);  // device
       mmap.inode = fields.u64();
-      fields.skip(8);  // the inode's generation
+      mmap.generation = static_cast<uint32_t>(fields.u64());
     }
     fields.skip(8);  // protection and flags
   }
-  mmap.path = withoutDeletedMark(fields.trailingText());
+  mmap.path = fields.trailingText();
+  mmap.isDeleted = text::dropSuffix(mmap.path, deletedMark);
   return fields.ok() ? std::optional(std::move(mmap)) : std::nullopt;
 }
+
+bool Mmap::isAnonymous() const { return buildId.empty() && perf::isAnonymous(path); }
 
 bool isAnonymous(std::string_view path) {
   constexpr std::string_view prefixes[] = {"//anon",    "[anon",       "[heap]",  "[stack", "/anon_hugepage",
                                            "/dev/zero", "/dev/ashmem", "/memfd:", "/SYSV"};
-  return path.empty() ||
+  // libhugetlbfs copies a program's text into a temporary file.
+  return path.empty() || text::contains(path, "/libhugetlbfs.tmp.") ||
          std::ranges::any_of(prefixes, [&](std::string_view prefix) { return path.starts_with(prefix); });
 }
 

@@ -16,6 +16,12 @@ Object kernelObject(BuildId buildId) {
   return {.kind = Object::Kind::Kernel, .path = std::string(kernelPath), .buildId = std::move(buildId)};
 }
 
+/// Takes two files, each with its generation. An inode or generation of 0 is not known.
+bool isOtherFile(const std::pair<Object, uint64_t>& one, const std::pair<Object, uint64_t>& other) {
+  const auto differ = [](uint64_t a, uint64_t b) { return a != 0 && b != 0 && a != b; };
+  return differ(one.first.inode, other.first.inode) || differ(one.second, other.second);
+}
+
 }  // namespace
 
 Locator::Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions& options)
@@ -25,9 +31,10 @@ Locator::Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions&
       unknown_(imageOf({.kind = Object::Kind::Unmapped, .path = "[unknown]"})),
       kernel_{.image = imageOf(kernelObject({}))} {}
 
-Map Locator::mapOf(const Mmap& mmap) {
-  if (isAnonymous(mmap.path)) {
-    const ImageId jit = imageOf({.kind = Object::Kind::Jit, .path = "[jit]", .pid = mmap.pid});
+Map Locator::mapOf(const Mmap& mmap, const Process& process) {
+  if (mmap.isAnonymous()) {
+    const ImageId jit =
+        imageOf({.kind = Object::Kind::Jit, .path = "[jit]", .pid = mmap.pid}, process.started);
     return {mmap.start, mmap.end, mmap.start, jit};
   }
   if (mmap.path == "[vdso]") {
@@ -38,8 +45,13 @@ Map Locator::mapOf(const Mmap& mmap) {
     // Ignore the mmap offset, which old kernels set to the address.
     return {mmap.start, mmap.end, 0, imageOf(std::move(vdso))};
   }
-  return {mmap.start, mmap.end, mmap.offset,
-          imageOf({.path = std::string(mmap.path), .buildId = mmap.buildId, .inode = mmap.inode})};
+  const ImageId file = imageOf({.path = std::string(mmap.path),
+                                .buildId = mmap.buildId,
+                                .inode = mmap.inode,
+                                .isDisplaced = mmap.isDeleted && mmap.buildId.empty()},
+                               mmap.generation);
+  if (!mmap.isDeleted) lastAtPath_[std::string(mmap.path)] = file;
+  return {mmap.start, mmap.end, mmap.offset, file};
 }
 
 void Locator::addKernelMap(const Mmap& mmap) {
@@ -67,7 +79,7 @@ void Locator::addKernelMap(const Mmap& mmap) {
 }
 
 LocationId Locator::unmapped(uint64_t address) {
-  return builder_.location({.object = objectOf(unknown_), .position = address});
+  return builder_.location({.object = objectOf(kernelPid, {.image = unknown_}), .position = address});
 }
 
 LocationId Locator::locate(Mode mode, const Process& process, uint64_t address) {
@@ -76,47 +88,79 @@ LocationId Locator::locate(Mode mode, const Process& process, uint64_t address) 
   return location == noId<LocationId> ? unmapped(address) : location;
 }
 
-void Locator::finish(const std::vector<const Process*>& processes) {
+void Locator::finish(const std::vector<const Process*>& processes, uint64_t end) {
+  for (const Image& image : images_) {
+    if (image.id == noId<ObjectId>) continue;
+    Object& object = builder_.profile().objects[image.id];
+    const auto& [mapped, number] = *image.key;
+    if (object.kind == Object::Kind::Jit && end > number)
+      object.processAge = std::max(object.processAge.value_or(0), end - number);
+    // perf read the build id from the last file that had the path, which can be known only now.
+    const auto last = image.isUnconfirmed ? lastAtPath_.find(mapped.path) : lastAtPath_.end();
+    if (last != lastAtPath_.end() && isOtherFile(*image.key, *images_[last->second].key)) {
+      object.buildId = {};
+      object.isDisplaced = true;
+    }
+  }
   report(kernelPid, kernel_);
-  for (const auto& [end, map] : kernelParts_.maps()) report(kernelPid, map);
+  for (const auto& [limit, map] : kernelParts_.maps()) report(kernelPid, map);
   size_t budget = limits::perfLiveMaps;
   for (const Process* process : processes) {
     if (!process->sampled || process->space->maps().size() > budget) continue;
     budget -= process->space->maps().size();
-    for (const auto& [end, map] : process->space->maps()) report(process->pid, map);
+    for (const auto& [limit, map] : process->space->maps()) report(process->pid, map);
   }
   builder_.profile().mappings.assign(mappings_.begin(), mappings_.end());
 }
 
-ImageId Locator::imageOf(Object object) {
-  const auto [entry, isNew] = imageIds_.try_emplace(std::move(object));
+ImageId Locator::imageOf(Object object, uint64_t number) {
+  const auto [entry, isNew] = imageIds_.try_emplace({std::move(object), number});
   if (!isNew) return entry->second;
   if (images_.size() == limits::objects)
     throw Error("the recording maps more than {} binaries, which is the limit", limits::objects);
   return entry->second = images_.add({&entry->first});
 }
 
-ObjectId Locator::objectOf(ImageId id) {
-  Image& image = images_[id];
+void Locator::identify(Image& image, int32_t pid, Object& object) const {
+  const auto listed =
+      metadata_.buildIds.find(object.path + std::string(object.isDisplaced ? deletedMark : ""));
+  if (listed != metadata_.buildIds.end()) object.buildId = listed->second;
+  if (object.inode == 0) return;
+  const auto generation = static_cast<uint32_t>(image.key->second);
+  const std::optional<BuildId> own =
+      options_.identifyFile ? options_.identifyFile(metadata_.machine, {object.path, pid, object.inode,
+                                                                        generation, object.buildId})
+                            : std::nullopt;
+  image.isUnconfirmed = !own && !object.buildId.empty();
+  if (!own) {
+    object.generation = generation;
+    return;
+  }
+  object.buildId = *own;
+  object.isDisplaced = own->empty();
+  // Files of one build are one object.
+  if (!own->empty()) object.inode = 0;
+}
+
+ObjectId Locator::objectOf(int32_t pid, const Map& map) {
+  Image& image = images_[map.image];
   if (image.id != noId<ObjectId>) return image.id;
 
   // The build id is looked up on first use, because a pipe sends it after the mmap record.
-  Object object = *image.object;
-  if (const auto listed = metadata_.buildIds.find(object.path);
-      object.buildId.empty() && listed != metadata_.buildIds.end())
-    object.buildId = listed->second;
-  if (!object.buildId.empty()) object.inode = 0;
-
+  Object object = image.key->first;
+  if (object.buildId.empty()) identify(image, pid, object);
   const size_t known = builder_.profile().objects.size();
   image.id = builder_.object(object);
-  if (indexOf(image.id) == known && options_.onObject) options_.onObject(metadata_.machine, object);
+  if (indexOf(image.id) == known && options_.onObject)
+    options_.onObject(metadata_.machine, object,
+                      {pid, RuntimeAddress{map.start}, map.end - map.start, image.id, map.position});
   return image.id;
 }
 
 LocationId Locator::find(int32_t pid, const AddressSpace& space, uint64_t address) {
   const Map* map = space.find(address);
   if (!map) return noId<LocationId>;
-  const ObjectId object = objectOf(map->image);
+  const ObjectId object = objectOf(pid, *map);
   report(pid, *map);
   return builder_.location({.object = object, .position = address - map->start + map->position});
 }
@@ -131,7 +175,7 @@ LocationId Locator::findInKernel(uint64_t address) {
   if (const auto generated = kernelSymbols_.locate(address, builder_)) return *generated;
   const LocationId inPart = find(kernelPid, kernelParts_, address);
   if (inPart != noId<LocationId>) return inPart;
-  return builder_.location({.object = objectOf(kernel_.image), .position = address});
+  return builder_.location({.object = objectOf(kernelPid, kernel_), .position = address});
 }
 
 void Locator::report(int32_t pid, const Map& map) {

@@ -20,7 +20,7 @@ public:
   Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions& options);
 
   /// The map that a user's executable mmap makes.
-  Map mapOf(const Mmap& mmap);
+  Map mapOf(const Mmap& mmap, const Process& process);
   void addKernelMap(const Mmap& mmap);
   /// Returns false for a damaged record.
   bool applyKernelSymbol(const Record& record) {
@@ -39,11 +39,16 @@ public:
   LocationId locate(Mode mode, const Process& process, uint64_t address);
 
   /// Adds the mappings to the profile: those that frames were in, and their objects' others in `processes`.
-  void finish(const std::vector<const Process*>& processes);
+  /// `end` is the time of the last record, or 0.
+  void finish(const std::vector<const Process*>& processes, uint64_t end);
 
 private:
+  /// The number is a file's generation, or the time at which the process of JIT code started.
+  using ImageKey = std::pair<Object, uint64_t>;
   struct Image {
-    const Object* object;
+    const ImageKey* key;
+    /// Whether nothing shows that the build id which perf listed for its path is its own.
+    bool isUnconfirmed = false;
     ObjectId id = noId<ObjectId>;
     Mapping lastReported;
   };
@@ -70,8 +75,10 @@ private:
     return location;
   }
 
-  ImageId imageOf(Object object);
-  ObjectId objectOf(ImageId image);
+  ImageId imageOf(Object object, uint64_t number = 0);
+  ObjectId objectOf(int32_t pid, const Map& map);
+  /// Gives a file its build id, if the recording or this machine shows what that is.
+  void identify(Image& image, int32_t pid, Object& object) const;
   LocationId find(int32_t pid, const AddressSpace& space, uint64_t address);
   LocationId findInProcess(const Process& process, uint64_t address);
   LocationId findInKernel(uint64_t address);
@@ -80,7 +87,9 @@ private:
   ProfileBuilder& builder_;
   Metadata& metadata_;
   const ReadOptions& options_;
-  std::map<Object, ImageId> imageIds_;
+  std::map<ImageKey, ImageId> imageIds_;
+  /// The file that was last mapped from each path.
+  std::map<std::string, ImageId, std::less<>> lastAtPath_;
   Table<ImageId, Image> images_;
   ImageId unknown_;
   /// All of the kernel that is not in `kernelParts_`, which are modules and trampolines.

@@ -29,7 +29,7 @@ Task& Processes::task(int32_t pid, int32_t tid) {
   return start(process ? std::move(process) : newProcess(pid), tid, std::move(command));
 }
 
-bool Processes::applyComm(const Record& record) {
+bool Processes::applyComm(const Record& record, uint64_t time) {
   Cursor fields = record.fields();
   const int32_t pid = fields.i32();
   const int32_t tid = fields.i32();
@@ -44,11 +44,12 @@ bool Processes::applyComm(const Record& record) {
     renamed.exited = false;
     const std::shared_ptr<Process> old = std::exchange(renamed.process, newProcess(pid));
     renamed.process->beforeExec = old->space;
+    renamed.process->started = time;
   }
   return true;
 }
 
-bool Processes::applyFork(const Record& record) {
+bool Processes::applyFork(const Record& record, uint64_t time) {
   Cursor fields = record.fields();
   const int32_t pid = fields.i32();
   const int32_t parentPid = fields.i32();
@@ -63,7 +64,11 @@ bool Processes::applyFork(const Record& record) {
   } else if (pid != parentPid) {
     process = newProcess(pid);
     // This flag marks a fork that perf synthesized for a running process, whose own mmap records follow.
-    if (!(record.misc & PERF_RECORD_MISC_FORK_EXEC)) process->space = parent.process->space;
+    if (!(record.misc & PERF_RECORD_MISC_FORK_EXEC)) {
+      process->space = parent.process->space;
+      process->program = parent.process->program;
+      process->started = time;
+    }
   }
   start(std::move(process), tid, parent.command);
   return true;
@@ -101,6 +106,32 @@ void Processes::noteSample(Process& process, Mode mode) {
 void Processes::map(Process& process, const Map& map) {
   if (process.beforeExec || !process.space->isExtendedBy(map)) process.version = ++lastVersion_;
   spaceToChange(process).insert(map);
+}
+
+void Processes::mapFile(Process& process, const Map& file) {
+  std::optional<Map>& program = process.program;
+  if (!program) program = file;
+  if (file.image != program->image || file.start - file.position != program->start - program->position ||
+      file.start < program->start) {
+    // Where exec was not recorded, another program takes the place of the first.
+    if (file.start < program->end && program->start < file.end) program->end = program->start;
+    return map(process, file);
+  }
+  // In a process that perf attaches to, text that was moved earlier is anonymous memory between the file's
+  // parts.
+  const uint64_t start = file.start == process.movedTextEnd ? std::min(program->end, file.start) : file.start;
+  program->end = std::max(program->end, file.end);
+  map(process, {start, file.end, file.position - (file.start - start), file.image});
+}
+
+void Processes::mapAnonymous(Process& process, const Map& memory) {
+  map(process, memory);
+  if (!process.program) return;
+  const Map& program = *process.program;
+  if (memory.start == program.end) process.movedTextEnd = memory.end;
+  if (const uint64_t start = std::max(memory.start, program.start), end = std::min(memory.end, program.end);
+      start < end)
+    map(process, {start, end, program.position + (start - program.start), program.image});
 }
 
 void Processes::unmap(Process& process, uint64_t start, uint64_t end) {

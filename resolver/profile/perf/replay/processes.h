@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -23,6 +24,12 @@ struct Process {
   /// would resolve differently. A JIT that remaps its growing code area does not change it.
   uint32_t version = 0;
   bool sampled = false;
+  /// The time of its fork or exec. It is 0 for a process that is older than the recording.
+  uint64_t started = 0;
+  /// The main program's code, which is the first file that a process maps and is never unloaded.
+  std::optional<Map> program;
+  /// Where anonymous memory ends that directly follows `program`.
+  std::optional<uint64_t> movedTextEnd;
 };
 
 /// A thread, which the kernel calls a task.
@@ -45,18 +52,22 @@ public:
   Task& task(int32_t pid, int32_t tid);
 
   /// Each returns false for a damaged record.
-  bool applyComm(const Record& record);
-  bool applyFork(const Record& record);
+  bool applyComm(const Record& record, uint64_t time);
+  bool applyFork(const Record& record, uint64_t time);
   bool applyExit(const Record& record);
 
   void noteSample(Process& process, Mode mode);
-  void map(Process& process, const Map& map);
+  void mapFile(Process& process, const Map& file);
+  /// Where the memory lies over the main program's code, that code was copied there, as is done for huge
+  /// pages.
+  void mapAnonymous(Process& process, const Map& memory);
   void unmap(Process& process, uint64_t start, uint64_t end);
 
   /// Returns the live processes, sorted by pid.
   std::vector<const Process*> living() const;
 
 private:
+  void map(Process& process, const Map& map);
   Task& start(std::shared_ptr<Process> process, int32_t tid, std::string command);
   std::shared_ptr<Process> newProcess(int32_t pid);
   AddressSpace& spaceToChange(Process& process);

@@ -33,8 +33,8 @@ bool Replay::dispatch(const Record& record) {
   case DeferredChainRecord: return applyDeferredChain(record);
   case PERF_RECORD_MMAP:
   case PERF_RECORD_MMAP2: return applyMmap(record);
-  case PERF_RECORD_COMM: return processes_.applyComm(record);
-  case PERF_RECORD_FORK: return processes_.applyFork(record);
+  case PERF_RECORD_COMM: return processes_.applyComm(record, metadata_.events.timeOf(record));
+  case PERF_RECORD_FORK: return processes_.applyFork(record, metadata_.events.timeOf(record));
   case PERF_RECORD_EXIT: return processes_.applyExit(record);
   case PERF_RECORD_KSYMBOL: return locator_.applyKernelSymbol(record);
   case PERF_RECORD_THROTTLE: ++health_.throttles; return true;
@@ -59,10 +59,12 @@ bool Replay::applyMmap(const Record& record) {
     return true;
   }
   Process& process = *processes_.task(mmap->pid, mmap->tid).process;
-  if (mmap->executable)
-    processes_.map(process, locator_.mapOf(*mmap));
-  else
+  if (!mmap->executable)
     processes_.unmap(process, mmap->start, mmap->end);
+  else if (mmap->isAnonymous())
+    processes_.mapAnonymous(process, locator_.mapOf(*mmap, process));
+  else
+    processes_.mapFile(process, locator_.mapOf(*mmap, process));
   return true;
 }
 
@@ -70,6 +72,7 @@ bool Replay::applySample(const Record& record) {
   const std::optional<EventId> event = metadata_.events.ownerOf(record);
   Sample sample;
   if (!event || !parseSample(record, metadata_.events.attrs()[*event], sample)) return false;
+  lastTime_ = std::max(lastTime_, sample.time.value_or(0));
   findShares(sample, *event);
   health_.samples += shares_.size();
   if (shares_.empty()) return true;
@@ -181,7 +184,7 @@ Profile Replay::finish() && {
     throw Error("the perf.data is cut short or damaged: it ends before it names an event");
   for (const auto& [thread, samples] : deferred_) countWithoutUserFrames(samples);
   addEvents();
-  locator_.finish(processes_.living());
+  locator_.finish(processes_.living(), lastTime_);
   Profile& profile = builder_.profile();
   profile.machine = metadata_.machine;
   profile.problems = problemsOf(health_, profile);

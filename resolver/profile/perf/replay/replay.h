@@ -63,6 +63,7 @@ private:
   /// The waiting samples, keyed by pid and tid. All samples of one thread have the same cookie.
   std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
   size_t locationsShown_ = 0;
+  uint64_t lastTime_ = 0;
 };
 
 }  // namespace heatline::perf

@@ -241,7 +241,7 @@ TEST_CASE("perf.data: a long file without rounds is not held whole") {
   writer.map(app).sample({.ip = 0x10010, .registers = {{0, 0}}, .stack = {0}}, 1200);
   double progress = 0;
   double progressAtFirstSample = 1;
-  readBack(writer, {.onObject = [&](const Machine&, const Object&) { progressAtFirstSample = progress; },
+  readBack(writer, {.onObject = [&](const auto&...) { progressAtFirstSample = progress; },
                     .onProgress = [&](double part) { progress = part; }});
   CHECK(progressAtFirstSample < 0.5);
   CHECK(progress == 1);
@@ -249,7 +249,7 @@ TEST_CASE("perf.data: a long file without rounds is not held whole") {
 
 TEST_CASE("perf.data: reading stops when asked") {
   std::stop_source stop;
-  const ReadOptions options{.onObject = [&](const Machine&, const Object&) { stop.request_stop(); },
+  const ReadOptions options{.onObject = [&](const auto&...) { stop.request_stop(); },
                             .stop = stop.get_token()};
   CHECK_THROWS_AS(readBack(smallRecording(), options), Cancelled);
 }
