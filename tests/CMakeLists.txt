@@ -25,7 +25,8 @@ heatline_test(profile_tests
 
 add_executable(make_recording tools/make_recording.cpp)
 target_link_libraries(make_recording PRIVATE heatline_test_support)
-set_target_properties(make_recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(as_refused_user tools/as_refused_user.cpp)
+set_target_properties(make_recording as_refused_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 if(HEATLINE_FUZZ)
   add_subdirectory(fuzz)

@@ -153,14 +153,16 @@ Problem describe(Reason reason, std::string_view detail, const Binary* binary, c
                  bool isSystem) {
   switch (reason) {
   case Reason::NoDebugInfo:
-    return {reason,
-            fmt::format("{}{} has no debug information.",
-                        binary != nullptr && binary->dwarf() != nullptr ? "Part of " : "", path),
-            isSystem
-                ? "Install its debug package (on Debian, PACKAGE-dbgsym or -dbg), or allow downloads with "
-                  "--debuginfod (the debuginfod setting)."
-                : "Compile with -g and do not strip, or name the folder of its debug file with --debug-dir "
-                  "(the debugDirs setting)."};
+    return {
+        reason,
+        fmt::format("{}{} has no debug information.",
+                    binary != nullptr && binary->dwarf() != nullptr ? "Part of " : "", path),
+        isSystem
+            ? "Install its debug package (on Debian, PACKAGE-dbgsym or -dbg), or allow downloads with "
+              "--debuginfod (the debuginfod setting)."
+            : "Build with -g (CMake: -DCMAKE_BUILD_TYPE=RelWithDebInfo; Cargo: debug = true), do not strip, "
+              "and record again. If it has a debug file, name its folder with --debug-dir (the debugDirs "
+              "setting)."};
   case Reason::BadBinary:
     return {reason, fmt::format("The debug information of {} is damaged: {}.", path, detail),
             "Build or install it again."};

@@ -234,9 +234,8 @@ Problem MappedBinary::describeReason(Reason reason, std::string_view detail) con
               fmt::format("Some addresses of {} have no known place in the code of {}.", object_.path,
                           binary_->runtime().path().string()),
               remedyForUnplaced(object_.kind, binary_->runtime())};
-    return {
-        reason, "Some addresses are in no mapping that the recording knows.",
-        "Record the program from its start, and with a larger buffer (perf record -m) if records were lost."};
+    return {reason, "Some addresses are in no mapping that the recording knows.",
+            "Record the program from its start, and keep its libraries loaded until the profile is written."};
   case Reason::KernelHidden:
     return {reason, "The kernel hid its addresses from the recording.",
             "Record as root, or after `sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1`."};

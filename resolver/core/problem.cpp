@@ -33,6 +33,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::LostSamples: return "lost-samples";
   case Reason::Throttled: return "throttled";
   case Reason::FewSamples: return "few-samples";
+  case Reason::EmptyFilter: return "empty-filter";
   case Reason::StacksCutShort: return "stacks-cut-short";
   case Reason::BrokenStacks: return "broken-stacks";
   case Reason::UnlikeBaseline: return "unlike-baseline";
@@ -41,6 +42,10 @@ std::string_view codeOf(Reason reason) {
   case Reason::LoadFailed: return "load-failed";
   }
   return {};
+}
+
+std::string_view nameOf(Severity severity) {
+  return severity == Severity::Note ? "note" : severity == Severity::Warning ? "warning" : "error";
 }
 
 std::string Problem::message() const {

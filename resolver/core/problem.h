@@ -39,6 +39,7 @@ enum class Reason : uint8_t {
   LostSamples,
   Throttled,
   FewSamples,
+  EmptyFilter,
   StacksCutShort,
   BrokenStacks,
   UnlikeBaseline,
@@ -51,6 +52,16 @@ constexpr int reasonCount = static_cast<int>(Reason::LoadFailed) + 1;
 
 std::string_view codeOf(Reason reason);
 
+enum class Severity : uint8_t {
+  /// A gap that healthy recordings have too. It is shown on request.
+  Note,
+  Warning,
+  /// The reason why the user's own code shows no counts. It is shown first.
+  Error,
+};
+
+std::string_view nameOf(Severity severity);
+
 /// Describes why a result is incomplete. `cause` and `remedy` are whole sentences.
 struct Problem {
   Reason reason;
@@ -58,6 +69,7 @@ struct Problem {
   std::string remedy;
   /// The fraction of samples affected, if known.
   std::optional<double> share;
+  Severity severity = Severity::Warning;
 
   /// Joins the cause, share and remedy into one message.
   std::string message() const;

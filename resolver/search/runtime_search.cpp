@@ -98,9 +98,7 @@ Problem unverified(const WantedBinary& wanted, const ElfImage& image) {
       Reason::UnverifiedBinary,
       fmt::format("The recording has no build id for {}, so nothing proves that this is the file that ran{}.",
                   wanted.path, inodeFits ? "" : ", and its inode is another"),
-      image.buildId().empty() ? "Link with -Wl,--build-id."
-                              : "Record to a file without -z, or add --buildid-mmap and run perf "
-                                "buildid-cache --add on the binary."};
+      image.buildId().empty() ? "Link with -Wl,--build-id." : "`heatline record` stores build ids."};
 }
 
 }  // namespace
@@ -149,9 +147,10 @@ Problem whyNotFound(const WantedBinary& wanted, const Obstacles& obstacles) {
   if (!obstacles.unreadable.empty())
     return {Reason::BadBinary, fmt::format("{} cannot be used: {}.", path, obstacles.unreadable),
             fmt::format("Restore it, or {}.", nameIt)};
-  return {Reason::BinaryMissing, fmt::format("{} is not on this machine.", path),
-          "Name it with --binary or --sysroot (the binaries and sysroot settings), or unpack the output of "
-          "`perf archive` into ~/.debug."};
+  return {
+      Reason::BinaryMissing, fmt::format("{} is not on this machine.", path),
+      fmt::format("Name it with --binary or --sysroot (the binaries and sysroot settings){}.",
+                  wanted.buildId.empty() ? "" : ", or unpack the output of `perf archive` into ~/.debug")};
 }
 
 }  // namespace heatline::finding

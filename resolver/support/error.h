@@ -24,12 +24,19 @@ public:
     return std::move(*this);
   }
 
+  /// The remedy is to run a shell command.
+  Error withRemedyCommand(std::string command) && {
+    remedyCommand_ = std::move(command);
+    return std::move(*this).withRemedy("run `{}`", remedyCommand_);
+  }
+
   const std::string& cause() const { return cause_; }
   const std::string& remedy() const { return remedy_; }
+  const std::string& remedyCommand() const { return remedyCommand_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
 private:
-  std::string cause_, remedy_, message_;
+  std::string cause_, remedy_, remedyCommand_, message_;
 };
 
 /// Thrown to abandon work after a stop was requested.

@@ -17,12 +17,10 @@ std::filesystem::path existingPath(const std::string& typed, const char* option)
   return typed.empty() ? std::filesystem::path() : std::filesystem::absolute(typed).lexically_normal();
 }
 
-/// Whether a problem is too small and too common to print without -v.
-bool isSlight(const Problem& problem) {
-  using enum Reason;
-  constexpr std::array common{NoLine, NoDebugInfo, NoKernelImage, SourceMissing, Unmapped, JitCode};
-  // A share of 0 means that one of the user's binaries only calls others, which is worth reporting.
-  return problem.share > 0 && problem.share < 0.01 && std::ranges::count(common, problem.reason) > 0;
+std::vector<Problem> problemsWith(const ViewContext& view, Severity severity) {
+  std::vector<Problem> problems = view.problems();
+  std::erase_if(problems, [&](const Problem& problem) { return problem.severity != severity; });
+  return problems;
 }
 
 PathConfig pathConfigOf(const Options& options) {
@@ -120,15 +118,18 @@ void Context::printHeader(const ViewContext& view) const {
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});
+  terminal.problems("", problemsWith(view, Severity::Error));
 }
 
 void Context::printClosing(const ViewContext& view) const {
-  std::vector<Problem> problems = view.problems();
-  const size_t slight = options.verbosity == 0 ? std::erase_if(problems, isSlight) : 0;
-  terminal.problems(problems);
+  const std::vector<Problem> notes = problemsWith(view, Severity::Note);
+  terminal.problems("Problems", problemsWith(view, Severity::Warning));
+  if (options.verbosity > 0) terminal.problems("Notes", notes);
+  if (!view.snapshot.heat.all && view.snapshot.filter != SampleFilter()) return;
   terminal.line();
   terminal.line(
-      {{coverageOf(view.snapshot)}, {slight > 0 ? " -v explains the smallest gaps too." : "", Style::Dim}});
+      {{coverageOf(view.snapshot) + (notes.empty() || options.verbosity > 0 ? "" : " -v tells more."),
+        Style::Dim}});
 }
 
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text) {

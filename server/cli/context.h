@@ -39,7 +39,7 @@ public:
   /// Throws Error unless sourcePaths() has exactly one.
   std::string sourcePath(const std::string& typed) const;
 
-  /// These print the first line of a text output, and the closing problems and coverage.
+  /// A text output starts with its summary and errors, and ends with its warnings and coverage.
   void printHeader(const ViewContext& view) const;
   void printClosing(const ViewContext& view) const;
 };

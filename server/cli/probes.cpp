@@ -85,7 +85,7 @@ public:
       end = lines.rend() - std::find_if(lines.rbegin(), lines.rend(), resumes);
       printDefinition(lines.subspan(first, end - first));
     }
-    context_.terminal.problems(binary_.problems);
+    context_.terminal.problems("Problems", binary_.problems);
   }
 
 private:

@@ -37,7 +37,7 @@ void printLines(const Context& context, const ViewContext& view, const std::vect
 
 void printOwnLines(const Context& context, const ViewContext& view, const std::vector<Item>& items) {
   context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
-  printLines(context, view, items, "spent");
+  printLines(context, view, items, labelOf(Metric::Own));
 }
 
 void printRankings(const Context& context, const ViewContext& view) {

@@ -109,11 +109,13 @@ void Terminal::table(const std::vector<Column>& columns, const std::vector<std::
   std::ranges::for_each(rows, print);
 }
 
-void Terminal::problems(const std::vector<Problem>& problems) const {
+void Terminal::problems(const std::string& title, const std::vector<Problem>& problems) const {
   if (problems.empty()) return;
-  heading("Problems");
+  title.empty() ? line() : heading(title);
   for (const Problem& problem : problems) {
-    std::vector<Cell> cells{{"  "}, {fmt::format("{}:", codeOf(problem.reason)), Style::Warning}};
+    constexpr std::array styles{Style::Dim, Style::Warning, Style::Bad};
+    std::vector<Cell> cells{
+        {"  "}, {fmt::format("{}:", codeOf(problem.reason)), styles[static_cast<size_t>(problem.severity)]}};
     size_t used = 2 + cells.back().text.size();
     std::istringstream words(printable(problem.message()));
     for (std::string word; words >> word; used += 1 + widthOf(word)) {

@@ -41,7 +41,7 @@ public:
   void line(const std::vector<Cell>& cells = {}) const;
   void table(const std::vector<Column>& columns, const std::vector<std::vector<Cell>>& rows) const;
   void heading(const std::string& title, const std::string& note = "") const;
-  void problems(const std::vector<Problem>& problems) const;
+  void problems(const std::string& title, const std::vector<Problem>& problems) const;
 
 private:
   bool colored_;

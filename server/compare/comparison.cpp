@@ -300,6 +300,7 @@ std::vector<Problem> problemsOf(const Snapshot& snapshot, const Comparison* comp
   for (const auto& [path, problem] : snapshot.symbolized().unusedBinaries)
     if (comparison == nullptr || comparison->before().symbolized().unusedBinaries.contains(path))
       all.push_back(problem);
+  std::ranges::stable_sort(all, std::greater(), &Problem::severity);
   return all;
 }
 

@@ -31,10 +31,13 @@ public:
 
 private:
   void load(Argument path) {
-    // The callback ignores errors, because the status listener reports every failed load.
+    // The status listener reports a failure that lasts.
+    const auto done = [&session = session_](const std::exception_ptr& error) {
+      if (!session.reloads.failure()) session.showingErrors()(error);
+    };
     session_.reloads.load(path ? std::vector{expandedPath(*path, session_.workspace.selection())}
                                : std::vector<std::filesystem::path>(),
-                          {}, [](const std::exception_ptr&) {});
+                          {}, done);
   }
 
   void toggle(Argument) {

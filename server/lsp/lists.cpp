@@ -34,9 +34,11 @@ void addLists(Session& session) {
        {std::pair{"heatline/hotLines", &hotLines}, {"heatline/hotFunctions", &hotFunctions}})
     client.onRequest<ListParams>(method, [&, list = list](const ListParams& params) {
       const auto view = session.workspace.view();
+      if (!view) return Json{{"items", Json::array()}};
+      const Metric metric = view->snapshot.ranking(params.everything);
       return Json{
-          {"items",
-           itemsJson(view ? list(*view, params.everything, params.limit) : std::vector<Item>(), session)}};
+          {"title", std::string(metric == Metric::Own ? "your code, " : "all code, ") + labelOf(metric)},
+          {"items", itemsJson(list(*view, params.everything, params.limit), session)}};
     });
   client.onRequest<NextHotLineParams>("heatline/nextHotLine", [&](const NextHotLineParams& params) {
     const uint32_t line = params.line ? *params.line + 1 : 0;

@@ -67,7 +67,8 @@ void ProfileWatcher::onStamps(const FileStamps& stamps, bool isBeingWritten) {
   const bool isThere = !isGone(stamps);
   const bool isUpdate = isThere && stamps != update_.value_or(lastRead_);
   if (isThere && selection_.profiles.empty()) found_ = stamps.profiles;
-  if (hasPolled_ && isUpdate == isWaiting_ && isUpdate == isBeingWritten) return;
+  const bool wasMissing = std::exchange(isMissing_, !isThere);
+  if (hasPolled_ && wasMissing == isMissing_ && isUpdate == isWaiting_ && isUpdate == isBeingWritten) return;
   hasPolled_ = true;
   isWaiting_ = isUpdate && isBeingWritten;
   if (isUpdate && !isBeingWritten) update_ = stamps;

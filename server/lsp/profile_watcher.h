@@ -32,6 +32,7 @@ public:
   bool hasPolled() const { return hasPolled_; }
   /// Whether a profiler is still writing one of the files.
   bool isWaiting() const { return isWaiting_; }
+  bool isMissing() const { return isMissing_; }
   /// The files, if they have changed since they were last read and are whole.
   const std::optional<FileStamps>& update() const { return update_; }
 
@@ -58,7 +59,7 @@ private:
   /// The stamps at the last load, whether it succeeded or not.
   FileStamps lastRead_;
   std::optional<FileStamps> update_;
-  bool hasPolled_ = false, isWaiting_ = false, isPolling_ = false;
+  bool hasPolled_ = false, isWaiting_ = false, isMissing_ = false, isPolling_ = false;
   uint64_t generation_ = 0;
 };
 

@@ -35,16 +35,17 @@ Json statusOf(const Session& session) {
   return status;
 }
 
-/// Tells a client without a status item of a failed load, or of one that put few samples on lines.
+/// Tells a client without a status item of an error, or of the warning behind a load with few lines.
 void tellOfTrouble(Session& session) {
   const std::vector<Problem> problems = currentProblems(session);
-  const Snapshot* snapshot = session.workspace.shown.snapshot.get();
   const ReloadQueue::State state = session.reloads.state();
-  if (state == ReloadQueue::State::Failed)
-    session.show(Session::Level::Error, "heatline: " + problems.front().message());
-  else if (state == ReloadQueue::State::Ready && !problems.empty() &&
-           shareOf(snapshot->heat.onLines, snapshot->heat.all) < 0.5)
-    session.show(Session::Level::Warning, "heatline: " + problems.front().message());
+  if (problems.empty() || (state != ReloadQueue::State::Failed && state != ReloadQueue::State::Ready)) return;
+  const Problem& worst = problems.front();
+  const Snapshot* snapshot = session.workspace.shown.snapshot.get();
+  if (worst.severity == Severity::Error ||
+      (worst.severity == Severity::Warning && shareOf(snapshot->heat.onLines, snapshot->heat.all) < 0.5))
+    session.show(state == ReloadQueue::State::Failed ? Session::Level::Error : Session::Level::Warning,
+                 "heatline: " + worst.message());
 }
 
 ReloadQueue::Done replyingWithStatus(Session& session, const Reply& reply) {
@@ -125,8 +126,12 @@ std::vector<std::string> statusSummary(const Session& session) {
   if (reloads.state() == ReloadQueue::State::Loading)
     return {name.empty() ? "looking for a profile" : "loading " + name};
   std::vector<std::string> parts;
-  if (workspace.shown.snapshot)
-    parts = summaryOf(*workspace.shown.snapshot, workspace.shown.comparison.get());
+  if (const auto& snapshot = workspace.shown.snapshot) {
+    parts = summaryOf(*snapshot, workspace.shown.comparison.get());
+    const auto error = std::ranges::find(snapshot->problems, Severity::Error, &Problem::severity);
+    if (error != snapshot->problems.end() && !headlineOf(*error).empty())
+      parts.insert(parts.begin(), headlineOf(*error));
+  }
   if (reloads.state() == ReloadQueue::State::Failed) parts.emplace_back("loading failed");
   return parts.empty() ? std::vector<std::string>{"no profile"} : parts;
 }

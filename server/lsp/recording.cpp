@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "resolver/support/words.h"
 #include "server/lsp/features.h"
 #include "server/record/host.h"
 #include "server/text/plain_text.h"
@@ -16,9 +15,7 @@ void addRefusal(Json& result) {
       recording::isPerfOnSearchPath() ? recording::refusalOf(host, {}) : recording::missingPerfError(host);
   if (!refusal) return;
   result["refusal"] = std::string(refusal->what()) + ".";
-  if (std::string_view command = refusal->remedy();
-      text::dropPrefix(command, "run `") && text::dropSuffix(command, "`"))
-    result["remedyCommand"] = command;
+  if (!refusal->remedyCommand().empty()) result["remedyCommand"] = refusal->remedyCommand();
 }
 
 Json recordCommand(Session& session, const std::string& program, const std::string& command) {

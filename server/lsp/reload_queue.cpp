@@ -27,6 +27,7 @@ ReloadQueue::ReloadQueue(Workspace& workspace, Worker& worker, Worker& watcher, 
       watcher_(
           workspace.selection(), watcher, [this] { return hasLoadRequest(); },
           [this](bool hasUpdate) {
+            if (watcher_.isMissing() && failureCause_ == FailureCause::BadFile) failure_.reset();
             if (hasUpdate && running_ && !running_->isRequested) interrupt();
             advance();
           }) {}
@@ -175,7 +176,7 @@ void ReloadQueue::start(const Request* request) {
         refuseStreams(selection);
         return task({stop, report});
       },
-      [this, turn = turn_](std::pair<Shown, SampleFilter> result) {
+      [this, turn = turn_](std::pair<Shown, Selection> result) {
         if (turn == turn_ && running_->stop.stop_requested())
           fail(std::make_exception_ptr(Cancelled()));
         else if (turn == turn_)
@@ -200,15 +201,16 @@ void ReloadQueue::interrupt() {
   running_.reset();
 }
 
-void ReloadQueue::succeed(Shown& shown, const SampleFilter& filter) {
+void ReloadQueue::succeed(Shown& shown, const Selection& granted) {
   std::swap(workspace_.shown, shown);
   if (running_->isRequested) editSelection(requests_.front().edit);
-  editSelection([&](Selection& selection) { selection.filter = filter; });
+  editSelection([&](Selection& selection) {
+    selection.filter = granted.filter;
+    selection.event = granted.event;
+  });
   isBehind_ = false;
-  if (running_->reads) {
-    running_->reads->identities = workspace_.shown.snapshot->run->identities;
-    failure_.reset();
-  }
+  if (running_->reads) running_->reads->identities = workspace_.shown.snapshot->run->identities;
+  if (running_->reads || failureCause_ == FailureCause::Settings) failure_.reset();
   finish(nullptr);
 }
 
@@ -217,7 +219,15 @@ void ReloadQueue::fail(const std::exception_ptr& error) {
     std::rethrow_exception(error);
   } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): a cancelled load has not failed
   } catch (const std::exception& cause) {
-    if (running_->reads || !running_->isRequested) failure_ = failureProblem(cause);
+    // A request gets the error as its answer. Only what stays selected is a lasting failure.
+    const auto& reads = running_->reads;
+    if (!running_->isRequested || (reads && reads->profiles == profiles())) {
+      failure_ = failureProblem(cause);
+      failureCause_ = !reads ? FailureCause::Settings
+                      : std::ranges::count(reads->identities, std::optional<FileIdentity>()) > 0
+                          ? FailureCause::MissingFile
+                          : FailureCause::BadFile;
+    }
   }
   if (!running_->isRequested) isBehind_ = false;
   finish(error);

@@ -77,7 +77,7 @@ private:
   void start(const Request* request);
   /// Stops the running reload. Its request or update stays in place, so advance() starts it again.
   void interrupt();
-  void succeed(Shown& shown, const SampleFilter& filter);
+  void succeed(Shown& shown, const Selection& granted);
   void fail(const std::exception_ptr& error);
   void finish(const std::exception_ptr& error);
 
@@ -87,6 +87,7 @@ private:
   std::function<void()> onChange_;
   ProfileWatcher watcher_;
   std::optional<Problem> failure_;
+  enum class FailureCause { BadFile, MissingFile, Settings } failureCause_{};
   /// Whether the settings have changed since the snapshot was taken.
   bool isBehind_ = false;
   /// Whether a source file has changed since then that may give lines a place.

@@ -53,6 +53,10 @@ constexpr std::array<ShownMetric, 3> shownMetrics{{{Metric::Total, "total", "tot
                                                    {Metric::WithInlined, "withInlined", "with inlined"},
                                                    {Metric::Self, "self", "self"}}};
 
+inline const char* labelOf(Metric metric) {
+  return metric == Metric::Own ? "spent" : shownMetrics[static_cast<size_t>(metric)].label;
+}
+
 /// Display settings. Changing them requires new labels, but no new snapshot.
 struct ViewOptions {
   bool enabled = true;

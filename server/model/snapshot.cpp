@@ -91,8 +91,10 @@ Snapshot takeSnapshot(std::shared_ptr<const Run> run, const Summing& summing) {
   fillRows(snapshot);
 
   std::vector<Problem>& problems = snapshot.problems = problemsOf(symbolized, snapshot.heat);
-  if (summing.filter.time && samples < enoughSamples &&
-      std::ranges::count(problems, Reason::FewSamples, &Problem::reason) == 0)
+  if (summing.filter != SampleFilter() && !snapshot.heat.all && snapshot.eventTotals[summing.event])
+    problems.insert(problems.begin(), emptyFilterProblem(symbolized.profile, summing.event, summing.filter));
+  else if (summing.filter.time && samples < enoughSamples &&
+           std::ranges::count(problems, Reason::FewSamples, &Problem::reason) == 0)
     problems.insert(problems.begin(), {Reason::FewSamples,
                                        fmt::format("The time range has {}, too few for shares to be trusted.",
                                                    samplesLabel(samples)),

@@ -78,7 +78,7 @@ Host Host::current() {
 Error missingPerfError(const Host& host) {
   const std::string command = installCommand(host);
   if (command.empty()) return Error("perf is not installed").withRemedy("install your system's package perf");
-  return Error("perf is not installed").withRemedy("run `{}{}`", host.isRoot ? "" : "sudo ", command);
+  return Error("perf is not installed").withRemedyCommand((host.isRoot ? "" : "sudo ") + command);
 }
 
 bool isPerfOnSearchPath() {
@@ -93,7 +93,7 @@ std::optional<Error> refusalOf(const Host& host, const Words& perfOptions) {
   if (!host.isRoot && host.paranoia > needed && (needed == 0 || !host.maySample))
     return Error("kernel.perf_event_paranoid is {}, which lets only root record{}", host.paranoia,
                  needed == 0 ? " the whole machine" : "")
-        .withRemedy("run `sudo sysctl kernel.perf_event_paranoid={}`", needed);
+        .withRemedyCommand(fmt::format("sudo sysctl kernel.perf_event_paranoid={}", needed));
   if (!host.maySample)
     return Error("the kernel refuses perf events here, as it does in most containers")
         .withRemedy("start the container with `--cap-add PERFMON`");
@@ -104,7 +104,7 @@ std::optional<Error> refusalOf(const Host& host, const Words& perfOptions) {
     if (pid <= 0 || kill(pid, 0) == 0) continue;
     if (errno == ESRCH) return Error("there is no process {}", pid);
     return Error("process {} belongs to another user", pid)
-        .withRemedy("run `sudo heatline record -p {}`", pids);
+        .withRemedyCommand("sudo heatline record -p " + pids);
   }
   return std::nullopt;
 }

@@ -117,9 +117,15 @@ std::string shellQuoted(std::string_view text) {
 
 std::string markdownText(std::string_view text) {
   std::string result;
-  for (const char letter : text) {
-    if (std::string_view("\\`*_[]<>|&#!~$").find(letter) != text.npos) result += '\\';
-    result += letter;
+  const auto has = [&](size_t at, int (*kind)(int)) {
+    return at < text.size() && kind(static_cast<uint8_t>(text[at])) != 0;
+  };
+  for (size_t at = 0; at < text.size(); ++at) {
+    // Neovim shows the backslashes, so there are none where CommonMark needs none: "<0.1%", "cpu_core".
+    const bool isHarmless = (text[at] == '<' && has(at + 1, isdigit)) ||
+                            (text[at] == '_' && has(at - 1, isalnum) && has(at + 1, isalnum));
+    if (!isHarmless && std::string_view("\\`*_[]<>|&#!~$").find(text[at]) != text.npos) result += '\\';
+    result += text[at];
   }
   return result;
 }

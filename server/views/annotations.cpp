@@ -44,8 +44,8 @@ std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineSt
                            ? std::min(1.0, shareOf(count, functionTotalAt(snapshot, row)))
                            : view.share(count);
   std::string label =
-      fmt::format("{}{} · {}", percentLabel(share), options.relativeToFunction ? " of function" : "",
-                  numberLabel(count.samples));
+      fmt::format("{} {}{} · {}", percentLabel(share), options.relativeToFunction ? "of function, " : "",
+                  labelOf(options.metric), numberLabel(count.samples));
   if (changed) label += " · " + view.changeLabel(*change);
   // Cost that a line only passes on to the user's other functions does not raise its heat level.
   const Count spent{0, std::max(row.sums.withInlined.weight, row.sums.own.weight)};
@@ -63,7 +63,7 @@ FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint
   FunctionAnnotation annotation{
       line, frames.keyOfInstances(id),
       printable(replaceTemplateArguments(readableName(frames.functions[id].symbol), "<…>")), sums,
-      fmt::format("function {} · self {}", percentLabel(view.share(sums.total)),
+      fmt::format("function: {} total · {} self", percentLabel(view.share(sums.total)),
                   percentLabel(view.share(sums.self)))};
   if (const StaleFunction* stale = view.staleFunction(id)) {
     annotation.staleReason = staleReasonOf(*stale);

@@ -25,9 +25,12 @@ std::string baselineNote(const ViewContext& view, const LineStats& row, Metric m
 Details::Section sumsSection(const ViewContext& view, std::string title, const Sums& sums,
                              const LineStats* compared) {
   Details::Section section{std::move(title)};
-  for (const auto& [metric, name, label] : shownMetrics) {
+  for (const Metric metric : {Metric::Total, Metric::Own, Metric::WithInlined, Metric::Self}) {
     const Count& count = sums[metric];
-    std::string note = fmt::format("{}: {}, {}", label, view.weightLabel(count), samplesLabel(count.samples));
+    // Outside the workspace, nothing is charged to a line as the user's own.
+    if (metric == Metric::Own && !count) continue;
+    std::string note =
+        fmt::format("{}: {}, {}", labelOf(metric), view.weightLabel(count), samplesLabel(count.samples));
     if (compared != nullptr) note += baselineNote(view, *compared, metric);
     section.entries.push_back({percentLabel(view.share(count)), "", "", std::move(note)});
   }
@@ -117,9 +120,9 @@ std::optional<Details> detailsAt(const ViewContext& view, const std::string& pat
   Details details;
   const LineStats* row = view.rowAt(*file, line);
   if (row != nullptr)
-    details.sections.push_back(sumsSection(view,
-                                           fmt::format("This line, in {}", printable(snapshot.event().name)),
-                                           row->sums, view.comparison != nullptr ? row : nullptr));
+    details.sections.push_back(
+        sumsSection(view, fmt::format("This line, in {}", printable(snapshot.event().plainName())), row->sums,
+                    view.comparison != nullptr ? row : nullptr));
   std::map<FunctionId, Count> defined;
   for (const FunctionId id : file->functions)
     if (view.headOf(id) == *number) defined[id] = snapshot.heat.functions[id].total;

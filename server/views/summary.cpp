@@ -61,10 +61,22 @@ std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* c
         heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
   std::vector<std::string> parts{cutEnd(printable(snapshot.event().plainName()), 40),
-                                 filter.empty() ? samples : fmt::format("{} ({})", samples, filter),
-                                 percentLabel(shareOf(heat.onLines, heat.all)) + " on lines"};
+                                 filter.empty() ? samples : fmt::format("{} ({})", samples, filter)};
+  if (heat.all) parts.push_back(percentLabel(shareOf(heat.onLines, heat.all)) + " on lines");
   if (comparison != nullptr) parts.push_back(overallChangeLabel(*comparison));
   return parts;
+}
+
+std::string headlineOf(const Problem& problem) {
+  switch (problem.reason) {
+  case Reason::NoDebugInfo: return "no debug information";
+  case Reason::BuildIdMismatch:
+  case Reason::BinaryChanged: return "rebuilt since the recording";
+  case Reason::BinaryMissing: return "the program is missing";
+  case Reason::BadBinary: return "the program is damaged";
+  case Reason::EmptyFilter: return "no sample passes the filter";
+  default: return "";
+  }
 }
 
 std::string coverageOf(const Snapshot& snapshot) {

@@ -21,6 +21,9 @@ std::string filterLabel(const Snapshot& snapshot);
 /// "−1.20 s (−32.0%) against perf.data.old".
 std::string overallChangeLabel(const Comparison& comparison);
 
+/// A few words for a status bar on a problem of Severity::Error, or empty.
+std::string headlineOf(const Problem& problem);
+
 /// What share of the samples reached source lines, and why the rest did not.
 std::string coverageOf(const Snapshot& snapshot);
 

@@ -182,6 +182,7 @@ Json of(const std::vector<Problem>& problems) {
   Json rows = Json::array();
   for (const Problem& problem : problems) {
     Json& row = rows.emplace_back(Json{{"code", codeOf(problem.reason)},
+                                       {"severity", nameOf(problem.severity)},
                                        {"message", printable(problem.message())},
                                        {"cause", printable(problem.cause)},
                                        {"remedy", printable(problem.remedy)}});

@@ -33,8 +33,7 @@ public:
     if (earlier && earlier->symbolized->paths == run->symbolized->paths &&
         earlier->identities != run->identities)
       previous_ = earlier;
-    if (current && current->identities != run->identities)
-      selection_.filter.pid = selection_.filter.tid = std::nullopt;
+    if (current && current->identities != run->identities) forgetChoicesOfOtherRun(*run->symbolized);
 
     const Summing summing = summingFor(*run->symbolized);
     throwIfStopped(job_.stop);
@@ -72,6 +71,15 @@ private:
         Run{resolver_.placeAgain(*run->symbolized, environment), run->pathConfig, run->identities});
   } catch (const Error&) {
     return run;
+  }
+
+  void forgetChoicesOfOtherRun(const SymbolizedProfile& symbolized) {
+    selection_.filter.pid = selection_.filter.tid = std::nullopt;
+    try {
+      chooseEvent(symbolized.profile, selection_.event);
+    } catch (const Error&) {
+      if (!request_.required.event) selection_.event.clear();
+    }
   }
 
   /// A part that fails becomes a problem, unless it is required.
@@ -156,7 +164,7 @@ Problem failureProblem(const std::exception& error) {
   };
   const auto* known = dynamic_cast<const Error*>(&error);
   return {Reason::LoadFailed, sentence(known != nullptr ? known->cause() : error.what()),
-          sentence(known != nullptr ? known->remedy() : "")};
+          sentence(known != nullptr ? known->remedy() : ""), std::nullopt, Severity::Error};
 }
 
 }  // namespace heatline

@@ -26,11 +26,11 @@ Workspace::Task<Environment> Workspace::environmentTask() {
   };
 }
 
-Workspace::Task<std::pair<Shown, SampleFilter>> Workspace::reloadTask(Reload request) {
+Workspace::Task<std::pair<Shown, Selection>> Workspace::reloadTask(Reload request) {
   return [this, request = std::move(request), before = shown](const Job& job) {
     Reload granted = request;
     Shown after = reload(granted, before, resolver_, history, job);
-    return std::pair(std::move(after), granted.selection.filter);
+    return std::pair(std::move(after), granted.selection);
   };
 }
 

@@ -32,8 +32,8 @@ public:
   std::optional<ViewContext> view();
   SourceLocation locationOf(const ResolvedAddress::Frame& frame);
 
-  /// The task returns what to show, and the filter. A new recording clears its process and thread ids.
-  Task<std::pair<Shown, SampleFilter>> reloadTask(Reload request);
+  /// The task returns what to show, and the selection without the filter or event that a new recording lacks.
+  Task<std::pair<Shown, Selection>> reloadTask(Reload request);
   /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
   Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
   Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);

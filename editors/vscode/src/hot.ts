@@ -3,20 +3,19 @@ import type { Place } from './protocol';
 import { rowOf, RowView } from './rows';
 import { activateScope, listsEverything, onScope } from './scope';
 import { cursor, requireCursor, showSource } from './source';
-import { inform } from './text';
+import { inform, plain } from './text';
 
 function activateLists(context: Context): void {
   for (const name of ['hotLines', 'hotFunctions'] as const) {
-    const view = new RowView(context, name, async () => {
-      const { items } = await context.server.request(`heatline/${name}`, { everything: listsEverything() });
+    const view: RowView = new RowView(context, name, async () => {
+      const { title, items } = await context.server.request(`heatline/${name}`, { everything: listsEverything() });
+      view.tree.description = title;
+      const worst = context.server.status?.problems[0];
+      if (name === 'hotLines' && worst?.severity === 'error')
+        view.tree.message = plain(`${worst.cause} ${worst.remedy}`);
       return items.map((item) => rowOf(item));
     });
-    context.own(
-      onScope(() => {
-        view.tree.description = listsEverything() ? 'everything' : 'your code';
-        view.refresh();
-      }),
-    );
+    context.own(onScope(view.refresh.bind(view)));
   }
   activateScope(context);
   context.command('showSource', (place: Place) => showSource(place, { preserveFocus: true }));

@@ -12,13 +12,13 @@ function commandChoice(icon: string, label: string, command: string): Choice<Act
 }
 
 /** A quick pick truncates long text, so choosing a problem shows its full message in a dialog. */
-function problemChoice({ code, cause, remedy, message }: Problem): Choice<Action> {
+function problemChoice({ code, severity, cause, remedy, message }: Problem): Choice<Action> {
   const showWhole = async (): Promise<void> => {
     const options = { modal: true, detail: plain(message) };
     const explain = await vscode.window.showWarningMessage(`Heatline: ${code}`, options, 'Show the Files Tried');
     if (explain) await vscode.commands.executeCommand('heatline.explain');
   };
-  return { icon: 'warning', label: cause, detail: remedy, value: showWhole };
+  return { icon: severity === 'note' ? 'info' : severity, label: cause, detail: remedy, value: showWhole };
 }
 
 function menuOf({ status, hasProfile }: Server): Choices<Action> {
@@ -39,9 +39,15 @@ function menuOf({ status, hasProfile }: Server): Choices<Action> {
       : commandChoice('git-compare', 'Compare with the previous run', 'compareWithPrevious'),
     commandChoice('flame', 'Show the flame graph', 'flameGraph'),
   ];
+  const notes = status.problems.filter(({ severity }) => severity === 'note');
+  const showNotes = async (): Promise<void> => {
+    const action = await pick('Gaps that healthy recordings have too', notes.map(problemChoice));
+    await action?.();
+  };
   return [
     'Problems',
-    ...status.problems.map(problemChoice),
+    ...status.problems.filter((problem) => !notes.includes(problem)).map(problemChoice),
+    ...(notes.length > 0 ? [{ icon: 'info', label: 'Notes on code without lines or sources…', value: showNotes }] : []),
     'Profile',
     commandChoice('record', 'Record…', 'record'),
     commandChoice('debug-rerun', 'Record again', 'recordAgain'),

@@ -4,6 +4,7 @@ export const protocolNumber = 1;
 
 export interface Problem {
   code: string;
+  severity: 'error' | 'warning' | 'note';
   message: string;
   cause: string;
   remedy: string;
@@ -156,8 +157,8 @@ export interface Requests {
   'heatline/profiles': [Nothing, { items: { path: string; label: string; detail: string }[] }];
   'heatline/setView': [Partial<View>, Status];
   'heatline/filters': [Nothing, { items: { label: string; detail: string; filter: Filter }[] }];
-  'heatline/hotLines': [{ everything: boolean }, { items: Item[] }];
-  'heatline/hotFunctions': [{ everything: boolean }, { items: Item[] }];
+  'heatline/hotLines': [{ everything: boolean }, { title?: string; items: Item[] }];
+  'heatline/hotFunctions': [{ everything: boolean }, { title?: string; items: Item[] }];
   'heatline/nextHotLine': [Partial<Position> & { backwards: boolean }, Item | null];
   'heatline/callers': [Subject & { path?: string[]; ownCode?: boolean }, Calls];
   'heatline/callees': [Subject & { path?: string[]; ownCode?: boolean }, Calls];

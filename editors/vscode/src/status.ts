@@ -25,7 +25,10 @@ function drawSummary(item: vscode.StatusBarItem, { status, failure }: Server): v
     item.tooltip = failure;
     return;
   }
-  const { state, summary, view, problems, profile, baseline } = status;
+  const { state, summary, view, profile, baseline } = status;
+  const problems = status.problems.filter(({ severity }) => severity !== 'note');
+  if (problems[0]?.severity === 'error')
+    item.backgroundColor ??= new vscode.ThemeColor('statusBarItem.warningBackground');
   // The count comes first because VS Code cuts a long item off.
   const warnings = problems.length > 0 ? ` $(warning) ${problems.length} ·` : '';
   item.text = `$(${view.enabled ? icons[state] : 'eye-closed'})${warnings} ${plain(withoutChange(status))}`;

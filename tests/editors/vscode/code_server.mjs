@@ -23,6 +23,8 @@ const userSettings = {
   'security.workspace.trust.startupPrompt': 'never',
   'telemetry.telemetryLevel': 'off',
   'terminal.integrated.gpuAcceleration': 'off',
+  // The address names a file to open, which would otherwise replace the tabs after a reload.
+  'window.restoreWindows': 'preserve',
   'workbench.reduceMotion': 'on',
   'workbench.secondarySideBar.defaultVisibility': 'hidden',
   'workbench.startupEditor': 'none',

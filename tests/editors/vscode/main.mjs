@@ -13,6 +13,7 @@ import countTests from './counts.test.mjs';
 import exploreTests from './explore.test.mjs';
 import flameTests from './flame.test.mjs';
 import pathTests from './paths.test.mjs';
+import problemTests from './problems.test.mjs';
 import profileTests from './profiles.test.mjs';
 import recordTests from './record.test.mjs';
 import runTests from './runs.test.mjs';
@@ -27,6 +28,7 @@ const areas = [
   flameTests,
   runTests,
   profileTests,
+  problemTests,
   pathTests,
   recordTests,
   serverTests,

@@ -1,10 +1,11 @@
 // Which server runs, and what the user is told when none can.
 
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { firstRun, none, share } from './project.mjs';
-import { writeProgram } from './tools.mjs';
+import { eventually, writeProgram } from './tools.mjs';
 
 export default function ({ test, workbench, project, codeServer }) {
   test('takes settings from the workspace, but not the program to run', async () => {
@@ -34,6 +35,21 @@ export default function ({ test, workbench, project, codeServer }) {
     await workbench.dialog.getByRole('button', { name: 'Cancel' }).click();
     await workbench.expectLabels({ mix: share(50) });
     assert.equal(await workbench.terminal.count(), 0);
+  });
+
+  test('gives an ordinary user whom the kernel refuses the command that mends it', async (context) => {
+    const asUser = path.join(path.dirname(process.env.HEATLINE), 'tests/as_refused_user');
+    if (spawnSync(asUser, ['true']).status === 77) return context.skip('the kernel forbids user namespaces');
+    writeProgram(
+      path.join(codeServer.folderOnPath, 'heatline'),
+      `#!/bin/sh\nexec '${asUser}' '${process.env.HEATLINE}' "$@"\n`,
+    );
+    await workbench.run('Heatline: Restart Server');
+    await workbench.run('Heatline: Record Again');
+    await workbench.expectTexts(workbench.dialog, [/perf_event_paranoid is 3, which lets only root record/]);
+    await workbench.dialog.getByRole('button', { name: 'Copy Command' }).click();
+    await eventually(async () => assert.equal(await workbench.clipboard(), 'sudo sysctl kernel.perf_event_paranoid=2'));
+    await workbench.run('Notifications: Clear All Notifications');
   });
 
   test('says that the server is missing, and takes its counts away', async () => {
@@ -67,7 +83,7 @@ export default function ({ test, workbench, project, codeServer }) {
     await workbench.run('Heatline: Restart Server');
     await workbench.expectTexts(workbench.staleItem, [/Stale counts hidden/]);
     await workbench.expectLabels({ mix: none });
-    assert.ok((await workbench.lines()).some(({ label }) => /^function .* changed since the build$/.test(label)));
+    assert.ok((await workbench.lines()).some(({ label }) => /^function: .* changed since the build$/.test(label)));
 
     await workbench.staleItem.click();
     await workbench.expectLabels({ added: share(50) });

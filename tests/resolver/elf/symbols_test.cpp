@@ -52,7 +52,7 @@ TEST_CASE("symbols: .symtab, then MiniDebugInfo, then .dynsym") {
   const Report full = bench.report(namedSamples(bench.objcopy({"--strip-debug"}, built, "app")));
   CHECK(full.functions == "hidden=2 outer=1");
   CHECK(full.unresolved == "no-debug-info=3");
-  CHECK(holds(full.messages.at("no-debug-info"), "Compile with -g"));
+  CHECK(holds(full.messages.at("no-debug-info"), "Build with -g"));
 
   CHECK(bench.report(namedSamples(bench.stripped(built, "app"))).functions == "[app]=2 outer=1");
 

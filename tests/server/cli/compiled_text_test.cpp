@@ -66,7 +66,7 @@ void checkUnseenEdits(const std::string& compiler) {
     CHECK_FALSE(annotations["functions"][0].contains("staleReason"));
     Json changed = annotations["functions"][1];
     CHECK(changed["line"] == markedLine(contentOf(built.root / "a.c"), "renderHead"));
-    CHECK(changed["label"] == "function 30.0% · self 30.0% · changed since the build");
+    CHECK(changed["label"] == "function: 30.0% total · 30.0% self · changed since the build");
     CHECK(says(changed["staleReason"], "has changed"));
 
     // An export holds what is shown, and the changed function's cost without its lines.

@@ -243,7 +243,7 @@ TEST_CASE("each problem code is in the manual, and the released ones keep their 
                        "dwo-missing alt-file-missing "
                        "download-failed source-missing source-ambiguous source-changed "
                        "truncated unfinished damaged lost-samples throttled "
-                       "few-samples stacks-cut-short broken-stacks unlike-baseline load-failed "
+                       "few-samples empty-filter stacks-cut-short broken-stacks unlike-baseline load-failed "
                        "unusable-kallsyms compared-by-function source-withheld runs-drift",
                        "\\S+")));
 }

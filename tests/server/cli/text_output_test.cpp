@@ -47,7 +47,7 @@ TEST_CASE("a report ranks the user's lines, and ends with what reached a line") 
   CHECK(rowWith(report.out, "copy();") == "40.0% ██████▋ 400 40.0% src/shop.c:3 copy();");
   CHECK(rowWith(report.out, "memcpy.S:9") == "30.0% █████ 300 30.0% /elsewhere/memcpy.S:9 memcpy");
   CHECK(linesIn(report.out).back() ==
-        "90.0% of the samples reached source lines. The rest: 10.0% names-only.");
+        "90.0% of the samples reached source lines. The rest: 10.0% names-only. -v tells more.");
 }
 
 TEST_CASE("a gap of under 1% is explained only on request") {

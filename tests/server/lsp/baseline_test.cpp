@@ -47,14 +47,14 @@ TEST_CASE("after an edit and a rebuild, the cheaper loop leads the gains and oth
   CHECK(baselineTotals(editor) == Json::parse(R"({"square": 600, "loop": 150, "added": 0, "inlines": 200,
       "callsLeaf": 500, "recurses": 548, "callsWalk": 548, "direct": 450})"));
   Json lines = editor.lines();
-  CHECK(lines["square"]["label"] == "30.0% · 150 · −450 ms");
+  CHECK(lines["square"]["label"] == "30.0% total · 150 · −450 ms");
   CHECK(lines["square"]["change"] == "better");
   CHECK(lines["added"]["change"] == "worse");
   CHECK(lines["inlines"]["change"] == "same");
   CHECK(editor.ask("heatline/flameGraph")["root"]["change"] == -0.5);
 
   editor.ask("heatline/setView", {{"compareBy", "share"}});
-  CHECK(editor.lines("label")["inlines"] == "41.0% · 205 · +21.0 points");
+  CHECK(editor.lines("label")["inlines"] == "41.0% total · 205 · +21.0 points");
 
   project.record({{{"square"}, 7}});
   editor.shows(7);

@@ -74,12 +74,13 @@ TEST_CASE("released result fields stay") {
   pin("load", {{"path", "perf.data"}},
       ".format .event .problems events.name events.unit events.samples events.weight objects.path "
       "objects.samples objects.weight objects.unresolved");
-  editor.refusal("heatline/load", {{"path", "missing"}});
+  pin("setView", {{"filter", {{"command", "absent"}}}},
+      "problems.code problems.message problems.cause problems.remedy");
+  editor.ask("heatline/setView", {{"filter", Json::object()}});
   pin("compare", {{"path", "old.data"}},
       ".state .summary .revision .profile .baseline .change .events view.enabled view.probes view.event "
       "view.metric "
-      "view.relativeTo view.compareBy view.minPercent view.showStale view.filter problems.code "
-      "problems.message problems.cause problems.remedy");
+      "view.relativeTo view.compareBy view.minPercent view.showStale view.filter .problems");
   pin("annotations", editor.document(),
       ".uri .version .stale lines.line lines.self lines.withInlined lines.total lines.label lines.heat "
       "lines.change baseline.self baseline.withInlined baseline.total functions.line functions.name "

@@ -15,18 +15,18 @@ TEST_CASE("lines have their three sums, and labels and heat that follow the view
         Json{{"square", 600}, {"loop", 150}, {"inlines", 200}, {"recurses", 48}, {"rare", 2}});
   Json lines = editor.lines();
   CHECK(lines["square"]["total"]["weight"] == 600'000'000);
-  CHECK(lines["square"]["label"] == "60.0% · 600");
+  CHECK(lines["square"]["label"] == "60.0% total · 600");
   CHECK(lines["square"]["heat"] == 5);
   CHECK(lines["callsWalk"]["heat"] == 0);
   Json leaf = editor.ask("heatline/annotations", editor.document())["functions"][0];
   CHECK(editor.markerOn(leaf["line"]) == "leaf");
-  CHECK(leaf["label"] == "function 95.0% · self 75.0%");
+  CHECK(leaf["label"] == "function: 95.0% total · 75.0% self");
 
   const Json revision = editor.status("ready")["revision"];
   CHECK(editor.ask("heatline/setView", {{"metric", "self"}, {"minPercent", 10}})["revision"] > revision);
-  CHECK(editor.lines("label") == Json{{"square", "60.0% · 600"}, {"loop", "15.0% · 150"}});
+  CHECK(editor.lines("label") == Json{{"square", "60.0% self · 600"}, {"loop", "15.0% self · 150"}});
   editor.ask("heatline/setView", {{"relativeTo", "function"}});
-  CHECK(editor.lines("label")["square"] == "63.2% of function · 600");
+  CHECK(editor.lines("label")["square"] == "63.2% of function, self · 600");
   editor.allHeard("heatline/publishAnnotations");
   editor.ask("heatline/setView", {{"enabled", false}});
   CHECK(editor.heard("heatline/publishAnnotations")["lines"].empty());
@@ -71,10 +71,10 @@ TEST_CASE("a plain client gets hints, lenses and, if it asks, diagnostics") {
   Editor editor(project.recorded(), Editor::plain);
   Json hints = editor.ask("textDocument/inlayHint", editor.at("loop"));
   REQUIRE(hints.size() == 1);
-  CHECK(hints[0]["label"] == "15.0% · 150");
+  CHECK(hints[0]["label"] == "15.0% total · 150");
   Json lens = editor.ask("textDocument/codeLens", editor.document())[1];
   CHECK(editor.markerOn(lens["range"]["start"]["line"]) == "walk");
-  CHECK(lens["command"]["title"] == "function 54.8% · self 4.8%");
+  CHECK(lens["command"]["title"] == "function: 54.8% total · 4.8% self");
   for (const char* method : {"heatline/status", "heatline/publishAnnotations",
                              "textDocument/publishDiagnostics", "workspace/inlayHint/refresh"})
     CHECK(editor.allHeard(method).empty());
@@ -83,7 +83,7 @@ TEST_CASE("a plain client gets hints, lenses and, if it asks, diagnostics") {
   Json diagnostics = editor.heard("textDocument/publishDiagnostics")["diagnostics"];
   REQUIRE(diagnostics.size() == 3);
   CHECK(editor.markerOn(diagnostics[1]["range"]["start"]["line"]) == "square");
-  CHECK(diagnostics[1]["message"] == "60.0% · 600");
+  CHECK(diagnostics[1]["message"] == "60.0% total · 600");
   CHECK(diagnostics[1]["severity"] == 4);
   CHECK(editor.ask("textDocument/inlayHint", editor.at("square")).empty());
   editor.configure({{"diagnostics", false}});

@@ -161,7 +161,8 @@ TEST_CASE("a function that changed unseen shows its total and why, and its count
   Json annotations = editor.ask("heatline/annotations", editor.document());
   CHECK(annotations["stale"] == false);
   CHECK(editor.markerOn(annotations["functions"][0]["line"]) == "leaf");
-  CHECK(annotations["functions"][0]["label"] == "function 95.0% · self 75.0% · changed since the build");
+  CHECK(annotations["functions"][0]["label"] ==
+        "function: 95.0% total · 75.0% self · changed since the build");
   CHECK_FALSE(editor.counts().contains("square"));
   CHECK(editor.counts()["direct"] == 450);
   CHECK(says(editor.ask("textDocument/hover", editor.at("leaf")).dump(), "has changed since the build"));

@@ -122,7 +122,7 @@ TEST_CASE("every view follows the filter, and the status names it") {
     return editor.ask("heatline/setView", {{"filter", filter}})["summary"];
   };
   CHECK(says(filtered(choices.back()["filter"]), "100 of 1,000 samples (thread 101)"));
-  CHECK(editor.lines("label") == Json{{"square", "100% · 100"}, {"direct", "100% · 100"}});
+  CHECK(editor.lines("label") == Json{{"square", "100% total · 100"}, {"direct", "100% total · 100"}});
   CHECK(flameText(editor.ask("heatline/flameGraph")["root"]) == "all=100(main=100(leaf=100))");
   CHECK(says(filtered({{"function", walk}}), "548 of 1,000 samples (through walk)"));
   CHECK(editor.list("heatline/hotLines") == "square=500 recurses=48");

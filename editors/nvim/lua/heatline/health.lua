@@ -49,7 +49,11 @@ local function check_server(server)
     vim.health.ok(('server %s, protocol %d'):format(server.version, executable.protocol))
     vim.health.info(server.status.summary)
     for _, problem in ipairs(server.status.problems) do
-      vim.health.warn(problem.cause, problem.remedy ~= '' and problem.remedy or nil)
+      if problem.severity == 'note' then
+        vim.health.info(problem.cause)
+      else
+        vim.health.warn(problem.cause, problem.remedy ~= '' and problem.remedy or nil)
+      end
     end
   end
 end

@@ -8,6 +8,7 @@ local M = {}
 
 ---@class heatline.List
 ---@field title string
+---@field subtitled? boolean Whether the title of the result follows it
 ---@field method string
 ---@field params table
 ---@field empty string What to say if there are no items
@@ -19,10 +20,11 @@ local live
 
 ---@param server heatline.Server
 ---@param list heatline.List
----@param on_items fun(items: heatline.Item[])
+---@param on_items fun(items: heatline.Item[], title: string)
 local function fetch(server, list, on_items)
   server:request(list.method, list.params, function(result)
-    on_items(list.items and list.items(result) or result.items)
+    local title = list.subtitled and result.title and list.title .. ': ' .. result.title or list.title
+    on_items(list.items and list.items(result) or result.items, title)
   end)
 end
 
@@ -80,16 +82,16 @@ end
 ---@param list heatline.List
 function M.show(server, list)
   local revision = server.status.revision
-  fetch(server, list, function(items)
+  fetch(server, list, function(items, title)
     if #items == 0 then
       ui.say(list.empty)
     elseif config.get().lists == 'select' then
-      ui.choose(list.title, items, function(item)
+      ui.choose(title, items, function(item)
         places.go(server, item)
       end)
     else
       local contents = quickfix_of(server, items)
-      contents.title = list.title
+      contents.title = title
       contents.context = { heatline = true }
       vim.fn.setqflist({}, ' ', contents)
       local id = vim.fn.getqflist({ id = 0 }).id
@@ -112,8 +114,10 @@ local function refresh()
   end
 
   ---@param items heatline.Item[]
-  local function replace(items)
+  ---@param title? string
+  local function replace(items, title)
     local contents = quickfix_of(shown.server, items)
+    contents.title = title
     contents.id = shown.id
     contents.idx = math.min(vim.fn.getqflist({ id = shown.id, idx = 0 }).idx, #items)
     vim.fn.setqflist({}, 'r', contents)

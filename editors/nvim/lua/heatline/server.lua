@@ -20,6 +20,7 @@ local has_methods = vim.fn.has('nvim-0.11') == 1
 ---@field private drawn table<integer, true> Buffers with marks from this server
 ---@field private waiting { ready: (fun(status: heatline.Status): boolean), action: fun() }[]
 ---@field private complained? boolean A failure was shown, which the status may repeat
+---@field private warned? string The error in the loaded profile that was last shown
 local Server = {}
 Server.__index = Server
 
@@ -52,6 +53,14 @@ function Server:on_status(status)
     ui.fail(status.problems[1].message)
   end
   self.complained = status.state == 'failed'
+  if status.state == 'ready' then
+    local worst = status.problems[1]
+    local message = worst and worst.severity == 'error' and worst.cause .. ' ' .. worst.remedy or nil
+    if message and message ~= self.warned then
+      ui.warn(message)
+    end
+    self.warned = message
+  end
   local waiting = self.waiting
   self.waiting = {}
   for _, waiter in ipairs(waiting) do

@@ -3,6 +3,7 @@
 
 ---@class heatline.Problem
 ---@field code string
+---@field severity 'error'|'warning'|'note'
 ---@field message string
 ---@field cause string
 ---@field remedy string

@@ -29,7 +29,8 @@ local function ranking(what, method)
       local everything = #call.words > 0
       local hint = ('no samples in your own code; try `:Heatline %s everything`'):format(what)
       lists.show(call.server, {
-        title = ('Hot %s%s'):format(what, everything and ', everything' or ''),
+        title = 'Hot ' .. what,
+        subtitled = true,
         method = method,
         params = { everything = everything },
         empty = (everything or #call.status.events == 0) and 'no samples to list' or hint,

@@ -5,23 +5,35 @@ local ui = require('heatline.ui')
 ---@type table<string, heatline.Command>
 local M = {}
 
+local groups = { error = 'DiagnosticError', warning = 'DiagnosticWarn', note = 'DiagnosticInfo' }
+
 ---@param status heatline.Status
+---@param with_notes boolean
 ---@return heatline.Row[]
-local function problem_rows(status)
+local function problem_rows(status, with_notes)
   local rows = {}
   local stale = marks.stale_reason(vim.api.nvim_get_current_buf())
   if stale then
     table.insert(rows, { 'This file is stale: ' .. stale, 'DiagnosticWarn' })
     table.insert(rows, { '  `:Heatline stale` shows its counts at their recorded line numbers.' })
   end
-  for _, problem in ipairs(status.problems) do
+  local shown = vim.tbl_filter(function(problem)
+    return with_notes or problem.severity ~= 'note'
+  end, status.problems)
+  for _, problem in ipairs(shown) do
     local share = (problem.share or 0) > 0 and (' (%.1f%%)'):format(problem.share * 100) or ''
-    table.insert(rows, { problem.cause .. share, 'DiagnosticWarn' })
+    table.insert(rows, { problem.cause .. share, groups[problem.severity] })
     if problem.remedy ~= '' then
       table.insert(rows, { '  ' .. problem.remedy })
     end
   end
-  return #rows > 0 and rows or { { 'No problems.', 'DiagnosticOk' } }
+  if #rows == 0 then
+    table.insert(rows, { 'No problems.', 'DiagnosticOk' })
+  end
+  if #shown < #status.problems then
+    table.insert(rows, { '`:Heatline problems` has notes on code without lines or sources.', 'Comment' })
+  end
+  return rows
 end
 
 ---@param call heatline.Call
@@ -50,7 +62,7 @@ local function status_rows(call)
   local labels = ('%s, share of the %s, from %g%%'):format(metric, view.relativeTo, view.minPercent)
   add('Labels', view.enabled and labels or 'hidden; `:Heatline toggle` shows them')
   table.insert(rows, { '' })
-  return vim.list_extend(rows, problem_rows(status))
+  return vim.list_extend(rows, problem_rows(status, false))
 end
 
 M.status = {
@@ -63,7 +75,7 @@ M.status = {
 M.problems = {
   at_once = true,
   run = function(call)
-    ui.show('heatline: problems', problem_rows(call.status))
+    ui.show('heatline: problems', problem_rows(call.status, true))
   end,
 }
 
