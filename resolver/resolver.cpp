@@ -49,8 +49,12 @@ void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }
 void keepBinaries(const SymbolizedProfile& symbolized) {
   for (const auto& mapped : symbolized.mappedBinaries->objects)
     if (mapped && mapped->binary() && mapped->object().kind == Object::Kind::File &&
-        !mapped->found().isSystem)
-      keepInPerfCache(mapped->found(), mapped->object().path);
+        !mapped->found().isSystem) {
+      const dwarf::DebugInfo* dwarf = mapped->binary()->dwarf();
+      keepInPerfCache(
+          mapped->found(), mapped->object().path,
+          dwarf != nullptr ? dwarf->splitFiles().used() : std::map<std::string, std::filesystem::path>());
+    }
 }
 
 }  // namespace heatline

@@ -175,6 +175,8 @@ std::vector<ResolvedAddress> AddressResolver::find(std::string_view text) {
   obstacle_.reset();
   Answers answers = pasted.isReturnAddress && !pasted.frame ? callBefore(pasted) : Answers();
   if (answers.empty()) answers = lookUp(pasted);
+  if (const auto frame = answers.empty() ? parseSymbolizedFrame(text) : std::nullopt)
+    answers = byForeignAddress(*frame);
   if (!answers.empty()) return answers;
 
   if (obstacle_)

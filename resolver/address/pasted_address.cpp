@@ -1,6 +1,7 @@
 #include "resolver/address/pasted_address.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "resolver/support/error.h"
@@ -48,7 +49,10 @@ size_t startOfName(std::string_view text) {
 
 /// The address in words such as "#3 0x55d0c1 in main" or "app 12 [001] 5.5: 250000 cpu-clock: 55d0c1 main".
 std::optional<uint64_t> numberAmong(const std::vector<std::string_view>& words) {
-  for (const std::string_view word : words) {
+  // A sanitizer's headline names the bad data address first, and then the instruction.
+  const auto pc =
+      std::ranges::find_if(words, [](std::string_view word) { return word == "pc" || word == "(pc"; });
+  for (const std::string_view word : std::span(pc != words.end() ? pc : words.begin(), words.end())) {
     const std::string_view bare = withoutAny(word.substr(word.starts_with("pc=") ? 3 : 0), "[]<>(),:;");
     const bool isMarked = bare.starts_with("0x") || word.starts_with("[<");  // "[<" is an older kernel's oops
     if (isMarked && wholeHexNumber(bare)) return wholeHexNumber(bare);
@@ -78,7 +82,9 @@ std::string_view takeObject(std::string_view& text) {
   const size_t bracket = text.substr(0, end).rfind(isModule ? " [" : " (");
   if (bracket == text.npos) return {};
   const std::string_view inside = text.substr(bracket + 2, end - bracket - 2);
-  if (inside.find("+0x") != inside.npos || inside.starts_with("0x") || inside.starts_with('<')) return {};
+  if (inside.find("+0x") != inside.npos || inside.starts_with("0x") || inside.starts_with("pc ") ||
+      inside.starts_with('<'))
+    return {};
   text = text.substr(0, bracket);
   // gdb prints a function's arguments in the same place.
   const bool isArguments = inside.find('=') != inside.npos && !inside.starts_with('/');
@@ -165,6 +171,19 @@ std::optional<PastedAddress> parseDebuggerFrame(std::string_view text) {
 }
 
 }  // namespace
+
+std::optional<PastedAddress> parseSymbolizedFrame(std::string_view text) {
+  text = withoutAny(text, pastedBlanks);
+  if (!text::takeWord(text).starts_with('#')) return std::nullopt;
+  const std::optional<uint64_t> number = wholeHexNumber(text::takeWord(text));
+  if (!number || text::takeWord(text) != "in") return std::nullopt;
+  std::string_view place = text::takeLastWord(text);
+  const std::string file(text::takeUntil(place, ':'));
+  const auto line = text::number<uint32_t>(text::takeUntil(place, ':'));
+  if (!line) return std::nullopt;
+  // The sanitizer has already moved a return address back into its call.
+  return PastedAddress{.number = number, .frame = {{std::string(text::trim(text)), file, *line}}};
+}
 
 PastedAddress parsePastedAddress(std::string_view text) {
   text::dropPrefix(text, text::byteOrderMark);

@@ -50,4 +50,7 @@ struct PastedAddress {
 /// these.
 PastedAddress parsePastedAddress(std::string_view text);
 
+/// Reads a sanitizer's symbolized frame, "#2 0x56222ba012fa in main /src/x.c:13:5", as a debugger's.
+std::optional<PastedAddress> parseSymbolizedFrame(std::string_view text);
+
 }  // namespace heatline

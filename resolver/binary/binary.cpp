@@ -98,10 +98,16 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
   // With -gline-tables-only, DWARF gives a function only an unqualified name, so prefer the ELF symbol.
   const CompiledFunction* outermost = result.frames.empty() ? nullptr : result.frames.back().function;
   const bool isNamed = outermost != nullptr && outermost->file != nullptr;
-  if (const Symbol* symbol = isNamed && isMangled(outermost->symbol) ? nullptr : symbols().at(raw(address))) {
+  if (const Symbol* symbol = symbols().at(raw(address))) {
     if (!isNamed) result.symbol = symbol->name;
     // Functions that a linker has folded share an address too, and are no aliases.
-    if (!mayHaveFoldedCode_) result.aliases = symbols().startingAt(symbol->address);
+    if (!mayHaveFoldedCode_ && !(isNamed && isMangled(outermost->symbol)))
+      result.aliases = symbols().startingAt(symbol->address);
+    result.isSplitPart = symbol->name.find(".part.") != std::string_view::npos;
+    // Before version 1.20, Go records no line for a function. Its first instruction is on that line.
+    if (outermost != nullptr && outermost->line == 0 && goTable() != nullptr)
+      if (const std::vector<CompiledFrame> entry = goTable()->framesAt(symbol->address); !entry.empty())
+        result.entryLine = entry.back().line;
   }
 
   const bool isUnreadable = chain.fault == Reason::BadBinary;
@@ -125,8 +131,16 @@ std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
   const std::optional<UnwindRule> written = unwinding_->at(address);
   if (!hasCode || (written && written->signalFrame)) return written;
   if (const auto rule = code::ruleOfSignalReturn(*runtime_, raw(address))) return rule;
+  // Go's own table knows which functions switch stacks, and its DWARF rules do not.
+  const std::optional<UnwindRule> ofGo =
+      goTable() != nullptr ? goTable()->ruleAt(raw(address)) : std::nullopt;
+  if (ofGo) return ofGo;
   if (written) return written;
-  if (const auto rule = goTable() != nullptr ? goTable()->ruleAt(raw(address)) : std::nullopt) return rule;
+  // A process starts in a few instructions that have no caller, and in glibc's ld.so no rules either.
+  constexpr uint64_t startUpSize = 0x48;
+  if (dynamicLinking().exports.contains("_dl_debug_state") &&
+      raw(address) - runtime_->entryPoint() < startUpSize)
+    return UnwindRule{.outermost = true};
   if (!derivedRules_) derivedRules_.emplace(*runtime_, symbols());
   return derivedRules_->at(raw(address));
 }
@@ -157,7 +171,9 @@ Problem describe(Reason reason, std::string_view detail, const Binary* binary, c
         reason,
         fmt::format("{}{} has no debug information.",
                     binary != nullptr && binary->dwarf() != nullptr ? "Part of " : "", path),
-        isSystem
+        binary != nullptr && binary->runtime().section(".gopclntab") != nullptr
+            ? "Build without -ldflags=-s and -w."
+        : isSystem
             ? "Install its debug package (on Debian, PACKAGE-dbgsym or -dbg), or allow downloads with "
               "--debuginfod (the debuginfod setting)."
             : "Build with -g (CMake: -DCMAKE_BUILD_TYPE=RelWithDebInfo; Cargo: debug = true), do not strip, "

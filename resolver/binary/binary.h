@@ -30,6 +30,10 @@ struct Resolution {
   BodyId body;
   /// Whether the frames come from the profile, and not from a binary.
   bool isRecorded = false;
+  /// Whether the code is a part that gcc split off the outermost function, and calls from the rest of it.
+  bool isSplitPart = false;
+  /// The line of the outermost function's first instruction, if that function has no line of its own.
+  uint32_t entryLine = 0;
 };
 
 /// A runtime image and its debug image. Each part is read when first needed, and kept. The class is

@@ -22,6 +22,7 @@ public:
   const std::deque<Unit>& units() const { return units_; }
   /// Describes the damage that was found while listing the units. It is empty if there was none.
   const std::string& damage() const { return damage_; }
+  const SplitFiles& splitFiles() const { return splitFiles_; }
   Reader& reader(unsigned thread) const { return *readers_[thread]; }
 
   /// Returns the index of the unit that at() tries first for `address`, or units().size() if there is none.

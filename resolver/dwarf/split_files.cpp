@@ -88,6 +88,16 @@ SplitFiles::Parts SplitFiles::partsInPackage(const DebugSections& package, uint6
   return parts;
 }
 
+void SplitFiles::noteUse(const std::string& name, const std::filesystem::path& path) const {
+  const std::lock_guard lock(mutex_);
+  used_.emplace(name, path);
+}
+
+std::map<std::string, std::filesystem::path> SplitFiles::used() const {
+  const std::lock_guard lock(mutex_);
+  return used_;
+}
+
 Descriptor SplitFiles::dwoFor(Dwarf_Die& skeleton) const try {
   Dwarf_Half version = 0;
   uint64_t id = 0;
@@ -108,11 +118,19 @@ Descriptor SplitFiles::dwoFor(Dwarf_Die& skeleton) const try {
   };
 
   for (const DebugSections& package : packages())
-    if (const Parts parts = partsInPackage(package, id); !parts.empty()) return dwoOf(parts, package);
-  for (const std::filesystem::path& path : dwoPathsOf(skeleton, image_)) {
+    if (const Parts parts = partsInPackage(package, id); !parts.empty()) {
+      noteUse("elf.dwp", package.image().path());
+      return dwoOf(parts, package);
+    }
+  const std::filesystem::path copy = image_.path().parent_path() / fmt::format("{:016x}.dwo", id);
+  std::vector<std::filesystem::path> paths = dwoPathsOf(skeleton, image_);
+  paths.insert(paths.begin(), copy);
+  for (const std::filesystem::path& path : paths) {
     if (!identityOf(path)) continue;
+    noteUse(copy.filename(), path);
     const DebugSections file(ElfImage::open(path));
-    if (!file.image().hasDwarf() && !hasLlvmForms(file.bytesOf("abbrev.dwo"))) return Descriptor();
+    if (path != copy && !file.image().hasDwarf() && !hasLlvmForms(file.bytesOf("abbrev.dwo")))
+      return Descriptor();
     Parts parts;
     for (const std::string kind : {"info", "abbrev", "line", "loc", "loclists", "str_offsets", "rnglists"})
       parts[kind] = file.bytesOf(kind + ".dwo");

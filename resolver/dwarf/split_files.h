@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <list>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,13 @@ public:
   /// is no such unit, or if libdw can open it.
   Descriptor dwoFor(Dwarf_Die& skeleton) const;
 
+  /// The files that split units have come from so far. Each key is the name under which a copy is found
+  /// beside a binary in perf's build-id cache.
+  std::map<std::string, std::filesystem::path> used() const;
+
 private:
+  void noteUse(const std::string& name, const std::filesystem::path& path) const;
+
   /// A unit's parts of the sections, by their names without .debug_ and .dwo.
   using Parts = std::map<std::string, std::string_view>;
 
@@ -37,6 +44,8 @@ private:
   const ElfImage& image_;
   std::vector<std::filesystem::path> binaries_;
   Lazy<std::list<DebugSections>> packages_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::filesystem::path> used_;
 };
 
 }  // namespace heatline::dwarf

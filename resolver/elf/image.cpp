@@ -69,6 +69,7 @@ void ElfImage::readTables() {
   if (start == nullptr) throw Error("cannot be mapped: {}", elf_errmsg(-1));
   bytes_ = {start, size};
   machine_ = header.e_machine;
+  entryPoint_ = header.e_entry;
   hasFixedAddresses_ = header.e_type == ET_EXEC;
   is64Bit_ = header.e_ident[EI_CLASS] == ELFCLASS64;
   isBigEndian_ = header.e_ident[EI_DATA] == ELFDATA2MSB;

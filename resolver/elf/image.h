@@ -56,6 +56,7 @@ public:
   const BuildId& buildId() const { return buildId_; }
   std::string_view bytes() const { return bytes_; }
   uint16_t machine() const { return machine_; }
+  uint64_t entryPoint() const { return entryPoint_; }
   bool is64Bit() const { return is64Bit_; }
   bool isBigEndian() const { return isBigEndian_; }
   /// Whether this is a kernel module or object file, whose section addresses come from layOutModule.
@@ -101,6 +102,7 @@ private:
   std::string_view bytes_;
   BuildId buildId_;
   uint16_t machine_ = 0;
+  uint64_t entryPoint_ = 0;
   bool is64Bit_ = false, isBigEndian_ = false, isRelocatable_ = false, isCutShort_ = false;
   bool hasFixedAddresses_ = false;
   std::vector<Section> sections_;

@@ -71,6 +71,14 @@ private:
   std::map<FunctionId, std::map<FunctionId, StackWalk::Steps>> through_;
 };
 
+StackWalk::Steps calleesPastParts(const StackWalk& walk, const StackWalk::Steps& from) {
+  StackWalk::Steps callees, parts;
+  for (const StackWalk::Step& step : walk.next(from, Direction::Callees))
+    (walk.isSplitPart(step) ? parts : callees).push_back(step);
+  std::ranges::copy(walk.next(parts, Direction::Callees), std::back_inserter(callees));
+  return callees;
+}
+
 Call callOf(const StackWalk& walk, const StackWalk::Steps& group, Direction direction) {
   const auto samplesWhere = [&](auto holds) {
     StackWalk::Steps chosen;
@@ -102,8 +110,11 @@ std::vector<Call> callsOf(const SymbolizedProfile& symbolized, const Heat& heat,
   const bool folds = query.ownCode && query.direction == Direction::Callers &&
                      (std::ranges::any_of(steps, [&](const auto& step) { return own.isOwn(step); }) ||
                       !own.next(steps).empty());
-  const auto next = [&](const StackWalk::Steps& from) {
-    return folds ? own.next(from) : walk.next(from, query.direction);
+  const auto next = [&](StackWalk::Steps from) {
+    if (query.direction == Direction::Callees) return calleesPastParts(walk, from);
+    for (StackWalk::Step& step : from)
+      if (walk.isSplitPart(step)) step = *walk.callerOf(step);
+    return folds ? own.next(from) : walk.next(from, Direction::Callers);
   };
 
   steps = next(steps);

@@ -82,6 +82,8 @@ struct Frames {
     std::optional<uint64_t> address;
     /// Whether the recording lacks this frame, and call sites gave it.
     bool isRestored = false;
+    /// Whether the code is a part that gcc split off its outermost function.
+    bool isSplitPart = false;
   };
 
   Table<FileId, SourceFile> files;

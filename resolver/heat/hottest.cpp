@@ -26,6 +26,11 @@ bool entersInterrupt(std::string_view symbol) {
          std::ranges::any_of(prefixes, [&](std::string_view prefix) { return symbol.starts_with(prefix); });
 }
 
+/// An OpenMP runtime calls the body of a parallel region, which has the name of the function around it.
+bool entersParallelRegion(std::string_view symbol) {
+  return symbol.starts_with("GOMP_") || symbol.starts_with("__kmp");
+}
+
 /// Walks from frames to their callees.
 class Descent {
 public:
@@ -64,8 +69,9 @@ public:
 
   /// gcc splits a part off a function and may inline it back, which is no call.
   bool isOwnPart(const Step& step) const {
-    return walk.isInlined(step) &&
-           walk.frameAt({step.node, step.depth + 1, step.counted}).function == walk.frameAt(step).function;
+    return walk.isSplitPart(step) ||
+           (walk.isInlined(step) &&
+            walk.frameAt({step.node, step.depth + 1, step.counted}).function == walk.frameAt(step).function);
   }
 
   HotCall callOf(const Callee& callee) const {
@@ -163,7 +169,10 @@ std::vector<HotCall> hottestPathOf(const SymbolizedProfile& symbolized, const He
     const Descent::Callee& hottest = callees.front();
     path.push_back(descent.callOf(hottest));
     const auto again = std::ranges::find(entered, hottest.function);
-    path.back().recursive = again != entered.end();
+    const bool isRegion =
+        path.size() > 1 &&
+        entersParallelRegion(symbolized.frames.functions[path[path.size() - 2].function].symbol);
+    path.back().recursive = again != entered.end() && !isRegion;
     if (path.back().recursive) {
       cycle.insert(cycle.end(), again, entered.end());
       continue;

@@ -80,8 +80,10 @@ public:
                              others.size() > named ? fmt::format(" and {} more", others.size() - named) : "");
       const auto& [reason, subject, variant] = key;
       const double share = shareOf(count, all);
+      const Problem& costliest = members.front().problem;
       problems.push_back(
-          {reason, cause, members.front().problem.remedy, share, severities.of(reason, subject, share)});
+          {reason, cause, costliest.remedy, share,
+           costliest.severity == Severity::Note ? Severity::Note : severities.of(reason, subject, share)});
     }
   }
 
@@ -209,6 +211,16 @@ std::string busiestValues(const Profile& profile, EventId event, Field field) {
 
 }  // namespace
 
+Error withLikelyCause(const Error& error, const SymbolizedProfile& symbolized) {
+  using enum Reason;
+  constexpr std::array hidingCode{BuildIdMismatch, BinaryChanged, BinaryMissing, BadBinary, NoDebugInfo};
+  for (const ObjectFindings& findings : symbolized.objects)
+    for (const Problem& problem : findings.problems)
+      if (!findings.isSystem && std::ranges::count(hidingCode, problem.reason) > 0)
+        return Error("{}. {} {}", error.cause(), problem.cause, problem.remedy);
+  return error;
+}
+
 Problem emptyFilterProblem(const Profile& profile, EventId event, const SampleFilter& filter) {
   std::vector<std::string> facts;
   const auto add = [&](const char* what, auto field) {
@@ -235,6 +247,10 @@ std::vector<Problem> problemsOf(const SymbolizedProfile& symbolized, const Heat&
   addSourceProblems(symbolized, heat, groups);
   groups.appendTo(problems, heat.all, Severities(symbolized, heat));
   std::ranges::stable_sort(problems.begin() + ofRecording, problems.end(), std::greater(), &Problem::share);
+  // Stacks end early in a binary that is not there, which needs no warning of its own.
+  if (std::ranges::count(problems, Severity::Error, &Problem::severity) > 0)
+    for (Problem& problem : problems)
+      if (problem.reason == Reason::StacksCutShort) problem.severity = Severity::Note;
   return problems;
 }
 

@@ -65,6 +65,14 @@ std::optional<StackWalk::Step> StackWalk::callerOf(const Step& step) const {
   return caller != StackTree::none ? std::optional(Step{caller, 0, step.counted}) : std::nullopt;
 }
 
+bool StackWalk::isSplitPart(const Step& step) const {
+  if (isInlined(step) || !symbolized_.frames.chains[symbolized_.tree.nodes[step.node].location].isSplitPart)
+    return false;
+  // The rest of the function is inlined. Otherwise this is a recursion.
+  const std::optional<Step> caller = callerOf(step);
+  return caller && isInlined(*caller) && frameAt(*caller).function == frameAt(step).function;
+}
+
 StackWalk::Steps StackWalk::next(const Steps& steps, Direction direction) const {
   Steps moved;
   for (const Step& step : steps) {

@@ -37,6 +37,8 @@ public:
     return symbolized_.frames.chains[symbolized_.tree.nodes[step.node].location].isRestored;
   }
   std::optional<Step> callerOf(const Step& step) const;
+  /// Whether the frame is a part that gcc split off the function of its caller, which is no call.
+  bool isSplitPart(const Step& step) const;
 
   Steps wherever(const FrameChoice& wanted) const;
   Steps outermost() const;

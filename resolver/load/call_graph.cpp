@@ -39,9 +39,7 @@ std::optional<CallGraph::Unseen> CallGraph::afterCall(const CallSite& call, Unse
   if (call.isTailCall) return unseen;
   if (unseen == Unseen::TailCalls) return std::nullopt;
   // After a function that has set or overwritten the frame pointer, the chain would not be the recorded one.
-  if (unseen == Unseen::FramelessCalls &&
-      code_.framePointerAt({call.object, call.instruction.low}) != FramePointer::Untouched)
-    return std::nullopt;
+  if (unseen == Unseen::FramelessCalls && !code_.mayKeepFramePointer(call)) return std::nullopt;
   return Unseen::FramelessCalls;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "resolver/code/frame_pointer.h"
+
 namespace heatline {
 namespace {
 
@@ -77,7 +79,19 @@ FramePointer CodeBodies::framePointerAt(const CodeAddress& code) const {
   if (std::ranges::count(saved, framePointer, &UnwindRule::Restore::number) == 0)
     return FramePointer::Untouched;
   // On AArch64 the rule stays with the stack pointer, and the frame pointer is saved for nothing else.
-  return isX86 ? FramePointer::Overwritten : FramePointer::Set;
+  return isX86 ? FramePointer::Saved : FramePointer::Set;
+}
+
+bool CodeBodies::mayKeepFramePointer(const CallSite& call) {
+  const FramePointer state = framePointerAt({call.object, call.instruction.low});
+  if (state != FramePointer::Saved) return state == FramePointer::Untouched;
+  const Binary& binary = *binaryOf(call.object);
+  const AddressRange routine = binary.routines().at(call.instruction.low)->range;
+  const auto [known, isNew] = earlyCalls_.try_emplace({call.object, routine.low});
+  if (isNew) known->second = code::callsBeforeFramePointerIsWritten(binary.runtime(), routine);
+  // A cold part is entered in the middle of its function.
+  return !known->second || known->second->contains(call.instruction.low) ||
+         framePointerAt({call.object, routine.low}) == FramePointer::Saved;
 }
 
 bool CodeBodies::hasEmptyFrameAt(const CodeAddress& code) const {

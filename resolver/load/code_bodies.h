@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "resolver/binary/mapped_binary.h"
@@ -39,7 +40,12 @@ struct CodeBody {
 };
 
 /// What a function has done with the frame pointer by some instruction.
-enum class FramePointer : uint8_t { Set, Untouched, Overwritten };
+enum class FramePointer : uint8_t {
+  Set,
+  Untouched,
+  /// It has pushed the register in order to keep other values in it.
+  Saved,
+};
 
 /// Returns the name of the function that a part such as "parse.cold" or "parse.part.0" belongs to.
 std::string_view wholeFunctionOf(const code::Routine& routine);
@@ -57,6 +63,8 @@ public:
   /// `target` is that of a CallSite.
   const CodeBody& bodyAt(const CodeAddress& target);
   FramePointer framePointerAt(const CodeAddress& code) const;
+  /// Whether the frame pointer may still hold the value that the calling function was entered with.
+  bool mayKeepFramePointer(const CallSite& call);
 
 private:
   std::optional<CodeAddress> targetOf(ObjectId object, const code::Instruction& instruction) const;
@@ -70,6 +78,8 @@ private:
 
   Table<ObjectId, const Binary*> binaries_;
   std::map<CodeAddress, CodeBody> bodies_;
+  /// The results of callsBeforeFramePointerIsWritten, by routine.
+  std::map<CodeAddress, std::optional<std::set<uint64_t>>> earlyCalls_;
 };
 
 }  // namespace heatline

@@ -34,6 +34,7 @@ public:
       const auto [ofBinary, ofProfile] = origins[symbolized_.profile.locations[location].object];
       const size_t origin = resolution.isRecorded ? ofProfile : ofBinary;
       for (const CompiledFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
+      if (resolution.entryLine != 0) entryLines_[resolution.frames.back().function] = resolution.entryLine;
     }
     for (SourceFile& file : placer_.settle(environment, tasks)) frames_.files.add(std::move(file));
   }
@@ -42,13 +43,15 @@ public:
     Frames::Chain chain{static_cast<uint32_t>(frames_.all.size()), 0, resolution.reason, resolution.caveat,
                         resolution.address};
     for (const CompiledFrame& frame : resolution.frames) {
-      const bool bySymbol = &frame == &resolution.frames.back() && !resolution.symbol.empty();
+      const bool bySymbol =
+          &frame == &resolution.frames.back() && !resolution.symbol.empty() && resolution.entryLine == 0;
       frames_.all.push_back({bySymbol || frame.function == nullptr
                                  ? symbolFunction(bySymbol ? resolution.symbol : "", object)
-                                 : function(*frame.function, object, resolution.body),
+                                 : function(frame, object, resolution.body),
                              line(frame.file, frame.line, resolution.body)});
     }
     if (resolution.frames.empty()) frames_.all.push_back({symbolFunction(resolution.symbol, object)});
+    chain.isSplitPart = resolution.isSplitPart;
     chain.count = static_cast<uint32_t>(frames_.all.size()) - chain.first;
     frames_.chains.add(chain);
     addAliases(frames_.all.back().function, resolution.aliases, object);
@@ -98,8 +101,11 @@ private:
     return entry->second;
   }
 
-  FunctionId function(const CompiledFunction& source, ObjectId object, const BodyId& body) {
-    const LineId definition = line(source.file, source.line, body);
+  FunctionId function(const CompiledFrame& frame, ObjectId object, const BodyId& body) {
+    const CompiledFunction& source = *frame.function;
+    const auto entryLine = source.line == 0 ? entryLines_.find(&source) : entryLines_.end();
+    const LineId definition = entryLine != entryLines_.end() ? line(frame.file, entryLine->second, body)
+                                                             : line(source.file, source.line, body);
     // Two files of one name, or two versions of a file, can give one function two definitions.
     const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
     if (isNew || frames_.functions[entry->second].definition != definition) {
@@ -135,6 +141,7 @@ private:
   /// The keys are (compilation, compiled line), (file, placed line) and (file, compiled line), respectively.
   tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
   tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
+  tsl::robin_map<const void*, uint32_t, WordHash> entryLines_;
   tsl::robin_set<const void*, WordHash> withAliases_;
   std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
   Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{symbolized_.objects.size()};

@@ -18,7 +18,8 @@ void keepCopy(const ElfImage& image, const std::filesystem::path& copy) {
 
 }  // namespace
 
-void keepInPerfCache(const FoundBinary& found, const std::filesystem::path& recordedPath) {
+void keepInPerfCache(const FoundBinary& found, const std::filesystem::path& recordedPath,
+                     const std::map<std::string, std::filesystem::path>& splitFiles) {
   namespace fs = std::filesystem;
   const std::string id = found.runtime->buildId().hex();
   if (id.empty()) return;
@@ -36,6 +37,7 @@ void keepInPerfCache(const FoundBinary& found, const std::filesystem::path& reco
       create_directory_symlink("../.." / entry, link);
     }
     if (found.debug && found.debug != found.runtime) keepCopy(*found.debug, link / "debug");
+    for (const auto& [name, path] : splitFiles) keepCopy(*ElfImage::open(path), link / name);
     keepCopy(*found.runtime, link / "elf");
   } catch (const fs::filesystem_error& error) {
     throw failure(error.code().message());

@@ -98,7 +98,15 @@ Problem unverified(const WantedBinary& wanted, const ElfImage& image) {
       Reason::UnverifiedBinary,
       fmt::format("The recording has no build id for {}, so nothing proves that this is the file that ran{}.",
                   wanted.path, inodeFits ? "" : ", and its inode is another"),
-      image.buildId().empty() ? "Link with -Wl,--build-id." : "`heatline record` stores build ids."};
+      !image.buildId().empty() ? "`heatline record` stores build ids."
+      : image.section(".gopclntab") != nullptr
+          ? "Build with Go 1.24 or later, or give the build an id with -ldflags=-B."
+          : "Link with -Wl,--build-id.",
+      std::nullopt,
+      // The file has the recorded inode, and has not been written since.
+      wanted.inode != 0 && inodeFits && wanted.recorded && image.identity().modified <= *wanted.recorded
+          ? Severity::Note
+          : Severity::Warning};
 }
 
 }  // namespace

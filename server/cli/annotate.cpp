@@ -24,10 +24,20 @@ struct Excerpt {
   }
 };
 
+/// The function's head or, if the binary does not give that, its first line with samples.
+SourceLocation startOf(const ViewContext& view, FunctionId function) {
+  if (view.snapshot.frames().functions[function].definition == noId<LineId>)
+    for (const auto& [path, file] : view.snapshot.files)
+      if (const auto row = std::ranges::find(file.lines, function, &LineStats::function);
+          row != file.lines.end())
+        return view.locationOf(row->id);
+  return view.locationOf(function);
+}
+
 Excerpt excerptOf(const ViewContext& view, const CallTarget& target) {
   Excerpt excerpt;
   for (const FunctionId function : target.functions) {
-    const SourceLocation head = view.locationOf(function);
+    const SourceLocation head = startOf(view, function);
     const TextPointer text = head.line ? view.documents.todayOf(head.path) : nullptr;
     if (!text || *head.line > text->lineCount()) continue;
     if (!excerpt.path.empty() && excerpt.path != head.path)

@@ -136,7 +136,11 @@ std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::strin
   const size_t colon = text.rfind(':');
   const auto line =
       colon != text.npos && colon > 0 ? text::number<uint32_t>(text.substr(colon + 1)) : std::nullopt;
-  return {line ? text.substr(0, colon) : text, line};
+  if (!line) return {text, std::nullopt};
+  // A compiler's message has a column after the line.
+  const auto withColumn = splitLineNumber(text.substr(0, colon));
+  return withColumn.second && !identityOf(text.substr(0, colon)) ? withColumn
+                                                                 : std::pair(text.substr(0, colon), line);
 }
 
 void printJson(const protocol::Json& json) { fmt::print("{}\n", protocol::serialised(json)); }

@@ -28,7 +28,10 @@ int record(Context& context) {
 
   context.terminal.line();
   context.printHeader(view);
-  printHottestLines(context, view);
+  // Tables of library code would push the reason why the program has no lines off the screen.
+  if (view.snapshot.heat.own ||
+      std::ranges::count(view.snapshot.problems, Severity::Error, &Problem::severity) == 0)
+    printHottestLines(context, view);
   context.printClosing(view);
   return 0;
 }

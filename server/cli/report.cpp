@@ -86,10 +86,14 @@ void printChanges(const Context& context, const ViewContext& view) {
 
 void printThreads(const Context& context, const Snapshot& snapshot) {
   std::vector<std::vector<Cell>> rows;
+  size_t notable = 0;
   for (const FilterChoice& choice : filterChoices(snapshot))
-    if (choice.filter.tid && (context.options.limit == 0 || rows.size() < context.options.limit))
+    if (choice.filter.tid && (context.options.limit == 0 || rows.size() < context.options.limit)) {
       rows.push_back({{choice.label}, {choice.detail, Style::Dim}});
-  if (rows.size() < 2 || snapshot.filter != SampleFilter()) return;
+      if (choice.share >= 0.01 || rows.size() > 5) ++notable;
+    }
+  // The shell that started a program is not worth a table.
+  if (notable < 2 || snapshot.filter != SampleFilter()) return;
   context.terminal.heading("Threads", "choose with --tid, --pid or --comm");
   context.terminal.table({{"", Fit::CutEnd}, {}}, rows);
 }

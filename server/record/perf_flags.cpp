@@ -58,13 +58,19 @@ std::vector<Alternatives> optionalFlags(const Host& host, const Words& perfOptio
   if (!isSystemWide(perfOptions)) wishes.push_back({{"--no-bpf-event"}});
   // Newer kernels refuse all stacks to a user who may not see the kernel's, unless perf leaves those out.
   if (!host.maySampleKernel) wishes.push_back({{"--user-callchains"}});
-  if (!isGiven({"-g", "--call-graph"})) wishes.push_back(stackFlags(host, perfOptions));
+  const Alternatives stacks =
+      isGiven({"-g", "--call-graph"}) ? Alternatives() : stackFlags(host, perfOptions);
+  wishes.push_back(stacks);
   if (!isGiven({"-m", "--mmap-pages"})) wishes.push_back(bufferFlags(host));
+  // perf may lose the last 128 KiB of a compressed recording. That is few samples only if they copy the
+  // stack.
+  const auto callGraph = findOption(stacks.empty() ? perfOptions : stacks.front(), {"--call-graph"});
+  const bool compresses = callGraph && callGraph->value.value_or("").starts_with("dwarf") &&
+                          !isGiven({"-z", "--compression-level", "--no-compression-level", "--aio"});
   // A compressed recording has build ids only if the kernel puts them into the mappings.
-  if (isGiven({"-z", "--compression-level", "--no-compression-level", "--aio"}))
-    wishes.push_back({{"--buildid-mmap"}});
-  else if (!isGiven({"--no-buildid-mmap"}))
-    wishes.push_back({{"--buildid-mmap", "-z"}, {"--buildid-mmap"}});
+  if (!isGiven({"--no-buildid-mmap"}))
+    wishes.push_back(compresses ? Alternatives{{"--buildid-mmap", "-z"}, {"--buildid-mmap"}}
+                                : Alternatives{{"--buildid-mmap"}});
   std::erase(wishes, Alternatives());
   return wishes;
 }

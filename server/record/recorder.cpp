@@ -21,7 +21,8 @@ namespace {
 constexpr int64_t samplesOfStartUp = 10;
 
 bool isShellLine(const Words& command) {
-  return command.size() == 1 && (shellQuoted(command[0]) != command[0] || text::contains(command[0], "="));
+  return command.size() == 1 && !(text::contains(command[0], "/") && identityOf(command[0])) &&
+         (shellQuoted(command[0]) != command[0] || text::contains(command[0], "="));
 }
 
 /// The user's shell if it speaks the language of sh. dash would misread bash's `./app &>log`.
@@ -49,6 +50,19 @@ std::optional<int64_t> samplesIn(const std::filesystem::path& recording) try {
   return samples;
 } catch (const Error&) {
   return std::nullopt;
+}
+
+/// Whether a program or library under the current folder has samples in the recording.
+bool hasLocalProgram(const std::filesystem::path& recording) try {
+  if (!profileIdentity(recording)) return false;
+  const Profile profile = readProfile(recording);
+  const std::filesystem::path here = realPath(".");
+  return std::ranges::any_of(profile.locations, [&](const Location& location) {
+    const Object& object = profile.objects[location.object];
+    return object.kind == Object::Kind::File && isWithin(object.path, here);
+  });
+} catch (const Error&) {
+  return false;
 }
 
 std::string failureOf(const PerfExit& exit) {
@@ -131,12 +145,18 @@ private:
     const std::string name = request_.command.empty() ? "perf" : "`" + asTyped(request_.command) + "`";
     // These are a shell's statuses for a program that it cannot find or run.
     const bool isNotStarted = exit.status == 126 || exit.status == 127;
-    if (isNotStarted && samples < enoughSamples) throw Error("{} could not be started{}", name, unchanged());
+    if (isNotStarted && samples < enoughSamples)
+      throw Error("{}{} could not be started{}", isShellLine(request_.command) ? "a program of " : "", name,
+                  unchanged());
     if (isNotStarted && isShellLine(request_.command))
       throw Error("a program of {} could not be started{}", name, unchanged())
           .withRemedy("what ran before it is in {}", output_.keepAside().string());
     if (samples < samplesOfStartUp)
       throw Error("{} {} before it did any work{}", name, failureOf(exit), unchanged());
+    // After a compile error, `make && ./app` has recorded only the compiler.
+    if (isShellLine(request_.command) && !hasLocalProgram(output_.path()) && hasLocalProgram(request_.output))
+      throw Error("{} {} before a program in this folder ran{}", name, failureOf(exit), unchanged())
+          .withRemedy("what did run is in {}", output_.keepAside().string());
     request_.tell(fmt::format("heatline: {} {}", name, failureOf(exit)));
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "resolver/heat/hottest.h"
+#include "resolver/heat/problems.h"
 #include "resolver/support/error.h"
 #include "server/text/labels.h"
 
@@ -49,6 +50,11 @@ Item callingLineItem(const ViewContext& view, const Item& caller, const Call::On
           on.count, view.share(on.count)};
 }
 
+void requireSamples(const Snapshot& snapshot) {
+  const auto empty = std::ranges::find(snapshot.problems, Reason::EmptyFilter, &Problem::reason);
+  if (empty != snapshot.problems.end()) throw Error("no sample passes the filter. {}", empty->remedy);
+}
+
 /// A line of today's text, as the profile knows it.
 struct Cursor {
   const FileStats* file;
@@ -60,12 +66,17 @@ struct Cursor {
 
 Cursor cursorAt(const ViewContext& view, const std::string& path, uint32_t line) {
   const FileStats* file = view.file(path);
-  if (file == nullptr) throw Error("no sample is in {}", pathLabel(path, view.snapshot.roots()));
+  if (file == nullptr)
+    throw withLikelyCause(Error("no sample is in {}", pathLabel(path, view.snapshot.roots())),
+                          view.snapshot.symbolized());
   const Placement& placement = view.placementOf(*file->source);
   // Without the source text, the user can only mean a compiled line number.
   const LineStats* row = placement.today ? view.rowAt(*file, line) : file->rowAt(line);
   if (row != nullptr && row->id == noId<LineId>) row = nullptr;
   if (!placement.today) return {file, line, row};
+  // An editor counts one more line after the last line end.
+  if (line > placement.today->lineCount() + 1)
+    throw Error("{} has only {} lines", pathLabel(path, view.snapshot.roots()), placement.today->lineCount());
   line = std::min<size_t>(line, placement.today->lineCount());
   while (line > 0 && !placement.lines.before(line)) --line;
   return {file, placement.lines.before(line).value_or(0), row};
@@ -74,6 +85,7 @@ Cursor cursorAt(const ViewContext& view, const std::string& path, uint32_t line)
 }  // namespace
 
 CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t line) {
+  requireSamples(view.snapshot);
   const auto [file, position, row] = cursorAt(view, path, line);
   if (row != nullptr && view.headOf(row->function) != position)
     return {view.locationOf(row->id).label, row->id, {row->function}};
@@ -98,9 +110,11 @@ CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t l
 }
 
 CallTarget targetNamed(const ViewContext& view, const std::string& name) {
+  requireSamples(view.snapshot);
   std::vector<FunctionId> functions = functionsNamed(view.snapshot.frames(), name);
   std::erase_if(functions, [&](FunctionId id) { return !view.snapshot.heat.functions[id].total; });
-  if (functions.empty()) throw unsampledFunctionError(view.snapshot.frames(), name);
+  if (functions.empty())
+    throw withLikelyCause(unsampledFunctionError(view.snapshot.frames(), name), view.snapshot.symbolized());
   return targetOfFunctions(view, std::move(functions));
 }
 
@@ -111,6 +125,8 @@ std::vector<Item> callItems(const ViewContext& view, const CallTarget& target, c
     if (limit != 0 && items.size() == limit) break;
     Item& item =
         items.emplace_back(callItem(view, call, call.lines.empty() ? noId<LineId> : call.lines.front().line));
+    if (query.direction == Direction::Callers && call.lines.empty() && item.location.line)
+      item.location.label = pathLabel(item.location.path, view.snapshot.roots()) + " (line unknown)";
     // gcc inlines the split-off part of a function back into it, which is no recursion.
     item.recursive = !call.inlined && (std::ranges::count(target.functions, call.function) > 0 ||
                                        std::ranges::count(query.path, item.function) > 0);

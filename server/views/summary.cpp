@@ -91,8 +91,13 @@ std::string coverageOf(const Snapshot& snapshot) {
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.weight; });
   std::vector<std::string> parts;
   parts.reserve(ranked.size());
+  Count other;
   for (const auto& [reason, count] : ranked)
-    parts.push_back(fmt::format("{} {}", percentLabel(shareOf(count, heat.all)), codeOf(reason)));
+    if (parts.empty() || shareOf(count, heat.all) >= 0.01)
+      parts.push_back(fmt::format("{} {}", percentLabel(shareOf(count, heat.all)), codeOf(reason)));
+    else
+      other += count;
+  if (other) parts.push_back(percentLabel(shareOf(other, heat.all)) + " other");
   return fmt::format("{} of the samples reached source lines. The rest: {}.",
                      percentLabel(shareOf(heat.onLines, heat.all)), fmt::join(parts, ", "));
 }
@@ -144,12 +149,11 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
       const Count count = meanOf(sum, snapshot.heat.runs);
       const SampleFilter filter = filterOf(profile.threads[first]);
       const auto number = filter.pid ? filter.pid : filter.tid;
-      choices.push_back(
-          {fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
-                       printable(profile.threads[first].command)),
-           fmt::format("{} · {}", percentLabel(shareOf(count, snapshot.eventTotals[snapshot.heat.event])),
-                       samplesLabel(count.samples)),
-           filter});
+      const double share = shareOf(count, snapshot.eventTotals[snapshot.heat.event]);
+      choices.push_back({fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
+                                     printable(profile.threads[first].command)),
+                         fmt::format("{} · {}", percentLabel(share), samplesLabel(count.samples)), filter,
+                         share});
     }
   };
   addKind("command", [](const Thread& thread) { return SampleFilter{.command = thread.command}; });

@@ -34,6 +34,7 @@ std::string searchLogOf(const SymbolizedProfile& symbolized, bool withArithmetic
 struct FilterChoice {
   std::string label, detail;
   SampleFilter filter;
+  double share = 0;
 };
 /// The commands, processes and threads that a filter could choose, the busiest of each first.
 std::vector<FilterChoice> filterChoices(const Snapshot& snapshot);

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "resolver/heat/events.h"
+#include "resolver/heat/problems.h"
 
 namespace heatline {
 namespace {
@@ -99,7 +100,7 @@ private:
     attempt(request_.required.event, [&] { event = chooseEvent(symbolized.profile, selection_.event); });
     attempt(request_.required.filter, [&] {
       if (!filter.function.empty() && functionsNamed(symbolized.frames, filter.function).empty())
-        throw unsampledFunctionError(symbolized.frames, filter.function);
+        throw withLikelyCause(unsampledFunctionError(symbolized.frames, filter.function), symbolized);
     });
     attempt(request_.required.filter, [&] {
       const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);

@@ -345,7 +345,7 @@ std::string PerfWriter::records(const PerfLayout& layout) const {
   ZSTD_inBuffer from{plain.data(), plain.size(), 0};
   ZSTD_outBuffer to{packed.data(), packed.size(), 0};
   ZSTD_compressStream2(context.get(), &to, &from, ZSTD_e_flush);
-  packed.resize(to.pos);
+  packed.resize(layout.dropsLastPiece ? to.pos - to.pos % layout.compressedPiece : to.pos);
   for (size_t at = 0; at < packed.size(); at += layout.compressedPiece) {
     const std::string piece = packed.substr(at, layout.compressedPiece);
     if (layout.compressed2)

@@ -83,6 +83,7 @@ struct PerfLayout {
   size_t compressedPiece = 0;
   /// Puts the pieces in the padded records of perf 6.16.
   bool compressed2 = false;
+  bool dropsLastPiece = false;
   /// As perf leaves a file when it is killed.
   bool unfinished = false;
   /// The `data` file of a `perf record --threads` folder.

@@ -16,7 +16,9 @@ constexpr int32_t million = 1'000'000;
 std::optional<FoldedCount> FoldedCount::parse(std::string_view word) {
   const bool isNegative = word.starts_with('-');
   if (word.ends_with('.')) return std::nullopt;
-  const auto whole = number<int64_t>(takeUntil(word, '.'));
+  const bool startsAtPoint = word.starts_with('.') || word.starts_with("-.");
+  const std::string_view digits = takeUntil(word, '.');
+  const auto whole = startsAtPoint ? 0 : number<int64_t>(digits);
   if (!whole || !std::ranges::all_of(word, isDigit)) return std::nullopt;
   int32_t millionths = 0;
   for (size_t place = 0; place < 6; ++place)

@@ -343,6 +343,7 @@ TEST_CASE("a Go file that was edited before its binary was installed gets no cou
   checkout.shell("GOCACHE=$PWD/gocache GOPATH=$PWD/gopath go build -o app a.go");
   checkout.record({{{"a.go:loop"}, 700}});
   CHECK(checkout.shown("a.go", {"--no-cache"}) == Counts{{"loop", 700}});
+  CHECK(checkout.ask({"annotate", "main.main", "--no-cache"})["functions"].at(0)["line"] == 5);
   checkout.write("a.go", start + "\t// Spins.\n" + end);
   checkout.shell("sleep 0.05; touch app perf.data");
   CHECK(checkout.shown("a.go").empty());

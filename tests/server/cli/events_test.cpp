@@ -178,7 +178,7 @@ TEST_CASE("perf script text may have any thread name, and frames of BPF programs
 TEST_CASE("folded counts may have decimals") {
   const Scratch home;
   const Checkout checkout(home);
-  checkout.write("stacks.txt", "main;parse 120.25\nmain;emit 30.5\nmain;emit 0.25\n");
+  checkout.write("stacks.txt", "main;parse 120.25\nmain;emit 30.5\nmain;emit .25\n");
   CHECK(selfWeightsOf(checkout.ask({"report", "stacks.txt"})) ==
         SelfWeights{{"parse", 120'250'000}, {"emit", 30'750'000}});
 }

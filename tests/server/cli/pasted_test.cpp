@@ -76,6 +76,11 @@ TEST_SUITE("x86-64") {
     };
     CHECK(gdb(bias + back, "call") == "call inlines");
     CHECK(gdb(bias + back, "fault") == "");
+    CHECK(markersAt(app, fmt::format("    #1 {:#x} in twice {}:{}:15", bias + back - 1,
+                                     (app.root / "app.c").string(), lineOf("call"))) == "call inlines");
+    CHECK(markersAt(app, fmt::format(
+                             "==1==ERROR: AddressSanitizer: SEGV on unknown address 0x8 (pc {:#x} bp 0x1 T0)",
+                             fault)) == "fault");
     CHECK(markersAt(app, fmt::format("#2  main (count=1, words=0x7ffc) at app.c:{}", lineOf("inlines"))) ==
           "inlines");
     CHECK(markersAt(app, fmt::format("./app(+{:#x})[{:#x}]", back, bias + back)) == "call inlines");

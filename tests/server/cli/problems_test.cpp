@@ -42,6 +42,10 @@ TEST_CASE("the reason why a program has no lines stands before the tables") {
   app.shell("cc -g -O1 -no-pie app.c -o app");
   CHECK(app.severities() == "error:build-id-mismatch ");
   CHECK(comesBefore(app.heatline({"report"}).out, "Record again", "Hottest functions"));
+  for (const std::vector<std::string>& arguments : {std::vector<std::string>{"callers", "spin"},
+                                                    {"annotate", "app.c:3"},
+                                                    {"report", "--through", "spin"}})
+    CHECK(app.heatline(arguments).error.find("is not the build that was recorded") != std::string::npos);
 }
 
 TEST_CASE("a gap beside the user's lines is told only on request") {
@@ -81,6 +85,8 @@ TEST_CASE("a filter that passes nothing lists what there is") {
   const std::string report = app.heatline({"report", "--comm", "absent"}).out;
   CHECK(report.find("The profile's commands are app.") != report.npos);
   CHECK(report.find("on lines") == report.npos);
+  CHECK(app.heatline({"callers", "spin", "--tid", "9"}).error.find("threads are 8, 7") != std::string::npos);
+  CHECK(app.ask({"callers", "app.c:3:5"})["subject"] == "app.c:3");
 }
 
 TEST_CASE("a gperftools profile gets no flag of perf as a remedy") {

@@ -118,6 +118,40 @@ TEST_SUITE("recorded") {
           std::set<std::string>{"app", "app.c", "perf.data", "perf.data.old", "perf.data.failed"});
   }
 
+  TEST_CASE("a build that fails before the program runs replaces nothing, and a name may have a blank") {
+    const Scratch home;
+    const Spinner checkout(home);
+    checkout.shell("cp app 'my app' && cp app ../compiler");
+    CHECK(checkout.heatline({"record", "./my app"}).error.find("No such file") == std::string::npos);
+    checkout.heatline({"record", "./app", "200"});
+    const std::string before = contentOf(checkout.root / "perf.data");
+    const Outcome outcome = checkout.heatline({"record", "../compiler 200 2 && ./app 200"});
+    CHECK(outcome.status == 1);
+    CHECK_MESSAGE(says(outcome.error, "what did run is in perf.data.failed"), outcome.error);
+    CHECK((contentOf(checkout.root / "perf.data") == before));
+  }
+
+  TEST_CASE("starting processes cuts no stack short") {
+    const Scratch home;
+    const Spinner checkout(home);
+    checkout.heatline({"record", "-F", "5000", "for n in $(seq 100); do ./app 0; done"});
+    for (const Json report = checkout.ask({"report"}); const Json& problem : report["problems"])
+      if (problem["code"] == "stacks-cut-short") CHECK(problem["share"] < 0.05);
+    CHECK(checkout.ask({"report"})["selected"]["samples"] > 100);
+  }
+
+  TEST_CASE("a run with split DWARF keeps its inlined calls after a rebuild") {
+    const Scratch home;
+    const Checkout checkout(home);
+    checkout.write("app.c",
+                   "volatile long n;\nstatic inline void step(void) {\n  ++n;\n}\n"
+                   "int main(void) {\n  while (n < 100000000) step();\n}\n");
+    checkout.shell("cc -O2 -g -gsplit-dwarf -Wl,--build-id app.c -o app");
+    checkout.heatline({"record", "./app"});
+    checkout.shell("cc -O0 -g -gsplit-dwarf -Wl,--build-id app.c -o app");
+    CHECK(checkout.ask({"callers", "step"})["callers"].at(0)["inlined"] == true);
+  }
+
   TEST_CASE("a program that fails or is stopped with Ctrl-C gives its profile") {
     const Scratch home;
     const Spinner checkout(home);

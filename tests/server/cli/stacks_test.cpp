@@ -52,6 +52,59 @@ const std::string withFramePointers = "cc -fno-omit-frame-pointer -momit-leaf-fr
 }  // namespace
 
 TEST_SUITE("x86-64") {
+  TEST_CASE("a function that has saved the frame pointer hides itself until it writes the register") {
+    const Scratch home;
+    const Disassembled app(
+        home, R"(#define WRAPPER(name, first) asm(".type " name ",@function\n" name ": .cfi_startproc\n" \
+  "push %rbp\n.cfi_def_cfa_offset 16\n.cfi_offset 6,-16\n" first "call leaf\nmov %rax,%rbp\npop %rbp\n" \
+  ".cfi_def_cfa_offset 8\nret\n.cfi_endproc\n.size " name ",.-" name);
+volatile long sink;
+__attribute__((noinline)) long leaf(long n) {
+  return sink * n; // @leaf
+}
+long late(long), early(long);
+WRAPPER("late", "")
+WRAPPER("early", "mov %rdi,%rbp\n")
+__attribute__((noinline)) long unsure(long n) { 
+  sink = leaf(n); // @unsure
+  return late(n) + 1;
+}
+__attribute__((noinline)) long sure(long n) {
+  sink = leaf(n); // @sure
+  return early(n) + 1;
+}
+int main(int count, char** words) { return unsure(count) + sure(count); }
+)",
+        withFramePointers);
+    const auto below = [&](const std::string& callee) {
+      return app.stackOf(app.process().sample({app.entryOf("leaf"), {app.after("main", callee)}}));
+    };
+    CHECK(below("<unsure>") == Strings{"leaf @leaf", "unsure", "main"});
+    CHECK(below("<sure>") == Strings{"leaf @leaf", "sure @sure", "main"});
+  }
+
+  TEST_CASE("a part that gcc split off a function is not called by that function") {
+    const Scratch home;
+    const Disassembled app(home, R"(#include <stdio.h>
+volatile long sink;
+static void check(long n) {
+  if (__builtin_expect(n < sink, 1)) return;
+  for (int i = 0; i < n; ++i) printf("%ld %d", sink, i), puts("a"), puts("b"), printf("%ld", n * sink);
+}
+int main(int count, char** words) {
+  check(count), check(count + 1), check(count * 3);
+  return 0;
+}
+)",
+                           "gcc");
+    const uint64_t part = app.entryOf("check.part.0");
+    app.write("perf.data", app.process().sample({part, {app.after("main", "check.part")}}).bytes());
+    const Json calls = app.ask({"callers", "check"});
+    CHECK(calls["callers"].size() == 1);
+    CHECK(calls["callers"][0]["name"] == "main");
+    CHECK(calls["callees"].empty());
+  }
+
   TEST_CASE("frames that a tail call or a frameless leaf hid are restored where they are certain") {
     const Scratch home;
     const Disassembled app(home, callingProgram, withFramePointers);

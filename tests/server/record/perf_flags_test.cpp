@@ -50,14 +50,14 @@ TEST_CASE("the flags fit the user's memory, rights and architecture") {
   Host other = root;
   other.architecture = "ppc64le";
   other.lockableBytes = 516 << 10;
-  CHECK(flagsFor(other) == "-e cpu-clock -F 999 --no-bpf-event -g --buildid-mmap -z");
+  CHECK(flagsFor(other) == "-e cpu-clock -F 999 --no-bpf-event -g --buildid-mmap");
 }
 
 TEST_CASE("the user's own options take the place of heatline's") {
   CHECK(flagsFor(root, {"-e", "cycles:u", "-c", "5", "-g", "-m", "4", "-z", "-a"}) == "--buildid-mmap");
   CHECK(flagsFor(root, {"-e", "{cycles:ppp,branches}:S"}).starts_with("-F 999 "));
   CHECK(flagsFor(root, {"-e", "sched:sched_switch", "-e", "cycles"}).starts_with("--no-bpf-event "));
-  CHECK(flagsFor(root, {"--call-graph", "lbr"}) == "-F 999 --no-bpf-event -m 8M --buildid-mmap -z");
+  CHECK(flagsFor(root, {"--call-graph", "lbr"}) == "-F 999 --no-bpf-event -m 8M --buildid-mmap");
 }
 
 TEST_CASE("what perf refuses gives way to the next best") {

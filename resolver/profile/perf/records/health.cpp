@@ -10,6 +10,7 @@ namespace {
 /// Smaller shares are not reported: a few bad stacks are normal in ld.so, prologues, start-up and exit.
 constexpr double notableCutShare = 0.01;
 constexpr double notableBrokenShare = 0.1;
+constexpr uint64_t samplesOfStartUp = 10;
 constexpr uint32_t largestStackCopy = 65528;
 
 std::string counted(uint64_t count, std::string_view noun) {
@@ -50,10 +51,12 @@ void addFileProblems(const Health& health, std::vector<Problem>& problems) {
 
 void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
   if (const uint64_t lost = std::max(health.lostRecords, health.lostSamples); lost > 0) {
-    problems.push_back(
-        {Reason::LostSamples, fmt::format("The kernel dropped {} while recording.", counted(lost, "sample")),
-         "Record with a larger buffer (perf record -m 16M) or at a lower rate (-F).",
-         static_cast<double>(lost) / (static_cast<double>(lost) + static_cast<double>(health.samples))});
+    const double share =
+        static_cast<double>(lost) / (static_cast<double>(lost) + static_cast<double>(health.samples));
+    problems.push_back({Reason::LostSamples,
+                        fmt::format("The kernel dropped {} while recording.", counted(lost, "sample")),
+                        "Record with a larger buffer (perf record -m 16M) or at a lower rate (-F).", share,
+                        share < notableCutShare ? Severity::Note : Severity::Warning});
   }
   if (health.throttles > 0) {
     problems.push_back({Reason::Throttled,
@@ -69,11 +72,12 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
 void addUnwindingProblem(const Health& health, std::vector<Problem>& problems) {
   const uint64_t commonest =
       std::max({health.stacksBeyondCopy, health.stacksWithoutRule, health.stacksOfOtherArchitecture});
-  const double share = shareOfSamples(
-      health, health.stacksBeyondCopy + health.stacksWithoutRule + health.stacksOfOtherArchitecture);
+  const uint64_t cut = health.stacksBeyondCopy + health.stacksWithoutRule + health.stacksOfOtherArchitecture;
+  const double share = shareOfSamples(health, cut);
   if (share < notableCutShare) return;
 
   Problem problem{.reason = Reason::StacksCutShort, .share = share};
+  if (cut < samplesOfStartUp && share < notableBrokenShare) problem.severity = Severity::Note;
   const char* const framePointers = "Build with -fno-omit-frame-pointer and record with perf record -g.";
   if (commonest == health.stacksBeyondCopy) {
     problem.cause = fmt::format(

@@ -110,6 +110,8 @@ void RecordStream::startInflating(const Record& record) {
   if (piece.empty()) return;
   if (!zstd_) zstd_.emplace(Compression::Zstd);
   piece_ = piece;
+  constexpr size_t largestPiece = 65'500;
+  isPieceFull_ = piece.size() >= largestPiece;
   mayInflateMore_ = true;
   allowance_ += piece.size() * limits::perfInflationRatio;
 }
@@ -131,7 +133,8 @@ void RecordStream::noteEnd() {
   const auto isText = [](char byte) { return byte == '\n' || (byte >= ' ' && byte <= '~'); };
   const std::string_view rest = plain_.unread();
   const bool onlyText = rest.size() >= recordHeaderSize && std::ranges::all_of(rest, isText);
-  const bool leftOver = (!rest.empty() && !onlyText) || !inflated_.unread().empty();
+  // If zstd's last block does not fit into one record, perf never writes the rest. That is no damage.
+  const bool leftOver = (!rest.empty() && !onlyText) || (!inflated_.unread().empty() && !isPieceFull_);
   if (broken_ || (leftOver && offset_ == source_.end))
     health_.framingLost = true;
   else if (leftOver || (source_.end != UINT64_MAX && offset_ < source_.end))

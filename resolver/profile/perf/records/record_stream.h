@@ -66,6 +66,7 @@ private:
   /// A file's compressed records form one zstd frame, which is split at arbitrary bytes and never closed.
   std::optional<Decompressor> zstd_;
   std::string_view piece_;
+  bool isPieceFull_ = false;
   bool mayInflateMore_ = false;
   /// How many more bytes may be decompressed before the inflation limit is exceeded.
   uint64_t allowance_ = limits::perfInflationAllowance;

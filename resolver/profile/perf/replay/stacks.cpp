@@ -97,7 +97,10 @@ void StackReader::addUserFrames(const Sample& sample, const Context& context, co
       health_.stacksBeyondCopy += samples;
       health_.stackCopySize = static_cast<uint32_t>(sample.user.stackAsked);
       break;
-    case Unwinder::End::NoRule: health_.stacksWithoutRule += samples; break;
+    case Unwinder::End::NoRule:
+      // During execve and exit, the process has no stack to copy.
+      if (sample.mode == Mode::User || !sample.user.stack.bytes.empty()) health_.stacksWithoutRule += samples;
+      break;
     case Unwinder::End::OtherArchitecture: health_.stacksOfOtherArchitecture += hasChain ? 0 : samples; break;
     }
     if (frames_.size() > leaf) return;

@@ -92,6 +92,18 @@ TEST_CASE("perf.data: one compressed record may inflate to many blocks") {
   CHECK(stacksOf(readBytes(writer.bytes({.compressedPiece = 60'000}))) == Counts{{"app+10", 10'000}});
 }
 
+TEST_CASE("perf.data: a last zstd block that perf did not finish is no damage") {
+  PerfWriter writer;
+  writer.map(app);
+  std::mt19937_64 random(1);
+  for (int index = 0; index < 40'000; ++index) writer.sample({0x10000 + random() % 0x1000, {random()}}, 1);
+  const Profile profile = readBytes(writer.bytes({.compressedPiece = 65'527, .dropsLastPiece = true}));
+  CHECK(profile.tallies.size() > 100);
+  CHECK(std::ranges::count(profile.problems, Reason::Damaged, &Problem::reason) == 0);
+  const Profile cut = readBytes(writer.bytes({.compressedPiece = 60'000, .dropsLastPiece = true}));
+  CHECK(std::ranges::count(cut.problems, Reason::Damaged, &Problem::reason) == 1);
+}
+
 TEST_CASE("perf.data: the first version's magic is read in both byte orders") {
   for (const std::endian order : {std::endian::little, std::endian::big})
     checkSmallRecording(readBytes(smallRecording().bytes({.order = order}).replace(0, 8, "PERFFILE")));
