@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "resolver/address/address_resolver.h"
+#include "resolver/assembly/assembly.h"
 #include "resolver/load/load.h"
 #include "resolver/probes/probe_search.h"
 #include "resolver/search/perf_cache.h"
@@ -42,6 +43,11 @@ Resolver::AddressLookup Resolver::addresses(const std::vector<std::filesystem::p
 std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                            const Environment& environment) {
   return searchProbes(query, symbolized, environment, *binaryCache_);
+}
+
+std::vector<Assembly> Resolver::assembly(const AssemblyQuery& query, const SymbolizedProfile& symbolized,
+                                         const Environment& environment) {
+  return assemblyOf(query, symbolized, environment, *binaryCache_);
 }
 
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "resolver/api/addresses.h"
+#include "resolver/api/assembly.h"
 #include "resolver/api/environment.h"
 #include "resolver/api/probes.h"
 #include "resolver/heat/symbolized_profile.h"
@@ -40,6 +41,10 @@ public:
   /// until it finds sites. If there are none, the Error suggests the nearest lines or function names.
   std::vector<BinaryProbes> probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                    const Environment& environment);
+
+  /// Disassembles the routines that the query asks for. It returns at least one.
+  std::vector<Assembly> assembly(const AssemblyQuery& query, const SymbolizedProfile& symbolized,
+                                 const Environment& environment);
 
   /// Closes the binaries that no SymbolizedProfile holds.
   void releaseBinaries();

@@ -42,8 +42,9 @@ layer resolver/search resolver/elf
 layer resolver/binary resolver/api resolver/code resolver/dwarf resolver/search
 layer resolver/load resolver/binary
 layer resolver/address resolver/binary
+layer resolver/assembly resolver/binary
 layer resolver/probes resolver/binary
-layer resolver resolver/load resolver/address resolver/probes
+layer resolver resolver/load resolver/address resolver/assembly resolver/probes
 
 layer protocol json
 

@@ -2,7 +2,6 @@
 
 #include "resolver/names/demangle.h"
 #include "server/cli/context.h"
-#include "server/sources/file_kinds.h"
 #include "server/text/labels.h"
 #include "server/views/call_target.h"
 #include "server/wire/wire.h"
@@ -88,10 +87,7 @@ private:
 
 int callers(Context& context) {
   const ViewContext view = context.load();
-  const auto [name, line] = splitLineNumber(context.options.target);
-  if (!line && isSourceFileName(name) && !context.sourcePaths(name).empty())
-    throw Error("{} is a file", name).withRemedy("name a function, or a line as FILE:LINE");
-  const CallTarget target = line ? targetAt(view, context.sourcePath(name), *line) : targetNamed(view, name);
+  const CallTarget target = context.callTarget(view);
   const CallTree up(context, view, target, Direction::Callers),
       down(context, view, target, Direction::Callees);
   const std::vector<Item> path = hottestPath(view, target);

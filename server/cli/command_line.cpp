@@ -188,6 +188,19 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     command.add_flag("--own-code", options.ownCode,
                      "List only callers in this folder, past any library frames");
   });
+  add("asm", "Print the instructions and loops of a function, with their counts", assembly,
+      [&](CLI::App& command) {
+        addTarget(command, "TARGET",
+                  "FUNCTION or FILE:LINE; each function that it was inlined into is printed");
+        command
+            .add_option("-C,--context", options.context,
+                        "Print this many instructions around those with samples (default: 8)")
+            ->type_name("N");
+        command.add_flag("--all", options.all, "Print all instructions");
+        command.add_option("--syntax", options.syntax, "How x86-64 is written (default: att)")
+            ->type_name("att|intel")
+            ->check(CLI::IsMember({"att", "intel"}).description(""));
+      });
   add("resolve", "Turn addresses into functions and source lines", resolve, [&](CLI::App& command) {
     command
         .add_option("ADDRESS", options.addresses,
@@ -265,7 +278,9 @@ int runCommandLine(int count, char** arguments) try {
   app.set_version_flag("--version", fmt::format("heatline {}", version), "Print the version and exit");
   addGenerateOption(app);
   app.get_formatter()->column_width(32);
-  app.footer("Build with -g, and start with `heatline record ./app`.");
+  app.footer(
+      "Build with -g, and start with `heatline record ./app`. Files from `perf record --call-graph dwarf` "
+      "work too.");
   app.require_subcommand(0, 1);
   const std::map<const CLI::App*, Subcommand> runs = addSubcommands(app, options);
   CLI::App* const serve = app.add_subcommand("serve", "Be an editor's language server");

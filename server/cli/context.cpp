@@ -4,6 +4,7 @@
 
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
+#include "server/sources/file_kinds.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/summary.h"
@@ -100,6 +101,13 @@ std::string Context::sourcePath(const std::string& typed) const {
   if (matches.size() > 1)
     throw Error("{} could be {}", typed, fmt::join(matches, " or ")).withRemedy("name one of them");
   return matches.front();
+}
+
+CallTarget Context::callTarget(const ViewContext& view) const {
+  const auto [name, line] = splitLineNumber(options.target);
+  if (!line && isSourceFileName(name) && !sourcePaths(name).empty())
+    throw Error("{} is a file", name).withRemedy("name a function, or a line as FILE:LINE");
+  return line ? targetAt(view, sourcePath(name), *line) : targetNamed(view, name);
 }
 
 void Context::printHeader(const ViewContext& view) const {

@@ -4,6 +4,7 @@
 #include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
+#include "server/views/call_target.h"
 #include "server/workspace/workspace.h"
 
 namespace heatline::cli {
@@ -38,6 +39,8 @@ public:
   std::vector<std::string> sourcePaths(const std::string& typed) const;
   /// Throws Error unless sourcePaths() has exactly one.
   std::string sourcePath(const std::string& typed) const;
+  /// The FUNCTION or FILE:LINE of the command line.
+  CallTarget callTarget(const ViewContext& view) const;
 
   /// A text output starts with its summary and errors, and ends with its warnings and coverage.
   void printHeader(const ViewContext& view) const;
@@ -58,6 +61,7 @@ void printHottestLines(const Context& context, const ViewContext& view);
 int record(Context& context);
 int report(Context& context);
 int annotate(Context& context);
+int assembly(Context& context);
 int resolve(Context& context);
 int probes(Context& context);
 int callers(Context& context);

@@ -34,7 +34,8 @@ struct Options {
 
   std::optional<uint32_t> context;
   unsigned depth = 1;
-  bool ownCode = false;
+  bool ownCode = false, all = false;
+  std::string syntax = "att";
   bool variables = false, commands = false;
   std::string output, format;
   bool force = false, clear = false;

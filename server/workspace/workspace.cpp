@@ -56,4 +56,11 @@ Workspace::Task<std::vector<BinaryProbes>> Workspace::probeTask(ProbeQuery query
   };
 }
 
+Workspace::Task<std::vector<Assembly>> Workspace::assemblyTask(AssemblyQuery query) {
+  return [this, query = std::move(query), snapshot = shown.snapshot,
+          makeEnvironment = environmentTask()](const Job& job) {
+    return resolver_.assembly(query, snapshot->symbolized(), makeEnvironment(job));
+  };
+}
+
 }  // namespace heatline

@@ -37,6 +37,8 @@ public:
   /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
   Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
   Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);
+  /// The query must be about the profile that is shown.
+  Task<std::vector<Assembly>> assemblyTask(AssemblyQuery query);
   /// Closes the binaries that only lookups and searches have kept open. Call it where the Tasks run.
   void releaseBinaries() { resolver_.releaseBinaries(); }
 

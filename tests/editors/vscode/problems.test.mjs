@@ -31,6 +31,7 @@ export default function ({ test, workbench, project }) {
 
   test('names the metric in a label, a list and a hover, where a tiny share is plain', async () => {
     project.record({ mix: 5000, library: 5000, hostile: 1 }, 'faster.data');
+    await workbench.run('Heatline: List Your Code Only');
     await workbench.expectLabels({ hash: /^50\.0% total/ });
     await workbench.expectTexts(hotLines('.pane-header .description'), [/your code, spent/]);
     await workbench.moveTo('hash');
@@ -78,12 +79,11 @@ export default function ({ test, workbench, project }) {
   });
 
   test('puts a missing -g or a rebuild first and in view', async () => {
-    project.record(firstRun, 'faster.data');
+    project.record(firstRun);
     const built = fs.readFileSync(project.binary);
     execFileSync('strip', ['--strip-debug', project.binary]);
     // A server that has seen the whole binary would go on using it.
     await workbench.run('Heatline: Restart Server');
-    await choose('faster.data');
     await workbench.expectTexts(workbench.statusItem, [/^\s*1 · no debug information/]);
     await workbench.expectTexts(hotLines('.message'), [/program has no debug information\. Build with -g/]);
     await workbench.expectTexts(hotLines('.pane-header .description'), [/all code, self/]);

@@ -1,0 +1,92 @@
+#include "resolver/code/disassembly.h"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <span>
+
+#include "resolver/code/llvm_disassembler.h"
+#include "resolver/code/x86.h"
+
+namespace heatline::code {
+namespace {
+
+/// Scalar code also keeps its values in vector registers, so the narrowest operand tells. It copies and
+/// clears whole registers too, and changes a sign with a mask, so those instructions do not count.
+uint16_t vectorBitsOf(const X86Instruction& instruction) {
+  uint16_t narrowest = UINT16_MAX;
+  bool hasVector = false, hasMemory = false;
+  for (const ZydisDecodedOperand& operand :
+       std::span(instruction.operands).first(instruction.operand_count_visible)) {
+    const ZydisRegisterClass kind = operand.type == ZYDIS_OPERAND_TYPE_REGISTER
+                                        ? ZydisRegisterGetClass(operand.reg.value)
+                                        : ZYDIS_REGCLASS_INVALID;
+    if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE || kind == ZYDIS_REGCLASS_MASK) continue;
+    hasVector |= kind == ZYDIS_REGCLASS_XMM || kind == ZYDIS_REGCLASS_YMM || kind == ZYDIS_REGCLASS_ZMM;
+    hasMemory |= operand.type == ZYDIS_OPERAND_TYPE_MEMORY;
+    narrowest = std::min(narrowest, operand.size);
+  }
+  const ZydisInstructionCategory category = instruction.meta.category;
+  const bool isCopy = category == ZYDIS_CATEGORY_DATAXFER && !hasMemory;
+  const bool isLogic = category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP;
+  return hasVector && narrowest >= 128 && !isCopy && !(isLogic && narrowest == 128) ? narrowest : 0;
+}
+
+class X86Disassembler {
+public:
+  explicit X86Disassembler(AssemblySyntax syntax) {
+    ZydisFormatterInit(
+        &formatter_, syntax == AssemblySyntax::Att ? ZYDIS_FORMATTER_STYLE_ATT : ZYDIS_FORMATTER_STYLE_INTEL);
+    for (const ZydisFormatterProperty property :
+         {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
+          ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_FORMATTER_PROP_IMM_PADDING})
+      ZydisFormatterSetProperty(&formatter_, property, 0);
+    ZydisFormatterSetProperty(&formatter_, ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, 1);
+  }
+
+  DisassembledInstruction decode(std::string_view bytes, uint64_t address) const {
+    const std::optional<X86Instruction> decoded = decodeX86(bytes);
+    std::array<char, 256> text{};
+    if (!decoded || !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+                        &formatter_, &*decoded, decoded->operands.data(), decoded->operand_count_visible,
+                        text.data(), text.size(), address, nullptr)))
+      return {{address, address}};
+    return {{address, address + decoded->length},
+            text.data(),
+            vectorBitsOf(*decoded),
+            decoded->meta.category == ZYDIS_CATEGORY_DATAXFER};
+  }
+
+private:
+  ZydisFormatter formatter_{};
+};
+
+}  // namespace
+
+std::vector<DisassembledInstruction> disassemble(const ElfImage& image, const AddressRange& range,
+                                                 AssemblySyntax syntax) {
+  const X86Disassembler x86(syntax);
+  const auto llvm = image.machine() != EM_X86_64 ? std::make_unique<LlvmDisassembler>(image) : nullptr;
+  const uint64_t smallestSize = image.machine() == EM_AARCH64 || image.machine() == EM_PPC64 ? 4
+                                : image.machine() == EM_RISCV || image.machine() == EM_S390  ? 2
+                                                                                             : 1;
+  std::vector<DisassembledInstruction> instructions;
+  for (uint64_t address = range.low; address < range.high; address = instructions.back().end) {
+    const std::string_view bytes = codeFrom(image, address);
+    if (bytes.empty()) break;
+    DisassembledInstruction& next = instructions.emplace_back();
+    if (llvm) {
+      auto [size, text] = llvm->decode(bytes, address);
+      next = {{address, address + size}, std::move(text)};
+    } else {
+      next = x86.decode(bytes, address);
+    }
+    if (next.end == address)
+      next = {{address, address + smallestSize, Instruction::Flow::Trap}, "(bad)"};
+    else if (const auto flow = canDecode(image) ? instructionAt(image, address) : std::nullopt)
+      static_cast<Instruction&>(next) = *flow;
+  }
+  return instructions;
+}
+
+}  // namespace heatline::code

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "resolver/code/instruction.h"
+#include "resolver/core/assembly_syntax.h"
+
+namespace heatline::code {
+
+struct DisassembledInstruction : Instruction {
+  std::string text;
+  /// On x86-64, the width of the vectors that it computes with. It is 0 for scalar code.
+  uint16_t vectorBits = 0;
+  /// Whether it only loads or stores.
+  bool isMove = false;
+};
+
+/// Bytes that are no instruction become a Flow::Trap with the text "(bad)". The flow of other instructions is
+/// known only where canDecode() is true. Throws Error if there is no disassembler for the image.
+std::vector<DisassembledInstruction> disassemble(const ElfImage& image, const AddressRange& range,
+                                                 AssemblySyntax syntax);
+
+}  // namespace heatline::code
