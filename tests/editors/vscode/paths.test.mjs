@@ -49,7 +49,6 @@ export default function ({ test, workbench, codeServer }) {
   });
 
   test('lists callers in your own code, and each calling line with its share', async () => {
-    await workbench.run('Heatline: List Your Code Only');
     await workbench.moveTo('callback');
     await workbench.run('Heatline: Show Callers');
     await workbench.expectTexts(workbench.rows('Callers'), [/^20.*main.*via libraryApply/]);
