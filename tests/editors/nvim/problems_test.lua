@@ -26,7 +26,7 @@ return {
   {
     'a gap in system code is a note, and a line counts without its source',
     function(project)
-      local stacks = 'main;crunch %s:12 500\nmain;memset /nowhere/memset.S:9 500\nmain;[libc.so.6] 250\n'
+      local stacks = 'crunch %s:12 500\nmemset /nowhere/memset.S:9 500\n[libc.so.6] 250\n'
       Project.write('gaps.folded', stacks:format(project.source))
       user.opens(project.source)
       vim.cmd('Heatline load gaps.folded')

@@ -23,8 +23,8 @@ local live
 ---@param on_items fun(items: heatline.Item[], title: string)
 local function fetch(server, list, on_items)
   server:request(list.method, list.params, function(result)
-    local title = list.subtitled and result.title and list.title .. ': ' .. result.title or list.title
-    on_items(list.items and list.items(result) or result.items, title)
+    local subtitle = list.subtitled and result.title and ': ' .. result.title or ''
+    on_items(list.items and list.items(result) or result.items, list.title .. subtitle)
   end)
 end
 

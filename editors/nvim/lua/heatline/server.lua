@@ -55,7 +55,8 @@ function Server:on_status(status)
   self.complained = status.state == 'failed'
   if status.state == 'ready' then
     local worst = status.problems[1]
-    local message = worst and worst.severity == 'error' and worst.cause .. ' ' .. worst.remedy or nil
+    local is_error = worst and worst.severity == 'error'
+    local message = is_error and worst.cause .. ' ' .. worst.remedy or nil
     if message and message ~= self.warned then
       ui.warn(message)
     end

@@ -31,7 +31,7 @@ local function problem_rows(status, with_notes)
     table.insert(rows, { 'No problems.', 'DiagnosticOk' })
   end
   if #shown < #status.problems then
-    table.insert(rows, { '`:Heatline problems` has notes on code without lines or sources.', 'Comment' })
+    table.insert(rows, { '`:Heatline problems` has notes on code without lines.', 'Comment' })
   end
   return rows
 end
