@@ -166,7 +166,8 @@ std::optional<UnwindRule> ruleOfStub(const ElfImage& image, uint64_t address) {
   FrameState state{.stack = hasNumberOnStack ? 16 : 8};
   // A stub runs straight through: until its target is bound, its first jump leads to the next instruction.
   for (uint64_t at = stub->low; const auto instruction = decodeX86(codeFrom(image, at));) {
-    if ((at += instruction->length) > address) return state.rule();
+    at += instruction->length;
+    if (at > address) return state.rule();
     state = state.after(*instruction);
   }
   return std::nullopt;

@@ -28,8 +28,9 @@ uint16_t vectorBitsOf(const X86Instruction& instruction) {
   }
   const ZydisInstructionCategory category = instruction.meta.category;
   const bool isCopy = category == ZYDIS_CATEGORY_DATAXFER && !hasMemory;
-  const bool isLogic = category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP;
-  return hasVector && narrowest >= 128 && !isCopy && !(isLogic && narrowest == 128) ? narrowest : 0;
+  const bool isMask =
+      narrowest == 128 && (category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP);
+  return hasVector && narrowest >= 128 && !isCopy && !isMask ? narrowest : 0;
 }
 
 class X86Disassembler {

@@ -5,6 +5,7 @@
 
 #include "resolver/code/instruction.h"
 #include "resolver/core/assembly_syntax.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline::code {
 

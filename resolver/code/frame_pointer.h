@@ -4,6 +4,7 @@
 #include <set>
 
 #include "resolver/code/instruction.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline::code {
 

@@ -36,7 +36,7 @@ const Dwfl_Callbacks moduleCallbacks{
 
 }  // namespace
 
-Handle::Handle(const DebugSections& sections, const DebugSections::Replacements& replacements)
+Handle::Handle(const DebugSections& sections, const DebugSections::Replacements& replacements, bool hidesPath)
     : image_(sections.image()) {
   const ElfImage& image = sections.image();
   if (image.isRelocatable()) {
@@ -44,24 +44,25 @@ Handle::Handle(const DebugSections& sections, const DebugSections::Replacements&
   } else {
     const Descriptor file = image.reopen();
     elf_ = sections.newHandle(file, replacements);
+    if (hidesPath) elf_cntl(elf_.get(), ELF_C_FDDONE);
     owned_.reset(dwarf_ = dwarf_begin_elf(elf_.get(), DWARF_C_READ, nullptr));
     if (dwarf_ == nullptr) throw Error("{}", dwarf_errmsg(-1));
     elf_cntl(elf_.get(), ELF_C_FDDONE);
   }
 
   const auto bytesOf = [&](const std::string& kind) -> std::string_view {
-    const Elf_Data* data = dataOf(kind);
+    const Elf_Data* data = elf_getdata(sectionOf(kind), nullptr);
     if (data == nullptr || data->d_buf == nullptr) return {};
     return {static_cast<const char*>(data->d_buf), data->d_size};
   };
   lineSections_ = {bytesOf("line"), bytesOf("line_str"), bytesOf("str"), image.isBigEndian()};
 }
 
-Elf_Data* Handle::dataOf(const std::string& kind) const {
+Elf_Scn* Handle::sectionOf(const std::string& kind) const {
   const Section* section = image_.section(".debug_" + kind);
   if (section == nullptr) section = image_.section(".zdebug_" + kind);
   if (section == nullptr) return nullptr;
-  return elf_getdata(elf_getscn(dwarf_getelf(dwarf_), section - image_.sections().data()), nullptr);
+  return elf_getscn(dwarf_getelf(dwarf_), section - image_.sections().data());
 }
 
 Dwarf_CU* Handle::splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo) {
@@ -70,8 +71,10 @@ Dwarf_CU* Handle::splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo) {
     dwarf_cu_info(skeleton.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
     return split.cu;
   };
-  Elf_Data* const strings = dataOf("str");
-  if (!dwo || strings == nullptr) return link();
+  // libdw reads a section through elf_getdata or, in newer versions, through elf_rawdata.
+  Elf_Data *const strings = elf_getdata(sectionOf("str"), nullptr), *const raw = elf_rawdata(sectionOf("str"),
+                                                                                             nullptr);
+  if (!dwo || strings == nullptr || raw == nullptr) return link();
   const uintptr_t name =
       reinterpret_cast<uintptr_t>(dwoNameOf(skeleton).data()) - reinterpret_cast<uintptr_t>(strings->d_buf);
   if (name >= strings->d_size) return link();
@@ -83,8 +86,10 @@ Dwarf_CU* Handle::splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo) {
       static_cast<char*>(calloc(strings->d_size + path.size() + 1, 1)), free);
   if (!table) throw std::bad_alloc();
   path.copy(table.get() + name, path.size());
-  void* const real = std::exchange(strings->d_buf, table.get());
+  void *const real = std::exchange(strings->d_buf, table.get()), *const realRaw =
+                                                                     std::exchange(raw->d_buf, table.get());
   Dwarf_CU* const split = link();
+  raw->d_buf = realRaw;
   strings->d_buf = real;
   return split;
 }

@@ -13,7 +13,10 @@ namespace heatline::dwarf {
 class Handle {
 public:
   /// The sections of Need::Lines must already be inflated. Throws Error.
-  explicit Handle(const DebugSections& sections, const DebugSections::Replacements& replacements = {});
+  /// With `hidesPath`, libdw does not learn where the file is. It then cannot prefer a .dwp package there,
+  /// which it reads from version 0.191 on, to the split unit that it is given.
+  explicit Handle(const DebugSections& sections, const DebugSections::Replacements& replacements = {},
+                  bool hidesPath = false);
 
   Dwarf* get() const { return dwarf_; }
   const LineSections& lineSections() const { return lineSections_; }
@@ -23,8 +26,8 @@ public:
   Dwarf_CU* splitUnitOf(Dwarf_Die skeleton, const Descriptor& dwo);
 
 private:
-  /// Returns what libdw reads for the section that is called .debug_ and `kind`, or null.
-  Elf_Data* dataOf(const std::string& kind) const;
+  /// Returns the section that is called .debug_ and `kind`, or null.
+  Elf_Scn* sectionOf(const std::string& kind) const;
   void relocate(const ElfImage& module);
 
   const ElfImage& image_;

@@ -70,7 +70,10 @@ struct Declaration {
 
 Reader::Reader(const DebugSections& sections, const DebugSections::Replacements& replacements,
                const DebugSections* alt, const SplitFiles& splitFiles, CompiledFramePool& pool)
-    : main_(sections, replacements), image_(sections.image()), splitFiles_(splitFiles), pool_(pool) {
+    : main_(sections, replacements, splitFiles.hasPackage()),
+      image_(sections.image()),
+      splitFiles_(splitFiles),
+      pool_(pool) {
   if (alt != nullptr) dwarf_setalt(main_.get(), alt_.emplace(*alt).get());
 }
 
@@ -86,7 +89,8 @@ Dwarf_CU* Reader::openSplitUnit(Dwarf_Die skeleton) {
 
 std::optional<Dwarf_Die> Reader::splitRootOf(Dwarf_Die skeleton) {
   const auto [split, isNew] = splits_.try_emplace(skeleton.cu);
-  if (isNew && (split->second = openSplitUnit(skeleton)) != nullptr) skeletons_[split->second] = skeleton.cu;
+  if (isNew) split->second = openSplitUnit(skeleton);
+  if (isNew && split->second != nullptr) skeletons_[split->second] = skeleton.cu;
   return split->second != nullptr ? std::optional(rootOf(split->second)) : std::nullopt;
 }
 

@@ -28,6 +28,8 @@ public:
   /// is no such unit, or if libdw can open it.
   Descriptor dwoFor(Dwarf_Die& skeleton) const;
 
+  bool hasPackage() const { return !packages().empty(); }
+
   /// The files that split units have come from so far. Each key is the name under which a copy is found
   /// beside a binary in perf's build-id cache.
   std::map<std::string, std::filesystem::path> used() const;

@@ -77,8 +77,9 @@ private:
   const Call& callAt(LocationId location) {
     const auto [known, isNew] = calls_.try_emplace(indexOf(location));
     Call& call = known.value();
-    if (const auto code = isNew ? codeOf(location) : std::nullopt;
-        code && (call.site = code_.directCallAt(*code)))
+    const auto code = isNew ? codeOf(location) : std::nullopt;
+    if (code) call.site = code_.directCallAt(*code);
+    if (code && call.site)
       if (const auto routine = code_.binaryOf(code->object)->routines().at(call.site->target->address))
         call.callee = routine->range;
     return call;

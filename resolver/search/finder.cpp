@@ -1,5 +1,7 @@
 #include "resolver/search/finder.h"
 
+#include <algorithm>
+
 #include "resolver/search/debug_search.h"
 #include "resolver/search/runtime_search.h"
 #include "resolver/support/error.h"

@@ -3,6 +3,7 @@
 #include "resolver/names/demangle.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
+#include "server/text/plain_text.h"
 #include "server/views/call_target.h"
 #include "server/wire/wire.h"
 

@@ -131,6 +131,7 @@ std::optional<Change> Comparison::judge(std::span<const Count> before, std::span
   }
   const auto costsOf = [&](std::span<const Count> counts, const Runs& runs) {
     std::vector<RunCost> costs;
+    costs.reserve(counts.size());
     for (size_t run = 0; run < counts.size(); ++run)
       costs.push_back({static_cast<double>(counts[run].weight) *
                            (byShare ? shareOf(after_->heat.all, runs.heats[run]->all) : 1),

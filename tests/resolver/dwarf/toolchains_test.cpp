@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "tests/resolver/workbench.h"
 #include "tests/support/binutils.h"
 #include "tests/support/json.h"
@@ -182,11 +184,12 @@ TEST_SUITE("clang") {
                                                           {"-gsplit-dwarf" + addends, "true"},
                                                           {"-gsplit-dwarf" + addends, package}}) {
       CAPTURE(flags);
-      outputOf({"sh", "-ec",
-                "rm -f *; clang-19 -O2 -g " + flags +
-                    R"( -c "$0" "$1"; clang-19 -Wl,--build-id *.o -o app;)" + then,
-                fixtureSource("chain.c"), fixtureSource("other.c")},
-               {bench / "work"});
+      outputOf(
+          {"sh", "-ec",
+           fmt::format(R"(rm -f *; clang-19 -O2 -g {} -c "$0" "$1"; clang-19 -Wl,--build-id *.o -o app; {})",
+                       flags, then),
+           fixtureSource("chain.c"), fixtureSource("other.c")},
+          {bench / "work"});
       checkChainProgram(bench / "work/app");
     }
   }

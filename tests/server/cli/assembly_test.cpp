@@ -1,6 +1,8 @@
 // Addresses and mnemonics come from objdump, and counts from how the recordings were made.
 #include <doctest/doctest.h>
 
+#include <set>
+
 #include "tests/server/cli/disassembled.h"
 
 namespace heatline::test {
