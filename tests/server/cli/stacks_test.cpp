@@ -192,7 +192,7 @@ int main(void) {
 }
 )",
                            "cc");
-    constexpr unsigned rbp = 6, rsp = 7, rip = 8, r9 = 17;
+    static constexpr unsigned rbp = 6, rsp = 7, rip = 8, r9 = 17;
     constexpr uint64_t top = 0x7000;
     const auto unwound = [&](const char* label, std::vector<uint64_t> stack) {
       const uint64_t ip = app.entryOf(label);
