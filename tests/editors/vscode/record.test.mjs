@@ -80,7 +80,7 @@ export default function ({ test, workbench, codeServer }) {
     await workbench.run('Heatline: Record Again');
     await workbench.expectLiteral(workbench.toasts, 'A recording is still running');
     await workbench.run('Notifications: Clear All Notifications');
-    await workbench.run('Terminal: Focus Terminal');
+    await workbench.page.locator('.terminal-wrapper.active').click();
     await workbench.press('Control+c');
     await eventually(() => assert.ok(fs.readFileSync(file('perf.data.old')).equals(before)));
     await recordingEnded();

@@ -144,8 +144,8 @@ TEST_SUITE("recorded") {
     const Scratch home;
     const Checkout checkout(home);
     checkout.write("app.c",
-                   "volatile long n;\nstatic inline void step(void) {\n  ++n;\n}\n"
-                   "int main(void) {\n  while (n < 100000000) step();\n}\n");
+                   "volatile long n;\nstatic inline void step(void) {\n  while (n < 100000000) ++n;\n}\n"
+                   "int main(void) {\n  step();\n}\n");
     checkout.shell("cc -O2 -g -gsplit-dwarf -Wl,--build-id app.c -o app");
     checkout.heatline({"record", "./app"});
     checkout.shell("cc -O0 -g -gsplit-dwarf -Wl,--build-id app.c -o app");
