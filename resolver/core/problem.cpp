@@ -39,6 +39,7 @@ std::string_view codeOf(Reason reason) {
   case Reason::UnlikeBaseline: return "unlike-baseline";
   case Reason::ComparedByFunction: return "compared-by-function";
   case Reason::RunsDrift: return "runs-drift";
+  case Reason::NoRemarks: return "no-remarks";
   case Reason::LoadFailed: return "load-failed";
   }
   return {};

@@ -45,6 +45,7 @@ enum class Reason : uint8_t {
   UnlikeBaseline,
   ComparedByFunction,
   RunsDrift,
+  NoRemarks,
   LoadFailed,
 };
 

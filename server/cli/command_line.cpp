@@ -201,6 +201,10 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
             ->type_name("att|intel")
             ->check(CLI::IsMember({"att", "intel"}).description(""));
       });
+  add("remarks", "List the optimisations that the compiler missed on hot lines", remarks,
+      [&](CLI::App& command) {
+        command.add_flag("--all", options.all, "Also list the optimisations that it made");
+      });
   add("resolve", "Turn addresses into functions and source lines", resolve, [&](CLI::App& command) {
     command
         .add_option("ADDRESS", options.addresses,

@@ -62,6 +62,7 @@ int record(Context& context);
 int report(Context& context);
 int annotate(Context& context);
 int assembly(Context& context);
+int remarks(Context& context);
 int resolve(Context& context);
 int probes(Context& context);
 int callers(Context& context);

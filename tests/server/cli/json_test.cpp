@@ -237,15 +237,17 @@ TEST_CASE("each problem code is in the manual, and the released ones keep their 
   for (int reason = 0; reason < reasonCount; ++reason) codes.emplace(codeOf(static_cast<Reason>(reason)));
   for (const std::string& code : codes) CHECK_MESSAGE(page.find("`" + code + "`") != page.npos, code);
   CHECK(std::ranges::includes(
-      codes, matchesIn("unmapped binary-missing build-id-mismatch binary-changed "
-                       "bad-binary no-debug-info no-line jit-code "
-                       "no-kernel-image kernel-hidden names-only unverified-binary "
-                       "dwo-missing alt-file-missing "
-                       "download-failed source-missing source-ambiguous source-changed "
-                       "truncated unfinished damaged lost-samples throttled "
-                       "few-samples empty-filter stacks-cut-short broken-stacks unlike-baseline load-failed "
-                       "unusable-kallsyms compared-by-function source-withheld runs-drift",
-                       "\\S+")));
+      codes,
+      matchesIn(
+          "unmapped binary-missing build-id-mismatch binary-changed "
+          "bad-binary no-debug-info no-line jit-code "
+          "no-kernel-image kernel-hidden names-only unverified-binary "
+          "dwo-missing alt-file-missing "
+          "download-failed source-missing source-ambiguous source-changed "
+          "truncated unfinished damaged lost-samples throttled "
+          "few-samples empty-filter no-remarks stacks-cut-short broken-stacks unlike-baseline load-failed "
+          "unusable-kallsyms compared-by-function source-withheld runs-drift",
+          "\\S+")));
 }
 
 }  // namespace heatline::test
