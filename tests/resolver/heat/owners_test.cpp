@@ -20,6 +20,7 @@ std::string ownerAmong(const std::vector<MadeClaim>& claims) {
   Frames& frames = symbolized.frames;
   const ObjectId object = profile.objects.add({});
   symbolized.objects.add({});
+  profile.events.add({});
   const ThreadId thread = profile.threads.add({});
   frames.files.add({});
   frames.files.add({});
