@@ -55,8 +55,6 @@ struct Assembly {
   };
 
   std::string object, symbol;
-  /// The sum of the query's weights in this routine.
-  int64_t weight = 0;
   std::vector<std::string> symbols;
   std::vector<SourceFile> files;
   std::vector<Instruction> instructions;

@@ -182,8 +182,8 @@ std::vector<Assembly> assemblyOf(const AssemblyQuery& query, const SymbolizedPro
     const Binary& binary = *wanted.mapped->binary();
     const std::vector<Decoded> decoded =
         code::disassemble(binary.runtime(), wanted.routine.range, query.syntax);
-    Assembly& assembly = copies.emplace_back(
-        Assembly{wanted.mapped->object().path, std::string(wanted.routine.name), wanted.weight});
+    Assembly& assembly =
+        copies.emplace_back(Assembly{wanted.mapped->object().path, std::string(wanted.routine.name)});
     addInstructions(decoded, wanted, assembly);
     addLocations(symbolized, binary, assembly);
     addFrames(*wanted.mapped, environment, tasks, assembly);

@@ -138,8 +138,7 @@ std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
   if (written) return written;
   // A process starts in a few instructions that have no caller, and in glibc's ld.so no rules either.
   constexpr uint64_t startUpSize = 0x48;
-  if (dynamicLinking().exports.contains("_dl_debug_state") &&
-      raw(address) - runtime_->entryPoint() < startUpSize)
+  if (isDynamicLinker() && raw(address) - runtime_->entryPoint() < startUpSize)
     return UnwindRule{.outermost = true};
   if (!derivedRules_) derivedRules_.emplace(*runtime_, symbols());
   return derivedRules_->at(raw(address));

@@ -57,6 +57,7 @@ public:
   const SymbolTable& symbols() const;
   const code::Routines& routines() const;
   const DynamicLinking& dynamicLinking() const;
+  bool isDynamicLinker() const { return dynamicLinking().exports.contains("_dl_debug_state"); }
   /// Returns "memcpy" for the symbol "__memcpy_avx2" if memcpy is an ifunc here, and otherwise nothing.
   std::string_view ifuncOf(std::string_view implementation) const;
 

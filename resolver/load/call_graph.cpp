@@ -17,7 +17,7 @@ bool holds(const CodeBody& body, const CodeAddress& code, const code::Routine& r
 
 /// Stubs and the dynamic linker run between a call and its target, when the call is first made.
 bool mayBeBinding(const Binary& binary, const code::Routine& routine) {
-  return routine.isStub || binary.dynamicLinking().exports.contains("_dl_debug_state");
+  return routine.isStub || binary.isDynamicLinker();
 }
 
 }  // namespace
