@@ -29,12 +29,14 @@ fs::path withEnding(fs::path path, const char* ending) { return path += ending; 
 PendingOutput::PendingOutput(fs::path profile) : profile_(std::move(profile)) {
   if (profile_ == "-")
     throw Error("a recording cannot go to standard output").withRemedy("name a file with -o");
-  // A file named perf.data may be damaged or another user's, and is then no reason to refuse.
-  const auto identity = identityOf(profile_);
-  const bool mayGo = identity && (identity->size == 0 || profile_.filename() == "perf.data");
-  if (std::error_code ignored; exists(profile_, ignored) && !mayGo && !isRecording(profile_))
-    throw Error("{} exists and is not a recording", profile_.string())
-        .withRemedy("name another file with -o");
+  for (const fs::path& replaced : {profile_, withEnding(profile_, ".old"), withEnding(profile_, ".failed")}) {
+    // A file named perf.data may be damaged or another user's, and is then no reason to refuse.
+    const auto identity = identityOf(replaced);
+    const bool mayGo = identity && (identity->size == 0 || profile_.filename() == "perf.data");
+    if (std::error_code ignored; exists(replaced, ignored) && !mayGo && !isRecording(replaced))
+      throw Error("{} exists and is not a recording", replaced.string())
+          .withRemedy("name another file with -o");
+  }
 
   std::string folder = profile_.parent_path() / ".heatline-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr)

@@ -65,6 +65,15 @@ bool hasLocalProgram(const std::filesystem::path& recording) try {
   return false;
 }
 
+/// Whether a word of a shell line starts with "./", and no such file is in the current folder.
+bool namesMissingFile(std::string_view line) {
+  while (!text::trim(line).empty())
+    if (const std::string_view word = text::takeWord(line);
+        word.starts_with("./") && !std::filesystem::exists(word.substr(0, word.find_first_of(";|&<>)"))))
+      return true;
+  return false;
+}
+
 std::string failureOf(const PerfExit& exit) {
   return exit.signal != 0 ? fmt::format("was ended by signal {} ({})", exit.signal, strsignal(exit.signal))
                           : fmt::format("ended with status {}", exit.status);
@@ -138,6 +147,15 @@ private:
     if (*samples < (mayBeTypo ? samplesOfStartUp : 1))
       throw Error("the run gave {}{}", samplesLabel(*samples), unchanged())
           .withRemedy("record one that keeps the processor busy for longer");
+    if (mayBeTypo && namesMissingFile(request_.command[0]) && recordedOnlyTools())
+      throw Error("no program in this folder ran{}", unchanged())
+          .withRemedy("what did run is in {}", output_.keepAside().string());
+  }
+
+  /// After a compile error or a typo, `make && ./app` has recorded only the compiler.
+  bool recordedOnlyTools() const {
+    return isShellLine(request_.command) && !hasLocalProgram(output_.path()) &&
+           hasLocalProgram(request_.output);
   }
 
   /// Says that the command failed, or throws Error if it failed before it did its work.
@@ -153,8 +171,7 @@ private:
           .withRemedy("what ran before it is in {}", output_.keepAside().string());
     if (samples < samplesOfStartUp)
       throw Error("{} {} before it did any work{}", name, failureOf(exit), unchanged());
-    // After a compile error, `make && ./app` has recorded only the compiler.
-    if (isShellLine(request_.command) && !hasLocalProgram(output_.path()) && hasLocalProgram(request_.output))
+    if (recordedOnlyTools())
       throw Error("{} {} before a program in this folder ran{}", name, failureOf(exit), unchanged())
           .withRemedy("what did run is in {}", output_.keepAside().string());
     request_.tell(fmt::format("heatline: {} {}", name, failureOf(exit)));

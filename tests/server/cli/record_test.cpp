@@ -71,6 +71,9 @@ TEST_CASE("record says how to get a perf that is missing, and replaces only reco
   checkout.write("app.c", "int main() {}\n");
   CHECK(says(checkout.heatline({"record", "-o", "app.c", "true"}).error, "is not a recording"));
   CHECK(contentOf(checkout.root / "app.c") == "int main() {}\n");
+  checkout.write("notes.old", "mine");
+  CHECK(says(checkout.heatline({"record", "-o", "notes", "true"}).error,
+             "notes.old exists and is not a recording"));
   CHECK(says(checkout.heatline({"record", "-o", "no/folder", "true"}).error, "cannot write no/folder"));
   CHECK(checkout.heatline({"record", "-F", "99"}).status == 2);
 }
@@ -128,6 +131,7 @@ TEST_SUITE("recorded") {
     const Outcome outcome = checkout.heatline({"record", "../compiler 200 2 && ./app 200"});
     CHECK(outcome.status == 1);
     CHECK_MESSAGE(says(outcome.error, "what did run is in perf.data.failed"), outcome.error);
+    CHECK(checkout.heatline({"record", "../compiler 200; ./pap | cat"}).status == 1);
     CHECK((contentOf(checkout.root / "perf.data") == before));
   }
 
