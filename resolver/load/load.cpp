@@ -9,6 +9,7 @@
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
 #include "resolver/load/restore_frames.h"
+#include "resolver/load/sample_fit.h"
 #include "resolver/load/unused_binaries.h"
 #include "resolver/profile/hybrid.h"
 #include "resolver/profile/merge.h"
@@ -189,6 +190,21 @@ private:
         hasOwnLines_.insert(profile.locations[id].object);
   }
 
+  std::shared_ptr<const MappedBinary> mapObject(ObjectId id) {
+    const Profile& profile = symbolized_->profile;
+    Object object = profile.objects[id];
+    auto mapped = mapper_.map(profile.machine, object,
+                              object.kind == Object::Kind::Jit ? firstRecorded_ : recorded_, tasks_);
+    // An object keeps its inode while its build id is only that of the file which had the path when perf
+    // ended.
+    const bool isUnconfirmed =
+        object.kind == Object::Kind::File && object.inode != 0 && !object.buildId.empty();
+    if (!isUnconfirmed || mapped->found().isSystem || !samplesContradict(profile, id, *mapped)) return mapped;
+    object.buildId = {};
+    object.isDisplaced = true;
+    return mapper_.map(profile.machine, object, recorded_, tasks_);
+  }
+
   void mapAll() {
     const Profile& profile = symbolized_->profile;
     symbolized_->objects = Table<ObjectId, ObjectFindings>(profile.objects.size());
@@ -204,11 +220,7 @@ private:
       throwIfStopped(environment_.job.stop);
       symbolized_->objects[id].isSystem = places::isSystemPath(profile.objects[id].path);
       if (wanted_[id].empty()) continue;
-      const Object& object = profile.objects[id];
-      const MappedBinary& mapped =
-          *(mappedBinaries_->objects[id] =
-                mapper_.map(profile.machine, object,
-                            object.kind == Object::Kind::Jit ? firstRecorded_ : recorded_, tasks_));
+      const MappedBinary& mapped = *(mappedBinaries_->objects[id] = mapObject(id));
       symbolized_->objects[id] = {mapped.found().problems, {}, mapped.found().isSystem, mapped.found().log};
       // Do not report a missing binary if it would only add inline chains to the profile's own lines.
       if (!mapped.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {

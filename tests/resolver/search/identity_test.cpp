@@ -50,6 +50,23 @@ TEST_CASE("identity: the build id that perf read at the end is not that of an ea
   CHECK(report.unresolved == "binary-changed=5");
 }
 
+TEST_CASE("identity: samples inside instructions show that the listed build did not run" *
+          doctest::test_suite("x86-64")) {
+  const Workbench bench;
+  const fs::path built = fixture("gcc"), app = bench.copy(built, "opt/app");
+  const auto recordingAt = [&](uint64_t bytes) {
+    PerfWriter recording = flatRecording();
+    recording.map(mapOf(built, app, 7));
+    for (uint64_t byte = 0; byte < bytes; ++byte)
+      recording.sample({loadBias + spot(built, "leaf") + byte}, 3);
+    return recording.buildId(app, Binutils(app).buildId());
+  };
+  CHECK(bench.report(recordingAt(1)).total == wholeChain);
+  const Report report = bench.report(recordingAt(20));
+  CHECK(report.total == "");
+  CHECK(report.unresolved == "binary-changed=60");
+}
+
 TEST_CASE("identity: on the recording's own machine, the inode tells a container's file from the host's") {
   const Workbench bench;
   const fs::path built = fixture("gcc"), app = bench.copy(built, "opt/app");
