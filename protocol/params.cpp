@@ -121,6 +121,12 @@ CallsParams::CallsParams(const Fields& fields)
   if (function.empty() && !line) fields.refuse("a function, or a textDocument and a position");
 }
 
+AssemblyParams::AssemblyParams(const Fields& fields)
+    : TargetParams(fields), copy(fields["copy"].optional(&Fields::text).value_or("")) {
+  if (function.empty() && !line && copy.empty())
+    fields.refuse("a function, a copy, or a textDocument and a position");
+}
+
 NextHotLineParams::NextHotLineParams(const Fields& fields)
     : TargetParams(fields), backwards(fields["backwards"].optional(&Fields::flag).value_or(false)) {}
 

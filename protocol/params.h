@@ -110,6 +110,12 @@ struct CallsParams : TargetParams {
   bool ownCode;
 };
 
+struct AssemblyParams : TargetParams {
+  explicit AssemblyParams(const Fields& fields);
+  /// The id of a copy, in place of a function or a line.
+  std::string copy;
+};
+
 struct NextHotLineParams : TargetParams {
   explicit NextHotLineParams(const Fields& fields);
   bool backwards;

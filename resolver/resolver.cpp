@@ -4,6 +4,7 @@
 
 #include "resolver/address/address_resolver.h"
 #include "resolver/assembly/assembly.h"
+#include "resolver/assembly/compiled_loops.h"
 #include "resolver/load/load.h"
 #include "resolver/probes/probe_search.h"
 #include "resolver/search/perf_cache.h"
@@ -48,6 +49,11 @@ std::vector<BinaryProbes> Resolver::probes(const ProbeQuery& query, const Symbol
 std::vector<Assembly> Resolver::assembly(const AssemblyQuery& query, const SymbolizedProfile& symbolized,
                                          const Environment& environment) {
   return assemblyOf(query, symbolized, environment, *binaryCache_);
+}
+
+SampledLoops Resolver::loops(const WeightedLocations& wanted, const SymbolizedProfile& symbolized,
+                             const Environment& environment) {
+  return sampledLoopsOf(wanted, symbolized, environment, *binaryCache_);
 }
 
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }

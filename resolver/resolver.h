@@ -46,6 +46,11 @@ public:
   std::vector<Assembly> assembly(const AssemblyQuery& query, const SymbolizedProfile& symbolized,
                                  const Environment& environment);
 
+  /// Finds the loops with locations in the routines that hold `wanted`. It searches the heaviest of those
+  /// routines, up to 1 MiB of code.
+  SampledLoops loops(const WeightedLocations& wanted, const SymbolizedProfile& symbolized,
+                     const Environment& environment);
+
   /// Closes the binaries that no SymbolizedProfile holds.
   void releaseBinaries();
 

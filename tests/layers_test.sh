@@ -54,13 +54,13 @@ layer server/model server/sources 'resolver/resolver\.h'
 layer server/compare server/model
 layer server/probes server/model
 layer server/remarks server/model json
-layer server/views server/compare
+layer server/views server/compare server/remarks
 layer server/record server/text resolver/profile
 layer server/watch server/sources
 layer server/workspace server/views server/probes server/watch
 layer server/wire server/workspace protocol
 layer server/lsp server/wire server/record asio 'server/version\.h'
-layer server/cli server/remarks server/wire server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
+layer server/cli server/wire server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
 layer server/packaging
 layer server server/cli
 

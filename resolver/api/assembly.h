@@ -9,25 +9,59 @@
 
 namespace heatline {
 
-/// Asks for the routines that hold some of a profile's locations.
+/// Some of a profile's locations, each with a weight. They stand for the routines that hold them.
+using WeightedLocations = std::vector<std::pair<LocationId, int64_t>>;
+
 struct AssemblyQuery {
-  /// Each location has a weight. The routines with the largest sums come first.
-  std::vector<std::pair<LocationId, int64_t>> locations;
-  /// The most routines to disassemble; 0 means all.
+  /// The routines with the largest sums come first.
+  WeightedLocations locations;
+  /// The most routines to disassemble; 0 means all. The others are only named.
   size_t limit = 0;
   AssemblySyntax syntax = AssemblySyntax::Att;
+  /// If it is not empty, only the routine with this Assembly::id is wanted.
+  std::string routine;
 };
 
-/// The machine code of one function, or of a part that the compiler split off one.
-struct Assembly {
+/// The source frames of some instructions.
+struct InstructionSources {
   struct Frame {
     /// Indexes of `symbols` and `files`.
     uint32_t symbol = 0;
     std::optional<uint32_t> file;
     /// See Line for `placed`.
     uint32_t line = 0, column = 0, placed = 0;
-  };
 
+    auto operator<=>(const Frame&) const = default;
+  };
+  /// Innermost first.
+  using Chain = std::vector<Frame>;
+
+  std::vector<std::string> symbols;
+  std::vector<SourceFile> files;
+
+  /// Returns the innermost frame in the workspace or, without one, the innermost with a line. It may be null.
+  const Frame* shownFrameOf(const Chain& chain) const {
+    const auto own =
+        std::ranges::find_if(chain, [&](const Frame& frame) { return frame.file && files[*frame.file].own; });
+    return own != chain.end() ? &*own : !chain.empty() && chain.front().file ? &chain.front() : nullptr;
+  }
+};
+
+/// A natural loop of a routine.
+struct CompiledLoop {
+  /// The address of its header.
+  uint64_t address = 0;
+  /// The place of the loop's condition, and the calls that it was inlined through.
+  InstructionSources::Chain head;
+  /// The widest vectors that it computes with outside its inner loops, or 0. It is known on x86-64 only.
+  std::optional<uint16_t> vectorBits;
+  bool hasInnerLoops = false;
+  /// The profile's locations in it and in its inner loops.
+  std::vector<LocationId> locations;
+};
+
+/// The machine code of one function, or of a part that the compiler split off one.
+struct Assembly {
   struct Instruction {
     uint64_t address = 0;
     std::string text;
@@ -37,29 +71,27 @@ struct Assembly {
     std::string callee;
     /// Whether it can only run straight after the instruction before it, which is no call.
     bool followsOnlyPrevious = false;
-    /// Innermost first.
-    std::vector<Frame> frames;
-    /// The profile's locations at this instruction.
+    InstructionSources::Chain frames;
+    /// The profile's locations in this instruction.
     std::vector<LocationId> locations;
   };
 
-  /// A natural loop. Instructions are given by their indexes.
-  struct Loop {
-    size_t header = 0;
-    /// In order, with those of inner loops.
-    std::vector<size_t> instructions;
-    /// The place of the loop's condition.
-    std::optional<Frame> head;
-    /// The widest vectors that it computes with outside its inner loops, or 0. It is known on x86-64 only.
-    std::optional<uint16_t> vectorBits;
-  };
-
+  /// It names the routine in later queries, also after a rebuild if the routine has a symbol.
+  std::string id;
   std::string object, symbol;
-  std::vector<std::string> symbols;
-  std::vector<SourceFile> files;
+  uint64_t address = 0;
+  /// The sum of the query's weights in it.
+  int64_t weight = 0;
+  InstructionSources sources;
   std::vector<Instruction> instructions;
   /// Outer loops come first.
-  std::vector<Loop> loops;
+  std::vector<CompiledLoop> loops;
+};
+
+/// The loops that hold some of a profile's locations.
+struct SampledLoops {
+  InstructionSources sources;
+  std::vector<CompiledLoop> loops;
 };
 
 }  // namespace heatline

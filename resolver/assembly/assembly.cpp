@@ -1,13 +1,9 @@
 #include "resolver/assembly/assembly.h"
 
-#include <elf.h>
-
 #include <algorithm>
-#include <map>
 
-#include "resolver/binary/mapped_binary.h"
-#include "resolver/binary/source_placer.h"
-#include "resolver/code/loops.h"
+#include "resolver/assembly/chain_resolver.h"
+#include "resolver/assembly/compiled_loops.h"
 #include "resolver/support/error.h"
 
 namespace heatline {
@@ -15,35 +11,20 @@ namespace {
 
 using Decoded = code::DisassembledInstruction;
 
-struct WantedRoutine {
-  const MappedBinary* mapped = nullptr;
-  code::Routine routine;
-  int64_t weight = 0;
-};
-
-const MappedBinary* mappedAt(const SymbolizedProfile& symbolized, LocationId location) {
-  const MappedBinary* mapped =
-      symbolized.mappedBinaries->objects[symbolized.profile.locations[location].object].get();
-  return mapped != nullptr && mapped->binary() && symbolized.frames.chains[location].address ? mapped
-                                                                                             : nullptr;
+/// The part before the dash lasts through a rebuild. The address tells apart routines of one name.
+std::string idOf(const SampledRoutine& sampled) {
+  const std::hash<std::string_view> hash;
+  const auto& [range, name, isStub] = sampled.routine;
+  return fmt::format("{:x}-{:x}",
+                     hashWords(hash(sampled.mapped->object().path), name.empty() ? range.low : hash(name)),
+                     range.low);
 }
 
-std::vector<WantedRoutine> routinesFor(const AssemblyQuery& query, const SymbolizedProfile& symbolized) {
-  std::vector<WantedRoutine> routines;
-  std::map<std::pair<const Binary*, uint64_t>, size_t> indexes;
-  for (const auto& [location, weight] : query.locations) {
-    const MappedBinary* mapped = mappedAt(symbolized, location);
-    if (mapped == nullptr || !mapped->binary()->runtime().hasCode()) continue;
-    const auto routine = mapped->binary()->routines().at(*symbolized.frames.chains[location].address);
-    if (!routine) continue;
-    const auto [known, isNew] =
-        indexes.try_emplace({mapped->binary().get(), routine->range.low}, routines.size());
-    if (isNew) routines.push_back({mapped, *routine});
-    routines[known->second].weight += weight;
-  }
-  std::ranges::stable_sort(routines, std::greater(), &WantedRoutine::weight);
-  if (query.limit != 0 && routines.size() > query.limit) routines.resize(query.limit);
-  return routines;
+void keepOnly(const std::string& id, std::vector<SampledRoutine>& routines) {
+  const auto isIt = [&](const SampledRoutine& routine) { return idOf(routine) == id; };
+  const std::string wanted = std::ranges::any_of(routines, isIt) ? id : id.substr(0, id.find('-') + 1);
+  std::erase_if(routines, [&](const SampledRoutine& routine) { return !idOf(routine).starts_with(wanted); });
+  if (routines.empty()) throw Error("that function has no samples in this profile");
 }
 
 std::string_view calleeOf(const code::Instruction& instruction, const Binary& binary) {
@@ -59,13 +40,16 @@ std::string_view calleeOf(const code::Instruction& instruction, const Binary& bi
   return import != imports.end() ? import->second : std::string_view();
 }
 
-void addInstructions(std::span<const Decoded> decoded, const WantedRoutine& wanted, Assembly& assembly) {
+void addInstructions(std::span<const Decoded> decoded, const SampledRoutine& wanted, Assembly& assembly) {
   using Flow = code::Instruction::Flow;
-  const Binary& binary = *wanted.mapped->binary();
+  const Binary& binary = wanted.binary();
   std::vector<uint64_t> targets;
+  assembly.instructions.reserve(decoded.size());
   for (const Decoded& instruction : decoded) {
     Assembly::Instruction& added =
         assembly.instructions.emplace_back(Assembly::Instruction{instruction.address, instruction.text});
+    wanted.addLocationsIn(instruction, added.locations);
+    targets.insert(targets.end(), instruction.cases.begin(), instruction.cases.end());
     if (instruction.flow != Flow::Call && instruction.target &&
         wanted.routine.range.contains(*instruction.target))
       targets.push_back(*(added.jumpTarget = instruction.target));
@@ -79,97 +63,23 @@ void addInstructions(std::span<const Decoded> decoded, const WantedRoutine& want
         !std::ranges::binary_search(targets, decoded[index].address);
 }
 
-void addLocations(const SymbolizedProfile& symbolized, const Binary& binary, Assembly& assembly) {
-  auto& instructions = assembly.instructions;
-  for (const LocationId location : symbolized.frames.chains.ids())
-    if (const MappedBinary* mapped = mappedAt(symbolized, location);
-        mapped != nullptr && mapped->binary().get() == &binary) {
-      const uint64_t address = *symbolized.frames.chains[location].address;
-      const auto found = std::ranges::lower_bound(instructions, address, {}, &Assembly::Instruction::address);
-      if (found != instructions.end() && found->address == address) found->locations.push_back(location);
-    }
-}
-
-void addFrames(const MappedBinary& mapped, const Environment& environment, Tasks& tasks, Assembly& assembly) {
-  const Binary& binary = *mapped.binary();
-  SourcePlacer placer;
-  const size_t origin = placer.addOrigin({&binary, mapped.found().isSystem, mapped.buildTime()});
-  std::vector<Resolution> resolutions;
-  resolutions.reserve(assembly.instructions.size());
-  for (const Assembly::Instruction& instruction : assembly.instructions) {
+void addFramesAndLoops(std::span<const Decoded> decoded, const SampledRoutine& wanted,
+                       const Environment& environment, Tasks& tasks, Assembly& assembly) {
+  ChainResolver resolver;
+  for (const Decoded& instruction : decoded) {
     throwIfStopped(environment.job.stop);
-    const Resolution& resolution =
-        resolutions.emplace_back(binary.resolve(ElfAddress{instruction.address}, 0));
-    for (const CompiledFrame& frame : resolution.frames) placer.add(origin, frame, resolution.body);
+    resolver.add(*wanted.mapped, instruction.address);
   }
-  assembly.files = placer.settle(environment, tasks);
-
-  std::map<std::string_view, uint32_t> symbols;
-  const auto indexOfSymbol = [&](std::string_view symbol) {
-    const auto [known, isNew] = symbols.try_emplace(symbol, symbols.size());
-    if (isNew) assembly.symbols.emplace_back(symbol);
-    return known->second;
-  };
-  for (size_t index = 0; index < resolutions.size(); ++index) {
-    const Resolution& resolution = resolutions[index];
-    std::vector<Assembly::Frame>& frames = assembly.instructions[index].frames;
-    for (const CompiledFrame& frame : resolution.frames) {
-      Assembly::Frame& added = frames.emplace_back(Assembly::Frame{
-          indexOfSymbol(frame.function != nullptr ? std::string_view(frame.function->symbol) : "")});
-      if (frame.file == nullptr || frame.line == 0) continue;
-      const auto [file, placed] =
-          placer.placeOf(placer.compilationOf(frame.file, resolution.body), frame.line);
-      added = {added.symbol, static_cast<uint32_t>(file), frame.line, frame.column, placed};
-    }
-    if (!resolution.symbol.empty())
-      (frames.empty() ? frames.emplace_back() : frames.back()).symbol = indexOfSymbol(resolution.symbol);
+  std::vector<InstructionSources::Chain> chains = resolver.finish(environment, tasks, assembly.sources);
+  for (auto& [loop, tests] : loopsOf(wanted, decoded)) {
+    std::vector<std::span<const InstructionSources::Frame>> places;
+    places.reserve(tests.size());
+    for (const size_t test : tests) places.emplace_back(chains[test]);
+    loop.head = headAmong(std::move(places));
+    assembly.loops.push_back(std::move(loop));
   }
-}
-
-/// Returns the first line that tests for the loop's end, in the innermost function that has all such tests.
-std::optional<Assembly::Frame> headOf(const code::NaturalLoop& loop, const Assembly& assembly) {
-  std::vector<std::span<const Assembly::Frame>> chains;
-  for (const size_t index : loop.exits.empty() ? std::span(&loop.header, 1) : std::span(loop.exits))
-    if (const auto& frames = assembly.instructions[index].frames; !frames.empty() && frames.front().file)
-      chains.emplace_back(frames);
-  if (chains.empty()) return std::nullopt;
-  const auto isInSameCall = [&](std::span<const Assembly::Frame> chain) {
-    return chain.size() > 1 && chain.back().line == chains.front().back().line;
-  };
-  while (std::ranges::all_of(chains, isInSameCall))
-    for (auto& chain : chains) chain = chain.first(chain.size() - 1);
-  return std::ranges::min(chains, {}, [](const auto& chain) { return chain.back().line; }).back();
-}
-
-/// Scalar code copies structures with vector moves too. So moves count only in a loop without calls or inner
-/// loops.
-uint16_t vectorBitsOf(const Assembly::Loop& loop, std::span<const Decoded> decoded,
-                      const std::function<bool(size_t)>& isInInnerLoop) {
-  uint16_t computed = 0, moved = 0;
-  bool isSimple = true;
-  for (const size_t index : loop.instructions) {
-    if (isInInnerLoop(index) || decoded[index].flow == code::Instruction::Flow::Call) {
-      isSimple = false;
-      continue;
-    }
-    uint16_t& widest = decoded[index].isMove ? moved : computed;
-    widest = std::max(widest, decoded[index].vectorBits);
-  }
-  return computed != 0 || !isSimple ? computed : moved;
-}
-
-void addLoops(std::span<const Decoded> decoded, const ElfImage& image, Assembly& assembly) {
-  // By instruction: the header of its innermost loop.
-  std::vector<size_t> innermost(decoded.size());
-  for (code::NaturalLoop& loop : code::naturalLoopsOf(decoded)) {
-    for (const size_t index : loop.instructions) innermost[index] = loop.header;
-    const std::optional<Assembly::Frame> head = headOf(loop, assembly);
-    assembly.loops.push_back({loop.header, std::move(loop.instructions), head});
-  }
-  if (image.machine() != EM_X86_64) return;
-  for (Assembly::Loop& loop : assembly.loops)
-    loop.vectorBits =
-        vectorBitsOf(loop, decoded, [&](size_t index) { return innermost[index] != loop.header; });
+  for (size_t index = 0; index < chains.size(); ++index)
+    assembly.instructions[index].frames = std::move(chains[index]);
 }
 
 }  // namespace
@@ -178,17 +88,17 @@ std::vector<Assembly> assemblyOf(const AssemblyQuery& query, const SymbolizedPro
                                  const Environment& environment, BinaryCache& binaryCache) {
   Tasks tasks(binaryCache.threads(), environment.job.stop);
   std::vector<Assembly> copies;
-  for (const WantedRoutine& wanted : routinesFor(query, symbolized)) {
-    const Binary& binary = *wanted.mapped->binary();
+  std::vector<SampledRoutine> routines = routinesHolding(query.locations, symbolized);
+  if (!query.routine.empty()) keepOnly(query.routine, routines);
+  for (const SampledRoutine& wanted : routines) {
+    Assembly& assembly = copies.emplace_back(Assembly{idOf(wanted), wanted.mapped->object().path,
+                                                      std::string(wanted.routine.name),
+                                                      wanted.routine.range.low, wanted.weight});
+    if (query.limit != 0 && copies.size() > query.limit) continue;
     const std::vector<Decoded> decoded =
-        code::disassemble(binary.runtime(), wanted.routine.range, query.syntax);
-    Assembly& assembly =
-        copies.emplace_back(Assembly{wanted.mapped->object().path, std::string(wanted.routine.name)});
+        code::disassemble(wanted.binary().runtime(), wanted.routine.range, query.syntax);
     addInstructions(decoded, wanted, assembly);
-    addLocations(symbolized, binary, assembly);
-    addFrames(*wanted.mapped, environment, tasks, assembly);
-    if (code::canDecode(binary.runtime())) addLoops(decoded, binary.runtime(), assembly);
-    binary.checkIntact();
+    addFramesAndLoops(decoded, wanted, environment, tasks, assembly);
   }
   if (copies.empty())
     throw Error("its machine code is not here")

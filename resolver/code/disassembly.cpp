@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "resolver/code/jump_tables.h"
 #include "resolver/code/llvm_disassembler.h"
 #include "resolver/code/x86.h"
 
@@ -35,7 +36,7 @@ uint16_t vectorBitsOf(const X86Instruction& instruction) {
 
 class X86Disassembler {
 public:
-  explicit X86Disassembler(AssemblySyntax syntax) {
+  explicit X86Disassembler(std::optional<AssemblySyntax> syntax) : wantsText_(syntax) {
     ZydisFormatterInit(
         &formatter_, syntax == AssemblySyntax::Att ? ZYDIS_FORMATTER_STYLE_ATT : ZYDIS_FORMATTER_STYLE_INTEL);
     for (const ZydisFormatterProperty property :
@@ -48,9 +49,10 @@ public:
   DisassembledInstruction decode(std::string_view bytes, uint64_t address) const {
     const std::optional<X86Instruction> decoded = decodeX86(bytes);
     std::array<char, 256> text{};
-    if (!decoded || !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
-                        &formatter_, &*decoded, decoded->operands.data(), decoded->operand_count_visible,
-                        text.data(), text.size(), address, nullptr)))
+    if (!decoded ||
+        (wantsText_ && !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
+                           &formatter_, &*decoded, decoded->operands.data(), decoded->operand_count_visible,
+                           text.data(), text.size(), address, nullptr))))
       return {{address, address}};
     return {{address, address + decoded->length},
             text.data(),
@@ -59,15 +61,17 @@ public:
   }
 
 private:
+  bool wantsText_;
   ZydisFormatter formatter_{};
 };
 
 }  // namespace
 
 std::vector<DisassembledInstruction> disassemble(const ElfImage& image, const AddressRange& range,
-                                                 AssemblySyntax syntax) {
+                                                 std::optional<AssemblySyntax> syntax) {
   const X86Disassembler x86(syntax);
-  const auto llvm = image.machine() != EM_X86_64 ? std::make_unique<LlvmDisassembler>(image) : nullptr;
+  const bool isX86 = image.machine() == EM_X86_64;
+  const auto llvm = !isX86 && syntax ? std::make_unique<LlvmDisassembler>(image) : nullptr;
   const uint64_t smallestSize = image.machine() == EM_AARCH64 || image.machine() == EM_PPC64 ? 4
                                 : image.machine() == EM_RISCV || image.machine() == EM_S390  ? 2
                                                                                              : 1;
@@ -80,13 +84,14 @@ std::vector<DisassembledInstruction> disassemble(const ElfImage& image, const Ad
       auto [size, text] = llvm->decode(bytes, address);
       next = {{address, address + size}, std::move(text)};
     } else {
-      next = x86.decode(bytes, address);
+      next = isX86 ? x86.decode(bytes, address) : DisassembledInstruction{{address, address + smallestSize}};
     }
     if (next.end == address)
       next = {{address, address + smallestSize, Instruction::Flow::Trap}, "(bad)"};
     else if (const auto flow = canDecode(image) ? instructionAt(image, address) : std::nullopt)
       static_cast<Instruction&>(next) = *flow;
   }
+  if (isX86 && canDecode(image)) readJumpTables(image, instructions);
   return instructions;
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 constexpr size_t noBlock = SIZE_MAX;
 
-/// The basic blocks of a function. The last block is empty, and stands for the targets of indirect jumps.
+/// The basic blocks of a function. The last block is empty, and stands for the unknown targets of indirect
+/// jumps.
 class ControlFlowGraph {
 public:
   struct Block {
@@ -41,19 +42,24 @@ private:
     return flow == Flow::Next || flow == Flow::Call || flow == Flow::Branch || flow == Flow::Padding;
   }
 
-  /// The index of the instruction that a direct jump leads to, if it is in the function.
-  std::optional<size_t> targetOf(const Instruction& jump) const {
-    if (!jump.target || jump.flow == Flow::Call) return std::nullopt;
-    const auto found = std::ranges::lower_bound(instructions_, *jump.target, {}, &Instruction::address);
-    if (found == instructions_.end() || found->address != *jump.target) return std::nullopt;
-    return found - instructions_.begin();
+  /// The indexes of the function's instructions that a jump is known to lead to.
+  std::vector<size_t> targetsOf(const DisassembledInstruction& jump) const {
+    std::vector<size_t> targets;
+    const auto add = [&](uint64_t address) {
+      const auto found = std::ranges::lower_bound(instructions_, address, {}, &Instruction::address);
+      if (found != instructions_.end() && found->address == address)
+        targets.push_back(found - instructions_.begin());
+    };
+    if (jump.target && jump.flow != Flow::Call) add(*jump.target);
+    std::ranges::for_each(jump.cases, add);
+    return targets;
   }
 
   void split() {
     std::vector<bool> starts(instructions_.size() + 1);
     for (size_t index = 0; index < instructions_.size(); ++index) {
-      const Instruction& instruction = instructions_[index];
-      if (const auto target = targetOf(instruction)) starts[*target] = true;
+      const DisassembledInstruction& instruction = instructions_[index];
+      for (const size_t target : targetsOf(instruction)) starts[target] = true;
       if (instruction.flow == Flow::Branch || !fallsThrough(instruction.flow)) starts[index + 1] = true;
     }
     for (size_t index = 0; index < instructions_.size(); ++index) {
@@ -70,11 +76,12 @@ private:
       blocks[to].predecessors.push_back(from);
     };
     for (size_t block = 0; block < indirect; ++block) {
-      const Instruction& last = instructions_[blocks[block].end - 1];
-      if (const auto target = targetOf(last))
-        addEdge(block, std::ranges::lower_bound(blocks, *target, {}, &Block::begin) - blocks.begin());
+      const DisassembledInstruction& last = instructions_[blocks[block].end - 1];
+      for (const size_t target : targetsOf(last))
+        addEdge(block, std::ranges::lower_bound(blocks, target, {}, &Block::begin) - blocks.begin());
       if (fallsThrough(last.flow) && block + 1 < indirect) addEdge(block, block + 1);
-      if (last.flow == Flow::Switch || (last.flow == Flow::Jump && !last.target && !last.slot))
+      if (last.cases.empty() &&
+          (last.flow == Flow::Switch || (last.flow == Flow::Jump && !last.target && !last.slot)))
         addEdge(block, indirect);
     }
     // Padding before an aligned block never runs.

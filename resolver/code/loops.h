@@ -17,7 +17,7 @@ struct NaturalLoop {
 };
 
 /// Returns the loops of a function that is entered at its first instruction, outer ones first. An indirect
-/// jump is taken to lead to each block that nothing else leads to.
+/// jump without known cases is taken to lead to each block that nothing else leads to.
 std::vector<NaturalLoop> naturalLoopsOf(std::span<const DisassembledInstruction> instructions);
 
 }  // namespace heatline::code

@@ -99,6 +99,14 @@ Count StackWalk::samplesThrough(Steps steps) const {
   return meanOf(count, heat_.runs);
 }
 
+Count StackWalk::samplesThrough(std::span<const LocationId> locations) const {
+  Steps steps;
+  for (const LocationId location : locations)
+    for (const uint32_t node : symbolized_.tree.nodesAt(location))
+      if (heat_.passing[node]) steps.push_back({node, 0, node});
+  return samplesThrough(std::move(steps));
+}
+
 Count StackWalk::samplesEnding(const Steps& steps) const {
   Count count;
   for (const Step& step : steps) count += heat_.ending[step.counted];

@@ -47,6 +47,8 @@ public:
 
   /// The samples that pass through any of the steps, each once.
   Count samplesThrough(Steps steps) const;
+  /// The samples whose stacks have any of the locations, each once.
+  Count samplesThrough(std::span<const LocationId> locations) const;
   /// The samples that end at the nodes that the steps came from.
   Count samplesEnding(const Steps& steps) const;
 

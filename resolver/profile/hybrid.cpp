@@ -88,6 +88,7 @@ void addHybridEvents(Profile& profile) {
     for (const EventId part : set.parts) {
       limits::addMagnitude(magnitude, uses[part].magnitude);
       if (profile.events[part].stacks != sum.stacks) sum.stacks = StackKind::Unknown;
+      sum.skid = std::max(sum.skid, profile.events[part].skid);
     }
     profile.events.add(std::move(sum));
   }

@@ -36,6 +36,16 @@ enum class StackKind : uint8_t { Unknown, None, FramePointer, Lbr, Dwarf };
 /// Returns a display name, such as "frame-pointer stacks".
 std::string_view nameOf(StackKind kind);
 
+/// How far a sample's address may lie from the instruction that caused it.
+enum class Skid : uint8_t {
+  Unknown,
+  None,
+  /// A timer's interrupt waits for the running instruction to end.
+  Timer,
+  /// A hardware counter's interrupt comes some instructions late.
+  Counter,
+};
+
 struct Event {
   /// Unique in its profile.
   std::string name;
@@ -46,6 +56,7 @@ struct Event {
   bool hasSampleCounts = true;
   /// A derived event has no tallies of its own. It is the sum of these recorded events.
   std::vector<EventId> parts;
+  Skid skid = Skid::Unknown;
 
   bool isDerived() const { return !parts.empty(); }
   /// Returns the name without the precision and host modifiers that perf adds by itself. Those do not change

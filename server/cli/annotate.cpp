@@ -90,10 +90,11 @@ std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line
 void printListing(const Context& context, const ViewContext& view, const SourceText& text,
                   const Excerpt& excerpt, const Annotations& annotations) {
   std::map<uint32_t, const LineAnnotation*> lines;
-  std::map<uint32_t, std::string> functions;
+  std::map<uint32_t, std::string> notes;
   for (const LineAnnotation& line : annotations.lines) lines[line.line] = &line;
   for (const FunctionAnnotation& function : annotations.functions)
-    functions[function.line] = "   ◂ " + function.label;
+    notes[function.line] = "   ◂ " + function.label;
+  for (const LoopAnnotation& loop : annotations.loops) notes[loop.line] += "   ◂ " + loop.label;
 
   const uint32_t reach = context.options.context.value_or(text.lineCount());
   std::vector<std::vector<Cell>> rows;
@@ -101,7 +102,7 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
   for (uint32_t number = 1; number <= text.lineCount(); ++number) {
     if (!excerpt.holds(number)) continue;
     const auto near = lines.lower_bound(number - std::min(number, reach));
-    const bool isShown = !context.options.context || functions.contains(number) ||
+    const bool isShown = !context.options.context || notes.contains(number) ||
                          (near != lines.end() && near->first <= uint64_t{number} + reach);
     if (!isShown && std::exchange(isSkipping, true)) continue;
     const auto here = lines.find(number);
@@ -111,7 +112,7 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
     if (!isShown) continue;
     isSkipping = false;
     const bool isHot = here != lines.end() && here->second->heat >= 3;
-    row.push_back({listedLine(text.line(number)) + (functions.contains(number) ? functions[number] : ""),
+    row.push_back({listedLine(text.line(number)) + (notes.contains(number) ? notes[number] : ""),
                    isHot ? Style::Bold : Style::Plain});
   }
   context.terminal.table({{view.comparison != nullptr ? "change" : ""},
@@ -128,7 +129,7 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
 }  // namespace
 
 int annotate(Context& context) {
-  const ViewContext view = context.load();
+  const ViewContext view = context.loadWithLoops();
   const Excerpt excerpt = excerptOf(context, view);
   const std::string& path = excerpt.path;
   const FileStats* file = view.file(path);
@@ -143,6 +144,7 @@ int annotate(Context& context) {
   const auto isOutside = [&](const auto& annotation) { return !excerpt.holds(annotation.line); };
   std::erase_if(annotations.lines, isOutside);
   std::erase_if(annotations.functions, isOutside);
+  std::erase_if(annotations.loops, isOutside);
   if (context.options.json) {
     printJsonObject([&](protocol::JsonText& out) {
       out["file"].string(path);

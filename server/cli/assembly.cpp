@@ -12,48 +12,44 @@
 namespace heatline::cli {
 namespace {
 
-using protocol::Json;
+using protocol::JsonText;
+using SourceFrame = InstructionSources::Frame;
 
-std::string functionNameOf(const Assembly& assembly) {
-  return !assembly.symbol.empty() || assembly.instructions.empty()
-             ? readableName(assembly.symbol)
-             : wire::hexOf(assembly.instructions.front().address);
+void writePlace(JsonText& out, const InstructionSources& sources, const SourceFrame& frame) {
+  if (!frame.file) return;
+  out["file"].string(sources.files[*frame.file].path);
+  out["line"].number(frame.line);
 }
 
-Json copyJson(const Assembly& assembly, const Snapshot& snapshot) {
+void writeCopy(JsonText& out, const Assembly& assembly, const Snapshot& snapshot) {
   const AssemblyCounts counts = countsOf(assembly, snapshot);
-  std::vector<std::string> names(assembly.symbols.size());
-  std::ranges::transform(assembly.symbols, names.begin(),
+  const InstructionSources& sources = assembly.sources;
+  std::vector<std::string> names(sources.symbols.size());
+  std::ranges::transform(sources.symbols, names.begin(),
                          [](const std::string& symbol) { return readableName(symbol); });
-  Json instructions = Json::array(), loops = Json::array();
-  for (size_t index = 0; index < assembly.instructions.size(); ++index) {
-    const Assembly::Instruction& instruction = assembly.instructions[index];
-    Json& row = instructions.emplace_back(Json{{"address", wire::hexOf(instruction.address)},
-                                               {"text", instruction.text},
-                                               {"self", wire::of(counts.instructions[index])},
-                                               {"frames", Json::array()}});
-    if (instruction.jumpTarget) row["jumpTarget"] = wire::hexOf(*instruction.jumpTarget);
-    if (!instruction.callee.empty()) row["callee"] = readableName(instruction.callee);
-    if (counts.isLikelyCause[index]) row["likelyCause"] = true;
-    for (const Assembly::Frame& frame : instruction.frames) {
-      Json& named = row["frames"].emplace_back(Json{{"function", names[frame.symbol]}});
-      if (frame.file)
-        named.update(
-            {{"file", assembly.files[*frame.file].path}, {"line", frame.line}, {"column", frame.column}});
-    }
-  }
-  for (size_t index = 0; index < assembly.loops.size(); ++index) {
-    const Assembly::Loop& loop = assembly.loops[index];
-    Json& row = loops.emplace_back(Json{{"address", wire::hexOf(assembly.instructions[loop.header].address)},
-                                        {"self", wire::of(counts.loops[index])}});
-    if (loop.head && loop.head->file)
-      row.update({{"file", assembly.files[*loop.head->file].path}, {"line", loop.head->line}});
-    if (loop.vectorBits) row["vectorBits"] = *loop.vectorBits;
-  }
-  return {{"function", functionNameOf(assembly)},
-          {"object", assembly.object},
-          {"instructions", instructions},
-          {"loops", loops}};
+  out["function"].string(functionNameOf(assembly));
+  out["object"].string(assembly.object);
+  out["instructions"].objects(assembly.instructions, [&](const Assembly::Instruction& instruction) {
+    const size_t index = &instruction - assembly.instructions.data();
+    out["address"].string(wire::hexOf(instruction.address));
+    out["text"].string(instruction.text);
+    wire::writeCount(out["self"], counts.instructions[index]);
+    wire::writeCount(out["total"], counts.totals[index]);
+    if (instruction.jumpTarget) out["jumpTarget"].string(wire::hexOf(*instruction.jumpTarget));
+    if (!instruction.callee.empty()) out["callee"].string(readableName(instruction.callee));
+    if (counts.isLikelyCause[index]) out["likelyCause"].flag(true);
+    out["frames"].objects(instruction.frames, [&](const SourceFrame& frame) {
+      out["function"].string(names[frame.symbol]);
+      writePlace(out, sources, frame);
+      if (frame.file) out["column"].number(frame.column);
+    });
+  });
+  out["loops"].objects(assembly.loops, [&](const CompiledLoop& loop) {
+    out["address"].string(wire::hexOf(loop.address));
+    wire::writeCount(out["self"], samplesAt(loop.locations, snapshot.heat));
+    if (const SourceFrame* head = sources.shownFrameOf(loop.head)) writePlace(out, sources, *head);
+    if (loop.vectorBits) out["vectorBits"].number(*loop.vectorBits);
+  });
 }
 
 /// Prints one Assembly as a table, with a row for each instruction and for each change of source line.
@@ -66,7 +62,9 @@ public:
     context_.terminal.heading(functionLabel(functionNameOf(assembly_)),
                               fmt::format("{} self, in {}", percentLabel(view_.share(counts_.all)),
                                           pathLabel(assembly_.object, context_.roots())));
-    const std::vector<bool> isShown = shownInstructions();
+    const std::vector<bool> isShown =
+        counts_.nearSamples(context_.options.all ? assembly_.instructions.size()
+                                                 : context_.options.context.value_or(usualAssemblyContext));
     for (size_t index = 0; index < isShown.size();) {
       const size_t first = index;
       while (index < isShown.size() && !isShown[index]) ++index;
@@ -74,24 +72,16 @@ public:
     }
     using Fit = Column::Fit;
     context_.terminal.table({{"self"}, {"samples"}, {"", Fit::Left}, {}, {"", Fit::Whole}}, rows_);
-    if (std::ranges::count(counts_.isLikelyCause, true) > 0)
-      context_.terminal.line(
-          {{"  ◂ A timer's sample lands on the instruction after a slow one.", Style::Dim}});
+    if (!counts_.skidNote.empty()) context_.terminal.line({{"  ◂ " + counts_.skidNote, Style::Dim}});
     printLoops();
   }
 
 private:
-  std::vector<bool> shownInstructions() const {
-    constexpr size_t usualContext = 8;
-    const size_t size = assembly_.instructions.size(),
-                 reach = context_.options.context.value_or(usualContext);
-    // A function that only calls others has no samples to show the surroundings of.
-    std::vector<bool> isShown(size, context_.options.all || !counts_.all);
-    for (size_t index = 0; index < size; ++index)
-      for (size_t near = index - std::min(index, reach);
-           counts_.instructions[index] && near < std::min(size, index + reach + 1); ++near)
-        isShown[near] = true;
-    return isShown;
+  SourceLocation locationOf(const InstructionSources::Chain& chain) const {
+    const SourceFrame* frame = assembly_.sources.shownFrameOf(chain);
+    return frame != nullptr
+               ? view_.locationOf(assembly_.sources.files[*frame->file], {{}, frame->line, frame->placed})
+               : SourceLocation();
   }
 
   void addFold(size_t count) {
@@ -99,13 +89,9 @@ private:
     place_.clear();
   }
 
-  void addPlace(const std::vector<Assembly::Frame>& frames) {
-    if (frames.empty() || !frames.front().file) return;
-    // Library code that was inlined belongs to the user's line that calls it.
-    const auto own = std::ranges::find_if(
-        frames, [&](const Assembly::Frame& frame) { return frame.file && assembly_.files[*frame.file].own; });
-    const SourceLocation place = locationOf(view_, assembly_, own != frames.end() ? *own : frames.front());
-    if (std::exchange(place_, place.label) != place.label)
+  void addPlace(const InstructionSources::Chain& chain) {
+    if (const SourceLocation place = locationOf(chain);
+        !place.label.empty() && std::exchange(place_, place.label) != place.label)
       rows_.push_back({{}, {}, {}, {}, {place.label + "  " + cutEnd(place.code, 70), Style::Place}});
   }
 
@@ -115,13 +101,10 @@ private:
     const Count& count = counts_.instructions[index];
     const double part = shareOf(count, counts_.all);
     const Style heat = heatStyle(heatLevel(part));
-    std::string text = "  " + printable(instruction.text);
-    if (!instruction.callee.empty()) text += "  <" + functionLabel(instruction.callee) + ">";
-    if (instruction.jumpTarget) text += *instruction.jumpTarget <= instruction.address ? "  ↑" : "  ↓";
+    std::string text = "  " + instructionLabel(assembly_, counts_, index, view_.snapshot);
     if (const auto& frames = instruction.frames; frames.size() > 1)
       text += std::string(40 - std::min<size_t>(widthOf(text), 38), ' ') + "# " +
-              functionLabel(assembly_.symbols[frames.front().symbol], 40);
-    if (counts_.isLikelyCause[index]) text += "  ◂ likely cause";
+              functionLabel(assembly_.sources.symbols[frames.front().symbol], 40);
     rows_.push_back({{count ? percentLabel(view_.share(count)) : "", heat},
                      {count ? numberLabel(count.samples) : "", Style::Dim},
                      {bar(part, 8), heat},
@@ -130,19 +113,18 @@ private:
   }
 
   void printLoops() const {
-    std::vector<size_t> ranked;
-    for (size_t index = 0; index < assembly_.loops.size(); ++index)
-      if (counts_.loops[index]) ranked.push_back(index);
-    std::ranges::stable_sort(ranked, std::greater(),
-                             [&](size_t index) { return counts_.loops[index].weight; });
+    std::vector<std::pair<Count, const CompiledLoop*>> ranked;
+    for (const CompiledLoop& loop : assembly_.loops)
+      if (const Count count = samplesAt(loop.locations, view_.snapshot.heat))
+        ranked.emplace_back(count, &loop);
+    std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first.weight; });
     if (context_.options.limit != 0) ranked.resize(std::min(ranked.size(), context_.options.limit));
     std::vector<std::vector<Cell>> rows;
-    for (const size_t index : ranked) {
-      const Assembly::Loop& loop = assembly_.loops[index];
-      const SourceLocation head = loop.head ? locationOf(view_, assembly_, *loop.head) : SourceLocation();
-      rows.push_back({{percentLabel(view_.share(counts_.loops[index]))},
-                      {wire::hexOf(assembly_.instructions[loop.header].address), Style::Dim},
-                      {vectorLabel(loop)},
+    for (const auto& [count, loop] : ranked) {
+      const SourceLocation head = locationOf(loop->head);
+      rows.push_back({{percentLabel(view_.share(count))},
+                      {wire::hexOf(loop->address), Style::Dim},
+                      {vectorLabel(*loop)},
                       {head.label, Style::Place},
                       {head.code}});
     }
@@ -167,12 +149,13 @@ int assembly(Context& context) {
   const ViewContext view = context.load();
   AssemblyQuery query = assemblyQueryFor(view, context.callTarget(view));
   query.limit = context.options.limit;
-  query.syntax = context.options.syntax == "intel" ? AssemblySyntax::Intel : AssemblySyntax::Att;
-  const std::vector<Assembly> copies = context.run(context.workspace.assemblyTask(query));
+  std::vector<Assembly> copies = context.run(context.workspace.assemblyTask(query));
+  if (query.limit != 0 && copies.size() > query.limit) copies.resize(query.limit);
   if (context.options.json) {
-    Json json{{"copies", Json::array()}, {"problems", wire::of(view.problems())}};
-    for (const Assembly& copy : copies) json["copies"].push_back(copyJson(copy, view.snapshot));
-    printJson(json);
+    printJsonObject([&](JsonText& out) {
+      out["copies"].objects(copies, [&](const Assembly& copy) { writeCopy(out, copy, view.snapshot); });
+      out["problems"].json(wire::of(view.problems()));
+    });
     return 0;
   }
   context.printHeader(view);

@@ -171,8 +171,10 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
   };
 
   runs[&addRecord(app, options)] = record;
-  add("report", "List the hottest lines and functions", report,
-      [&](CLI::App& command) { addBaselineOptions(command, options); });
+  add("report", "List the hottest lines and functions", report, [&](CLI::App& command) {
+    command.add_flag("--loops", options.loops, "Also list the hottest loops, with their vector widths");
+    addBaselineOptions(command, options);
+  });
   add("annotate", "Print a source file or a function with its counts", annotate, [&](CLI::App& command) {
     addTarget(command, "TARGET", "FILE, FUNCTION or FILE:LINE; the end of a file's path is enough");
     command

@@ -54,8 +54,10 @@ Context::Context(const Options& options)
                       .pathConfig = pathConfigOf(options)};
   selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
   workspace.select(std::move(selection));
-  workspace.viewOptions = {
-      .compareShares = options.compareBy == "share", .minPercent = 0, .showStale = options.showStale};
+  workspace.viewOptions = {.compareShares = options.compareBy == "share",
+                           .minPercent = 0,
+                           .showStale = options.showStale,
+                           .intelSyntax = options.syntax == "intel"};
   if (options.verbosity > 0)
     workspace.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
 }
@@ -71,6 +73,12 @@ ViewContext Context::load() {
           .first;
   if (options.verbosity > 0)
     fmt::print(stderr, "{}", searchLogOf(workspace.shown.snapshot->symbolized(), options.verbosity > 1));
+  return *workspace.view();
+}
+
+ViewContext Context::loadWithLoops() {
+  load();
+  workspace.shown.loops = run(workspace.loopsTask());
   return *workspace.view();
 }
 

@@ -31,6 +31,7 @@ public:
 
   /// Loads the profiles that were named, or ./perf.data.
   ViewContext load();
+  ViewContext loadWithLoops();
   /// Loads a profile for a subcommand that can do without one. It takes the named profile or, if no binary
   /// was named either, ./perf.data if that exists.
   std::optional<ViewContext> loadIfAny();

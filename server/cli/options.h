@@ -34,7 +34,7 @@ struct Options {
 
   std::optional<uint32_t> context;
   unsigned depth = 1;
-  bool ownCode = false, all = false;
+  bool ownCode = false, all = false, loops = false;
   std::string syntax = "att";
   bool variables = false, commands = false;
   std::string output, format;

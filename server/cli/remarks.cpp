@@ -8,22 +8,43 @@
 
 namespace heatline::cli {
 
+namespace {
+
+struct RankedRemark {
+  LineId line;
+  Remark::Kind kind;
+  std::string message;
+};
+
+std::vector<RankedRemark> rankedRemarks(const HotRemarks& found, const Snapshot& snapshot, bool withPassed) {
+  std::vector<RankedRemark> remarks;
+  for (const auto& [path, file] : snapshot.files)
+    for (const LineStats& row : file.lines)
+      for (const auto& [kind, message] : found.on(path, row.line.number))
+        if (withPassed || kind != Remark::Kind::Passed) remarks.push_back({row.id, kind, message});
+  std::ranges::stable_sort(remarks, std::greater(), [&](const RankedRemark& remark) {
+    return snapshot.heat.lines[remark.line].total.weight;
+  });
+  return remarks;
+}
+
+}  // namespace
+
 int remarks(Context& context) {
   const Options& options = context.options;
   const ViewContext view = context.load();
   const Snapshot& snapshot = view.snapshot;
-  auto [remarks, problems] = hotRemarksOf(snapshot, {});
-  if (!options.all && !options.json)
-    std::erase_if(remarks, [](const HotRemark& remark) { return remark.kind == Remark::Kind::Passed; });
+  HotRemarks found = hotRemarksOf(snapshot, nullptr, {});
+  std::vector<Problem>& problems = found.problems;
+  std::vector<RankedRemark> remarks = rankedRemarks(found, snapshot, options.all || options.json);
   if (options.limit != 0 && remarks.size() > options.limit) remarks.resize(options.limit);
-  constexpr std::array kinds{"missed", "analysis", "passed"};
 
   if (options.json) {
     protocol::Json rows = protocol::Json::array();
     for (const auto& [line, kind, message] : remarks)
       rows.push_back({{"file", snapshot.frames().fileOf(line).path},
                       {"line", snapshot.frames().lines[line].number},
-                      {"kind", kinds[static_cast<size_t>(kind)]},
+                      {"kind", nameOf(kind)},
                       {"message", printable(message)},
                       {"total", wire::of(snapshot.heat.lines[line].total)}});
     std::ranges::copy(view.problems(), std::back_inserter(problems));
@@ -42,9 +63,9 @@ int remarks(Context& context) {
            {location.label + "  ", Style::Place},
            {cutEnd(location.code, 80)}});
     }
-    context.terminal.line({{fmt::format("  {}: ", kinds[static_cast<size_t>(kind)]),
-                            kind == Remark::Kind::Passed ? Style::Good : Style::Warning},
-                           {cutEnd(printable(message), 300)}});
+    context.terminal.line(
+        {{fmt::format("  {}: ", nameOf(kind)), kind == Remark::Kind::Passed ? Style::Good : Style::Warning},
+         {cutEnd(printable(message), 300)}});
   }
   if (remarks.empty() && problems.empty())
     context.terminal.heading("The compiler missed nothing on lines with samples.");

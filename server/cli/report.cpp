@@ -64,6 +64,26 @@ void printRankings(const Context& context, const ViewContext& view) {
       {{"self"}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutStart}}, rows);
 }
 
+void printHottestLoops(const Context& context, const ViewContext& view) {
+  const std::vector<const HotLoop*> loops = hottestLoops(view, true, context.options.limit);
+  std::vector<std::vector<Cell>> rows;
+  for (const HotLoop* loop : loops) {
+    const Item item = loopItem(view, *loop);
+    std::vector<Cell>& row = rows.emplace_back(rankCells(view, item, loopItem(view, *loops.front())));
+    row.insert(row.end(), {{item.note}, {item.location.label, Style::Place}, {item.text}});
+  }
+  context.terminal.heading("Hottest loops", rows.empty() ? "none has samples" : "each with its inner loops");
+  if (!rows.empty())
+    context.terminal.table({{"self"},
+                            {"", Fit::Left},
+                            {"samples"},
+                            {"total"},
+                            {"", Fit::Left},
+                            {"", Fit::CutStart},
+                            {"", Fit::CutEnd}},
+                           rows);
+}
+
 void printChanges(const Context& context, const ViewContext& view) {
   const Changes found = changes(view, context.options.limit);
   const auto print = [&](const char* title, const char* note, const std::vector<Item>& items, Style style) {
@@ -106,7 +126,7 @@ void printHottestLines(const Context& context, const ViewContext& view) {
 }
 
 int report(Context& context) {
-  const ViewContext view = context.load();
+  const ViewContext view = context.options.loops ? context.loadWithLoops() : context.load();
   if (context.options.json) {
     printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, context.options.limit); });
     return 0;
@@ -114,6 +134,7 @@ int report(Context& context) {
   context.printHeader(view);
   if (view.comparison != nullptr) printChanges(context, view);
   printRankings(context, view);
+  if (context.options.loops) printHottestLoops(context, view);
   printThreads(context, view.snapshot);
   context.printClosing(view);
   return 0;

@@ -34,6 +34,7 @@ std::vector<std::pair<Json, std::string>> labelsAtLineEnds(Session& session, con
   };
   if (!annotations.staleReason.empty()) add(1, "stale profile: " + annotations.staleReason);
   for (const LineAnnotation& line : annotations.lines) add(line.line, line.label);
+  for (const LoopAnnotation& loop : annotations.loops) add(loop.line, loop.label);
   for (const FunctionAnnotation& function : annotations.functions)
     if (withFunctions || !function.staleReason.empty()) add(function.line, function.label);
 
@@ -111,7 +112,9 @@ void addAnnotations(Session& session) {
           publishDiagnostics(session, document);
       });
   session.viewListeners.emplace_back([&, told = 0]() mutable {
-    if (session.capabilities.draws || std::exchange(told, session.revision) == session.revision) return;
+    if (session.capabilities.draws ||
+        std::exchange(told, session.annotationsRevision) == session.annotationsRevision)
+      return;
     if (session.capabilities.hintRefresh) client.request("workspace/inlayHint/refresh", nullptr);
     if (session.capabilities.lensRefresh) client.request("workspace/codeLens/refresh", nullptr);
   });

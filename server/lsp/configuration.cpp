@@ -12,7 +12,8 @@ namespace {
 
 using protocol::Fields;
 
-const std::vector<const char*> relativeNames{"profile", "function"}, comparisonNames{"weight", "share"};
+const std::vector<const char*> relativeNames{"profile", "function"}, comparisonNames{"weight", "share"},
+    syntaxNames{"att", "intel"};
 
 struct Setting {
   const char* name;
@@ -107,6 +108,9 @@ const std::vector<Setting>& allSettings() {
       setting(
           "showStale", true, [](auto& in) -> auto& { return in.viewOptions.showStale; }, flag),
       setting(
+          "assemblySyntax", true, [](auto& in) -> auto& { return in.viewOptions.intelSyntax; },
+          isSecondOf(syntaxNames)),
+      setting(
           "diagnostics", false, [](auto& in) -> auto& { return in.viewOptions.diagnostics; }, flag),
   };
   return settings;
@@ -178,6 +182,7 @@ protocol::Json viewOf(const Choices& choices) {
           {"compareBy", comparisonNames[viewOptions.compareShares ? 1 : 0]},
           {"minPercent", viewOptions.minPercent},
           {"showStale", viewOptions.showStale},
+          {"assemblySyntax", syntaxNames[viewOptions.intelSyntax ? 1 : 0]},
           {"filter", filterOf(choices.selection.filter)}};
 }
 

@@ -13,6 +13,8 @@ void addProfiles(Session& session);
 void addAnnotations(Session& session);
 void addHover(Session& session);
 void addLists(Session& session);
+void addAssembly(Session& session);
+void addLoopsAndRemarks(Session& session);
 void addFlameGraph(Session& session);
 void addAddresses(Session& session);
 void addProbes(Session& session);

@@ -22,8 +22,9 @@ int serve(int input, int output, std::optional<pid_t> editor) {
 
   Session session(loop, client);
   addLifecycle(session, exit, editor);
-  for (const auto add : {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover,
-                         addLists, addFlameGraph, addAddresses, addProbes, addCommands})
+  for (const auto add :
+       {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover, addLists,
+        addAssembly, addLoopsAndRemarks, addFlameGraph, addAddresses, addProbes, addCommands})
     add(session);
   loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;

@@ -21,8 +21,15 @@ void Session::viewChanged() {
     toldOfSnapshot_ = snapshot != nullptr;
     toldViewOptions_ = workspace.viewOptions;
     ++revision;
-    for (const auto& [key, document] : workspace.documents.byName()) changedDocuments_.insert(document.uri);
+    annotationsChanged();
   }
+  flushSoon();
+}
+
+void Session::annotationsChanged() {
+  isViewChanged_ = true;
+  ++annotationsRevision;
+  for (const auto& [key, document] : workspace.documents.byName()) changedDocuments_.insert(document.uri);
   flushSoon();
 }
 
@@ -129,6 +136,7 @@ Json itemJson(const Item& item, const Session& session) {
   if (item.inlined) json["inlined"] = true;
   if (item.recursive) json["recursive"] = true;
   if (item.restored) json["restored"] = wire::of(item.restored);
+  if (!item.note.empty()) json["note"] = item.note;
   if (!item.via.empty()) json["via"] = item.via;
   if (item.isSpread()) json["lines"] = itemsJson(item.lines, session);
   return json;

@@ -28,12 +28,16 @@ public:
   ProgressReports progress{client, loop};
   /// Rises whenever lists and counts may have changed.
   int revision = 0;
+  /// Rises whenever the annotations of all documents may have changed.
+  int annotationsRevision = 0;
 
   /// Called once for a burst of changes: the first after any change of snapshot, state or view options, and
   /// the second for each document that such a change or an edit concerns.
   std::vector<std::function<void()>> viewListeners;
   std::vector<std::function<void(const Document&)>> documentListeners;
   void viewChanged();
+  /// Has all annotations drawn again, although lists and counts are as they were.
+  void annotationsChanged();
   void documentChanged(const Document& document);
 
   /// Null if it is not open.

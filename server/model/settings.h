@@ -67,6 +67,7 @@ struct ViewOptions {
   double minPercent = 0.5;
   bool showStale = false;
   bool diagnostics = false;
+  bool intelSyntax = false;
   bool operator==(const ViewOptions&) const = default;
 };
 

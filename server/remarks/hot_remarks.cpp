@@ -69,38 +69,63 @@ private:
   FileTime written_;
 };
 
-/// Adds the record's remarks on lines with samples. Returns false if it is of another build.
-bool addRemarks(const fs::path& path, const Snapshot& snapshot, const std::stop_token& stop,
-                std::set<HotRemark>& remarks) {
+/// The compiled numbers of the lines whose remarks are kept, by path.
+using WantedLines = std::map<std::string, std::set<uint32_t>>;
+
+WantedLines wantedLinesOf(const Frames& frames, const HotLoops* loops) {
+  WantedLines wanted;
+  for (const Line& line : frames.lines) wanted[frames.files[line.file].path].insert(line.number);
+  if (loops == nullptr) return wanted;
+  for (const CompiledLoop& loop : loops->compiled->loops)
+    if (const auto* head = loops->compiled->sources.shownFrameOf(loop.head))
+      wanted[loops->compiled->sources.files[*head->file].path].insert(head->line);
+  return wanted;
+}
+
+/// Adds the record's remarks on the wanted lines. Returns false if it is of another build.
+bool addRemarks(const fs::path& path, const Snapshot& snapshot, const WantedLines& wanted,
+                const std::stop_token& stop, HotRemarks& remarks) {
   const RecordFile record(path, snapshot);
   if (record.isOfOtherBuild()) return false;
-  // By the name of a source: its lines with samples, by their compiled numbers.
-  std::map<std::string, std::map<uint32_t, LineId>> sources;
+  // By the name of a source in the record.
+  std::map<std::string, WantedLines::const_iterator> sources;
   bool isOfOtherBuild = false;
-  std::set<HotRemark> found;
+  HotRemarks found;
   readOptimizationRecord(path, [&](Remark remark) {
     throwIfStopped(stop);
-    const auto [source, isNew] = sources.try_emplace(remark.file);
+    const auto [source, isNew] = sources.try_emplace(remark.file, wanted.end());
     if (const FileStats* file = isNew ? record.sourceNamed(remark.file) : nullptr) {
       isOfOtherBuild |= record.isOfOtherBuild(*file->source);
-      for (const LineStats& row : file->lines) source->second.emplace(row.line.number, row.id);
+      source->second = wanted.find(file->source->path);
     }
-    if (const auto line = source->second.find(remark.line); line != source->second.end())
-      found.insert({line->second, remark.kind, std::move(remark.message)});
+    if (const auto lines = source->second; lines != wanted.end() && lines->second.contains(remark.line))
+      found.lines[{lines->first, remark.line}].emplace(remark.kind, std::move(remark.message));
   });
-  if (!isOfOtherBuild) remarks.merge(found);
-  return !isOfOtherBuild;
+  if (isOfOtherBuild) return false;
+  for (auto& [line, onLine] : found.lines) remarks.lines[line].merge(onLine);
+  return true;
 }
 
 }  // namespace
 
-HotRemarks hotRemarksOf(const Snapshot& snapshot, const std::stop_token& stop) {
+const HotRemarks::OnLine& HotRemarks::on(const std::string& path, uint32_t line) const {
+  static const OnLine none;
+  const auto found = lines.find({path, line});
+  return found != lines.end() ? found->second : none;
+}
+
+const char* nameOf(Remark::Kind kind) {
+  return kind == Remark::Kind::Missed ? "missed" : kind == Remark::Kind::Analysis ? "analysis" : "passed";
+}
+
+HotRemarks hotRemarksOf(const Snapshot& snapshot, const HotLoops* loops, const std::stop_token& stop) {
   HotRemarks result;
-  std::set<HotRemark> remarks;
+  std::optional<WantedLines> wanted;
   size_t used = 0, ofOtherBuilds = 0;
   for (const fs::path& path : filesUnder(snapshot.roots(), stop)) try {
-      if (isOptimizationRecord(path) && identityOf(path))
-        ++(addRemarks(path, snapshot, stop, remarks) ? used : ofOtherBuilds);
+      if (!isOptimizationRecord(path) || !identityOf(path)) continue;
+      if (!wanted) wanted = wantedLinesOf(snapshot.frames(), loops);
+      ++(addRemarks(path, snapshot, *wanted, stop, result) ? used : ofOtherBuilds);
     } catch (const Error& error) {
       result.problems.push_back(
           {Reason::Damaged, fmt::format("{} is left out: {}.", path.string(), error.what()), "Build again."});
@@ -111,10 +136,6 @@ HotRemarks hotRemarksOf(const Snapshot& snapshot, const std::stop_token& stop) {
                                    ? "The workspace has no optimisation records."
                                    : "The workspace's optimisation records are of another build.",
                                "Build with -fsave-optimization-record, and record again."});
-  result.remarks.assign(remarks.begin(), remarks.end());
-  std::ranges::stable_sort(result.remarks, std::greater(), [&](const HotRemark& remark) {
-    return snapshot.heat.lines[remark.line].total.weight;
-  });
   return result;
 }
 

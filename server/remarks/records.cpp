@@ -58,26 +58,6 @@ bool isGccNoise(std::string_view message) {
   return message.empty() || message.starts_with("will not early inline") || message.starts_with("Guard edge");
 }
 
-/// The file is [metadata, passes, records]. Nested records are steps of an analysis, and fail even where it
-/// succeeds.
-void readGccRecord(std::istream& input, const Visit& visit) try {
-  using nlohmann::json;
-  constexpr int recordDepth = 2;
-  const json rest = json::parse(input, [&](int depth, json::parse_event_t event, json& value) {
-    if (event == json::parse_event_t::key) return value != "children";
-    if (event != json::parse_event_t::object_end || depth != recordDepth) return true;
-    const std::string kind = value.value("kind", "");
-    if ((kind == "success" || kind == "failure") && value.contains("location"))
-      if (std::string message = gccMessageOf(value.at("message")); !isGccNoise(message))
-        visit({kind == "success" ? Remark::Kind::Passed : Remark::Kind::Missed, value["location"].at("file"),
-               value["location"].at("line"), std::move(message)});
-    return false;
-  });
-  if (!rest.is_array()) throw Error("it is not a list");
-} catch (const nlohmann::json::exception&) {
-  throw Error("its JSON is damaged or cut short");
-}
-
 /// Takes a YAML scalar from the start of `rest`. A plain one ends at one of `ends`.
 std::string takeScalar(std::string_view& rest, std::string_view ends = "") {
   rest = text::trim(rest);
@@ -127,6 +107,28 @@ struct ClangDocument {
   }
 };
 
+}  // namespace
+
+/// The file is [metadata, passes, records]. Nested records are steps of an analysis, and fail even where it
+/// succeeds.
+void readGccRecord(std::istream& input, const Visit& visit) try {
+  using nlohmann::json;
+  constexpr int recordDepth = 2;
+  const json rest = json::parse(input, [&](int depth, json::parse_event_t event, json& value) {
+    if (event == json::parse_event_t::key) return value != "children";
+    if (event != json::parse_event_t::object_end || depth != recordDepth) return true;
+    const std::string kind = value.value("kind", "");
+    if ((kind == "success" || kind == "failure") && value.contains("location"))
+      if (std::string message = gccMessageOf(value.at("message")); !isGccNoise(message))
+        visit({kind == "success" ? Remark::Kind::Passed : Remark::Kind::Missed, value["location"].at("file"),
+               value["location"].at("line"), std::move(message)});
+    return false;
+  });
+  if (!rest.is_array()) throw Error("it is not a list");
+} catch (const nlohmann::json::exception&) {
+  throw Error("its JSON is damaged or cut short");
+}
+
 void readClangRecord(std::istream& input, const Visit& visit) {
   std::optional<ClangDocument> document;
   for (std::string read; std::getline(input, read);) {
@@ -147,8 +149,6 @@ void readClangRecord(std::istream& input, const Visit& visit) {
   }
   if (document) throw Error("it is cut short");
 }
-
-}  // namespace
 
 bool isOptimizationRecord(const std::filesystem::path& path) {
   const std::string& name = path.native();

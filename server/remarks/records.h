@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <iosfwd>
 #include <string>
 
 namespace heatline {
@@ -23,5 +24,9 @@ bool isOptimizationRecord(const std::filesystem::path& path);
 /// Visits the file's remarks one by one, without those about the compiler's internals. Throws Error at the
 /// first damage.
 void readOptimizationRecord(const std::filesystem::path& path, const std::function<void(Remark)>& visit);
+
+/// The same for the inflated text of gcc's record, and for clang's.
+void readGccRecord(std::istream& input, const std::function<void(Remark)>& visit);
+void readClangRecord(std::istream& input, const std::function<void(Remark)>& visit);
 
 }  // namespace heatline

@@ -13,11 +13,6 @@
 namespace heatline {
 namespace {
 
-bool isLoudEnough(const ViewContext& view, double weight) {
-  return std::abs(weight) * 100 >=
-         view.options.minPercent * std::abs(static_cast<double>(view.snapshot.heat.all.weight));
-}
-
 /// The total of the definition that the line is written in.
 Count functionTotalAt(const Snapshot& snapshot, const LineStats& row) {
   if (row.function == noId<FunctionId>) return {};
@@ -36,8 +31,8 @@ std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineSt
   if (comparison != nullptr)
     change = comparison->changeOf(row, comparison->comparable(options.metric), options);
   const bool changed = change && change->isReal;
-  if (!(count && isLoudEnough(view, static_cast<double>(count.weight))) &&
-      !(changed && isLoudEnough(view, change->difference)))
+  if (!(count && view.isLoudEnough(static_cast<double>(count.weight))) &&
+      !(changed && view.isLoudEnough(change->difference)))
     return std::nullopt;
 
   const double share = options.relativeToFunction
@@ -106,12 +101,13 @@ Annotations annotate(const ViewContext& view, const std::string& path) {
     const LineId definition = view.snapshot.frames().functions[id].definition;
     const auto line = placement.lines.headAfter(view.headOf(id));
     if (line && definitions.insert(definition).second &&
-        isLoudEnough(view, static_cast<double>(view.snapshot.heat.definitions[definition].total.weight)))
+        view.isLoudEnough(static_cast<double>(view.snapshot.heat.definitions[definition].total.weight)))
       annotations.functions.push_back(annotateFunction(view, id, *line));
   }
   std::ranges::stable_sort(annotations.functions, {}, &FunctionAnnotation::line);
   const auto twins = std::ranges::unique(annotations.functions, {}, &FunctionAnnotation::line);
   annotations.functions.erase(twins.begin(), twins.end());
+  annotations.loops = annotateLoops(view, *file->source);
   return annotations;
 }
 

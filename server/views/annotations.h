@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "server/views/view_context.h"
+#include "server/views/loops.h"
 
 namespace heatline {
 
@@ -37,6 +37,7 @@ struct Annotations {
   std::vector<FunctionAnnotation> functions;
   /// Whether there is a baseline. The lines cannot tell, since their old cost may be unknown.
   bool isComparison = false;
+  std::vector<LoopAnnotation> loops;
 };
 
 Annotations annotate(const ViewContext& view, const std::string& path);

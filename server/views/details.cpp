@@ -58,6 +58,57 @@ Details::Section instancesSection(const ViewContext& view, const std::map<Functi
   });
 }
 
+Details::Section loopSection(const ViewContext& view, std::string title, const HotLoop& loop) {
+  Details::Section section{std::move(title)};
+  const std::string vectors = vectorLabel(*loop.hottest);
+  section.entries.push_back(
+      {percentLabel(view.share(loop.total)), "", "",
+       fmt::format("total: {}{}{}", view.weightLabel(loop.total), vectors.empty() ? "" : ", ", vectors)});
+  return section;
+}
+
+/// Adds a line's remarks, or only those on vectorising. Repeated ones are left out.
+void addRemarks(const ViewContext& view, const SourceFile& file, uint32_t number, bool onlyOnVectors,
+                Details::Section& section) {
+  if (view.remarks == nullptr) return;
+  for (const auto& [kind, message] : view.remarks->on(file.path, number)) {
+    const bool isOnVectors = message.find("vectoriz") != message.npos;
+    if (section.entries.size() > entriesPerSection ||
+        (!isOnVectors && (onlyOnVectors || kind == Remark::Kind::Passed)))
+      continue;
+    section.entries.push_back(
+        {.figure = std::string(nameOf(kind)) + ":", .note = cutEnd(printable(message), 240)});
+  }
+}
+
+/// Adds the remarks on a hot line, and the loop that starts on it or else the one that it lies in.
+void addCompilerSections(const ViewContext& view, const SourceFile& file, const LineStats* row, uint32_t line,
+                         Details& details) {
+  const bool isHot = row != nullptr && row->id != noId<LineId> &&
+                     view.isLoudEnough(static_cast<double>(row->sums.total.weight));
+  Details::Section remarks{"The compiler's remarks"};
+  const std::vector<LoopAnnotation> loops = annotateLoops(view, file);
+  if (const auto head = std::ranges::find(loops, line, &LoopAnnotation::line); head != loops.end()) {
+    details.sections.push_back(loopSection(view, "The loop", *head->loop));
+    addRemarks(view, file, head->loop->head.number, false, remarks);
+  } else if (isHot) {
+    const StackWalk::Steps steps =
+        StackWalk(view.snapshot.symbolized(), view.snapshot.heat).wherever({row->id});
+    const auto hottest = std::ranges::max_element(
+        steps, {}, [&](const StackWalk::Step& step) { return view.snapshot.heat.passing[step.node].weight; });
+    if (const HotLoop* around =
+            view.loops != nullptr && hottest != steps.end()
+                ? view.loops->innermostAround(view.snapshot.symbolized().tree.nodes[hottest->node].location)
+                : nullptr) {
+      details.sections.push_back(
+          loopSection(view, "In the loop at " + view.locationOf(*around->file, around->head).label, *around));
+      addRemarks(view, *around->file, around->head.number, true, details.sections.back());
+    }
+    addRemarks(view, file, row->line.number, false, remarks);
+  }
+  details.sections.push_back(std::move(remarks));
+}
+
 void addLineSections(const ViewContext& view, LineId line, Details& details) {
   const SymbolizedProfile& symbolized = view.snapshot.symbolized();
   const Frames& frames = symbolized.frames;
@@ -123,6 +174,7 @@ std::optional<Details> detailsAt(const ViewContext& view, const std::string& pat
     details.sections.push_back(
         sumsSection(view, fmt::format("This line, in {}", printable(snapshot.event().plainName())), row->sums,
                     view.comparison != nullptr ? row : nullptr));
+  addCompilerSections(view, *file->source, row, line, details);
   std::map<FunctionId, Count> defined;
   for (const FunctionId id : file->functions)
     if (view.headOf(id) == *number) defined[id] = snapshot.heat.functions[id].total;

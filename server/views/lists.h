@@ -29,6 +29,8 @@ struct Item {
   std::string via;
   /// A caller's calling lines, each with its own count.
   std::vector<Item> lines;
+  /// A few words more, such as "256-bit vectors".
+  std::string note;
 
   bool isMostlyRestored() const { return shareOf(restored, count) > 0.5; }
   /// Whether `count` is spread over more than the one line in `location`.

@@ -74,6 +74,11 @@ std::string ViewContext::changeLabel(const Change& change) const {
                      std::abs(change.difference) * 100 / all);
 }
 
+bool ViewContext::isLoudEnough(double weight) const {
+  return std::abs(weight) * 100 >=
+         options.minPercent * std::abs(static_cast<double>(snapshot.heat.all.weight));
+}
+
 std::string ViewContext::weightLabel(const Count& count) const {
   return heatline::weightLabel(static_cast<double>(count.weight), snapshot.event().unit);
 }

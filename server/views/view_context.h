@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/compare/comparison.h"
+#include "server/remarks/hot_remarks.h"
 #include "server/sources/document_store.h"
 
 namespace heatline {
@@ -32,6 +33,9 @@ struct ViewContext {
   const Comparison* comparison;
   DocumentStore& documents;
   const ViewOptions& options;
+  /// Each is null until it has been looked for.
+  const HotLoops* loops = nullptr;
+  const HotRemarks* remarks = nullptr;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 
   /// In a comparison, the files include the lines that only the baseline has samples on.
@@ -57,6 +61,8 @@ struct ViewContext {
   SourceLocation locationOf(FunctionId function) const;
 
   double share(const Count& count) const { return shareOf(count, snapshot.heat.all); }
+  /// Whether a weight reaches ViewOptions::minPercent.
+  bool isLoudEnough(double weight) const;
   std::string weightLabel(const Count& count) const;
   /// "−120 ms" or "+3.2 points".
   std::string changeLabel(const Change& change) const;

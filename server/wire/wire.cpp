@@ -46,13 +46,6 @@ Json objectsOf(const Snapshot& snapshot) {
   return rows;
 }
 
-void writeCount(JsonText& out, const Count& count) {
-  out.object([&] {
-    out["samples"].number(count.samples);
-    out["weight"].number(count.weight);
-  });
-}
-
 void writeSums(JsonText& out, const Sums& sums) {
   for (auto shown = shownMetrics.rbegin(); shown != shownMetrics.rend(); ++shown)
     writeCount(out[shown->name], sums[shown->metric]);
@@ -146,6 +139,12 @@ void writeBaseline(JsonText& out, const Comparison& comparison, const ViewOption
   });
 }
 
+void writeLoop(JsonText& out, const HotLoop& loop) {
+  writeCount(out["self"], loop.withInlined);
+  writeCount(out["total"], loop.total);
+  if (loop.hottest->vectorBits) out["vectorBits"].number(*loop.hottest->vectorBits);
+}
+
 void writeSite(JsonText& out, const BinaryProbes& binary, const ProbeSite& site, bool withVariables) {
   out["object"].string(binary.path);
   out["address"].string(hexOf(raw(site.address)));
@@ -169,6 +168,13 @@ void writeSite(JsonText& out, const BinaryProbes& binary, const ProbeSite& site,
 std::string hexOf(uint64_t number) { return fmt::format("{:#x}", number); }
 
 Json of(const Count& count) { return {{"samples", count.samples}, {"weight", count.weight}}; }
+
+void writeCount(JsonText& out, const Count& count) {
+  out.object([&] {
+    out["samples"].number(count.samples);
+    out["weight"].number(count.weight);
+  });
+}
 
 Json of(const ResolvedAddress& resolved) {
   Json json{{"address", hexOf(resolved.address)}, {"object", resolved.object}, {"frames", Json::array()}};
@@ -219,6 +225,12 @@ void writeReport(JsonText& out, const ViewContext& view, size_t limit) {
   for (const auto& member : overview.items()) out[member.key()].json(member.value());
   writeLines(out["lines"], view, limit);
   writeFunctions(out["functions"], view, limit);
+  if (view.loops != nullptr)
+    out["loops"].objects(hottestLoops(view, true, limit), [&](const HotLoop* loop) {
+      out["file"].string(loop->file->path);
+      out["line"].number(loop->head.number);
+      writeLoop(out, *loop);
+    });
   if (view.comparison != nullptr)
     out["baseline"].object([&] { writeBaseline(out, *view.comparison, view.options, limit); });
 }
@@ -243,6 +255,11 @@ void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t fi
     if (!function.staleReason.empty()) out["staleReason"].string(function.staleReason);
     writeCount(out["self"], function.sums.self);
     writeCount(out["total"], function.sums.total);
+  });
+  out["loops"].objects(annotations.loops, [&](const LoopAnnotation& loop) {
+    out["line"].number(loop.line - 1 + firstLine);
+    out["label"].string(loop.label);
+    writeLoop(out, *loop.loop);
   });
 }
 

@@ -14,6 +14,7 @@ using protocol::JsonText;
 std::string hexOf(uint64_t number);
 
 Json of(const Count& count);
+void writeCount(JsonText& out, const Count& count);
 Json of(const std::vector<Problem>& problems);
 /// With an empty list of `frames`, which each front end fills in its own way.
 Json of(const ResolvedAddress& resolved);
@@ -26,7 +27,7 @@ Json overviewOf(const ViewContext& view);
 
 /// With at most `limit` rows in a table; 0 gives all.
 void writeReport(JsonText& out, const ViewContext& view, size_t limit);
-/// `stale`, `lines` and `functions`. `firstLine` is the number of a file's first line: 0 or 1.
+/// `stale`, `lines`, `functions` and `loops`. `firstLine` is the number of a file's first line: 0 or 1.
 void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine);
 /// One line's `sites` and, with details, its `commands`.
 void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails);

@@ -47,7 +47,9 @@ public:
         snapshot = snapshotOf(run, {summing.event, summing.filter, true});
         comparison = std::make_shared<const Comparison>(snapshot, baseline, selection_.drift);
       });
-    return {comparison ? snapshot : snapshotOf(run, summing), comparison, previous_};
+    if (!comparison) snapshot = snapshotOf(run, summing);
+    if (run != current || !shown_.loops) return {snapshot, comparison, previous_};
+    return {snapshot, comparison, previous_, countLoops(shown_.loops->compiled, *snapshot), shown_.remarks};
   }
 
 private:

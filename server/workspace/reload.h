@@ -2,6 +2,7 @@
 
 #include "resolver/support/error.h"
 #include "server/compare/comparison.h"
+#include "server/remarks/hot_remarks.h"
 
 namespace heatline {
 
@@ -12,6 +13,9 @@ struct Shown {
   std::shared_ptr<const Comparison> comparison;
   /// The recording of the same files before this one.
   std::shared_ptr<const Run> previous;
+  /// These two are found after the snapshot is first shown, and are null until then.
+  std::shared_ptr<const HotLoops> loops;
+  std::shared_ptr<const HotRemarks> remarks;
 };
 
 /// The parts of a selection that the user has just asked for. If one of them fails, the reload throws Error.

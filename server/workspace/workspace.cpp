@@ -9,7 +9,8 @@ void Workspace::select(Selection selection) {
 
 std::optional<ViewContext> Workspace::view() {
   if (!shown.snapshot) return std::nullopt;
-  return ViewContext{*shown.snapshot, shown.comparison.get(), documents, viewOptions};
+  return ViewContext{*shown.snapshot, shown.comparison.get(), documents,
+                     viewOptions,     shown.loops.get(),      shown.remarks.get()};
 }
 
 SourceLocation Workspace::locationOf(const ResolvedAddress::Frame& frame) {
@@ -60,6 +61,19 @@ Workspace::Task<std::vector<Assembly>> Workspace::assemblyTask(AssemblyQuery que
   return [this, query = std::move(query), snapshot = shown.snapshot,
           makeEnvironment = environmentTask()](const Job& job) {
     return resolver_.assembly(query, snapshot->symbolized(), makeEnvironment(job));
+  };
+}
+
+Workspace::Task<std::shared_ptr<const HotLoops>> Workspace::loopsTask() {
+  return [this, snapshot = shown.snapshot, makeEnvironment = environmentTask()](const Job& job) {
+    const SymbolizedProfile& symbolized = snapshot->symbolized();
+    auto compiled = std::make_shared<SampledLoops>();
+    try {
+      *compiled = resolver_.loops(locationsForLoops(symbolized), symbolized, makeEnvironment(job));
+    } catch (
+        const Error&) {  // NOLINT(bugprone-empty-catch): a binary that was written over has no loops to show
+    }
+    return countLoops(compiled, *snapshot);
   };
 }
 

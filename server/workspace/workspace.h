@@ -39,6 +39,8 @@ public:
   Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);
   /// The query must be about the profile that is shown.
   Task<std::vector<Assembly>> assemblyTask(AssemblyQuery query);
+  /// Finds the loops for Shown::loops. A profile must be shown.
+  Task<std::shared_ptr<const HotLoops>> loopsTask();
   /// Closes the binaries that only lookups and searches have kept open. Call it where the Tasks run.
   void releaseBinaries() { resolver_.releaseBinaries(); }
 

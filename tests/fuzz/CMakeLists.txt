@@ -38,3 +38,8 @@ foreach(name format IN ZIP_LISTS names formats)
 endforeach()
 
 heatline_fuzzer(protocol protocol_fuzzer.cpp heatline_protocol)
+
+# The server's library is not instrumented, so this target compiles the reader itself.
+heatline_fuzzer(remarks "remarks_fuzzer.cpp;${PROJECT_SOURCE_DIR}/server/remarks/records.cpp"
+  "heatline_profile;heatline_protocol;ZLIB::ZLIB")
+target_compile_options(fuzz_remarks PRIVATE -fsanitize=fuzzer-no-link)

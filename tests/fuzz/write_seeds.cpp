@@ -202,10 +202,18 @@ Seeds conversations() {
   return seeds;
 }
 
+Seeds remarks() {
+  return {R"([{}, [], [{"kind": "failure", "location": {"file": "a.c", "line": 3},
+            "message": ["not inlined: ", {"symtab_node": "f/1"}, {"expr": "x"}], "children": [{}]}]])",
+          "--- !Missed\nPass: inline\nDebugLoc: { File: 'it''s.c', Line: 3,\n  Column: 1 }\nArgs:\n"
+          "  - Callee: f\n  - String: \"\\n not inlined\"\n...\n"};
+}
+
 void writeSeeds(const std::filesystem::path& root) {
   const std::pair<const char*, Seeds> fuzzers[] = {
       {"perf_data", perfData()},     {"pprof", pprofs()},  {"gperftools", gperftools()},
-      {"perf_script", perfScript()}, {"folded", folded()}, {"protocol", conversations()}};
+      {"perf_script", perfScript()}, {"folded", folded()}, {"protocol", conversations()},
+      {"remarks", remarks()}};
   for (const auto& [name, seeds] : fuzzers) {
     std::filesystem::remove_all(root / name);
     std::filesystem::create_directories(root / name);

@@ -21,6 +21,7 @@ end, {
 
 for _, command in ipairs({
   'address',
+  'asm',
   'callees',
   'callers',
   'callers everything',
@@ -38,6 +39,7 @@ for _, command in ipairs({
   'lines',
   'lines everything',
   'load',
+  'loops',
   'metric',
   'next',
   'prev',

@@ -1,5 +1,6 @@
 import type * as vscode from 'vscode';
 import { activateAddress } from './address';
+import { activateAssembly } from './assembly';
 import { activateCalls } from './calls';
 import { activateCompare } from './compare';
 import { Context } from './context';
@@ -24,6 +25,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   server = new Server(extension.extensionPath);
   const context = new Context(extension, server);
   activateAddress(context);
+  activateAssembly(context);
   activateCalls(context);
   activateCompare(context);
   activateExplain(context);

@@ -27,9 +27,8 @@ function labelColour({ change, heat, stale }: AnnotatedLine, comparing: boolean)
   return !comparing && heat >= firstHotLevel ? 'hotLabelForeground' : 'labelForeground';
 }
 
-/** Draws the counts: a tint and a ruler mark for the heat, and labels after the text, which therefore never moves. */
-export function activateHeat(context: Context): void {
-  const tints = Object.entries(rulerColours).map(([tint, rulerColour]) => ({
+export function createTints(context: Context): { tint: string; mark: vscode.TextEditorDecorationType }[] {
+  return Object.entries(rulerColours).map(([tint, rulerColour]) => ({
     tint,
     mark: createMark(context, {
       backgroundColor: colour(`${tint}Background`),
@@ -37,13 +36,21 @@ export function activateHeat(context: Context): void {
       overviewRulerLane: vscode.OverviewRulerLane.Center,
     }),
   }));
+}
+
+/** Draws the counts: a tint and a ruler mark for the heat, and labels after the text, which therefore never moves. */
+export function activateHeat(context: Context): void {
+  const tints = createTints(context);
   const functionLabel = createMark(context, {
     after: { margin: '0 0 0 3ch', fontStyle: 'italic' },
   });
   const lineLabel = createMark(context, { after: { margin: '0 0 0 3ch' } });
+  const loopLabel = createMark(context, {
+    after: { margin: '0 0 0 3ch', fontStyle: 'italic', color: colour('functionForeground') },
+  });
 
   keepPainted(context, context.server.onAnnotations, (editor, annotations?: Annotations) => {
-    const { lines = [], functions = [], comparing = false } = annotations ?? {};
+    const { lines = [], functions = [], loops = [], comparing = false } = annotations ?? {};
     const rangeOf = ({ line }: { line: number }): vscode.Range => textOf(editor.document, line);
     for (const { tint, mark } of tints) {
       editor.setDecorations(mark, lines.filter((line) => tintOf(line, comparing) === tint).map(rangeOf));
@@ -66,6 +73,10 @@ export function activateHeat(context: Context): void {
         range: rangeOf(line),
         renderOptions: { after: { contentText: line.label, color: colour(labelColour(line, comparing)) } },
       })),
+    );
+    editor.setDecorations(
+      loopLabel,
+      loops.map((loop) => ({ range: rangeOf(loop), renderOptions: { after: { contentText: loop.label } } })),
     );
   });
 }

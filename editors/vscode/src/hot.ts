@@ -6,7 +6,7 @@ import { cursor, requireCursor, showSource } from './source';
 import { inform, plain } from './text';
 
 function activateLists(context: Context): void {
-  for (const name of ['hotLines', 'hotFunctions'] as const) {
+  for (const name of ['hotLines', 'hotFunctions', 'hotLoops'] as const) {
     const view: RowView = new RowView(context, name, async () => {
       const { title, items } = await context.server.request(`heatline/${name}`, { everything: listsEverything() });
       view.tree.description = title;
@@ -40,7 +40,7 @@ function activateSteps(context: Context): void {
   });
 }
 
-/** The hot lines and functions as lists, and stepping through them in the editor. */
+/** The hot lines, functions and loops as lists, and stepping through them in the editor. */
 export function activateHot(context: Context): void {
   activateLists(context);
   activateSteps(context);

@@ -62,6 +62,7 @@ export interface Item extends Place {
   restored?: { samples: number };
   via?: string;
   lines?: Item[];
+  note?: string;
 }
 
 export interface Published {
@@ -84,6 +85,7 @@ export interface Annotations extends Published {
   comparing?: boolean;
   lines: AnnotatedLine[];
   functions: { line: number; label: string; staleReason?: string }[];
+  loops: { line: number; label: string }[];
 }
 
 export interface ProbeLine {
@@ -139,6 +141,16 @@ export interface Calls {
   items: Item[];
 }
 
+/** The instructions of the first of `copies`, as the rows of a document. */
+export interface Assembly {
+  copies: { copy: string; label: string; text: string; detail: string }[];
+  /** `places` are indexes into the list of that name, and `jump` is a row. */
+  rows: { text: string; heat?: number; jump?: number; places: number[] }[];
+  places: Required<Place>[];
+  folds: { first: number; last: number }[];
+  hottest: number;
+}
+
 export interface Recording {
   /** The program and its arguments. */
   arguments: string[];
@@ -159,6 +171,8 @@ export interface Requests {
   'heatline/filters': [Nothing, { items: { label: string; detail: string; filter: Filter }[] }];
   'heatline/hotLines': [{ everything: boolean }, { title?: string; items: Item[] }];
   'heatline/hotFunctions': [{ everything: boolean }, { title?: string; items: Item[] }];
+  'heatline/hotLoops': [{ everything: boolean }, { title?: string; items: Item[] }];
+  'heatline/assembly': [Subject | { copy: string }, Assembly];
   'heatline/nextHotLine': [Partial<Position> & { backwards: boolean }, Item | null];
   'heatline/callers': [Subject & { path?: string[]; ownCode?: boolean }, Calls];
   'heatline/callees': [Subject & { path?: string[]; ownCode?: boolean }, Calls];

@@ -25,10 +25,10 @@ function shortPlaceOf(uri: string, line: number | undefined): string {
 
 /** VS Code cuts a row at its end, so the place comes before the code or name, which can be of any length. */
 export function rowOf(item: Item, notes: string[] = []): Row {
-  const { uri, line, figure, text, label, detail } = item;
+  const { uri, line, figure, text, label, detail, note } = item;
   const row = new Row(uri === undefined ? label : `${figure}  ${shortPlaceOf(uri, line)}`);
   row.item = item;
-  row.description = [uri === undefined ? detail : text, ...notes].filter(Boolean).join(' · ');
+  row.description = [note, uri === undefined ? detail : text, ...notes].filter(Boolean).join(' · ');
   row.tooltip = [label, detail, ...notes].filter(Boolean).join('\n');
   row.contextValue = item.function === undefined ? undefined : 'function';
   row.command = { title: 'Go to Source', command: 'heatline.showSource', arguments: [item] };

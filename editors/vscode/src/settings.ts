@@ -1,7 +1,17 @@
 import * as vscode from 'vscode';
 
 const pathSettings = ['profile', 'baseline', 'binaries', 'sysroot', 'debugDirs', 'sourceMap', 'kallsyms'];
-const viewSettings = ['event', 'metric', 'relativeTo', 'compareBy', 'drift', 'minPercent', 'showStale', 'asRecorded'];
+const viewSettings = [
+  'event',
+  'metric',
+  'relativeTo',
+  'compareBy',
+  'drift',
+  'minPercent',
+  'showStale',
+  'asRecorded',
+  'assemblySyntax',
+];
 
 /**
  * A setting as the user made it, whatever the workspace says. The scopes in package.json are not enough:

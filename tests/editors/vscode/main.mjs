@@ -9,6 +9,7 @@ import { Project } from './project.mjs';
 import { repository } from './tools.mjs';
 import { Workbench } from './workbench.mjs';
 
+import assemblyTests from './assembly.test.mjs';
 import countTests from './counts.test.mjs';
 import exploreTests from './explore.test.mjs';
 import flameTests from './flame.test.mjs';
@@ -25,6 +26,7 @@ const areas = [
   countTests,
   trustTests,
   exploreTests,
+  assemblyTests,
   flameTests,
   runTests,
   profileTests,

@@ -116,6 +116,68 @@ TEST_SUITE("x86-64") {
     CHECK(loopsOf(app, "total") == std::set<std::string>{"narrow:0:100"});
   }
 
+  TEST_CASE("a switch belongs to the loop around it, and an endless loop starts at its keyword") {
+    const std::string program = R"(volatile int n, m;
+#define CASES(x) switch (n) { case 0: m += x; break; case 1: m ^= x; break; case 2: m |= x; break; \
+  case 3: m -= x; break; case 4: m &= x; break; case 5: m *= x; break; }
+int main(void) {
+  for (int i = 0; i < m; i++) // @first
+    CASES(77777)
+  for (;;) { // @second
+    CASES(m / 3.0 > 9)
+    if (m == 5) break;
+  }
+}
+)";
+    for (const char* compiler : {"gcc -fpie", "gcc -fno-pie"}) {
+      const Scratch home;
+      const Disassembled app(home, program, std::string(compiler) + " -fno-tree-ch -fno-thread-jumps");
+      const auto instructions = objdumpOf(app, "main");
+      app.write("perf.data", app.process()
+                                 .sample({firstOf(instructions, "imul")}, 200)
+                                 .sample({firstOf(instructions, "divsd")}, 100)
+                                 .bytes());
+      std::map<std::string, int> loops;
+      for (const Json report = app.ask({"report", "--loops"}); const Json& loop : report["loops"])
+        loops[markerOf(linesIn(program).at(loop["line"].get<size_t>() - 1))] = loop["self"]["samples"];
+      CHECK(loops == std::map<std::string, int>{{"first", 200}, {"second", 100}});
+    }
+  }
+
+  TEST_CASE("a counter's samples have a likely cause unless the processor calls them exact") {
+    const Scratch home;
+    const Disassembled app(home, loopingProgram, "gcc");
+    const auto expected = objdumpOf(app, "two");
+    const uint64_t after = expected.upper_bound(firstOf(expected, "imul"))->first;
+    for (const int exact : {0, PERF_RECORD_MISC_EXACT_IP}) {
+      app.write("perf.data", app.process({"cycles:ppp", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES})
+                                 .sample({.ip = after, .mode = PERF_RECORD_MISC_USER | exact}, 300)
+                                 .bytes());
+      CHECK(says(app.heatline({"asm", "two"}).out, "likely cause") == (exact == 0));
+    }
+  }
+
+  TEST_CASE("a kernel's instructions get their samples through the KASLR slide") {
+    const Scratch home;
+    const Checkout app(home);
+    app.write("app.c",
+              "volatile int n;\nvoid _text(void) {}\nvoid spin(void) {\n  while (n < 99) n *= 77777;\n}\n");
+    app.shell(
+        "gcc -O2 -gdwarf-4 -mcmodel=kernel -fno-pie -no-pie -nostdlib -static -e spin "
+        "-Wl,--build-id,-Ttext-segment=0xffffffff81000000 app.c -o app");
+    const Binutils kernel(app.root / "app");
+    const uint64_t multiply = firstOf(objdumpOf(app, "spin"), "imul"), slide = 0x2200000;
+    app.write("perf.data", PerfWriter()
+                               .kernel(kernel.symbols().at("_text") + slide, 0x1000)
+                               .buildId("[kernel.kallsyms]", kernel.buildId())
+                               .sample({multiply + slide}, 200)
+                               .bytes());
+    const Json copy = app.ask({"asm", "spin", "--binary", "app"})["copies"].at(0);
+    for (const Json& row : copy["instructions"])
+      CHECK(row["self"]["samples"] == (addressOfRow(row) == multiply ? 200 : 0));
+    CHECK(copy["loops"].at(0)["line"] == 4);
+  }
+
   TEST_CASE("bytes that are no instruction cost nothing else") {
     const Scratch home;
     const Disassembled app(home, "int main(void) { asm(\".byte 6\"); return 7; }\n", "gcc");

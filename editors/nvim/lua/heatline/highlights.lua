@@ -82,6 +82,7 @@ local function rebuild()
 
   link('Heat0', 'Comment')
   link('Function', 'DiagnosticInfo')
+  link('Counterpart', 'DiagnosticInfo')
   link('Stale', 'DiagnosticWarn')
   link('Probe', 'DiagnosticSignHint')
   link('ProbeEntry', 'DiagnosticSignInfo')

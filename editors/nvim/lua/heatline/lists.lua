@@ -24,6 +24,9 @@ local live
 local function fetch(server, list, on_items)
   server:request(list.method, list.params, function(result)
     local subtitle = list.subtitled and result.title and ': ' .. result.title or ''
+    for _, item in ipairs(result.items or {}) do
+      item.detail = item.note and item.note .. ', ' .. item.detail or item.detail
+    end
     on_items(list.items and list.items(result) or result.items, list.title .. subtitle)
   end)
 end

@@ -82,6 +82,9 @@ function M.draw_counts(buffer, annotations)
     local group = total.staleReason and 'HeatlineStale' or 'HeatlineFunction'
     mark(buffer, counts, total.line, at_line_end(total.label, group))
   end
+  for _, loop in ipairs(annotations.loops) do
+    mark(buffer, counts, loop.line, at_line_end(loop.label, 'HeatlineFunction'))
+  end
   stale_reasons[buffer] = annotations.stale and annotations.staleReason or nil
   place_notice(buffer)
 end

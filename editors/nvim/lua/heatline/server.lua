@@ -247,10 +247,13 @@ end
 ---@param method string
 ---@param params table
 ---@param on_result? fun(result: any)
-function Server:request(method, params, on_result)
+---@param on_error? fun(message: string) Takes the error instead of the user
+function Server:request(method, params, on_result, on_error)
   self:call('request', method, next(params) and params or vim.empty_dict(), function(err, result)
     if self.stopped or (err and err.code == REQUEST_CANCELLED) then
       return
+    elseif err and on_error then
+      on_error(err.message)
     elseif err then
       self.complained = true
       ui.fail(err.message)

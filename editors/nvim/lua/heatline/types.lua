@@ -62,6 +62,7 @@
 ---@field count { samples: integer }
 ---@field restored? { samples: integer }
 ---@field via? string
+---@field note? string
 ---@field lines? heatline.Item[]
 
 ---@class heatline.Label
@@ -86,6 +87,18 @@
 ---@field comparing? boolean
 ---@field lines heatline.Line[]
 ---@field functions heatline.FunctionTotal[]
+---@field loops heatline.Label[]
+
+---@class heatline.Copy: heatline.Choice
+---@field copy string
+
+---The instructions of the first of `copies`. A row's `places` index the list of that name, from 0.
+---@class heatline.Assembly
+---@field copies heatline.Copy[]
+---@field rows { text: string, heat?: integer, jump?: integer, places: integer[] }[]
+---@field places { uri: string, line: integer }[]
+---@field folds { first: integer, last: integer }[]
+---@field hottest integer
 
 ---@class heatline.ProbeCommand
 ---@field tool 'perf'|'bpftrace'|'tracefs'

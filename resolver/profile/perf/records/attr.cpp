@@ -130,6 +130,12 @@ StackKind stacksOf(const Attr& attr) {
   return attr.samples(PERF_SAMPLE_CALLCHAIN) ? StackKind::FramePointer : StackKind::None;
 }
 
+Skid skidOf(const Attr& attr, bool isExact) {
+  if (isClock(attr)) return Skid::Timer;
+  const bool isCountedInSoftware = attr.type == PERF_TYPE_SOFTWARE || attr.type == PERF_TYPE_TRACEPOINT;
+  return isExact || isCountedInSoftware ? Skid::None : Skid::Counter;
+}
+
 bool isDummy(const Attr& attr) {
   return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;
 }

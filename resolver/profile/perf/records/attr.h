@@ -47,6 +47,8 @@ std::string defaultName(const Attr& attr);
 uint32_t corePmuOf(const Attr& attr);
 std::string_view unitOf(const Attr& attr);
 StackKind stacksOf(const Attr& attr);
+/// `isExact` says whether the processor marked each sample as exact. The event's name proves nothing.
+Skid skidOf(const Attr& attr, bool isExact);
 /// A dummy event counts nothing. perf uses it to collect mmap and task records.
 bool isDummy(const Attr& attr);
 

@@ -76,6 +76,9 @@ bool Replay::applySample(const Record& record) {
   findShares(sample, *event);
   health_.samples += shares_.size();
   if (shares_.empty()) return true;
+  for (const Share& share : shares_)
+    if ((record.misc & PERF_RECORD_MISC_EXACT_IP) == 0 || share.event != *event)
+      inexact_.set(indexOf(share.event));
   const std::optional<uint64_t> time = builder_.noteTime(sample.time, options_.keepTimes);
 
   Task& task = processes_.task(sample.pid, sample.tid);
@@ -174,8 +177,10 @@ void Replay::addEvents() {
   Table<EventId, EventId> renumbered(attrs.size());
   for (const EventId event : attrs.ids())
     if (sampled[indexOf(event)] || !isDummy(attrs[event]))
-      renumbered[event] =
-          builder_.addEvent({names[event], std::string(unitOf(attrs[event])), stacksOf(attrs[event])});
+      renumbered[event] = builder_.addEvent({.name = names[event],
+                                             .unit = std::string(unitOf(attrs[event])),
+                                             .stacks = stacksOf(attrs[event]),
+                                             .skid = skidOf(attrs[event], !inexact_[indexOf(event)])});
   for (Tally& tally : tallies) tally.event = renumbered[tally.event];
 }
 

@@ -2,11 +2,13 @@
 
 #include <tsl/robin_map.h>
 
+#include <bitset>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "resolver/profile/builder.h"
+#include "resolver/profile/limits.h"
 #include "resolver/profile/perf/replay/stacks.h"
 
 namespace heatline::perf {
@@ -62,6 +64,8 @@ private:
   tsl::robin_map<std::pair<uint64_t, int32_t>, uint64_t, CounterHash> counters_;
   /// The waiting samples, keyed by pid and tid. All samples of one thread have the same cookie.
   std::map<std::pair<int32_t, int32_t>, std::vector<Deferred>> deferred_;
+  /// The events with a sample that the processor did not mark as exact.
+  std::bitset<limits::events> inexact_;
   size_t locationsShown_ = 0;
   uint64_t lastTime_ = 0;
 };

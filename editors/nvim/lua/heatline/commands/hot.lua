@@ -1,4 +1,4 @@
--- Commands that list and visit the hottest lines and functions.
+-- Commands that list and visit the hottest lines, functions and loops.
 local lists = require('heatline.lists')
 local places = require('heatline.places')
 local ui = require('heatline.ui')
@@ -15,7 +15,7 @@ local function offer_profile()
   end)
 end
 
----@param what 'lines'|'functions'
+---@param what 'lines'|'functions'|'loops'
 ---@param method string
 ---@return heatline.Command
 local function ranking(what, method)
@@ -44,6 +44,7 @@ end
 
 M.lines = ranking('lines', 'heatline/hotLines')
 M.functions = ranking('functions', 'heatline/hotFunctions')
+M.loops = ranking('loops', 'heatline/hotLoops')
 
 ---@param backwards boolean
 ---@return heatline.Command

@@ -20,7 +20,8 @@ local M = {}
 ---Maps each subcommand's name, which may be two words, to its definition.
 ---@type table<string, heatline.Command>
 local commands = {}
-for area in ('address calls filter hot probes profile record status view'):gmatch('%a+') do
+local areas = 'address assembly calls filter hot probes profile record status view'
+for area in areas:gmatch('%a+') do
   commands = vim.tbl_extend('error', commands, require('heatline.commands.' .. area))
 end
 
