@@ -130,6 +130,12 @@ AssemblyParams::AssemblyParams(const Fields& fields)
 NextHotLineParams::NextHotLineParams(const Fields& fields)
     : TargetParams(fields), backwards(fields["backwards"].optional(&Fields::flag).value_or(false)) {}
 
+TimelineParams::TimelineParams(const Fields& fields)
+    : slices(fields["slices"].optional(&Fields::index).value_or(100)),
+      rows(fields["rows"].optional(&Fields::index).value_or(10)) {
+  if (slices < 1 || slices > 2000) fields["slices"].refuse("from 1 to 2000");
+}
+
 FlameParams::FlameParams(const Fields& fields)
     : inverted(fields["inverted"].optional(&Fields::flag).value_or(false)) {}
 
@@ -140,6 +146,7 @@ ResolveParams::ResolveParams(const Fields& fields) : ExplainParams(fields) {
   address = fields["address"].text();
 }
 
-RecordParams::RecordParams(const Fields& fields) : command(fields["command"].text()) {}
+RecordParams::RecordParams(const Fields& fields)
+    : command(fields["command"].text()), waits(fields["waits"].optional(&Fields::flag).value_or(false)) {}
 
 }  // namespace heatline::protocol

@@ -121,6 +121,11 @@ struct NextHotLineParams : TargetParams {
   bool backwards;
 };
 
+struct TimelineParams {
+  explicit TimelineParams(const Fields& fields);
+  uint32_t slices, rows;
+};
+
 struct FlameParams {
   explicit FlameParams(const Fields& fields);
   bool inverted;
@@ -138,6 +143,7 @@ struct ResolveParams : ExplainParams {
 struct RecordParams {
   explicit RecordParams(const Fields& fields);
   std::string command;
+  bool waits;
 };
 
 }  // namespace heatline::protocol

@@ -8,6 +8,7 @@
 #include "resolver/elf/kernel_layout.h"
 #include "resolver/elf/symbol_lists.h"
 #include "resolver/names/demangle.h"
+#include "resolver/profile/waiting.h"
 
 namespace heatline {
 namespace {
@@ -210,6 +211,8 @@ Resolution MappedBinary::resolveWithoutBinary(std::optional<uint64_t> position,
     result.reason = Reason::JitCode;
   else if (object_.kind == Unmapped || (binary_ && position))
     result.reason = Reason::Unmapped;
+  else if (object_.kind == None && object_.path == stacklessWaitPath)
+    result.reason = Reason::NoWaitStacks;
   else if (object_.kind == None || binary_)
     result.reason = Reason::NamesOnly;
   else
@@ -239,6 +242,9 @@ Problem MappedBinary::describeReason(Reason reason, std::string_view detail) con
   case Reason::KernelHidden:
     return {reason, "The kernel hid its addresses from the recording.",
             "Record as root, or after `sysctl kernel.kptr_restrict=0 kernel.perf_event_paranoid=1`."};
+  case Reason::NoWaitStacks:
+    return {reason, "Some waits have no stack, so they count for their thread and for no line.",
+            "Run `heatline record --waits` as root, or after `sudo sysctl kernel.perf_event_paranoid=1`."};
   case Reason::NamesOnly:
     return {
         reason,

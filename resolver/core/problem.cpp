@@ -32,6 +32,9 @@ std::string_view codeOf(Reason reason) {
   case Reason::Damaged: return "damaged";
   case Reason::LostSamples: return "lost-samples";
   case Reason::Throttled: return "throttled";
+  case Reason::NoWaitStacks: return "no-wait-stacks";
+  case Reason::UnpairedSwitches: return "unpaired-switches";
+  case Reason::MostlyWaiting: return "mostly-waiting";
   case Reason::FewSamples: return "few-samples";
   case Reason::EmptyFilter: return "empty-filter";
   case Reason::StacksCutShort: return "stacks-cut-short";

@@ -21,6 +21,7 @@ enum class Reason : uint8_t {
   NoKernelImage,
   KernelHidden,
   NamesOnly,
+  NoWaitStacks,
   // Reasons why source lines are incomplete or uncertain.
   UnverifiedBinary,
   UnusedBinary,
@@ -38,6 +39,8 @@ enum class Reason : uint8_t {
   Damaged,
   LostSamples,
   Throttled,
+  UnpairedSwitches,
+  MostlyWaiting,
   FewSamples,
   EmptyFilter,
   StacksCutShort,

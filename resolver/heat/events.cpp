@@ -55,6 +55,11 @@ Table<EventId, Count> eventTotals(const Profile& profile) {
   return totals;
 }
 
+bool measuresCpuTime(const Event& event) {
+  const EventName name = EventName::parse(event.name);
+  return name.isClock() || name.base == "cycles";
+}
+
 EventId defaultEvent(const Profile& profile) {
   const Table<EventId, Count> totals = eventTotals(profile);
   EventIds events = allEventsOf(profile);
@@ -62,10 +67,8 @@ EventId defaultEvent(const Profile& profile) {
   if (profile.preferredEvent)
     prefer(events, [&](EventId id) { return profile.includes(id, *profile.preferredEvent); });
   prefer(events, [&](EventId id) { return static_cast<bool>(totals[id]); });
-  prefer(events, [&](EventId id) {
-    const EventName name = EventName::parse(profile.events[id].name);
-    return name.isClock() || name.base == "cycles";
-  });
+  prefer(events, [&](EventId id) { return measuresCpuTime(profile.events[id]); });
+  prefer(events, [&](EventId id) { return profile.events[id].isWait; });
   const auto best = std::ranges::min_element(events, {}, [&](EventId id) {
     return std::tuple(-totals[id].samples, std::string_view(profile.events[id].name));
   });

@@ -10,6 +10,9 @@ namespace heatline {
 /// All samples of each event.
 Table<EventId, Count> eventTotals(const Profile& profile);
 
+/// Whether it is a clock or cycles.
+bool measuresCpuTime(const Event& event);
+
 /// Returns the event that the profile asks for or, failing that, the one that measures time or has the most
 /// samples. The order of the events plays no part, because `perf script` text does not keep it.
 EventId defaultEvent(const Profile& profile);

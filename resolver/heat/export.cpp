@@ -34,6 +34,7 @@ Profile selfContained(const SymbolizedProfile& symbolized, const Heat& heat, con
   ProfileBuilder builder(profile.format);
   Event shown = profile.events[heat.event];
   shown.parts.clear();
+  shown.isDerived = false;
   const EventId event = builder.addEvent(std::move(shown));
   builder.profile().duration = profile.duration;
 

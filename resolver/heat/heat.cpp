@@ -11,15 +11,18 @@
 namespace heatline {
 namespace {
 
-/// By node: whether its stack has a frame of the function.
-std::vector<bool> stacksThrough(const SymbolizedProfile& symbolized, const std::string& name) {
+/// By node: whether its stack has a frame of one of the functions, or on one of the lines.
+std::vector<bool> stacksThrough(const SymbolizedProfile& symbolized, std::span<const std::string> functions,
+                                std::span<const LineId> lines = {}) {
   const Frames& frames = symbolized.frames;
   std::vector<bool> wanted(frames.functions.size()), through;
-  for (const FunctionId function : functionsNamed(frames, name)) wanted[indexOf(function)] = true;
+  for (const std::string& name : functions)
+    if (!name.starts_with('@'))
+      for (const FunctionId function : functionsNamed(frames, name)) wanted[indexOf(function)] = true;
   for (const StackTree::Node& node : symbolized.tree.nodes)
     through.push_back((node.caller != StackTree::none && through[node.caller]) ||
                       std::ranges::any_of(frames.at(node.location), [&](const Frame& frame) {
-                        return wanted[indexOf(frame.function)];
+                        return wanted[indexOf(frame.function)] || std::ranges::count(lines, frame.line) > 0;
                       }));
   return through;
 }
@@ -118,8 +121,11 @@ void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
 
 }  // namespace
 
-void requireTimes(const Profile& profile) {
-  if (!profile.lacksTimes) return;
+void requireTimes(const Profile& profile, EventId event) {
+  if (!profile.events[event].lacksTimes) return;
+  if (profile.events[event].isWait)
+    throw Error("`perf record --off-cpu` keeps no times for its waits")
+        .withRemedy("record with `heatline record --waits`");
   if (profile.format == Format::PerfData)
     throw Error("the samples have no times to choose by").withRemedy("record with perf record -T");
   if (profile.format == Format::PerfScript)
@@ -128,29 +134,44 @@ void requireTimes(const Profile& profile) {
   throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(profile.format));
 }
 
-void forEachTally(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
-                  const std::function<void(const Tally&)>& visit) {
-  const std::vector<bool> through =
-      filter.function.empty() ? std::vector<bool>() : stacksThrough(symbolized, filter.function);
-  std::vector<bool> threads;
-  for (const Thread& thread : symbolized.profile.threads)
+std::vector<bool> talliesPassing(const SymbolizedProfile& symbolized, EventId event,
+                                 const SampleFilter& filter) {
+  const Profile& profile = symbolized.profile;
+  const std::vector<bool> wanted = filter.function.empty() ? std::vector<bool>()
+                                                           : stacksThrough(symbolized, {&filter.function, 1}),
+                          unwanted = filter.without.empty()
+                                         ? std::vector<bool>()
+                                         : stacksThrough(symbolized, filter.without, filter.withoutLines);
+  std::vector<bool> threads, passing;
+  for (const Thread& thread : profile.threads)
     threads.push_back(filter.pid.value_or(thread.pid) == thread.pid &&
                       filter.tid.value_or(thread.tid) == thread.tid &&
                       filter.run.value_or(thread.run) == thread.run &&
-                      (filter.command.empty() || filter.command == thread.command));
-  const auto offer = [&](const Tally& tally) {
-    if (symbolized.profile.includes(event, tally.event) && threads[indexOf(tally.thread)] &&
-        (filter.function.empty() || through[symbolized.tree.nodeOf[tally.stack]]))
-      visit(tally);
-  };
+                      (filter.command.empty() || filter.command == thread.command) &&
+                      std::ranges::count(filter.withoutThreads, thread.tid) == 0);
+  passing.reserve(profile.tallies.size());
+  for (const Tally& tally : profile.tallies)
+    passing.push_back(profile.includes(event, tally.event) && threads[indexOf(tally.thread)] &&
+                      (wanted.empty() || wanted[symbolized.tree.nodeOf[tally.stack]]) &&
+                      (unwanted.empty() || !unwanted[symbolized.tree.nodeOf[tally.stack]]));
+  return passing;
+}
+
+void forEachTally(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,
+                  const std::function<void(const Tally&)>& visit) {
+  const std::vector<Tally>& tallies = symbolized.profile.tallies;
+  const std::vector<bool> passing = talliesPassing(symbolized, event, filter);
   if (!filter.time) {
-    std::ranges::for_each(symbolized.profile.tallies, offer);
+    for (size_t index = 0; index < tallies.size(); ++index)
+      if (passing[index]) visit(tallies[index]);
     return;
   }
-  for (const auto& [time, weight, index] : symbolized.profile.timedSamples)
-    if (const Tally& tally = symbolized.profile.tallies[index];
-        time >= filter.time->from && time < filter.time->to)
-      offer({tally.event, tally.thread, tally.stack, {1, weight}});
+  symbolized.profile.timedSamples.forEach(*filter.time, [&](const TimedSample& sample) {
+    if (!passing[sample.tally]) return;
+    Tally one = tallies[sample.tally];
+    one.count = {1, sample.weight};
+    visit(one);
+  });
 }
 
 Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,

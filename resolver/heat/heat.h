@@ -12,14 +12,6 @@
 
 namespace heatline {
 
-/// Nanoseconds since the profile's first sample; `from` is in the range and `to` is not.
-struct TimeRange {
-  uint64_t from = 0;
-  uint64_t to = UINT64_MAX;
-
-  bool operator==(const TimeRange&) const = default;
-};
-
 /// Selects the samples that count. A field that is not set matches every sample.
 struct SampleFilter {
   std::optional<int32_t> pid;
@@ -31,6 +23,11 @@ struct SampleFilter {
   std::optional<TimeRange> time;
   /// Selects one of several merged profiles.
   std::optional<uint32_t> run;
+  std::vector<int32_t> withoutThreads;
+  /// No stacks through these: functions as in `function`, and lines as keys that start with '@'.
+  std::vector<std::string> without;
+  /// The lines that those keys stand for in one profile. Only its source texts can tell.
+  std::vector<LineId> withoutLines;
   bool operator==(const SampleFilter&) const = default;
 };
 
@@ -85,8 +82,12 @@ struct Heat {
   std::vector<Count> ending, passing;
 };
 
-/// Throws Error unless a time range can be applied to the profile.
-void requireTimes(const Profile& profile);
+/// Throws Error unless a time range can be applied to the event.
+void requireTimes(const Profile& profile, EventId event);
+
+/// By the index of a tally: whether it is of `event` and passes all of the filter but its time range.
+std::vector<bool> talliesPassing(const SymbolizedProfile& symbolized, EventId event,
+                                 const SampleFilter& filter);
 
 /// Visits the tallies of `event` that the filter lets through. With a time range, each sample comes alone.
 void forEachTally(const SymbolizedProfile& symbolized, EventId event, const SampleFilter& filter,

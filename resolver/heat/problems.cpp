@@ -43,6 +43,7 @@ public:
       return !hasOwnLines_ && (subject == Subject::WholeProgram || share >= 0.5) ? Severity::Error : byShare;
     case NamesOnly:
     case SourceMissing: return hasOwnLines_ && subject != Subject::WholeProgram ? Severity::Note : byShare;
+    case NoWaitStacks:
     case Unmapped: return byShare;
     default: return Severity::Warning;
     }
@@ -100,7 +101,8 @@ void addObjectProblem(const Problem& problem, const Object& object, Subject subj
                       ProblemGroups& groups) {
   using enum Reason;
   const bool namesNoFile =
-      std::ranges::count(std::array{NoLine, JitCode, NamesOnly, KernelHidden}, problem.reason) > 0;
+      std::ranges::count(std::array{NoLine, JitCode, NamesOnly, NoWaitStacks, KernelHidden}, problem.reason) >
+      0;
   const int variant =
       problem.reason == Unmapped || problem.reason == JitCode ? static_cast<int>(object.kind) : 0;
   if (object.kind == Object::Kind::Unmapped || problem.reason == NoLine || problem.reason == NamesOnly)
@@ -174,7 +176,9 @@ void addSourceProblems(const SymbolizedProfile& symbolized, const Heat& heat, Pr
 }
 
 std::optional<Problem> fewSamplesOf(const Profile& profile, EventId event) {
-  if (!profile.events[event].hasSampleCounts && !profile.tallies.empty()) return std::nullopt;
+  // Waits are measured, not sampled.
+  if ((!profile.events[event].hasSampleCounts || profile.events[event].isWait) && !profile.tallies.empty())
+    return std::nullopt;
   int64_t samples = 0;
   for (const Tally& tally : profile.tallies) {
     // In a difference of two profiles, negative counts are samples too.
@@ -229,10 +233,9 @@ Problem emptyFilterProblem(const Profile& profile, EventId event, const SampleFi
   if (!filter.command.empty()) add("commands", &Thread::command);
   if (filter.pid) add("processes", &Thread::pid);
   if (filter.tid) add("threads", &Thread::tid);
-  if (filter.time && !profile.timedSamples.empty())
-    facts.push_back(fmt::format(
-        "Its last sample is at {:.3f} s.",
-        static_cast<double>(std::ranges::max(profile.timedSamples, {}, &TimedSample::time).time) / 1e9));
+  if (filter.time)
+    facts.push_back(
+        fmt::format("Its last sample is at {:.3f} s.", static_cast<double>(profile.duration) / 1e9));
   return {Reason::EmptyFilter, "No sample passes the filter.",
           facts.empty() ? "Choose another filter or event." : fmt::to_string(fmt::join(facts, " ")),
           std::nullopt, Severity::Error};
@@ -240,6 +243,8 @@ Problem emptyFilterProblem(const Profile& profile, EventId event, const SampleFi
 
 std::vector<Problem> problemsOf(const SymbolizedProfile& symbolized, const Heat& heat) {
   std::vector<Problem> problems = symbolized.profile.problems;
+  if (symbolized.profile.events[heat.event].isWait)
+    std::erase_if(problems, [](const Problem& problem) { return problem.reason == Reason::MostlyWaiting; });
   if (const auto few = fewSamplesOf(symbolized.profile, heat.event)) problems.push_back(*few);
   const auto ofRecording = std::ssize(problems);
   ProblemGroups groups;

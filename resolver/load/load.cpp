@@ -14,6 +14,7 @@
 #include "resolver/profile/hybrid.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
+#include "resolver/profile/waiting.h"
 #include "resolver/search/places.h"
 #include "resolver/support/error.h"
 
@@ -61,6 +62,7 @@ public:
     Profile& profile = symbolized_->profile = parts.size() == 1 ? std::move(parts.front()) : merge(parts);
     if (profile.events.empty()) profile.events.add({"none", "count"});
     addHybridEvents(profile);
+    addWaitingEvent(profile);
 
     environment_.job.report(readingDebugData, readingPart);
     listWanted();

@@ -157,7 +157,10 @@ std::vector<DerivedLocation> restoreFrames(
     renumbered[id] = stacks.add(node);
   }
   profile.stacks = std::move(stacks);
-  for (Tally& tally : profile.tallies) tally.stack = renumbered[tally.stack];
+  for (Tally& tally : profile.tallies) {
+    tally.stack = renumbered[tally.stack];
+    if (tally.waker != noId<StackId>) tally.waker = renumbered[tally.waker];
+  }
   return restorer.derivedLocations();
 }
 

@@ -33,7 +33,7 @@ struct ProfileBuilder::Indexes {
   struct TallyKey {
     EventId event;
     ThreadId thread;
-    StackId stack;
+    StackId stack, waker;
     bool operator==(const TallyKey&) const = default;
   };
   struct RowHash {
@@ -42,7 +42,7 @@ struct ProfileBuilder::Indexes {
     }
     size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
     size_t operator()(const TallyKey& row) const {
-      return hashWords(pack(row.event, row.thread), indexOf(row.stack));
+      return hashWords(pack(row.event, row.thread), pack(row.stack, row.waker));
     }
   };
 
@@ -111,20 +111,22 @@ StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
 }
 
 uint32_t ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Count count) {
-  profile_.lacksTimes = true;
-  return addToTally(event, thread, stack, count);
+  noteTimeless(event);
+  return add({event, thread, stack, count});
 }
 
-void ProfileBuilder::sample(EventId event, ThreadId thread, StackId stack, int64_t weight,
-                            std::optional<uint64_t> time) {
-  const uint32_t tally = addToTally(event, thread, stack, {1, weight});
-  if (time)
-    profile_.timedSamples.push_back({*time, weight, tally});
-  else
-    profile_.lacksTimes = true;
+void ProfileBuilder::sample(const Tally& one, std::optional<uint64_t> time, bool isWait) {
+  const uint32_t tally = add(one);
+  time ? profile_.timedSamples.add({*time, one.count.weight, tally, isWait}) : noteTimeless(one.event);
 }
 
-uint32_t ProfileBuilder::addToTally(EventId event, ThreadId thread, StackId stack, Count count) {
+void ProfileBuilder::noteTimeless(EventId event) {
+  if (indexOf(event) >= isTimeless_.size()) isTimeless_.resize(indexOf(event) + 1);
+  isTimeless_[indexOf(event)] = true;
+}
+
+uint32_t ProfileBuilder::add(const Tally& tally) {
+  const auto& [event, thread, stack, count, waker] = tally;
   std::vector<Count>& magnitudes = indexes_->magnitudes;
   if (indexOf(event) >= magnitudes.size()) magnitudes.resize(indexOf(event) + 1);
   limits::addMagnitude(magnitudes[indexOf(event)], count);
@@ -137,17 +139,26 @@ uint32_t ProfileBuilder::addToTally(EventId event, ThreadId thread, StackId stac
   uint32_t place = firstTallies[indexOf(stack)];
   if (place == none)
     place = firstTallies[indexOf(stack)] = fresh;
-  else if (tallies[place].event != event || tallies[place].thread != thread)
-    place = indexes_->tallies.try_emplace({event, thread, stack}, fresh).first->second;
+  else if (tallies[place].event != event || tallies[place].thread != thread || tallies[place].waker != waker)
+    place = indexes_->tallies.try_emplace({event, thread, stack, waker}, fresh).first->second;
   if (place == fresh) {
     checkLimit(tallies.size() + 1, limits::tallies, "distinct stacks over its events and threads");
-    tallies.push_back({event, thread, stack, {}});
+    tallies.push_back({event, thread, stack, {}, waker});
   }
   tallies[place].count += count;
   return place;
 }
 
+void ProfileBuilder::renumberEvents(const Table<EventId, EventId>& numbers) {
+  for (Tally& tally : profile_.tallies) tally.event = numbers[tally.event];
+  const std::vector<bool> wasTimeless = std::exchange(isTimeless_, {});
+  for (uint32_t old = 0; old < wasTimeless.size(); ++old)
+    if (wasTimeless[old]) noteTimeless(numbers[EventId{old}]);
+}
+
 Profile ProfileBuilder::finish() && {
+  for (const EventId event : profile_.events.ids())
+    profile_.events[event].lacksTimes |= indexOf(event) < isTimeless_.size() && isTimeless_[indexOf(event)];
   auto& mappings = profile_.mappings;
   std::sort(mappings.begin(), mappings.end());
   mappings.erase(std::unique(mappings.begin(), mappings.end()), mappings.end());

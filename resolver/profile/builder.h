@@ -24,10 +24,14 @@ public:
   StackId stack(StackId caller, LocationId location);
   /// `innermostFirst` must not be empty.
   StackId stack(std::span<const LocationId> innermostFirst);
-  /// Returns the index of the tally. Throws Error if the event's sums would overflow.
+  /// Adds to the equal tally, and returns its index. Throws Error if the event's sums would overflow.
+  uint32_t add(const Tally& tally);
+  /// The same for samples that have no times.
   uint32_t count(EventId event, ThreadId thread, StackId stack, Count count);
-  /// Counts one sample, and keeps it in Profile::timedSamples if it has a `time`.
-  void sample(EventId event, ThreadId thread, StackId stack, int64_t weight, std::optional<uint64_t> time);
+  /// Adds one sample, and keeps it in Profile::timedSamples if it has a `time`.
+  void sample(const Tally& one, std::optional<uint64_t> time, bool isWait = false);
+  /// For a reader that counts before it knows its events. Nothing may be counted afterwards.
+  void renumberEvents(const Table<EventId, EventId>& numbers);
   /// Extends the profile's duration to `time`. If `keep`, returns that time counted from the first one.
   std::optional<uint64_t> noteTime(std::optional<uint64_t> time, bool keep) {
     if (!time) return std::nullopt;
@@ -42,12 +46,13 @@ public:
   Profile finish() &&;
 
 private:
-  uint32_t addToTally(EventId event, ThreadId thread, StackId stack, Count count);
+  void noteTimeless(EventId event);
 
   struct Indexes;
   Profile profile_;
   std::unique_ptr<Indexes> indexes_;
   std::optional<uint64_t> firstTime_;
+  std::vector<bool> isTimeless_;
 };
 
 }  // namespace heatline

@@ -81,6 +81,7 @@ void addHybridEvents(Profile& profile) {
 
     Event sum = profile.events[set.parts.front()];
     sum.parts = set.parts;
+    sum.isDerived = true;
     const std::string name = sum.name = std::get<EventName>(key).text();
     for (int number = 2; !names.insert(sum.name).second; ++number)
       sum.name = fmt::format("{}#{}", name, number);
@@ -88,6 +89,7 @@ void addHybridEvents(Profile& profile) {
     for (const EventId part : set.parts) {
       limits::addMagnitude(magnitude, uses[part].magnitude);
       if (profile.events[part].stacks != sum.stacks) sum.stacks = StackKind::Unknown;
+      sum.lacksTimes |= profile.events[part].lacksTimes;
       sum.skid = std::max(sum.skid, profile.events[part].skid);
     }
     profile.events.add(std::move(sum));

@@ -86,11 +86,12 @@ public:
       threads.add(builder_.thread({thread.pid, thread.tid, thread.command, run}));
     std::vector<uint32_t> tallies;
     tallies.reserve(part_.tallies.size());
-    for (const Tally& tally : part_.tallies)
-      tallies.push_back(
-          builder_.count(events[tally.event], threads[tally.thread], stacks[tally.stack], tally.count));
-    for (const auto& [time, weight, tally] : part_.timedSamples)
-      builder_.profile().timedSamples.push_back({time, weight, tallies[tally]});
+    for (const auto& [event, thread, stack, count, waker] : part_.tallies)
+      tallies.push_back(builder_.add({events[event], threads[thread], stacks[stack], count,
+                                      waker == noId<StackId> ? waker : stacks[waker]}));
+    part_.timedSamples.forEach({}, [&](const TimedSample& sample) {
+      builder_.profile().timedSamples.add({sample.time, sample.weight, tallies[sample.tally], sample.isWait});
+    });
 
     for (Mapping mapping : part_.mappings) {
       mapping.object = objects_[mapping.object];
@@ -165,6 +166,7 @@ Profile merge(std::span<const Profile> profiles) {
       const std::string label = eventLabel(EventName::parse(event.name), event.unit);
       const auto [entry, isNew] = eventsByLabel.try_emplace({label, alike[label]++});
       if (isNew) entry->second = builder.addEvent(event);
+      merged.events[entry->second].lacksTimes |= event.lacksTimes;
       events.add(entry->second);
     }
     if (profile.preferredEvent && !merged.preferredEvent)
@@ -176,6 +178,7 @@ Profile merge(std::span<const Profile> profiles) {
     MergedPart part(builder, profile, reference);
     part.add(events, static_cast<uint32_t>(index));
     merged.duration = std::max(merged.duration, profile.duration);
+    merged.elapsed = std::max(merged.elapsed, profile.elapsed);
     merged.isExport = profile.isExport && (index == 0 || merged.isExport);
 
     for (const auto& [path, stamps] : profile.sources)
@@ -193,7 +196,6 @@ Profile merge(std::span<const Profile> profiles) {
                        index + 1, &reference - profiles.data() + 1),
            "Load it alone to see their lines."});
   }
-  merged.lacksTimes = std::ranges::any_of(profiles, &Profile::lacksTimes);
   return std::move(builder).finish();
 }
 

@@ -23,6 +23,10 @@ std::string_view nameOf(StackKind kind) {
   return names[static_cast<size_t>(kind)];
 }
 
-std::string Event::plainName() const { return plainEventName(name); }
+std::string Event::plainName() const {
+  // "cpu-clock/freq=999/" only says how it was sampled.
+  const std::string counted = EventName::parse(name).text();
+  return name.find('=') != name.npos && counted.find('/') == counted.npos ? counted : plainEventName(name);
+}
 
 }  // namespace heatline

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,6 +12,7 @@
 #include "resolver/core/build_id.h"
 #include "resolver/core/count.h"
 #include "resolver/core/problem.h"
+#include "resolver/profile/timed_samples.h"
 #include "resolver/support/files.h"
 #include "resolver/support/table.h"
 
@@ -54,11 +54,16 @@ struct Event {
   StackKind stacks = StackKind::Unknown;
   /// False if the profile has only weights, so that the numbers of samples are stand-ins.
   bool hasSampleCounts = true;
-  /// A derived event has no tallies of its own. It is the sum of these recorded events.
+  /// An event with parts has no tallies of its own. It is the sum of these others.
   std::vector<EventId> parts;
   Skid skid = Skid::Unknown;
+  /// Whether a sample is a stretch of time that a thread spent off the CPU.
+  bool isWait = false;
+  /// Whether heatline made the event, which the recording does not list.
+  bool isDerived = false;
+  /// Whether some of its samples have no entry in Profile::timedSamples.
+  bool lacksTimes = false;
 
-  bool isDerived() const { return !parts.empty(); }
   /// Returns the name without the precision and host modifiers that perf adds by itself. Those do not change
   /// what is counted.
   std::string plainName() const;
@@ -162,21 +167,14 @@ struct StackNode {
   bool operator==(const StackNode&) const = default;
 };
 
-/// All samples of one event, thread and stack.
+/// All samples of one event, thread, stack and waker.
 struct Tally {
   EventId event;
   ThreadId thread;
   StackId stack;
   Count count;
-};
-
-/// One sample of a tally.
-struct TimedSample {
-  /// Nanoseconds since the profile's first sample.
-  uint64_t time;
-  int64_t weight;
-  /// An index into Profile::tallies.
-  uint32_t tally;
+  /// For waits: the stack of the thread that ended them, if that was recorded.
+  StackId waker = noId<StackId>;
 };
 
 /// A range of an object that was mapped into a process at some time. Kernel mappings have pid -1.
@@ -225,8 +223,10 @@ using SourceStamps = std::map<std::string, std::vector<SourceStamp>>;
 struct Profile {
   Format format = Format::PerfData;
   Machine machine;
-  /// Nanoseconds from the first sample to the last; 0 without times.
+  /// Nanoseconds from the first sample to the end of the last; 0 without times.
   uint64_t duration = 0;
+  /// Nanoseconds from the first record of any kind to the last, if that is more.
+  uint64_t elapsed = 0;
   Table<EventId, Event> events;
   /// The event that the profile wants to be shown first.
   std::optional<EventId> preferredEvent;
@@ -237,9 +237,7 @@ struct Profile {
   Table<StackId, StackNode> stacks;
   std::vector<Tally> tallies;
   /// The samples that have a time, if ReadOptions::keepTimes is set.
-  std::deque<TimedSample> timedSamples;
-  /// Whether some sample has no entry in `timedSamples`.
-  bool lacksTimes = false;
+  TimedSamples timedSamples;
   std::vector<Mapping> mappings;
   /// The source versions that the lines in `recordedFrames` refer to, if the profile states them.
   SourceStamps sources;

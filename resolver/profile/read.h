@@ -13,7 +13,7 @@ namespace heatline {
 
 /// All callbacks are optional, and are called on the reading thread.
 struct ReadOptions {
-  /// Whether to fill Profile::timedSamples, which a time filter needs. It takes 24 bytes for each sample.
+  /// Whether to fill Profile::timedSamples, which a time filter needs.
   bool keepTimes = false;
   /// Returns the rule for a position in an object, to unwind `--call-graph dwarf`. Called once per location.
   std::function<std::optional<UnwindRule>(const Machine&, const Object&, uint64_t position)> unwindRule;

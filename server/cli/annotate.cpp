@@ -94,6 +94,8 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
   for (const LineAnnotation& line : annotations.lines) lines[line.line] = &line;
   for (const FunctionAnnotation& function : annotations.functions)
     notes[function.line] = "   ◂ " + function.label;
+  for (const LineAnnotation& line : annotations.lines)
+    if (!view.snapshot.moreEvents.empty()) notes[line.line].insert(0, "   ◂ " + line.label);
   for (const LoopAnnotation& loop : annotations.loops) notes[loop.line] += "   ◂ " + loop.label;
 
   const uint32_t reach = context.options.context.value_or(text.lineCount());

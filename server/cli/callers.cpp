@@ -5,6 +5,7 @@
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/call_target.h"
+#include "server/views/waits.h"
 #include "server/wire/wire.h"
 
 namespace heatline::cli {
@@ -25,6 +26,12 @@ Json callJson(const Item& item) {
   return json;
 }
 
+Json callsJson(const std::vector<Item>& items) {
+  Json rows = Json::array();
+  for (const Item& item : items) rows.push_back(callJson(item));
+  return rows;
+}
+
 std::string markOf(const Item& item) {
   if (!item.via.empty()) return "via " + cutEnd(item.via, 30);
   if (item.recursive) return "recursion";
@@ -39,6 +46,13 @@ std::vector<Cell> callCells(const Item& item, size_t depth) {
           {std::string(2 * depth, ' ') + item.text},
           {markOf(item), Style::Dim},
           {item.isSpread() ? "" : item.location.label, Style::Place}};
+}
+
+std::vector<std::vector<Cell>> flatRows(const std::vector<Item>& items) {
+  std::vector<std::vector<Cell>> rows;
+  rows.reserve(items.size());
+  for (const Item& item : items) rows.push_back(callCells(item, 0));
+  return rows;
 }
 
 /// The tree of a target's callers or callees.
@@ -92,13 +106,14 @@ int callers(Context& context) {
   const CallTree up(context, view, target, Direction::Callers),
       down(context, view, target, Direction::Callees);
   const std::vector<Item> path = hottestPath(view, target);
+  const std::vector<Item> wakers = wakerItems(view, target, context.options.limit);
   if (context.options.json) {
-    Json steps = Json::array();
-    for (const Item& item : path) steps.push_back(callJson(item));
-    printJson({{"subject", target.title},
-               {"callers", up.json()},
-               {"callees", down.json()},
-               {"hottestPath", steps}});
+    Json json{{"subject", target.title},
+              {"callers", up.json()},
+              {"callees", down.json()},
+              {"hottestPath", callsJson(path)}};
+    if (view.snapshot.waits() != nullptr) json["wakers"] = callsJson(wakers);
+    printJson(json);
     return 0;
   }
 
@@ -114,14 +129,16 @@ int callers(Context& context) {
           rows);
   };
   context.printHeader(view);
-  std::vector<std::vector<Cell>> callerRows, calleeRows, pathRows;
+  std::vector<std::vector<Cell>> callerRows, calleeRows;
   up.addRows(callerRows);
   down.addRows(calleeRows);
-  pathRows.reserve(path.size());
-  for (const Item& item : path) pathRows.push_back(callCells(item, 0));
+  if (const std::string kinds = waitKindsLabel(view, target); !kinds.empty())
+    context.terminal.heading("Waits of " + target.title, kinds);
+  if (!wakers.empty()) print("Wakers of ", flatRows(wakers));
   print("Callers of ", callerRows);
   print("Callees of ", calleeRows);
-  if (path.size() > 1 || (!path.empty() && path.front().recursive)) print("The hottest path from ", pathRows);
+  if (path.size() > 1 || (!path.empty() && path.front().recursive))
+    print("The hottest path from ", flatRows(path));
   context.printClosing(view);
   return 0;
 }

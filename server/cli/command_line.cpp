@@ -54,8 +54,8 @@ void addSearchOptions(CLI::App& command, Options& options) {
 
 void addSampleOptions(CLI::App& command, Options& options) {
   command.option_defaults()->group("Choosing samples");
-  command.add_option("--event", options.event, "The event; by default cycles or a clock, if there is one")
-      ->type_name("NAME");
+  addRepeatable(command, "--event", options.events, "NAME",
+                "The event; by default cycles or a clock, if there is one. More are shown beside the first");
   command.add_option("--pid", options.pid, "Only this process")->type_name("PID");
   command.add_option("--tid", options.tid, "Only this thread")->type_name("TID");
   command.add_option("--comm", options.command, "Only threads with this command name")->type_name("NAME");
@@ -64,6 +64,11 @@ void addSampleOptions(CLI::App& command, Options& options) {
   command.add_option("--to", options.to, "Only until this long after the first sample")->type_name("SECONDS");
   command.add_option("--through", options.through, "Only stacks through this function")
       ->type_name("FUNCTION");
+  addRepeatable(command, "--without", options.without, "TARGET",
+                "No stacks through this FUNCTION or FILE:LINE; repeatable");
+  command.add_option("--without-tid", options.withoutThreads, "Not this thread; repeatable")
+      ->type_name("TID")
+      ->allow_extra_args(false);
   command.add_flag("--as-recorded", options.asRecorded, "Restore no frames from call sites");
 }
 
@@ -99,6 +104,7 @@ CLI::App& addRecord(CLI::App& app, Options& options) {
       ->type_name("FILE");
   command.add_option("-p,--pid", options.attachTo, "Record a running process, until Ctrl-C or COMMAND ends")
       ->type_name("PID");
+  command.add_flag("--waits", options.waits, "Also record where threads wait, and who wakes them");
   command.add_flag("--no-cache", options.noCache, "Keep no copy of the sampled sources and binaries");
   command.add_flag("-v,--verbose", options.verbosity,
                    "Show perf's command and messages, and the files tried");
@@ -155,7 +161,7 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     CLI::App& command = *app.add_subcommand(name, help);
     runs[&command] = run;
     addOwn(command);
-    if (run == report || run == exportProfile)
+    if (run == report || run == timeline || run == exportProfile)
       command
           .add_option("PROFILE", options.operands,
                       "Several are summed; - is standard input (default: perf.data)")
@@ -189,6 +195,11 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
         ->check(CLI::Range(1, 16).description(""));
     command.add_flag("--own-code", options.ownCode,
                      "List only callers in this folder, past any library frames");
+  });
+  add("timeline", "Draw each thread's running and waiting over time", timeline, [&](CLI::App& command) {
+    command.add_option("--slices", options.slices, "How many columns to draw (default: 60)")
+        ->type_name("N")
+        ->check(CLI::Range(1, 2000).description(""));
   });
   add("asm", "Print the instructions and loops of a function, with their counts", assembly,
       [&](CLI::App& command) {

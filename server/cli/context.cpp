@@ -4,6 +4,7 @@
 
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
+#include "server/model/line_keys.h"
 #include "server/sources/file_kinds.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
@@ -48,11 +49,15 @@ Context::Context(const Options& options)
   Selection selection{.profiles = {options.operands.begin(), options.operands.end()},
                       .baselines = {options.baselines.begin(), options.baselines.end()},
                       .drift = options.drift,
-                      .event = options.event,
                       .filter = {options.pid, options.tid, options.command, options.through,
                                  timeRangeOf(options.from, options.to)},
                       .pathConfig = pathConfigOf(options)};
   selection.profiles.insert(selection.profiles.end(), options.profiles.begin(), options.profiles.end());
+  if (!options.events.empty()) {
+    selection.event = options.events.front();
+    selection.moreEvents.assign(options.events.begin() + 1, options.events.end());
+  }
+  selection.filter.withoutThreads = options.withoutThreads;
   workspace.select(std::move(selection));
   workspace.viewOptions = {.compareShares = options.compareBy == "share",
                            .minPercent = 0,
@@ -62,15 +67,24 @@ Context::Context(const Options& options)
     workspace.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
 }
 
-ViewContext Context::load() {
+ViewContext Context::load(bool keepTimes) {
   Selection selection = workspace.selection();
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error("there is no perf.data here")
         .withRemedy("record one with `heatline record ./app`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
-  workspace.shown =
-      run(workspace.reloadTask({.selection = selection, .keepTimes = selection.filter.time.has_value()}))
-          .first;
+  Reload request{
+      .selection = selection, .keepTimes = keepTimes || selection.filter.time, .showsWaits = false};
+  workspace.shown = run(workspace.reloadTask(request)).first;
+  // Only the loaded profile can tell which of its lines FILE:LINE means.
+  for (const std::string& target : options.without) {
+    const auto [name, line] = splitLineNumber(target);
+    const LineId id = line ? targetAt(*workspace.view(), sourcePath(name), *line).line : noId<LineId>;
+    if (line && id == noId<LineId>) throw Error("--without {}: that line has no samples of its own", target);
+    request.selection.filter.without.push_back(line ? keyOfLine(workspace.shown.snapshot->frames(), id)
+                                                    : name);
+  }
+  if (!options.without.empty()) workspace.shown = run(workspace.reloadTask(request)).first;
   if (options.verbosity > 0)
     fmt::print(stderr, "{}", searchLogOf(workspace.shown.snapshot->symbolized(), options.verbosity > 1));
   return *workspace.view();
@@ -125,7 +139,9 @@ void Context::printHeader(const ViewContext& view) const {
     paths.push_back(pathLabel(path, roots()));
   const auto& events = snapshot.symbolized().profile.events;
   for (const EventId id : events.ids())
-    if (id != snapshot.heat.event && snapshot.eventTotals[id]) others.push_back(printable(events[id].name));
+    if (id != snapshot.heat.event && snapshot.eventTotals[id] &&
+        std::ranges::count(snapshot.moreEvents, id) == 0)
+      others.push_back(printable(events[id].name));
   terminal.line(
       {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
        {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + view.weightLabel(snapshot.heat.all)

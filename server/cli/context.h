@@ -30,7 +30,7 @@ public:
   }
 
   /// Loads the profiles that were named, or ./perf.data.
-  ViewContext load();
+  ViewContext load(bool keepTimes = false);
   ViewContext loadWithLoops();
   /// Loads a profile for a subcommand that can do without one. It takes the named profile or, if no binary
   /// was named either, ./perf.data if that exists.
@@ -63,6 +63,7 @@ int record(Context& context);
 int report(Context& context);
 int annotate(Context& context);
 int assembly(Context& context);
+int timeline(Context& context);
 int remarks(Context& context);
 int resolve(Context& context);
 int probes(Context& context);

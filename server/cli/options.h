@@ -14,8 +14,8 @@ struct Options {
   std::string target;
   std::vector<std::string> addresses;
 
-  std::string event;
-  std::vector<std::string> baselines;
+  std::vector<std::string> events, baselines, without;
+  std::vector<int32_t> withoutThreads;
   std::optional<int32_t> pid, tid;
   std::string command, through;
   std::optional<double> from, to, drift;
@@ -33,7 +33,7 @@ struct Options {
   unsigned threads = 0;
 
   std::optional<uint32_t> context;
-  unsigned depth = 1;
+  unsigned depth = 1, slices = 60;
   bool ownCode = false, all = false, loops = false;
   std::string syntax = "att";
   bool variables = false, commands = false;
@@ -43,6 +43,7 @@ struct Options {
   /// What `record` runs or attaches to, and the options that it hands to perf.
   std::vector<std::string> program, perfOptions;
   std::string attachTo;
+  bool waits = false;
 };
 
 }  // namespace heatline::cli

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "resolver/profile/waiting.h"
 #include "server/cli/context.h"
 #include "server/record/recorder.h"
 #include "server/text/plain_text.h"
@@ -9,8 +10,12 @@ namespace heatline::cli {
 int record(Context& context) {
   const Options& options = context.options;
   const auto tell = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
-  recording::Request request{options.output.empty() ? "perf.data" : options.output, options.perfOptions,
-                             options.program, options.verbosity > 0, tell};
+  recording::Request request{options.output.empty() ? "perf.data" : options.output,
+                             options.perfOptions,
+                             options.program,
+                             options.verbosity > 0,
+                             tell,
+                             options.waits};
   if (!options.attachTo.empty())
     request.perfOptions.insert(request.perfOptions.end(), {"-p", options.attachTo});
   recording::record(request);
@@ -19,7 +24,13 @@ int record(Context& context) {
   selection.profiles = {request.output};
   context.workspace.select(selection);
   // Loading stores the sampled sources. With the binaries too, the run can be a baseline after any rebuild.
-  const ViewContext view = context.load();
+  context.load();
+  if (options.waits && waitingEventOf(context.workspace.shown.snapshot->symbolized().profile)) {
+    selection.event = "waiting";
+    context.workspace.select(selection);
+    context.load();
+  }
+  const ViewContext view = *context.workspace.view();
   try {
     if (!options.noCache) keepBinaries(view.snapshot.symbolized());
   } catch (const Error& error) {

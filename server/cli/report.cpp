@@ -13,13 +13,15 @@ namespace {
 
 using Fit = Column::Fit;
 
+const char* amountTitle(const ViewContext& view) { return view.snapshot.event().isWait ? "time" : "samples"; }
+
 /// The cells that every ranking starts with. Bars are measured against its first row.
 std::vector<Cell> rankCells(const ViewContext& view, const Item& item, const Item& first) {
   const double part = shareOf(item.count, first.count);
   const Style heat = heatStyle(heatLevel(part));
   return {{item.figure, heat},
           {bar(part), heat},
-          {numberLabel(item.count.samples)},
+          {view.snapshot.event().isWait ? view.weightLabel(item.count) : numberLabel(item.count.samples)},
           {percentLabel(view.share(item.sums.total)), Style::Dim}};
 }
 
@@ -28,15 +30,25 @@ void printLines(const Context& context, const ViewContext& view, const std::vect
   std::vector<std::vector<Cell>> rows;
   for (const Item& item : items) {
     std::vector<Cell>& row = rows.emplace_back(rankCells(view, item, items.front()));
-    row.insert(row.end(), {{item.location.label, Style::Place},
+    row.insert(row.end(), {{item.note},
+                           {item.location.label, Style::Place},
                            {item.text, item.location.code.empty() ? Style::Dim : Style::Plain}});
   }
-  context.terminal.table(
-      {{sum}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutEnd}}, rows);
+  context.terminal.table({{sum},
+                          {"", Fit::Left},
+                          {amountTitle(view)},
+                          {"total"},
+                          {"", Fit::Left},
+                          {"", Fit::CutStart},
+                          {"", Fit::CutEnd}},
+                         rows);
 }
 
 void printOwnLines(const Context& context, const ViewContext& view, const std::vector<Item>& items) {
-  context.terminal.heading("Your lines", "each charged with the library code that it calls or inlines");
+  context.terminal.heading("Your lines",
+                           view.snapshot.event().isWait
+                               ? "by waiting time; leave out an idle one with --without FILE:LINE"
+                               : "each charged with the library code that it calls or inlines");
   printLines(context, view, items, labelOf(Metric::Own));
 }
 
@@ -47,6 +59,8 @@ void printRankings(const Context& context, const ViewContext& view) {
     return a.location.label == b.location.label && a.count == b.count;
   };
   if (!std::ranges::equal(own, all, same)) printOwnLines(context, view, own);
+  // All waits end in the scheduler.
+  if (view.snapshot.event().isWait && !own.empty()) return;
   if (!all.empty()) {
     context.terminal.heading("Hottest lines");
     printLines(context, view, all, "self");
@@ -61,7 +75,8 @@ void printRankings(const Context& context, const ViewContext& view) {
   if (rows.empty()) return;
   context.terminal.heading("Hottest functions");
   context.terminal.table(
-      {{"self"}, {"", Fit::Left}, {"samples"}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutStart}}, rows);
+      {{"self"}, {"", Fit::Left}, {amountTitle(view)}, {"total"}, {"", Fit::CutStart}, {"", Fit::CutStart}},
+      rows);
 }
 
 void printHottestLoops(const Context& context, const ViewContext& view) {
@@ -76,7 +91,7 @@ void printHottestLoops(const Context& context, const ViewContext& view) {
   if (!rows.empty())
     context.terminal.table({{"self"},
                             {"", Fit::Left},
-                            {"samples"},
+                            {amountTitle(view)},
                             {"total"},
                             {"", Fit::Left},
                             {"", Fit::CutStart},

@@ -55,7 +55,7 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
     throw Error("{} has no samples of {}, so it cannot be a baseline",
                 symbolized.paths[empty - hasSamples.begin()].filename().string(), event.name)
         .withRemedy("record it again, for longer");
-  if (summing.filter.time) requireTimes(profile);
+  if (summing.filter.time) requireTimes(profile, summing.event);
 
   // A function's key holds the path of its file, which is another in another checkout.
   if (std::string& through = summing.filter.function; through.starts_with('#'))
@@ -63,6 +63,9 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
       if (const FunctionId old = correspondence.oldFunctions()[now]; old != noId<FunctionId>)
         through = symbolized.frames.keyOf(old) + (through.ends_with('*') ? "*" : "");
 
+  if (!summing.filter.withoutThreads.empty())
+    throw Error("{} has other thread ids, so a thread cannot be left out of both", name)
+        .withRemedy("leave out its line or function instead");
   Snapshot snapshot = takeSnapshot(std::move(baseline), summing);
   if (!snapshot.heat.all && (summing.filter.pid || summing.filter.tid))
     throw Error("{} has no such process or thread, since each run has other ids", name)

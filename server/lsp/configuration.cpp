@@ -92,6 +92,9 @@ const std::vector<Setting>& allSettings() {
           "event", true, [](auto& in) -> auto& { return in.selection.event; },
           [](const Fields& fields, const Selection&) { return fields.text(); }),
       setting(
+          "moreEvents", true, [](auto& in) -> auto& { return in.selection.moreEvents; },
+          [](const Fields& fields, const Selection&) { return fields.texts(); }),
+      setting(
           "metric", true, [](auto& in) -> auto& { return in.viewOptions.metric; },
           [](const Fields& fields, const Selection&) {
             const auto names = shownMetrics | std::views::transform(&ShownMetric::name);
@@ -120,6 +123,9 @@ SampleFilter filterIn(const Fields& fields) {
   SampleFilter filter{fields["pid"].optional(&Fields::integer), fields["tid"].optional(&Fields::integer),
                       fields["command"].optional(&Fields::text).value_or(""),
                       fields["function"].optional(&Fields::text).value_or("")};
+  filter.without = fields["without"].texts();
+  for (const Fields& tid : fields["withoutThreads"].elements())
+    filter.withoutThreads.push_back(tid.integer());
   try {
     filter.time =
         timeRangeOf(fields["from"].optional(&Fields::number), fields["to"].optional(&Fields::number));
@@ -167,6 +173,8 @@ protocol::Json filterOf(const SampleFilter& filter) {
   if (filter.tid) json["tid"] = *filter.tid;
   if (!filter.command.empty()) json["command"] = filter.command;
   if (!filter.function.empty()) json["function"] = filter.function;
+  if (!filter.without.empty()) json["without"] = filter.without;
+  if (!filter.withoutThreads.empty()) json["withoutThreads"] = filter.withoutThreads;
   if (time) json["from"] = static_cast<double>(time->from) / 1e9;
   if (time && time->to != UINT64_MAX) json["to"] = static_cast<double>(time->to) / 1e9;
   return json;
@@ -177,6 +185,7 @@ protocol::Json viewOf(const Choices& choices) {
   return {{"enabled", viewOptions.enabled},
           {"probes", viewOptions.probes},
           {"event", choices.selection.event},
+          {"moreEvents", choices.selection.moreEvents},
           {"metric", shownMetrics[static_cast<size_t>(viewOptions.metric)].name},
           {"relativeTo", relativeNames[viewOptions.relativeToFunction ? 1 : 0]},
           {"compareBy", comparisonNames[viewOptions.compareShares ? 1 : 0]},

@@ -15,6 +15,7 @@ void addHover(Session& session);
 void addLists(Session& session);
 void addAssembly(Session& session);
 void addLoopsAndRemarks(Session& session);
+void addTimeline(Session& session);
 void addFlameGraph(Session& session);
 void addAddresses(Session& session);
 void addProbes(Session& session);

@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "server/lsp/features.h"
+#include "server/model/line_keys.h"
 #include "server/views/call_target.h"
 #include "server/views/changes.h"
+#include "server/views/waits.h"
 
 namespace heatline::lsp {
 namespace {
@@ -19,10 +21,14 @@ Json callsJson(Session& session, const protocol::CallsParams& params, Direction 
                                 : targetNamed(view, params.function);
   const FunctionId hottest = *std::ranges::max_element(
       target.functions, {}, [&](FunctionId id) { return view.snapshot.heat.functions[id].total.weight; });
-  return {{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
-          {"function", view.snapshot.frames().keyOfInstances(hottest)},
-          {"items",
-           itemsJson(callItems(view, target, {direction, params.path, params.ownCode}, callLimit), session)}};
+  Json json{{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
+            {"function", view.snapshot.frames().keyOfInstances(hottest)},
+            {"items", itemsJson(callItems(view, target, {direction, params.path, params.ownCode}, callLimit),
+                                session)}};
+  if (target.line != noId<LineId>) json["lineKey"] = keyOfLine(view.snapshot.frames(), target.line);
+  if (direction == Direction::Callers && params.path.empty() && view.snapshot.waits() != nullptr)
+    json["wakers"] = itemsJson(wakerItems(view, target, callLimit), session);
+  return json;
 }
 
 }  // namespace

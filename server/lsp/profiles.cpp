@@ -16,7 +16,12 @@ namespace {
 Json statusOf(const Session& session) {
   const Snapshot* snapshot = session.workspace.shown.snapshot.get();
   Choices choices = session.choices();
-  if (snapshot != nullptr) choices.selection.event = snapshot->event().name;
+  if (snapshot != nullptr) {
+    choices.selection.event = snapshot->event().name;
+    choices.selection.moreEvents.clear();
+    for (const EventId event : snapshot->moreEvents)
+      choices.selection.moreEvents.push_back(snapshot->symbolized().profile.events[event].name);
+  }
   constexpr std::array states{"empty", "waiting", "loading", "ready", "failed"};
   const std::vector<std::string> summary = statusSummary(session);
   Json status{{"state", states[static_cast<size_t>(session.reloads.state())]},
@@ -78,7 +83,8 @@ void setView(Session& session, const protocol::Fields& fields, const Reply& repl
     session.viewChanged();
     replyingWithStatus(session, reply)(error);
   };
-  const RequiredParts required{!fields["event"].isNull(), !fields["filter"].isNull(), false};
+  const RequiredParts required{!fields["event"].isNull() || !fields["moreEvents"].isNull(),
+                               !fields["filter"].isNull(), false};
   // A change that needs no reload still queues behind waiting ones, which would otherwise undo it.
   if (!required.event && !required.filter && *waiting == 0) return done(nullptr);
   ++*waiting;

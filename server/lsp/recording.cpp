@@ -18,7 +18,7 @@ void addRefusal(Json& result) {
   if (!refusal->remedyCommand().empty()) result["remedyCommand"] = refusal->remedyCommand();
 }
 
-Json recordCommand(Session& session, const std::string& program, const std::string& command) {
+Json recordCommand(Session& session, const std::string& program, const protocol::RecordParams& params) {
   // The watched profile is written over only if it is perf's own.
   const auto& watched = session.reloads.profiles();
   const std::filesystem::path root = session.workspace.roots().front();
@@ -28,7 +28,8 @@ Json recordCommand(Session& session, const std::string& program, const std::stri
 
   std::vector<std::string> arguments{program, "record", "-o", output};
   if (!session.workspace.selection().pathConfig.useCache) arguments.emplace_back("--no-cache");
-  arguments.insert(arguments.end(), {"--", command});
+  if (params.waits) arguments.emplace_back("--waits");
+  arguments.insert(arguments.end(), {"--", params.command});
   std::vector<std::string> quoted(arguments.size());
   std::ranges::transform(arguments, quoted.begin(), shellQuoted);
   Json result{{"arguments", arguments},
@@ -45,7 +46,7 @@ void addRecording(Session& session) {
   session.client.onRequest<protocol::RecordParams>(
       "heatline/recordCommand",
       [&, program = realPath("/proc/self/exe")](const protocol::RecordParams& params) {
-        return recordCommand(session, program, params.command);
+        return recordCommand(session, program, params);
       });
 }
 

@@ -207,6 +207,7 @@ void ReloadQueue::succeed(Shown& shown, const Selection& granted) {
   editSelection([&](Selection& selection) {
     selection.filter = granted.filter;
     selection.event = granted.event;
+    selection.moreEvents = granted.moreEvents;
   });
   isBehind_ = false;
   if (running_->reads) running_->reads->identities = workspace_.shown.snapshot->run->identities;

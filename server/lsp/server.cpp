@@ -24,7 +24,7 @@ int serve(int input, int output, std::optional<pid_t> editor) {
   addLifecycle(session, exit, editor);
   for (const auto add :
        {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover, addLists,
-        addAssembly, addLoopsAndRemarks, addFlameGraph, addAddresses, addProbes, addCommands})
+        addAssembly, addLoopsAndRemarks, addTimeline, addFlameGraph, addAddresses, addProbes, addCommands})
     add(session);
   loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;

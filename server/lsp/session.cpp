@@ -137,6 +137,7 @@ Json itemJson(const Item& item, const Session& session) {
   if (item.recursive) json["recursive"] = true;
   if (item.restored) json["restored"] = wire::of(item.restored);
   if (!item.note.empty()) json["note"] = item.note;
+  if (!item.lineKey.empty()) json["lineKey"] = item.lineKey;
   if (!item.via.empty()) json["via"] = item.via;
   if (item.isSpread()) json["lines"] = itemsJson(item.lines, session);
   return json;

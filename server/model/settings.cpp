@@ -1,5 +1,7 @@
 #include "server/model/settings.h"
 
+#include <cmath>
+
 #include "resolver/support/error.h"
 #include "server/sources/source_judge.h"
 
@@ -18,7 +20,8 @@ std::optional<TimeRange> timeRangeOf(std::optional<double> from, std::optional<d
   const double start = from.value_or(0), end = to.value_or(longest);
   if (const bool valid = start >= 0 && start < end && end <= longest; !valid)
     throw Error("a time range is in seconds since the first sample, and must end after it starts");
-  return TimeRange{static_cast<uint64_t>(start * 1e9), to ? static_cast<uint64_t>(end * 1e9) : UINT64_MAX};
+  const auto nanoseconds = [](double seconds) { return static_cast<uint64_t>(std::llround(seconds * 1e9)); };
+  return TimeRange{nanoseconds(start), to ? nanoseconds(end) : UINT64_MAX};
 }
 
 }  // namespace heatline

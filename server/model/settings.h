@@ -38,6 +38,8 @@ struct Selection {
   /// The drift between runs, in percent. It is measured if it is not given.
   std::optional<double> drift;
   std::string event;
+  /// Events that are shown beside `event`, which ranks.
+  std::vector<std::string> moreEvents;
   SampleFilter filter;
   PathConfig pathConfig;
   bool operator==(const Selection&) const = default;

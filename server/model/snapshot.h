@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "server/model/ratios.h"
 #include "server/model/settings.h"
 
 namespace heatline {
@@ -56,6 +57,15 @@ struct Snapshot {
   StatsByFile files;
   /// The weight of the hottest line. Heat levels are relative to it.
   int64_t hottest = 0;
+  /// The events that are shown beside that of `heat`. A line with samples of any has a row.
+  std::vector<EventId> moreEvents;
+  std::vector<EventRatio> ratios;
+  /// The sums of those events and of the ratios' events, with the weight of the hottest line of each.
+  std::map<EventId, std::pair<Heat, int64_t>> otherHeats;
+
+  const Heat& heatOf(EventId event) const { return event == heat.event ? heat : otherHeats.at(event).first; }
+  /// Returns the sums of the first shown event that is a wait, or null.
+  const Heat* waits() const;
 
   const SymbolizedProfile& symbolized() const { return *run->symbolized; }
   const Frames& frames() const { return run->symbolized->frames; }
@@ -75,6 +85,7 @@ struct Summing {
   bool isAveraged = false;
   /// See sumUp().
   std::vector<bool> ownFiles;
+  std::vector<EventId> moreEvents;
 };
 
 Snapshot takeSnapshot(std::shared_ptr<const Run> run, const Summing& summing);

@@ -30,11 +30,13 @@ uint64_t stackBytes(uint64_t buffer, uint64_t rate) {
   return std::clamp(std::bit_floor(buffer * 8 / std::max<uint64_t>(rate, 1)), 8 * kibibyte, 32 * kibibyte);
 }
 
-Alternatives stackFlags(const Host& host, const Words& perfOptions) {
+Alternatives stackFlags(const Host& host, const Words& perfOptions, bool withWaits) {
+  constexpr uint64_t manySwitches = 8000;
   const auto rate = findOption(perfOptions, {"-F", "--freq"});
-  const uint64_t bytes =
-      stackBytes(bufferBytes(host),
-                 rate ? text::number<uint64_t>(rate->value.value_or("")).value_or(UINT64_MAX) : usualRate);
+  const uint64_t bytes = stackBytes(
+      bufferBytes(host), rate        ? text::number<uint64_t>(rate->value.value_or("")).value_or(UINT64_MAX)
+                         : withWaits ? manySwitches
+                                     : usualRate);
   // Stack copies work whatever the program was compiled with, but only these architectures are unwound.
   if (!text::isOneOf(host.architecture, {"x86_64", "aarch64"})) return {{"-g"}};
   return {{"--call-graph", fmt::format("dwarf,{}", bytes)}, {"-g"}};
@@ -48,18 +50,26 @@ Alternatives bufferFlags(const Host& host) {
   return sizes;
 }
 
+/// The events that give waits their stacks and their wakers. A rate would apply to tracepoints too.
+std::vector<Alternatives> waitFlags(const Host& host, const Words& perfOptions) {
+  const Words switches{"-e", "context-switches/period=1/"};
+  if (!host.maySampleKernel) return {};
+  if (findOption(perfOptions, {"-F", "--freq", "-c", "--count"})) return {{switches}};
+  return {{{"-e", "sched:sched_switch,sched:sched_waking"}, switches}};
+}
+
 /// What perf can do without. Each may depend on those before it.
-std::vector<Alternatives> optionalFlags(const Host& host, const Words& perfOptions) {
+std::vector<Alternatives> optionalFlags(const Host& host, const Words& perfOptions, bool withWaits) {
   const auto isGiven = [&](std::initializer_list<std::string_view> names) {
     return findOption(perfOptions, names).has_value();
   };
-  std::vector<Alternatives> wishes;
+  std::vector<Alternatives> wishes = withWaits ? waitFlags(host, perfOptions) : std::vector<Alternatives>();
   // Watching for BPF programs makes perf wait up to a second at the end.
   if (!isSystemWide(perfOptions)) wishes.push_back({{"--no-bpf-event"}});
   // Newer kernels refuse all stacks to a user who may not see the kernel's, unless perf leaves those out.
   if (!host.maySampleKernel) wishes.push_back({{"--user-callchains"}});
   const Alternatives stacks =
-      isGiven({"-g", "--call-graph"}) ? Alternatives() : stackFlags(host, perfOptions);
+      isGiven({"-g", "--call-graph"}) ? Alternatives() : stackFlags(host, perfOptions, withWaits);
   wishes.push_back(stacks);
   if (!isGiven({"-m", "--mmap-pages"})) wishes.push_back(bufferFlags(host));
   // perf may lose the last 128 KiB of a compressed recording. That is few samples only if they copy the
@@ -108,18 +118,23 @@ Words followedBy(Words words, const Words& more) {
 
 }  // namespace
 
-std::optional<Words> choosePerfFlags(const Host& host, const Words& perfOptions,
+std::optional<Words> choosePerfFlags(const Host& host, const Words& perfOptions, bool withWaits,
                                      const std::function<bool(const Words&)>& works) {
   // The clock is the one event that every machine has. Some virtual machines offer cycles that never fire.
-  const Words clock{"-e", "cpu-clock"};
+  const bool needsRate = !choosesRate(perfOptions);
+  const Words clock{"-e",
+                    withWaits && needsRate ? fmt::format("cpu-clock/freq={}/", usualRate) : "cpu-clock"};
   const auto isAccepted = [&](const Words& tried) { return works(followedBy(clock, tried)); };
   const auto completed = [&](const Words& flags) {
     return choosesEvent(perfOptions) ? flags : followedBy(clock, flags);
   };
   Words flags;
-  if (!choosesRate(perfOptions)) flags = {"-F", std::to_string(usualRate)};
+  if (withWaits)
+    flags = {"--switch-events"};
+  else if (needsRate)
+    flags = {"-F", std::to_string(usualRate)};
 
-  const std::vector<Alternatives> wishes = optionalFlags(host, perfOptions);
+  const std::vector<Alternatives> wishes = optionalFlags(host, perfOptions, withWaits);
   Words best = flags;
   for (const Alternatives& wish : wishes) best = followedBy(best, wish.front());
   if (isAccepted(best)) return completed(best);

@@ -101,7 +101,7 @@ public:
 private:
   Words workingFlags() {
     PerfExit trial;
-    const auto flags = choosePerfFlags(host_, request_.perfOptions, [&](Words tried) {
+    const auto flags = choosePerfFlags(host_, request_.perfOptions, request_.withWaits, [&](Words tried) {
       tried.insert(tried.begin(), "record");
       tried.insert(tried.end(), {"--no-buildid", "-o", output_.trialPath(), "--", "/bin/sh", "-c", ":"});
       trial = runPerf(tried, {}, signals_);
@@ -142,8 +142,8 @@ private:
 
     if (isFinished && exit.hasFailed()) noteFailure(exit, *samples);
     // A pipeline or a list hides a typo behind the status of its last command.
-    const bool mayBeTypo =
-        isShellLine(request_.command) && !findOption(request_.perfOptions, {"-e", "--event"});
+    const bool mayBeTypo = isShellLine(request_.command) && !request_.withWaits &&
+                           !findOption(request_.perfOptions, {"-e", "--event"});
     if (*samples < (mayBeTypo ? samplesOfStartUp : 1))
       throw Error("the run gave {}{}", samplesLabel(*samples), unchanged())
           .withRemedy("record one that keeps the processor busy for longer");

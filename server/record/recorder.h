@@ -17,6 +17,7 @@ struct Request {
   bool isVerbose = false;
   /// It gets each line for the user, which is not yet printable.
   std::function<void(const std::string&)> tell;
+  bool withWaits = false;
 };
 
 /// Runs the system's perf until the command ends or the user stops it. The recording replaces the output only

@@ -9,6 +9,7 @@
 #include "resolver/names/demangle.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
+#include "server/views/event_labels.h"
 
 namespace heatline {
 namespace {
@@ -22,34 +23,52 @@ Count functionTotalAt(const Snapshot& snapshot, const LineStats& row) {
       .total;
 }
 
+/// Cost that a line only passes on to the user's other functions does not raise its heat level.
+int heatLevelOf(const Sums& sums, int64_t hottest) {
+  return heatLevel(shareOf({0, std::max(sums.withInlined.weight, sums.own.weight)}, {0, hottest}));
+}
+
+/// Returns the label for one event, or nothing if the count is too small to be shown.
+std::string countLabel(const ViewContext& view, const LineStats& row, bool isForced) {
+  const ViewOptions& options = view.options;
+  const Count& count = row.sums[options.metric];
+  if (!isForced && !(count && view.isLoudEnough(static_cast<double>(count.weight)))) return "";
+  const double share = options.relativeToFunction
+                           ? std::min(1.0, shareOf(count, functionTotalAt(view.snapshot, row)))
+                           : view.share(count);
+  // How often a line waited says little.
+  return fmt::format("{} {}{} · {}", percentLabel(share), options.relativeToFunction ? "of function, " : "",
+                     labelOf(options.metric),
+                     view.snapshot.event().isWait ? view.weightLabel(count) : numberLabel(count.samples));
+}
+
 std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineStats& row, uint32_t line) {
   const Snapshot& snapshot = view.snapshot;
   const ViewOptions& options = view.options;
-  const Count& count = row.sums[options.metric];
   std::optional<Change> change;
   const Comparison* comparison = view.comparison;
   if (comparison != nullptr)
     change = comparison->changeOf(row, comparison->comparable(options.metric), options);
-  const bool changed = change && change->isReal;
-  if (!(count && view.isLoudEnough(static_cast<double>(count.weight))) &&
-      !(changed && view.isLoudEnough(change->difference)))
-    return std::nullopt;
-
-  const double share = options.relativeToFunction
-                           ? std::min(1.0, shareOf(count, functionTotalAt(snapshot, row)))
-                           : view.share(count);
+  const bool changed = change && change->isReal,
+             isLoudChange = changed && view.isLoudEnough(change->difference);
+  const bool isOfOneEvent = snapshot.moreEvents.empty() || row.id == noId<LineId>;
   std::string label =
-      fmt::format("{} {}{} · {}", percentLabel(share), options.relativeToFunction ? "of function, " : "",
-                  labelOf(options.metric), numberLabel(count.samples));
+      isOfOneEvent ? ""
+                   : eventsLabel(view, [&](const Heat& heat) { return heat.lines[row.id][options.metric]; });
+  if (label.empty()) label = countLabel(view, row, isLoudChange);
+  if (label.empty()) return std::nullopt;
   if (changed) label += " · " + view.changeLabel(*change);
-  // Cost that a line only passes on to the user's other functions does not raise its heat level.
-  const Count spent{0, std::max(row.sums.withInlined.weight, row.sums.own.weight)};
-  return LineAnnotation{line,
-                        &row,
-                        std::move(label),
-                        heatLevel(shareOf(spent, {0, snapshot.hottest})),
-                        change ? comparison->baselineOf(row) : nullptr,
+  int level = heatLevelOf(row.sums, snapshot.hottest);
+  for (const EventId event : isOfOneEvent ? std::vector<EventId>() : snapshot.moreEvents) {
+    const auto& [heat, hottest] = snapshot.otherHeats.at(event);
+    level = std::max(level, heatLevelOf(heat.lines[row.id], hottest));
+  }
+  return LineAnnotation{line,  &row, std::move(label), level, change ? comparison->baselineOf(row) : nullptr,
                         change};
+}
+
+std::string functionEventsLabel(const ViewContext& view, LineId definition) {
+  return eventsLabel(view, [&](const Heat& heat) { return heat.definitions[definition].total; });
 }
 
 FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint32_t line) {
@@ -60,6 +79,8 @@ FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint
       printable(replaceTemplateArguments(readableName(frames.functions[id].symbol), "<…>")), sums,
       fmt::format("function: {} total · {} self", percentLabel(view.share(sums.total)),
                   percentLabel(view.share(sums.self)))};
+  if (!view.snapshot.moreEvents.empty())
+    annotation.label = "function: " + functionEventsLabel(view, frames.functions[id].definition);
   if (const StaleFunction* stale = view.staleFunction(id)) {
     annotation.staleReason = staleReasonOf(*stale);
     annotation.label += fmt::format(" · {}changed since the build", stale->hasChanged ? "" : "may have ");
@@ -87,6 +108,7 @@ Annotations annotate(const ViewContext& view, const std::string& path) {
 
   const Placement& placement = view.placementOf(*file->source);
   Annotations annotations{file->isStale() ? printable(placement.compiled->staleReason) : ""};
+  annotations.snapshot = &view.snapshot;
   annotations.isComparison = view.comparison != nullptr;
   for (const LineStats& row : file->lines)
     if (const auto line = placement.lineOf(row.line.number, row.line.placed);
@@ -101,7 +123,9 @@ Annotations annotate(const ViewContext& view, const std::string& path) {
     const LineId definition = view.snapshot.frames().functions[id].definition;
     const auto line = placement.lines.headAfter(view.headOf(id));
     if (line && definitions.insert(definition).second &&
-        view.isLoudEnough(static_cast<double>(view.snapshot.heat.definitions[definition].total.weight)))
+        (view.snapshot.moreEvents.empty()
+             ? view.isLoudEnough(static_cast<double>(view.snapshot.heat.definitions[definition].total.weight))
+             : !functionEventsLabel(view, definition).empty()))
       annotations.functions.push_back(annotateFunction(view, id, *line));
   }
   std::ranges::stable_sort(annotations.functions, {}, &FunctionAnnotation::line);

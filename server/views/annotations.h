@@ -38,6 +38,8 @@ struct Annotations {
   /// Whether there is a baseline. The lines cannot tell, since their old cost may be unknown.
   bool isComparison = false;
   std::vector<LoopAnnotation> loops;
+  /// What the lines are of. It may be null if there are none.
+  const Snapshot* snapshot = nullptr;
 };
 
 Annotations annotate(const ViewContext& view, const std::string& path);

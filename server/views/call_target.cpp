@@ -112,7 +112,10 @@ CallTarget targetAt(const ViewContext& view, const std::string& path, uint32_t l
 CallTarget targetNamed(const ViewContext& view, const std::string& name) {
   requireSamples(view.snapshot);
   std::vector<FunctionId> functions = functionsNamed(view.snapshot.frames(), name);
-  std::erase_if(functions, [&](FunctionId id) { return !view.snapshot.heat.functions[id].total; });
+  std::erase_if(functions, [&](FunctionId id) {
+    const Heat* waits = view.snapshot.waits();
+    return !view.snapshot.heat.functions[id].total && (waits == nullptr || !waits->functions[id].total);
+  });
   if (functions.empty())
     throw withLikelyCause(unsampledFunctionError(view.snapshot.frames(), name), view.snapshot.symbolized());
   return targetOfFunctions(view, std::move(functions));

@@ -8,6 +8,8 @@
 #include "server/text/plain_text.h"
 #include "server/views/annotations.h"
 #include "server/views/call_target.h"
+#include "server/views/event_labels.h"
+#include "server/views/waits.h"
 
 namespace heatline {
 namespace {
@@ -134,6 +136,25 @@ void addLineSections(const ViewContext& view, LineId line, Details& details) {
   }));
 }
 
+/// Adds the line's totals in the other shown events, its ratios, and who ended its waits.
+void addEventSections(const ViewContext& view, LineId line, Details& details) {
+  const Snapshot& snapshot = view.snapshot;
+  const auto totalOf = [&](const Heat& heat) { return heat.lines[line].total; };
+  Details::Section others{"In other events"}, wakers{"Woken by"};
+  for (const EventId event : snapshot.moreEvents)
+    if (const Heat& heat = snapshot.heatOf(event); totalOf(heat))
+      others.entries.push_back(
+          {eventCountLabel(snapshot.symbolized().profile.events[event], totalOf(heat), heat.all)});
+  for (const EventRatio& ratio : snapshot.ratios)
+    if (std::string label = ratioLabel(ratio, snapshot, totalOf); !label.empty())
+      others.entries.push_back({std::move(label)});
+  for (const Item& item : wakerItems(view, {"", line}, entriesPerSection))
+    wakers.entries.push_back({item.figure, item.text, item.location.label});
+  details.sections.insert(details.sections.end(), {others, wakers});
+  if (const std::string kinds = waitKindsLabel(view, {"", line}); !kinds.empty())
+    details.sections.insert(details.sections.end() - 1, {"Its waits", {{kinds}}});
+}
+
 void addCallSections(const ViewContext& view, const CallTarget& target, Details& details) {
   Details::Section inlined{"Inlined here"}, callees{"Calls"}, callers{"Called from"};
   const auto add = [](Details::Section& section, const Item& item, const char* mark) {
@@ -174,6 +195,7 @@ std::optional<Details> detailsAt(const ViewContext& view, const std::string& pat
     details.sections.push_back(
         sumsSection(view, fmt::format("This line, in {}", printable(snapshot.event().plainName())), row->sums,
                     view.comparison != nullptr ? row : nullptr));
+  if (row != nullptr && row->id != noId<LineId>) addEventSections(view, row->id, details);
   addCompilerSections(view, *file->source, row, line, details);
   std::map<FunctionId, Count> defined;
   for (const FunctionId id : file->functions)

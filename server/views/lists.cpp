@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/model/line_keys.h"
 #include "server/text/labels.h"
+#include "server/views/event_labels.h"
 
 namespace heatline {
 namespace {
@@ -52,6 +54,7 @@ Item lineItem(const ViewContext& view, const FileStats& file, const LineStats& r
     item.symbol = view.snapshot.frames().functions[row.function].symbol;
   }
   item.text = item.location.code.empty() ? functionLabel(item.symbol) : item.location.code;
+  if (row.id != noId<LineId>) item.lineKey = keyOfLine(view.snapshot.frames(), row.id);
   return item;
 }
 
@@ -69,7 +72,11 @@ std::vector<Item> hotLines(const ViewContext& view, bool everything, size_t limi
   keepHighest(ranked, limit);
   std::vector<Item> items;
   items.reserve(ranked.size());
-  for (const auto& [key, file, row] : ranked) items.push_back(lineItem(view, *file, *row, row->sums[metric]));
+  for (const auto& [key, file, row] : ranked) {
+    Item& item = items.emplace_back(lineItem(view, *file, *row, row->sums[metric]));
+    if (!view.snapshot.moreEvents.empty())
+      item.note = eventsLabel(view, [&, id = row->id](const Heat& heat) { return heat.lines[id][metric]; });
+  }
   return items;
 }
 

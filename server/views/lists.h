@@ -31,6 +31,8 @@ struct Item {
   std::vector<Item> lines;
   /// A few words more, such as "256-bit vectors".
   std::string note;
+  /// For a line: see keyOfLine.
+  std::string lineKey;
 
   bool isMostlyRestored() const { return shareOf(restored, count) > 0.5; }
   /// Whether `count` is spread over more than the one line in `location`.

@@ -29,6 +29,18 @@ std::string filterLabel(const Snapshot& snapshot) {
     parts.push_back("through " + functionLabel(symbol, 40) +
                     (named.size() > 1 ? fmt::format(" and {} more", named.size() - 1) : ""));
   }
+  if (!filter.withoutThreads.empty())
+    parts.push_back(fmt::format("without thread {}", fmt::join(filter.withoutThreads, " and ")));
+  for (const LineId line : filter.withoutLines)
+    parts.push_back(
+        fmt::format("without {}:{}",
+                    printable(std::filesystem::path(snapshot.frames().fileOf(line).path).filename().native()),
+                    snapshot.frames().lines[line].position()));
+  for (const std::string& name : filter.without)
+    if (const auto named =
+            name.starts_with('@') ? std::vector<FunctionId>() : functionsNamed(snapshot.frames(), name);
+        !named.empty())
+      parts.push_back("without " + functionLabel(snapshot.frames().functions[named.front()].symbol, 40));
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -54,15 +66,22 @@ std::string joinedSummary(const std::vector<std::string>& parts) {
 
 std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
   const Heat& heat = snapshot.heat;
-  std::string samples = samplesLabel(snapshot.eventTotals[heat.event].samples);
+  const int64_t recorded = snapshot.eventTotals[heat.event].samples;
+  std::string samples = snapshot.event().isWait ? numberLabel(recorded) + " waits" : samplesLabel(recorded);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
   if (const size_t files = snapshot.symbolized().paths.size(); files > 1)
     samples +=
         heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);
   const std::string filter = filterLabel(snapshot);
-  std::vector<std::string> parts{cutEnd(printable(snapshot.event().plainName()), 40),
+  std::string events = snapshot.event().plainName();
+  for (const EventId event : snapshot.moreEvents)
+    events += ", " + snapshot.symbolized().profile.events[event].plainName();
+  std::vector<std::string> parts{cutEnd(printable(events), snapshot.moreEvents.empty() ? 40 : 60),
                                  filter.empty() ? samples : fmt::format("{} ({})", samples, filter)};
-  if (heat.all) parts.push_back(percentLabel(shareOf(heat.onLines, heat.all)) + " on lines");
+  // A wait's innermost frame is always the kernel's scheduler.
+  if (heat.all)
+    parts.push_back(snapshot.event().isWait ? percentLabel(shareOf(heat.own, heat.all)) + " on your lines"
+                                            : percentLabel(shareOf(heat.onLines, heat.all)) + " on lines");
   if (comparison != nullptr) parts.push_back(overallChangeLabel(*comparison));
   return parts;
 }
@@ -83,6 +102,8 @@ std::string coverageOf(const Snapshot& snapshot) {
   const Heat& heat = snapshot.heat;
   if (!heat.all)
     return filterLabel(snapshot).empty() ? "There are no samples." : "No sample passes the filter.";
+  if (snapshot.event().isWait)
+    return percentLabel(shareOf(heat.own, heat.all)) + " of the waiting time is on your lines.";
   std::map<Reason, Count> byReason;
   for (const ObjectHeat& object : heat.objects)
     for (const auto& [reason, count] : object.unresolved) byReason[reason] += count;
@@ -150,10 +171,13 @@ std::vector<FilterChoice> filterChoices(const Snapshot& snapshot) {
       const SampleFilter filter = filterOf(profile.threads[first]);
       const auto number = filter.pid ? filter.pid : filter.tid;
       const double share = shareOf(count, snapshot.eventTotals[snapshot.heat.event]);
-      choices.push_back({fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
-                                     printable(profile.threads[first].command)),
-                         fmt::format("{} · {}", percentLabel(share), samplesLabel(count.samples)), filter,
-                         share});
+      choices.push_back(
+          {fmt::format("{} {}{}", kind, number ? fmt::format("{} ", *number) : "",
+                       printable(profile.threads[first].command)),
+           fmt::format("{} · {}", percentLabel(share),
+                       snapshot.event().isWait ? weightLabel(static_cast<double>(count.weight), "nanoseconds")
+                                               : samplesLabel(count.samples)),
+           filter, share});
     }
   };
   addKind("command", [](const Thread& thread) { return SampleFilter{.command = thread.command}; });

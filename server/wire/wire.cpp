@@ -10,6 +10,7 @@
 #include "server/compare/ranking.h"
 #include "server/probes/probe_commands.h"
 #include "server/text/plain_text.h"
+#include "server/views/event_labels.h"
 
 namespace heatline::wire {
 namespace {
@@ -51,6 +52,15 @@ void writeSums(JsonText& out, const Sums& sums) {
     writeCount(out[shown->name], sums[shown->metric]);
 }
 
+void writeEvents(JsonText& out, const Snapshot& snapshot, LineId line) {
+  if (snapshot.moreEvents.empty() || line == noId<LineId>) return;
+  out["events"].object([&] {
+    for (const EventId event : shownEventsOf(snapshot))
+      out[snapshot.symbolized().profile.events[event].name].object(
+          [&] { writeSums(out, snapshot.heatOf(event).lines[line]); });
+  });
+}
+
 void writeComparison(JsonText& out, const Sums& baseline, const Change& change) {
   out["baseline"].object([&] { writeSums(out, baseline); });
   out["change"].string(nameOf(change));
@@ -68,6 +78,7 @@ void writeLines(JsonText& out, const ViewContext& view, size_t limit) {
     out["line"].number(row.line.number);
     writeSums(out, row.sums);
     writeCount(out["own"], row.sums.own);
+    writeEvents(out, view.snapshot, row.id);
     if (const Comparison* comparison = view.comparison)
       if (const auto change = comparison->changeOf(row, comparison->comparable(Metric::Total), view.options))
         writeComparison(out, *comparison->baselineOf(row), *change);
@@ -204,7 +215,7 @@ Json eventsOf(const Snapshot& snapshot) {
     Json& row = rows.emplace_back(of(snapshot.eventTotals[id]));
     row["name"] = events[id].name;
     row["unit"] = events[id].unit;
-    if (events[id].isDerived()) row["derived"] = true;
+    if (events[id].isDerived) row["derived"] = true;
     for (const EventId part : events[id].parts) row["parts"].push_back(events[part].name);
   }
   return rows;
@@ -212,12 +223,14 @@ Json eventsOf(const Snapshot& snapshot) {
 
 Json overviewOf(const ViewContext& view) {
   const Snapshot& snapshot = view.snapshot;
-  return {{"format", nameOf(snapshot.symbolized().profile.format)},
-          {"events", eventsOf(snapshot)},
-          {"event", snapshot.event().name},
-          {"selected", of(snapshot.heat.all)},
-          {"objects", objectsOf(snapshot)},
-          {"problems", of(view.problems())}};
+  return {
+      {"format", nameOf(snapshot.symbolized().profile.format)},
+      {"events", eventsOf(snapshot)},
+      {"event", snapshot.event().name},
+      {"selected", of(snapshot.heat.all)},
+      {"duration", std::max(snapshot.symbolized().profile.elapsed, snapshot.symbolized().profile.duration)},
+      {"objects", objectsOf(snapshot)},
+      {"problems", of(view.problems())}};
 }
 
 void writeReport(JsonText& out, const ViewContext& view, size_t limit) {
@@ -244,6 +257,7 @@ void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t fi
     out["label"].string(line.label);
     out["heat"].number(line.heat);
     writeSums(out, line.row->sums);
+    writeEvents(out, *annotations.snapshot, line.row->id);
     if (line.change) writeComparison(out, *line.baseline, *line.change);
     if (line.row->line.placed == 0) out["stale"].flag(true);
   });

@@ -5,6 +5,7 @@
 
 #include "resolver/heat/events.h"
 #include "resolver/heat/problems.h"
+#include "resolver/profile/waiting.h"
 
 namespace heatline {
 namespace {
@@ -44,7 +45,7 @@ public:
       attempt(request_.required.baseline, [&] {
         const RunPointer baseline =
             selection_.baselineIsPrevious ? previousRun() : baselineAt(selection_.baselines);
-        snapshot = snapshotOf(run, {summing.event, summing.filter, true});
+        snapshot = snapshotOf(run, {summing.event, summing.filter, true, {}, summing.moreEvents});
         comparison = std::make_shared<const Comparison>(snapshot, baseline, selection_.drift);
       });
     if (!comparison) snapshot = snapshotOf(run, summing);
@@ -78,11 +79,17 @@ private:
 
   void forgetChoicesOfOtherRun(const SymbolizedProfile& symbolized) {
     selection_.filter.pid = selection_.filter.tid = std::nullopt;
-    try {
-      chooseEvent(symbolized.profile, selection_.event);
-    } catch (const Error&) {
-      if (!request_.required.event) selection_.event.clear();
-    }
+    selection_.filter.withoutThreads.clear();
+    const auto isGone = [&](const std::string& event) {
+      try {
+        chooseEvent(symbolized.profile, event);
+        return false;
+      } catch (const Error&) {
+        return !request_.required.event;
+      }
+    };
+    if (isGone(selection_.event)) selection_.event.clear();
+    std::erase_if(selection_.moreEvents, isGone);
   }
 
   /// A part that fails becomes a problem, unless it is required.
@@ -105,11 +112,33 @@ private:
         throw withLikelyCause(unsampledFunctionError(symbolized.frames, filter.function), symbolized);
     });
     attempt(request_.required.filter, [&] {
+      for (const std::string& name : filter.without)
+        if (!name.starts_with('@') && !name.starts_with('#') &&
+            functionsNamed(symbolized.frames, name).empty())
+          throw withLikelyCause(unsampledFunctionError(symbolized.frames, name), symbolized);
+    });
+    std::vector<EventId> moreEvents = moreEventsBeside(event, symbolized.profile);
+    attempt(request_.required.filter, [&] {
       const std::optional<TimeRange> time = std::exchange(filter.time, std::nullopt);
-      if (time) requireTimes(symbolized.profile);
+      if (time) requireTimes(symbolized.profile, event);
       filter.time = time;
     });
-    return {event, filter};
+    if (filter.time)
+      std::erase_if(moreEvents, [&](EventId more) { return symbolized.profile.events[more].lacksTimes; });
+    return {.event = event, .filter = filter, .moreEvents = moreEvents};
+  }
+
+  std::vector<EventId> moreEventsBeside(EventId event, const Profile& profile) {
+    std::vector<EventId> events;
+    const auto add = [&](EventId more) {
+      if (more != event && std::ranges::count(events, more) == 0) events.push_back(more);
+    };
+    for (const std::string& name : selection_.moreEvents)
+      attempt(request_.required.event, [&] { add(chooseEvent(profile, name)); });
+    if (const auto waiting = waitingEventOf(profile);
+        waiting && request_.showsWaits && selection_.event.empty() && events.empty())
+      add(*waiting);
+    return events;
   }
 
   std::shared_ptr<const Snapshot> snapshotOf(const RunPointer& run, const Summing& summing) const {

@@ -34,6 +34,8 @@ struct Reload {
   bool keepTimes = true;
   /// Whether to place the lines again, because a source file has appeared or changed.
   bool placeAgain = false;
+  /// Whether waiting time is shown beside the default event, if no event is chosen.
+  bool showsWaits = true;
 };
 
 /// Returns what to show for the request, and reuses as much of `shown` as it can. After a new recording, it

@@ -59,7 +59,8 @@ void checkTallies(const Profile& profile) {
     require(has(profile.events, tally.event), "a tally's event exists");
     require(has(profile.threads, tally.thread), "a tally's thread exists");
     require(has(profile.stacks, tally.stack), "a tally's stack exists");
-    keys.push_back({pack(tally.event, tally.thread), indexOf(tally.stack)});
+    keys.push_back({pack(tally.event, tally.thread), pack(tally.stack, tally.waker)});
+    require(tally.waker == noId<StackId> || has(profile.stacks, tally.waker), "a tally's waker exists");
   }
   require(areDistinct(keys), "there is one tally for an event, thread and stack");
 }

@@ -65,9 +65,10 @@ bool readAndCheck(std::string_view bytes, Format format) {
   checkModel(*profile);
   // The dearer checks take turns, since the fuzzer gains more from many runs.
   if (bytes.size() % 4 == 0 && profile->stacks.size() <= mostStacksToExport) checkWeightIsKept(*profile);
-  for (const TimedSample& sample : profile->timedSamples)
+  profile->timedSamples.forEach({}, [&](const TimedSample& sample) {
     require(sample.tally < profile->tallies.size() && sample.time <= profile->duration,
             "a timed sample has a tally, and lies within the duration");
+  });
   return profile->format == format;
 }
 

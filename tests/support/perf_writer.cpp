@@ -13,6 +13,7 @@ namespace {
 enum ToolRecord : uint32_t {
   FirstToolRecord = 64,
   AttrRecord = 64,
+  TracingDataRecord = 66,
   BuildIdRecord = 67,
   FinishedRoundRecord = 68,
   FeatureRecord = 80,
@@ -22,6 +23,7 @@ enum ToolRecord : uint32_t {
 };
 
 enum HeaderFeature : uint64_t {
+  TracingDataFeature = 1,
   BuildIdFeature = 2,
   HostNameFeature = 3,
   ReleaseFeature = 4,
@@ -115,7 +117,7 @@ public:
       const std::vector<uint64_t> chain = sample.chain.value_or(chainOf(sample));
       u64(chain.size()).words(chain);
     }
-    if (has(PERF_SAMPLE_RAW)) u32(12).padded("raw", 12);
+    if (has(PERF_SAMPLE_RAW)) u32(8 * sample.raw.size() + 4).words(sample.raw).u32(0);
     if (has(PERF_SAMPLE_BRANCH_STACK)) {
       u64(sample.branches.size());
       if (event.branchType & PERF_SAMPLE_BRANCH_HW_INDEX) u64(0);
@@ -244,6 +246,7 @@ PerfWriter& PerfWriter::exit(int32_t pid, int32_t tid, std::optional<uint64_t> t
 
 PerfWriter& PerfWriter::sample(const PerfSample& sample, size_t times) {
   uint64_t& added = addedFields_[sample.event];
+  if (!sample.raw.empty()) added |= PERF_SAMPLE_RAW;
   if (!sample.counters.empty()) added |= PERF_SAMPLE_READ;
   if (!sample.branches.empty()) added |= PERF_SAMPLE_BRANCH_STACK;
   if (!sample.registers.empty()) added |= PERF_SAMPLE_REGS_USER;
@@ -261,6 +264,42 @@ PerfWriter& PerfWriter::sample(const PerfSample& sample, size_t times) {
 }
 
 PerfWriter& PerfWriter::round() { return record(FinishedRoundRecord, {}); }
+
+PerfWriter& PerfWriter::switchOut(int32_t tid, uint64_t time, bool isPreempted) {
+  return add(PERF_RECORD_SWITCH,
+             PERF_RECORD_MISC_SWITCH_OUT | (isPreempted ? PERF_RECORD_MISC_SWITCH_OUT_PREEMPT : 0),
+             {testPid, tid, time}, [](Output&) {});
+}
+
+PerfWriter& PerfWriter::switchIn(int32_t tid, uint64_t time) {
+  return add(PERF_RECORD_SWITCH, 0, {testPid, tid, time}, [](Output&) {});
+}
+
+PerfWriter& PerfWriter::lost(uint64_t time) {
+  return add(PERF_RECORD_LOST, 0, {testPid, testPid, time},
+             [](Output& out) { out.words({Output::idOf(0), 2}); });
+}
+
+PerfWriter& PerfWriter::tracepoint(const std::string& name, const std::vector<std::string>& fields) {
+  const uint64_t id = 300 + formats_.size();
+  std::string format =
+      "name: " + name.substr(name.find(':') + 1) + "\nID: " + std::to_string(id) + "\nformat:\n";
+  for (size_t index = 0; index < fields.size(); ++index)
+    format += "\tfield:long " + fields[index] + ";\toffset:" + std::to_string(8 * index) +
+              ";\tsize:8;\tsigned:1;\n";
+  formats_.emplace_back(name.substr(0, name.find(':')), format);
+  return event({name, PERF_TYPE_TRACEPOINT, id, 1});
+}
+
+std::string PerfWriter::tracingData(const PerfLayout& layout) const {
+  Output out(*this, layout);
+  const auto name = [&](const std::string& text) -> Output& { return out.padded(text, text.size() + 1); };
+  name("\x17\x08\x44tracing0.6").number(layout.order == std::endian::big, 1).number(8, 1).u32(4096);
+  name("header_page").u64(0);
+  name("header_event").u64(0).u32(0).u32(formats_.size());
+  for (const auto& [system, format] : formats_) name(system).u32(1).u64(format.size()).bytes += format;
+  return out.padded("", 8 - out.bytes.size() % 8).bytes;
+}
 
 PerfWriter& PerfWriter::record(uint32_t type, std::vector<uint64_t> words, std::string payload) {
   if (type < FirstToolRecord)
@@ -316,6 +355,7 @@ std::map<uint64_t, std::string> PerfWriter::features(const PerfLayout& layout) c
     });
   }
   if (!buildIds_.empty()) keepAs(BuildIdFeature, out);
+  if (!formats_.empty()) features[TracingDataFeature] = tracingData(layout);
   keepAs(HostNameFeature, out.sizedText(hostName));
   if (!release.empty()) keepAs(ReleaseFeature, out.sizedText(release));
   if (!architecture.empty()) keepAs(ArchitectureFeature, out.sizedText(architecture));
@@ -372,7 +412,10 @@ std::string PerfWriter::bytes(const PerfLayout& layout) const {
     for (const auto& section : sections) {
       if (section.first == BuildIdFeature)  // the table's entries are records already
         out.bytes += section.second;
-      else
+      else if (section.first == TracingDataFeature) {
+        out.record(TracingDataRecord, 0, [&] { out.u32(section.second.size()).u32(0); });
+        out.bytes += section.second;
+      } else
         out.record(FeatureRecord, 0, [&] { out.u64(section.first).bytes += section.second; });
     }
     return out.bytes + records(layout);

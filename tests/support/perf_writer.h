@@ -72,6 +72,8 @@ struct PerfSample {
   std::map<unsigned, uint64_t> registers;
   /// The words from the stack pointer up.
   std::vector<uint64_t> stack;
+  /// A tracepoint's fields, in words.
+  std::vector<uint64_t> raw;
 };
 
 /// The ways to write one recording.
@@ -118,6 +120,12 @@ public:
   PerfWriter& exit(int32_t pid, int32_t tid, std::optional<uint64_t> time = {});
 
   PerfWriter& sample(const PerfSample& sample, size_t times = 1);
+  PerfWriter& switchOut(int32_t tid, uint64_t time, bool isPreempted = false);
+  PerfWriter& switchIn(int32_t tid, uint64_t time);
+  /// Says that the first event's buffer lost records.
+  PerfWriter& lost(uint64_t time);
+  /// Adds an event such as "sched:sched_waking". Each of its fields is a word, and they are signed.
+  PerfWriter& tracepoint(const std::string& name, const std::vector<std::string>& fields);
   PerfWriter& round();
   /// Any other record. `payload` follows it, outside its size.
   PerfWriter& record(uint32_t type, std::vector<uint64_t> words, std::string payload = {});
@@ -142,7 +150,11 @@ private:
   std::vector<PerfEvent> allEvents() const;
   std::map<uint64_t, std::string> features(const PerfLayout& layout) const;
 
+  std::string tracingData(const PerfLayout& layout) const;
+
   std::vector<PerfEvent> events_;
+  /// The system and format of each tracepoint.
+  std::vector<std::pair<std::string, std::string>> formats_;
   std::map<size_t, uint64_t> addedFields_;
   uint64_t registerMask_ = 0;
   std::vector<std::pair<std::string, std::string>> buildIds_;

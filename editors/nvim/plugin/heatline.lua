@@ -32,6 +32,7 @@ for _, command in ipairs({
   'filter',
   'filter here',
   'filter off',
+  'filter out',
   'follow',
   'functions',
   'functions everything',
@@ -50,6 +51,7 @@ for _, command in ipairs({
   'record again',
   'relative',
   'status',
+  'timeline',
   'toggle',
 }) do
   local plug = ('<Plug>(heatline-%s)'):format((command:gsub(' ', '-')))

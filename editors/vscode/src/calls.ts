@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { type Context, setCondition } from './context';
 import type { Item, Subject } from './protocol';
-import { type Row, rowOf, RowView } from './rows';
+import { Row, rowOf, RowView } from './rows';
 import { listsEverything, onScope } from './scope';
 import { subjectOf } from './source';
 import { plain } from './text';
@@ -30,6 +30,13 @@ function rowOfCallingLine(item: Item): Row {
   return row;
 }
 
+function rowsOfWakers(wakers: Item[]): Row[] {
+  const row = new Row('Woken by', vscode.TreeItemCollapsibleState.Expanded);
+  row.iconPath = new vscode.ThemeIcon('bell');
+  row.children = () => wakers.map(rowOfCallingLine);
+  return wakers.length > 0 ? [row] : [];
+}
+
 /** The tree of callers or callees. It is not a call hierarchy provider, because that would displace clangd's. */
 class CallTree {
   question: Question | undefined;
@@ -52,9 +59,14 @@ class CallTree {
   private async rowsBelow(question: Question, path: string[]): Promise<Row[]> {
     const { direction, subject } = question;
     const ownCode = !listsEverything();
-    const { title, items } = await this.context.server.request(`heatline/${direction}`, { ...subject, path, ownCode });
-    if (path.length === 0) this.view.tree.message = plain(items.length > 0 ? title : `${title}: none were recorded.`);
-    return items.map((item) => this.rowOfCall(question, path, item));
+    const {
+      title,
+      items,
+      wakers = [],
+    } = await this.context.server.request(`heatline/${direction}`, { ...subject, path, ownCode });
+    if (path.length === 0)
+      this.view.tree.message = plain(items.length + wakers.length > 0 ? title : `${title}: none were recorded.`);
+    return [...rowsOfWakers(wakers), ...items.map((item) => this.rowOfCall(question, path, item))];
   }
 
   private rowOfCall(question: Question, path: string[], item: Item): Row {

@@ -9,7 +9,7 @@ import { subjectOf } from './source';
 const timeRange = /^\s*(\d+\.?\d*|\.\d+)?\s*-\s*(\d+\.?\d*|\.\d+)?\s*$/;
 
 /** Changes some parts of the filter and keeps the others. A part given as `undefined` is removed. */
-async function amend(server: Server, parts: Filter): Promise<void> {
+export async function amend(server: Server, parts: Filter): Promise<void> {
   await server.request('heatline/setView', { filter: { ...server.status?.view.filter, ...parts } });
 }
 
@@ -35,6 +35,25 @@ async function filterThrough(server: Server, subject: Subject): Promise<void> {
   const id = 'function' in subject ? subject.function : (await server.request('heatline/callers', subject)).function;
   if (id === undefined) throw new Error('The cursor is not in a function that has samples.');
   await amend(server, { function: id });
+}
+
+async function leaveOutLine(server: Server, row?: Row): Promise<void> {
+  const { lineKey, function: id } = row?.item ?? (await server.request('heatline/callers', subjectOf()));
+  const key = lineKey ?? id;
+  if (key !== undefined) await amend(server, { without: [...(server.status?.view.filter.without ?? []), key] });
+}
+
+export function leaveOutThread(server: Server, tid: number): Promise<void> {
+  return amend(server, { withoutThreads: [...(server.status?.view.filter.withoutThreads ?? []), tid] });
+}
+
+async function chooseThreadToLeaveOut(server: Server): Promise<void> {
+  const { items } = await server.request('heatline/filters', {});
+  const choices = items.flatMap(({ label, detail, filter }) =>
+    filter.tid === undefined ? [] : [{ label, description: detail, value: filter.tid }],
+  );
+  const tid = await pick('The thread to leave out', choices);
+  if (tid !== undefined) await leaveOutThread(server, tid);
 }
 
 function clear(server: Server): Promise<unknown> {
@@ -64,5 +83,7 @@ export function activateFilters(context: Context): void {
   const { server } = context;
   context.command('filter', () => chooseFilter(server));
   context.command('filterThroughFunction', (row?: Row) => filterThrough(server, subjectOf(row)));
+  context.command('leaveOutLine', (row?: Row) => leaveOutLine(server, row));
+  context.command('leaveOutThread', () => chooseThreadToLeaveOut(server));
   context.command('clearFilter', () => clear(server));
 }

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { Context } from './context';
+import { amend, leaveOutThread } from './filters';
 import type { FromPage, ToPage } from './flame_messages';
 import type { Place } from './protocol';
 import { type Server, wasSuperseded } from './server';
 import { showSource } from './source';
-import { messageOf } from './text';
+import { inform, messageOf } from './text';
 
 /** Returns the webview's HTML. It contains no profile data, which arrives later in messages. */
 function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
@@ -27,6 +28,7 @@ function pageOf(webview: vscode.Webview, folder: vscode.Uri): string {
           <button id="invert" aria-pressed="false" title="Start from where the time is spent">Inverted</button>
           <button id="reset" title="Show the whole graph (Escape)">Reset Zoom</button>
         </header>
+        <section id="timeline" aria-label="Timeline"></section>
         <main><div id="graph"></div></main>
         <footer id="details"></footer>
         <script nonce="${nonce}" src="${file('flame.js')}"></script>
@@ -40,7 +42,10 @@ async function drawingOf(server: Server, inverted: boolean): Promise<ToPage | un
     return { kind: 'notice', text: server.failure ?? (isLoading ? 'Loading the profile…' : 'No profile is loaded.') };
   }
   try {
-    return { kind: 'graph', graph: await server.request('heatline/flameGraph', { inverted }), inverted };
+    const graph = await server.request('heatline/flameGraph', { inverted });
+    // Not every format has times.
+    const timeline = await server.request('heatline/timeline', { slices: 200, rows: 8 }).catch(() => undefined);
+    return { kind: 'graph', graph, inverted, timeline, filter: server.status?.view.filter ?? {} };
   } catch (error) {
     return wasSuperseded(error) ? undefined : { kind: 'notice', text: messageOf(error) };
   }
@@ -69,11 +74,19 @@ function fillPanel({ server, extension }: Context, panel: vscode.WebviewPanel): 
   };
   const receive = (message: FromPage): Promise<void> => {
     if (message.kind === 'open') return showBeside(panel, message.place);
+    if (message.kind === 'leaveOut') return leaveOutThread(server, message.tid);
+    // A message loses the members that are undefined, so it names those to remove.
+    if (message.kind === 'filter')
+      return amend(server, Object.fromEntries(message.parts.map((part) => [part, message.filter[part]])));
     inverted = message.inverted;
     return draw();
   };
   const listeners = vscode.Disposable.from(
-    webview.onDidReceiveMessage(receive),
+    webview.onDidReceiveMessage((message: FromPage) =>
+      receive(message).catch((error: unknown) => {
+        if (!wasSuperseded(error)) inform(messageOf(error));
+      }),
+    ),
     server.onOutdated(draw),
     server.onStatus(() => server.hasProfile || draw()),
   );

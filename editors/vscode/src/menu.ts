@@ -50,6 +50,7 @@ function menuOf({ status, hasProfile }: Server): Choices<Action> {
     ...(notes.length > 0 ? [{ icon: 'info', label: 'Notes on code without lines or sources…', value: showNotes }] : []),
     'Profile',
     commandChoice('record', 'Record…', 'record'),
+    commandChoice('watch', 'Record with waits…', 'recordWaits'),
     commandChoice('debug-rerun', 'Record again', 'recordAgain'),
     commandChoice('folder-opened', 'Choose a profile…', 'chooseProfile'),
     ...(hasProfile ? viewChoices : []),

@@ -7,6 +7,7 @@ export interface Choice<T> {
   icon?: string;
   description?: string;
   detail?: string;
+  picked?: boolean;
 }
 
 /** A string is a heading for the choices after it. */
@@ -18,6 +19,7 @@ function rowsOf<T>(choices: Choices<T>): (vscode.QuickPickItem & { value?: T })[
       ? { label: plain(choice), kind: vscode.QuickPickItemKind.Separator }
       : {
           value: choice.value,
+          picked: choice.picked,
           label: plain(choice.label),
           iconPath: choice.icon === undefined ? undefined : new vscode.ThemeIcon(choice.icon),
           description: choice.description && plain(choice.description),

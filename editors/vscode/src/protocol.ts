@@ -18,12 +18,16 @@ export interface Filter {
   from?: number;
   to?: number;
   function?: string;
+  /** The ids of functions and the keys of lines. */
+  without?: string[];
+  withoutThreads?: number[];
 }
 
 export interface View {
   enabled: boolean;
   probes: boolean;
   event: string;
+  moreEvents: string[];
   metric: 'total' | 'withInlined' | 'self';
   relativeTo: 'profile' | 'function';
   compareBy: 'weight' | 'share';
@@ -63,6 +67,7 @@ export interface Item extends Place {
   via?: string;
   lines?: Item[];
   note?: string;
+  lineKey?: string;
 }
 
 export interface Published {
@@ -138,7 +143,15 @@ export type Subject = Position | { function: string };
 export interface Calls {
   title: string;
   function?: string;
+  lineKey?: string;
   items: Item[];
+  wakers?: Item[];
+}
+
+export interface Timeline {
+  seconds: number;
+  /** Each slice has a percentage. */
+  rows: { label: string; detail: string; tid?: number; running: number[]; waiting: number[] }[];
 }
 
 /** The instructions of the first of `copies`, as the rows of a document. */
@@ -181,8 +194,9 @@ export interface Requests {
   'heatline/stopComparing': [Nothing, Status];
   'heatline/changes': [Nothing, Record<'gains' | 'losses' | 'functionGains' | 'functionLosses' | 'unmatched', Item[]>];
   'heatline/flameGraph': [{ inverted: boolean }, FlameGraph];
+  'heatline/timeline': [{ slices: number; rows: number }, Timeline];
   'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
   'heatline/explain': [{ address?: string }, { text: string }];
   'heatline/probes': [Subject, { lines: ProbeLine[] }];
-  'heatline/recordCommand': [{ command: string }, Recording];
+  'heatline/recordCommand': [{ command: string; waits?: boolean }, Recording];
 }

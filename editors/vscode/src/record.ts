@@ -4,6 +4,7 @@ import type { Recording } from './protocol';
 import { inform, plain } from './text';
 
 const lastCommandKey = 'recordedCommand';
+const waitsKey = 'recordedWaits';
 const taskType = 'heatline';
 
 /** Quotes a word for sh. It also parts each `${`, which VS Code would take for a variable of its own, or a command. */
@@ -54,7 +55,7 @@ export function activateRecord(context: Context): void {
   const lastCommand = (): string | undefined => memory.get<string>(lastCommandKey);
   setCondition('recorded', lastCommand() !== undefined);
 
-  const ask = async (): Promise<string | undefined> => {
+  const ask = async (waits: boolean): Promise<string | undefined> => {
     const command = await vscode.window.showInputBox({
       prompt: 'The command to record, as you would type it in a shell',
       placeHolder: './build/program arguments',
@@ -63,15 +64,20 @@ export function activateRecord(context: Context): void {
     });
     if (!command?.trim()) return undefined;
     await memory.update(lastCommandKey, command);
+    await memory.update(waitsKey, waits);
     setCondition('recorded', true);
     return command;
   };
   const record = async (command: string | undefined): Promise<void> => {
     if (command === undefined) return;
-    const recording = await context.server.request('heatline/recordCommand', { command });
+    const recording = await context.server.request('heatline/recordCommand', {
+      command,
+      waits: memory.get<boolean>(waitsKey),
+    });
     if (recording.refusal === undefined || (await insists(recording)))
       await vscode.tasks.executeTask(taskOf(recording));
   };
-  context.command('record', async () => mayRecord() && record(await ask()));
-  context.command('recordAgain', async () => mayRecord() && record(lastCommand() ?? (await ask())));
+  context.command('record', async () => mayRecord() && record(await ask(false)));
+  context.command('recordWaits', async () => mayRecord() && record(await ask(true)));
+  context.command('recordAgain', async () => mayRecord() && record(lastCommand() ?? (await ask(false))));
 }

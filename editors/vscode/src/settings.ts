@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 const pathSettings = ['profile', 'baseline', 'binaries', 'sysroot', 'debugDirs', 'sourceMap', 'kallsyms'];
 const viewSettings = [
   'event',
+  'moreEvents',
   'metric',
   'relativeTo',
   'compareBy',

@@ -1,5 +1,5 @@
 import type { Context } from './context';
-import { type Choice, pick } from './picks';
+import { type Choice, pick, pickSeveral } from './picks';
 import type { View } from './protocol';
 import type { Server } from './server';
 
@@ -42,6 +42,16 @@ function eventsOf({ status }: Server): Choice<string>[] {
   }));
 }
 
+/** The event that ranks keeps doing so if it stays chosen. */
+async function chooseEvents(server: Server): Promise<void> {
+  const { event: first = '', moreEvents: others = [] } = server.status?.view ?? {};
+  const choices = eventsOf(server).map((choice) => ({ ...choice, picked: [first, ...others].includes(choice.value) }));
+  const chosen = await pickSeveral('The events to show side by side', choices);
+  const event = chosen.includes(first) ? first : chosen[0];
+  if (event !== undefined)
+    await server.request('heatline/setView', { event, moreEvents: chosen.filter((name) => name !== event) });
+}
+
 /** Registers the commands that change the view. Changes last until the server restarts with the settings. */
 export function activateView(context: Context): void {
   const { server } = context;
@@ -51,6 +61,7 @@ export function activateView(context: Context): void {
   context.command('toggleProbes', () => toggle('probes'));
   context.command('toggleStale', () => toggle('showStale'));
   context.command('chooseEvent', () => choose(server, 'event', 'The event to show', eventsOf(server)));
+  context.command('chooseEvents', () => chooseEvents(server));
   context.command('chooseMetric', () => choose(server, 'metric', 'What a line counts', metrics));
   context.command('chooseRelativeTo', () => choose(server, 'relativeTo', 'What a share is of', denominators));
   context.command('chooseCompareBy', () => choose(server, 'compareBy', 'How changes are shown', comparisons));

@@ -4,7 +4,9 @@ import flamegraph, { type Chart, type Frame } from 'd3-flame-graph';
 import { select } from 'd3-selection';
 import type { FromPage, ToPage } from '../src/flame_messages';
 import type { Flame } from '../src/protocol';
+import { drawTimeline } from './timeline';
 import './flame.css';
+import './timeline.css';
 
 /** What the user has chosen. VS Code keeps it across a reload of the window. */
 interface State {
@@ -119,6 +121,8 @@ function show(message: ToPage): void {
   matched.textContent = '';
   title.textContent = message.kind === 'graph' ? message.graph.title : message.text;
   details.textContent = message.kind === 'graph' ? hint : '';
+  const { timeline, filter = {} } = message.kind === 'graph' ? message : {};
+  drawTimeline(element('timeline', HTMLElement), timeline, filter, extension.postMessage.bind(extension));
   if (message.kind !== 'graph') return;
   document.body.classList.toggle('inverted', message.inverted);
   chart = createChart(message.graph.root, message.inverted);

@@ -168,7 +168,8 @@ private:
 
   void closeSample() {
     if (sample_)
-      builder_.sample(sample_->event, sample_->thread, stack_.intern(), sample_->weight, sample_->time);
+      builder_.sample({sample_->event, sample_->thread, stack_.intern(), {1, sample_->weight}},
+                      sample_->time);
     sample_.reset();
     stack_.clear();
   }

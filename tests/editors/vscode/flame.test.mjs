@@ -9,7 +9,7 @@ export default function ({ test, workbench }) {
 
   async function expectWidth(name, share) {
     await eventually(async () => {
-      const whole = (await workbench.webview.locator('svg').boundingBox()).width;
+      const whole = (await workbench.webview.locator('#graph svg').boundingBox()).width;
       const { width } = await frame(name).boundingBox();
       assert.ok(Math.abs(width / whole - share) < 0.02, `${name} takes ${width} of ${whole} pixels`);
     });
@@ -38,6 +38,18 @@ export default function ({ test, workbench }) {
     await workbench.expectCursor('mix');
     await workbench.webview.getByRole('button', { name: 'Reset Zoom' }).click();
     await expectWidth('sumSquares', 0.75);
+  });
+
+  test('filters by the time range that is dragged on the timeline', async () => {
+    const { x, y, width } = await workbench.webview.locator('.lanes').boundingBox();
+    const { mouse } = workbench.page;
+    await mouse.move(x + 1, y + 5);
+    await mouse.down();
+    await mouse.move(x + width / 2, y + 5, { steps: 3 });
+    await mouse.up();
+    await workbench.expectTexts(workbench.webview.locator('#title'), [/ [45]\d\d of 1,000 samples \(from /]);
+    await mouse.click(x + 20, y + 5);
+    await workbench.expectTexts(workbench.webview.locator('#title'), [/· 1,000 samples ·/]);
   });
 
   test('inverts the flame graph', async () => {

@@ -215,9 +215,10 @@ TEST_CASE("perf script: times count from the first sample") {
   const Profile profile = readBytes(text, {.keepTimes = true});
   CHECK(timesOf(profile) == "0/1 500000000/1 1000000000/1");
   CHECK(profile.duration == 1'000'000'000);
-  CHECK_FALSE(profile.lacksTimes);
-  CHECK(readBytes("app 7 cycles:             1000 a (/app)\n", {.keepTimes = true}).lacksTimes);
-  CHECK(readBytes("a;b 1\n", {.keepTimes = true}).lacksTimes);
+  CHECK_FALSE(profile.events.begin()->lacksTimes);
+  CHECK(
+      readBytes("app 7 cycles:             1000 a (/app)\n", {.keepTimes = true}).events.begin()->lacksTimes);
+  CHECK(readBytes("a;b 1\n", {.keepTimes = true}).events.begin()->lacksTimes);
 }
 
 TEST_CASE("folded: counts whose sum would overflow are refused") {

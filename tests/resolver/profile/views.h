@@ -63,8 +63,9 @@ inline std::string stacksOf(const Profile& profile, uint32_t event = 0) {
 /// "time/weight" of each timed sample, in order.
 inline std::string timesOf(const Profile& profile) {
   std::string text;
-  for (const TimedSample& sample : profile.timedSamples)
+  profile.timedSamples.forEach({}, [&](const TimedSample& sample) {
     text += fmt::format("{}{}/{}", text.empty() ? "" : " ", sample.time, sample.weight);
+  });
   return text;
 }
 

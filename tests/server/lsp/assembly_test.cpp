@@ -65,12 +65,13 @@ TEST_CASE("a loop's head has the cost of its body, through edits and filters") {
   Project project;
   Editor editor(project.recorded());
   editor.shows(1000);
-  CHECK(editor.list("heatline/hotLoops") == "loop=750");
+  // The samples on the head itself are at its first instruction, which comes before the loop.
+  CHECK(editor.list("heatline/hotLoops") == "loop=600");
   const auto loops = [&] { return editor.ask("heatline/annotations", editor.document())["loops"]; };
   editor.edit("\n" + editor.text);
   REQUIRE(loops().size() == 1);
   CHECK(editor.markerOn(loops()[0]["line"]) == "loop");
-  CHECK(says(loops()[0]["label"], "loop: 75.0% total"));
+  CHECK(says(loops()[0]["label"], "loop: 60.0% total"));
   CHECK(
       says(editor.ask("textDocument/hover", editor.at("square"))["contents"]["value"], "In the loop at app"));
 

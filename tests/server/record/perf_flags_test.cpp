@@ -18,7 +18,7 @@ std::string flagsFor(const Host& host, const Words& options = {}, const Words& r
   const auto works = [&](const Words& tried) {
     return std::ranges::find_first_of(tried, refused) == tried.end();
   };
-  return joined(choosePerfFlags(host, options, works).value_or(Words{"nothing"}));
+  return joined(choosePerfFlags(host, options, false, works).value_or(Words{"nothing"}));
 }
 
 /// heatline's options, perf's and the command, with a bar between them.

@@ -16,11 +16,18 @@
 ---@field from? number
 ---@field to? number
 ---@field function? string
+---@field without? string[]
+---@field withoutThreads? integer[]
+
+---@class heatline.Timeline
+---@field seconds number
+---@field rows { label: string, detail: string, sparkline: string, tid?: integer }[]
 
 ---@class heatline.View
 ---@field enabled boolean
 ---@field probes boolean
 ---@field event string
+---@field moreEvents string[]
 ---@field metric 'total'|'withInlined'|'self'
 ---@field relativeTo 'profile'|'function'
 ---@field compareBy 'weight'|'share'

@@ -64,12 +64,17 @@ std::string modifiersOf(const Attr& attr) {
   return letters;
 }
 
+}  // namespace
+
 bool isClock(const Attr& attr) {
   return attr.type == PERF_TYPE_SOFTWARE &&
          (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-}  // namespace
+bool isOffCpu(const Attr& attr, std::string_view name) {
+  return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+         name.starts_with("offcpu-time");
+}
 
 Attr parseAttr(std::string_view bytes, std::endian order) {
   std::array<char, PERF_ATTR_SIZE_VER3> padded{};
@@ -103,7 +108,9 @@ Attr parseAttr(std::string_view bytes, std::endian order) {
   attr.sampleIdAll = field(18);
   attr.excludeHost = field(19);
   attr.excludeGuest = field(20);
+  attr.recordsSwitches = field(26);
   attr.overwrites = field(27);
+  if (field(10)) attr.frequency = attr.period;
   // With the freq flag, the period field holds samples per second. The kernel gives a clock the matching
   // fixed period. It keeps adjusting that of other events, which is then unknown.
   if (field(10)) attr.period = isClock(attr) && attr.period != 0 ? 1'000'000'000 / attr.period : 1;

@@ -15,6 +15,8 @@ struct Attr {
   uint64_t config = 0;
   /// The weight of samples that lack PERF_SAMPLE_PERIOD.
   uint64_t period = 0;
+  /// Samples per second, or 0 if the period is fixed.
+  uint64_t frequency = 0;
   uint64_t sampleType = 0;
   uint64_t readFormat = 0;
   uint64_t branchSampleType = 0;
@@ -32,6 +34,8 @@ struct Attr {
   bool sampleIdAll = false;
   /// Whether the event has a ring buffer that keeps the newest records, as with `perf record --overwrite`.
   bool overwrites = false;
+  /// Whether the kernel writes a record each time that a thread leaves or gets a CPU.
+  bool recordsSwitches = false;
 
   bool samples(uint64_t field) const { return (sampleType & field) != 0; }
 };
@@ -49,6 +53,9 @@ std::string_view unitOf(const Attr& attr);
 StackKind stacksOf(const Attr& attr);
 /// `isExact` says whether the processor marked each sample as exact. The event's name proves nothing.
 Skid skidOf(const Attr& attr, bool isExact);
+bool isClock(const Attr& attr);
+/// Whether this is the event through which `perf record --off-cpu` writes its waits.
+bool isOffCpu(const Attr& attr, std::string_view name);
 /// A dummy event counts nothing. perf uses it to collect mmap and task records.
 bool isDummy(const Attr& attr);
 

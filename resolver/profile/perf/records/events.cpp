@@ -95,17 +95,19 @@ std::optional<EventId> Events::withId(uint64_t id) const {
   return found == byId_.end() ? std::nullopt : std::optional(found->second);
 }
 
+uint64_t Events::idOf(const Record& record) const {
+  if (attrs_.empty()) return 0;
+  // perf ensures that the id is at the same position for all events.
+  const Attr& attr = attrs_[EventId{0}];
+  if (attr.samples(PERF_SAMPLE_IDENTIFIER)) return commonField(record, attr, 0, 0);
+  return attr.samples(PERF_SAMPLE_ID) ? commonField(record, attr, beforeId, afterId) : 0;
+}
+
 std::optional<EventId> Events::ownerOf(const Record& record) const {
   constexpr EventId first{0};
   if (attrs_.empty()) return std::nullopt;
   if (attrs_.size() == 1) return first;
-  // perf ensures that the id is at the same position for all events.
-  const Attr& attr = attrs_[first];
-  uint64_t id = 0;
-  if (attr.samples(PERF_SAMPLE_IDENTIFIER))
-    id = commonField(record, attr, 0, 0);
-  else if (attr.samples(PERF_SAMPLE_ID))
-    id = commonField(record, attr, beforeId, afterId);
+  const uint64_t id = idOf(record);
   const std::optional<EventId> owner = withId(id);
   return owner || id != 0 ? owner : first;
 }

@@ -30,6 +30,8 @@ public:
   bool overwrite() const { return overwrite_; }
 
   std::optional<EventId> withId(uint64_t id) const;
+  /// An event has an id for each CPU. This returns 0 if records have none.
+  uint64_t idOf(const Record& record) const;
   std::optional<EventId> ownerOf(const Record& record) const;
   /// Returns the timestamp of a kernel record. 0 means that the record takes effect in file order, like the
   /// records that perf synthesizes for processes that were already running.

@@ -58,6 +58,13 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
                         "Record with a larger buffer (perf record -m 16M) or at a lower rate (-F).", share,
                         share < notableCutShare ? Severity::Note : Severity::Warning});
   }
+  if (health.brokenWaits > 0)
+    problems.push_back(
+        {Reason::UnpairedSwitches,
+         fmt::format("{} of {} may have lost a start or an end, and {} left out. Waiting times are too low.",
+                     health.brokenWaits, counted(health.waits + health.brokenWaits, "wait"),
+                     health.brokenWaits == 1 ? "is" : "are"),
+         "Record with --switch-events and a larger buffer (-m 16M), or with smaller stack copies."});
   if (health.throttles > 0) {
     problems.push_back({Reason::Throttled,
                         fmt::format("The kernel paused sampling {} because the rate was too high, so busy "

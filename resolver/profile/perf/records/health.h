@@ -22,6 +22,9 @@ struct Health {
   uint64_t lostSamples = 0;
   uint64_t throttles = 0;
 
+  /// The waits that were measured, and those with a lost start or end.
+  uint64_t waits = 0, brokenWaits = 0;
+
   /// The total number of samples. The counts below are subsets of it.
   uint64_t samples = 0;
 

@@ -9,6 +9,7 @@ namespace heatline::limits {
 /// An event has an id for each CPU and thread that it was opened on.
 constexpr size_t perfEventIds = 8'000'000;
 constexpr size_t perfCounters = 8'000'000;
+constexpr size_t perfWaits = 50'000'000;
 constexpr uint64_t perfFeatureBytes = 256 << 20;
 constexpr size_t perfFolderFiles = 8192;
 /// The total number of executable mappings in all live processes.

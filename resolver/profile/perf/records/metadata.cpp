@@ -65,7 +65,7 @@ void addPmuNames(Events& events, Cursor& fields) {
 
 bool hasArgument(Cursor fields, std::string_view wanted) {
   for (uint32_t left = fields.u32(); left > 0 && fields.ok(); --left)
-    if (fields.sizedText() == wanted) return true;
+    if (fields.sizedText().starts_with(wanted)) return true;
   return false;
 }
 
@@ -82,21 +82,31 @@ bool addAttr(Events& events, const Record& record) {
 
 }  // namespace
 
+const Tracepoint* Metadata::tracepointOf(const Attr& attr) const {
+  const auto found = attr.type == PERF_TYPE_TRACEPOINT ? tracepoints.find(attr.config) : tracepoints.end();
+  return found != tracepoints.end() ? &found->second : nullptr;
+}
+
 bool Metadata::wants(uint64_t feature) {
-  return feature == BuildIdFeature || feature == HostnameFeature || feature == ReleaseFeature ||
-         feature == ArchitectureFeature || feature == CpusFeature || feature == CommandLineFeature ||
-         feature == EventNamesFeature || feature == PmuNamesFeature;
+  return feature == TracingDataFeature || feature == BuildIdFeature || feature == HostnameFeature ||
+         feature == ReleaseFeature || feature == ArchitectureFeature || feature == CpusFeature ||
+         feature == CommandLineFeature || feature == EventNamesFeature || feature == PmuNamesFeature;
 }
 
 bool Metadata::addFeature(uint64_t feature, Words content) {
   Cursor fields(content.bytes, content.order);
   switch (feature) {
+  case TracingDataFeature: return addTracepoints(content.bytes, tracepoints);
   case BuildIdFeature: return addBuildIdTable(*this, content);
   case HostnameFeature: machine.name = fields.sizedText(); break;
   case ReleaseFeature: machine.release = fields.sizedText(); break;
   case ArchitectureFeature: machine.architecture = fields.sizedText(); break;
   case CpusFeature: machine.cpus = fields.u32(); break;
-  case CommandLineFeature: describesAtEnd = hasArgument(fields, "--tail-synthesize"); break;
+  case CommandLineFeature:
+    describesAtEnd = hasArgument(fields, "--tail-synthesize");
+    hasPauses =
+        hasArgument(fields, "-D") || hasArgument(fields, "--delay") || hasArgument(fields, "--control");
+    break;
   case EventNamesFeature: addEventNames(events, fields); break;
   case PmuNamesFeature: addPmuNames(events, fields); break;
   default: break;
@@ -109,6 +119,7 @@ bool Metadata::addToolRecord(const Record& record) {
   Cursor fields = record.fields();
   switch (record.type) {
   case AttrRecord: return addAttr(events, record);
+  case TracingDataRecord: return record.body.bytes.empty() || addTracepoints(record.body.bytes, tracepoints);
   case BuildIdRecord: return addBuildId(*this, record);
   case FeatureRecord: {
     const uint64_t feature = fields.u64();

@@ -5,6 +5,7 @@
 
 #include "resolver/profile/perf/records/events.h"
 #include "resolver/profile/perf/records/record.h"
+#include "resolver/profile/perf/records/tracepoints.h"
 #include "resolver/profile/profile.h"
 
 namespace heatline::perf {
@@ -13,6 +14,7 @@ constexpr std::string_view kernelPath = "[kernel.kallsyms]";
 
 /// The numbers of the header's optional sections.
 enum Feature : uint64_t {
+  TracingDataFeature = 1,
   BuildIdFeature = 2,
   HostnameFeature = 3,
   ReleaseFeature = 4,
@@ -28,11 +30,17 @@ enum Feature : uint64_t {
 struct Metadata {
   Machine machine;
   Events events;
+  Tracepoints tracepoints;
+  /// Whether perf was told to sample only a part of the run.
+  bool hasPauses = false;
   /// Whether perf was told to describe the running processes last. Only its command line shows that.
   bool describesAtEnd = false;
   /// Build ids by path, which perf read from the files when it ended. A path that was recorded with two
   /// different ids is ambiguous and maps to an empty id.
   std::map<std::string, BuildId, std::less<>> buildIds;
+
+  /// Returns null unless the event is a tracepoint whose format is known.
+  const Tracepoint* tracepointOf(const Attr& attr) const;
 
   /// Whether addFeature() reads this feature.
   static bool wants(uint64_t feature);

@@ -30,7 +30,11 @@ bool RecordStream::next(Record& record) {
     case CompressedRecord:
     case Compressed2Record: startInflating(record); break;
     case AuxTraceRecord: skipPayload(record.fields().u64()); break;
-    case TracingDataRecord: skipPayload(record.fields().u32()); break;
+    case TracingDataRecord:
+      tracingData_.clear();
+      skipPayload(record.fields().u32(), &tracingData_);
+      record.body.bytes = tracingData_;
+      return true;
     default: return true;
     }
   }
@@ -116,8 +120,10 @@ void RecordStream::startInflating(const Record& record) {
   allowance_ += piece.size() * limits::perfInflationRatio;
 }
 
-void RecordStream::skipPayload(uint64_t size) {
+void RecordStream::skipPayload(uint64_t size, std::string* copy) {
+  if (size > limits::perfFeatureBytes) copy = nullptr;
   while (size > plain_.unread().size()) {
+    if (copy != nullptr) copy->append(plain_.unread());
     size -= plain_.unread().size();
     plain_.begin = plain_.end;
     if (!readMore()) {
@@ -125,6 +131,7 @@ void RecordStream::skipPayload(uint64_t size) {
       return;
     }
   }
+  if (copy != nullptr) copy->append(plain_.unread().substr(0, size));
   plain_.begin += size;
 }
 

@@ -51,7 +51,7 @@ private:
   bool readMore();
   bool inflateMore();
   void startInflating(const Record& record);
-  void skipPayload(uint64_t size);
+  void skipPayload(uint64_t size, std::string* copy = nullptr);
   void noteEnd();
 
   RecordSource source_;
@@ -62,6 +62,8 @@ private:
   bool broken_ = false;
   Window plain_;
   Window inflated_;
+  /// A pipe has this after its record, whose body it becomes.
+  std::string tracingData_;
   Block* current_ = nullptr;
   /// A file's compressed records form one zstd frame, which is split at arbitrary bytes and never closed.
   std::optional<Decompressor> zstd_;

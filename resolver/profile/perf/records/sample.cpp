@@ -64,7 +64,7 @@ bool parseSample(const Record& record, const Attr& attr, Sample& sample) {
   sample.period = attr.samples(PERF_SAMPLE_PERIOD) ? fields.u64() : attr.period;
   if (attr.samples(PERF_SAMPLE_READ)) sample.counters = takeCounters(fields, attr.readFormat);
   if (attr.samples(PERF_SAMPLE_CALLCHAIN)) sample.chain = fields.words(fields.u64());
-  if (attr.samples(PERF_SAMPLE_RAW)) fields.skip(fields.u32());
+  if (attr.samples(PERF_SAMPLE_RAW)) sample.raw = {fields.bytes(fields.u32()), record.body.order};
   if (attr.samples(PERF_SAMPLE_BRANCH_STACK)) takeBranches(fields, attr.branchSampleType, sample);
   if (attr.samples(PERF_SAMPLE_REGS_USER)) takeRegisters(fields, attr.userRegisters, sample.user);
   if (attr.samples(PERF_SAMPLE_STACK_USER)) takeStack(fields, sample.user);

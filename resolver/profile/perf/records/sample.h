@@ -45,6 +45,8 @@ struct Sample {
   uint64_t period = 0;
   CounterValues counters;
   Words chain;
+  /// A tracepoint's fields, or what a BPF program wrote.
+  Words raw;
   /// The `--call-graph lbr` stack, innermost first. Each call has three words, starting with its address.
   std::optional<Words> openCalls;
   UserState user;

@@ -4,6 +4,9 @@
 #include <utility>
 
 #include "resolver/profile/perf/records/limits.h"
+#include "resolver/profile/perf/replay/idle_time.h"
+#include "resolver/profile/perf/replay/off_cpu.h"
+#include "resolver/profile/waiting.h"
 #include "resolver/support/error.h"
 
 namespace heatline::perf {
@@ -28,9 +31,14 @@ void Replay::apply(const Record& record) {
 bool Replay::dispatch(const Record& record) {
   constexpr uint16_t droppedByFilter = 1 << 15;
   Cursor fields = record.fields();
+  const bool isOfTask =
+      record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT;
+  if (isOfTask) noteRecordTime(metadata_.events.timeOf(record));
   switch (record.type) {
   case PERF_RECORD_SAMPLE: return applySample(record);
   case DeferredChainRecord: return applyDeferredChain(record);
+  case PERF_RECORD_SWITCH:
+  case PERF_RECORD_SWITCH_CPU_WIDE: return applySwitch(record);
   case PERF_RECORD_MMAP:
   case PERF_RECORD_MMAP2: return applyMmap(record);
   case PERF_RECORD_COMM: return processes_.applyComm(record, metadata_.events.timeOf(record));
@@ -39,7 +47,7 @@ bool Replay::dispatch(const Record& record) {
   case PERF_RECORD_KSYMBOL: return locator_.applyKernelSymbol(record);
   case PERF_RECORD_THROTTLE: ++health_.throttles; return true;
   case PERF_RECORD_LOST:
-    fields.skip(8);  // id
+    waits_.noteLoss(fields.u64(), metadata_.events.timeOf(record));
     health_.lostRecords += fields.u64();
     return fields.ok();
   case PERF_RECORD_LOST_SAMPLES:
@@ -71,8 +79,11 @@ bool Replay::applyMmap(const Record& record) {
 bool Replay::applySample(const Record& record) {
   const std::optional<EventId> event = metadata_.events.ownerOf(record);
   Sample sample;
-  if (!event || !parseSample(record, metadata_.events.attrs()[*event], sample)) return false;
-  lastTime_ = std::max(lastTime_, sample.time.value_or(0));
+  if (!event) return false;
+  const Attr& attr = metadata_.events.attrs()[*event];
+  if (!parseSample(record, attr, sample) || (isOffCpuEvent(*event) && !unpackOffCpuSample(sample, attr)))
+    return false;
+  noteRecordTime(sample.time.value_or(0));
   findShares(sample, *event);
   health_.samples += shares_.size();
   if (shares_.empty()) return true;
@@ -83,10 +94,15 @@ bool Replay::applySample(const Record& record) {
 
   Task& task = processes_.task(sample.pid, sample.tid);
   processes_.noteSample(*task.process, sample.mode);
-  if (task.thread == noId<ThreadId>) task.thread = builder_.thread({sample.pid, sample.tid, task.command});
+  const ThreadId thread = threadOf(task);
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
+  const StackId stack = cookie ? noId<StackId> : intern(task, frames);
+  if (sample.time && waits_.areRecorded()) {
+    waits_.noteRecord(metadata_.events.idOf(record), *sample.time);
+    waits_.noteSample(sample, attr, thread, stack);
+  }
   if (!cookie) {
-    count(shares_, task.thread, intern(task, frames), time);
+    count(shares_, thread, stack, time);
     return true;
   }
   // A new cookie means that the thread returned to user space and the old deferred chain was lost.
@@ -94,7 +110,8 @@ bool Replay::applySample(const Record& record) {
   std::vector<Deferred>& waiting = deferred_[{sample.pid, sample.tid}];
   if (!waiting.empty() && (waiting.front().cookie != *cookie || waiting.size() == longestWait))
     countWithoutUserFrames(std::exchange(waiting, {}));
-  waiting.push_back({*cookie, task.thread, {frames.begin(), frames.end()}, shares_, time});
+  waiting.push_back(
+      {*cookie, thread, {frames.begin(), frames.end()}, shares_, time, sample.time.value_or(0)});
   return true;
 }
 
@@ -109,12 +126,54 @@ bool Replay::applyDeferredChain(const Record& record) {
   const auto waiting = deferred_.find({pid, tid});
   if (waiting == deferred_.end() || waiting->second.front().cookie != cookie) return true;
   Task& task = processes_.task(pid, tid);
-  for (const Deferred& sample : waiting->second)
-    count(sample.shares, sample.thread,
-          intern(task, stacks_.complete(sample.frames, chain, *task.process, sample.shares.size())),
-          sample.time);
+  for (const Deferred& sample : waiting->second) {
+    const StackId stack =
+        intern(task, stacks_.complete(sample.frames, chain, *task.process, sample.shares.size()));
+    count(sample.shares, sample.thread, stack, sample.time);
+    if (waits_.areRecorded()) waits_.completeStack(tid, sample.recordedTime, stack);
+  }
   deferred_.erase(waiting);
   return true;
+}
+
+bool Replay::applySwitch(const Record& record) {
+  Cursor fields = record.fields();
+  if (record.type == PERF_RECORD_SWITCH_CPU_WIDE) fields.skip(8);  // the other thread
+  const int32_t pid = fields.i32(), tid = fields.i32();
+  const uint64_t time = metadata_.events.timeOf(record);
+  const std::optional<EventId> event = metadata_.events.ownerOf(record);
+  if (time == 0 || !event || !metadata_.events.attrs()[*event].samples(PERF_SAMPLE_TID)) return true;
+  noteRecordTime(time);
+  waits_.noteRecord(metadata_.events.idOf(record), time);
+  // 0 is the idle task, and -1 one that has ended.
+  if (tid <= 0 || !fields.ok()) return fields.ok();
+  if ((record.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) {
+    waits_.switchIn(tid, time);
+  } else if (Task& task = processes_.task(pid, tid); !task.exited) {
+    builder_.noteTime(time, false);
+    waits_.switchOut(tid, threadOf(task), time, (record.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0);
+  }
+  return true;
+}
+
+ThreadId Replay::threadOf(Task& task) {
+  if (task.thread == noId<ThreadId>)
+    task.thread = builder_.thread({task.process->pid, task.tid, task.command});
+  return task.thread;
+}
+
+bool Replay::isOffCpuEvent(EventId event) {
+  const Attr& attr = metadata_.events.attrs()[event];
+  if (attr.type != PERF_TYPE_SOFTWARE || attr.config != PERF_COUNT_SW_BPF_OUTPUT) return false;
+  const auto [known, isNew] = isOffCpu_.try_emplace(event);
+  if (isNew) known->second = isOffCpu(attr, metadata_.events.names()[event]);
+  return known->second;
+}
+
+void Replay::noteRecordTime(uint64_t time) {
+  if (time == 0) return;
+  firstTime_ = std::min(firstTime_, time);
+  lastTime_ = std::max(lastTime_, time);
 }
 
 /// A sample with counter values counts once for each counter that changed, weighted by the change.
@@ -158,7 +217,7 @@ StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
 void Replay::count(std::span<const Share> shares, ThreadId thread, StackId stack,
                    std::optional<uint64_t> time) {
   for (const auto& [event, weight] : shares)
-    builder_.sample(event, thread, stack, static_cast<int64_t>(weight), time);
+    builder_.sample({event, thread, stack, {1, static_cast<int64_t>(weight)}}, time, isOffCpuEvent(event));
 }
 
 void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
@@ -166,33 +225,72 @@ void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
     count(sample.shares, sample.thread, builder_.stack(sample.frames), sample.time);
 }
 
+/// Counts the waits for two events that follow the recorded ones: "blocked" and "preempted".
+void Replay::addWaits() {
+  const auto [waits, broken] = std::move(waits_).finish();
+  health_.waits = waits.size();
+  health_.brokenWaits = broken;
+  const auto blocked = static_cast<uint32_t>(metadata_.events.attrs().size());
+  std::optional<StackId> noStack;
+  for (const Wait& wait : waits) {
+    if (wait.stack == noId<StackId> && !noStack)
+      noStack = builder_.stack(
+          noId<StackId>,
+          builder_.location({builder_.object({Object::Kind::None, std::string(stacklessWaitPath)})}));
+    builder_.noteTime(wait.end, false);
+    builder_.sample({EventId{blocked + (wait.isPreempted ? 1 : 0)},
+                     wait.thread,
+                     wait.stack != noId<StackId> ? wait.stack : *noStack,
+                     {1, static_cast<int64_t>(wait.end - wait.start)},
+                     wait.waker},
+                    builder_.noteTime(wait.start, options_.keepTimes), true);
+  }
+}
+
 /// Adds the events, dropping unsampled dummy events, and renumbers the tallies to match.
 void Replay::addEvents() {
   const Table<EventId, Attr>& attrs = metadata_.events.attrs();
-  std::vector<Tally>& tallies = builder_.profile().tallies;
-  std::vector<bool> sampled(attrs.size());
-  for (const Tally& tally : tallies) sampled[indexOf(tally.event)] = true;
+  std::vector<bool> sampled(attrs.size() + 2);
+  for (const Tally& tally : builder_.profile().tallies) sampled[indexOf(tally.event)] = true;
 
   const Table<EventId, std::string> names = metadata_.events.names();
   Table<EventId, EventId> renumbered(attrs.size());
-  for (const EventId event : attrs.ids())
-    if (sampled[indexOf(event)] || !isDummy(attrs[event]))
-      renumbered[event] = builder_.addEvent({.name = names[event],
-                                             .unit = std::string(unitOf(attrs[event])),
-                                             .stacks = stacksOf(attrs[event]),
-                                             .skid = skidOf(attrs[event], !inexact_[indexOf(event)])});
-  for (Tally& tally : tallies) tally.event = renumbered[tally.event];
+  StackKind stacks = StackKind::None;
+  for (const EventId id : attrs.ids()) {
+    const Attr& attr = attrs[id];
+    if (!sampled[indexOf(id)] && isDummy(attr)) continue;
+    const bool isWait = isOffCpu(attr, names[id]);
+    renumbered[id] = builder_.addEvent({.name = names[id],
+                                        .unit = std::string(isWait ? "nanoseconds" : unitOf(attr)),
+                                        .stacks = stacksOf(attr),
+                                        .skid = skidOf(attr, !inexact_[indexOf(id)]),
+                                        .isWait = isWait});
+    stacks = std::max(stacks, stacksOf(attr));
+  }
+  if (health_.waits > 0)
+    for (const char* name : {"blocked", "preempted"})
+      renumbered.add(builder_.addEvent({.name = name,
+                                        .unit = "nanoseconds",
+                                        .stacks = stacks,
+                                        .skid = Skid::None,
+                                        .isWait = true,
+                                        .isDerived = true}));
+  builder_.renumberEvents(renumbered);
 }
 
 Profile Replay::finish() && {
   if (metadata_.events.attrs().empty())
     throw Error("the perf.data is cut short or damaged: it ends before it names an event");
   for (const auto& [thread, samples] : deferred_) countWithoutUserFrames(samples);
+  addWaits();
+  Profile& profile = builder_.profile();
+  profile.elapsed = lastTime_ - std::min(firstTime_, lastTime_);
+  const std::optional<Problem> mostlyWaiting = mostlyWaitingProblem(profile, metadata_, health_);
   addEvents();
   locator_.finish(processes_.living(), lastTime_);
-  Profile& profile = builder_.profile();
   profile.machine = metadata_.machine;
   profile.problems = problemsOf(health_, profile);
+  if (mostlyWaiting) profile.problems.push_back(*mostlyWaiting);
   return std::move(builder_).finish();
 }
 

@@ -10,6 +10,7 @@
 #include "resolver/profile/builder.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/perf/replay/stacks.h"
+#include "resolver/profile/perf/replay/waits.h"
 
 namespace heatline::perf {
 
@@ -33,7 +34,9 @@ private:
     ThreadId thread;
     std::vector<LocationId> frames;
     std::vector<Share> shares;
+    /// The time to keep for it, and the one in its record.
     std::optional<uint64_t> time;
+    uint64_t recordedTime;
   };
   struct CounterHash {
     size_t operator()(std::pair<uint64_t, int32_t> key) const { return hashWords(key.first, key.second); }
@@ -44,11 +47,16 @@ private:
   bool applyMmap(const Record& record);
   bool applySample(const Record& record);
   bool applyDeferredChain(const Record& record);
+  bool applySwitch(const Record& record);
 
   void findShares(const Sample& sample, EventId event);
   StackId intern(Task& task, std::span<const LocationId> frames);
   void count(std::span<const Share> shares, ThreadId thread, StackId stack, std::optional<uint64_t> time);
   void countWithoutUserFrames(std::span<const Deferred> samples);
+  ThreadId threadOf(Task& task);
+  bool isOffCpuEvent(EventId event);
+  void noteRecordTime(uint64_t time);
+  void addWaits();
   void addEvents();
 
   Metadata& metadata_;
@@ -58,6 +66,7 @@ private:
   Processes processes_;
   Locator locator_;
   StackReader stacks_;
+  Waits waits_{metadata_};
 
   std::vector<Share> shares_;
   /// The last value of each counter, keyed by its id and, for inherited events, the tid.
@@ -67,7 +76,9 @@ private:
   /// The events with a sample that the processor did not mark as exact.
   std::bitset<limits::events> inexact_;
   size_t locationsShown_ = 0;
-  uint64_t lastTime_ = 0;
+  uint64_t firstTime_ = UINT64_MAX, lastTime_ = 0;
+  /// Whether each event of BPF output is that of `--off-cpu`.
+  std::map<EventId, bool> isOffCpu_;
 };
 
 }  // namespace heatline::perf

@@ -34,11 +34,14 @@ end
 local function pick(server, direction, subject, path)
   local params = vim.tbl_extend('error', subject, { path = path })
   server:request('heatline/' .. direction, params, function(result)
-    if #result.items == 0 then
+    local choices = vim.tbl_map(function(waker)
+      return vim.tbl_extend('force', waker, { detail = 'woke it, ' .. waker.detail })
+    end, result.wakers or {})
+    vim.list_extend(choices, vim.iter(result.items):map(choices_of):flatten():totable())
+    if #choices == 0 then
       ui.say(result.title .. ': none in the profile')
       return
     end
-    local choices = vim.iter(result.items):map(choices_of):flatten():totable()
     ui.choose(result.title, choices, function(item)
       if not item.uri and item['function'] then
         pick(server, direction, subject, vim.list_extend(vim.deepcopy(path), { item['function'] }))

@@ -55,6 +55,19 @@ local function through_here(call)
 end
 
 ---@param call heatline.Call
+local function leave_out_here(call)
+  local cursor = places.need_cursor(call.server)
+  if not cursor then
+    return
+  end
+  call.server:request('heatline/callers', cursor, function(result)
+    local filter = vim.deepcopy(call.status.view.filter)
+    filter.without = vim.list_extend({ result.lineKey or result['function'] }, filter.without or {})
+    apply(call, filter)
+  end)
+end
+
+---@param call heatline.Call
 local function ask_time_range(call)
   ui.ask({ prompt = 'Seconds since the first sample (FROM-TO): ' }, function(text)
     local from, to = text:match('^(.-)%s*%-%s*(.*)$')
@@ -79,8 +92,8 @@ local function pick(call)
       if choice.run then
         return choice.run(call)
       end
-      local now = call.status.view.filter
-      local kept = { from = now.from, to = now.to, ['function'] = now['function'] }
+      local kept = vim.deepcopy(call.status.view.filter)
+      kept.pid, kept.tid, kept.command = nil, nil, nil
       apply(call, vim.tbl_extend('force', kept, choice.filter))
     end)
   end)
@@ -101,6 +114,7 @@ M.filter = {
   end,
 }
 M['filter here'] = { run = through_here }
+M['filter out'] = { run = leave_out_here }
 M['filter off'] = { run = remove }
 
 return M

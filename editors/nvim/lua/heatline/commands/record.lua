@@ -8,6 +8,7 @@ local M = {}
 ---The command that the user typed last, by the project's first folder.
 ---@type table<string, string>
 local last_commands = {}
+local with_waits = false
 local last_terminal ---@type integer?
 
 ---@return integer? buffer
@@ -88,18 +89,27 @@ local function record(server, command)
     return
   end
   last_commands[project] = command
-  server:request('heatline/recordCommand', { command = command }, function(recording)
+  local params = { command = command, waits = with_waits }
+  server:request('heatline/recordCommand', params, function(recording)
     (recording.refusal and explain_refusal or run)(recording)
   end)
 end
 
-M.record = {
-  at_once = true,
-  complete = arguments.files,
-  run = function(call)
-    record(call.server, call.text ~= '' and call.text or nil)
-  end,
-}
+---@param waits boolean
+---@return heatline.Command
+local function recorder(waits)
+  return {
+    at_once = true,
+    complete = arguments.files,
+    run = function(call)
+      with_waits = waits
+      record(call.server, call.text ~= '' and call.text or nil)
+    end,
+  }
+end
+
+M.record = recorder(false)
+M['record --waits'] = recorder(true)
 
 M['record again'] = {
   at_once = true,

@@ -78,12 +78,29 @@ M.threshold = {
   end,
 }
 
-M.event = {
-  complete = function(_, status)
-    return vim.tbl_map(function(event)
-      return event.name
-    end, status and status.events or {})
+---@param _ string
+---@param status heatline.Status?
+---@return string[]
+local function event_names(_, status)
+  return vim.tbl_map(function(event)
+    return event.name
+  end, status and status.events or {})
+end
+
+M.events = {
+  complete = event_names,
+  run = function(call)
+    if #call.words == 0 then
+      ui.fail('`events` takes some of: ' .. table.concat(event_names('', call.status), ', '))
+      return
+    end
+    local view = { event = call.words[1], moreEvents = vim.list_slice(call.words, 2) }
+    call.server:request('heatline/setView', view, ui.say_summary)
   end,
+}
+
+M.event = {
+  complete = event_names,
   run = function(call)
     ---@param choice heatline.Choice
     local function show(choice)

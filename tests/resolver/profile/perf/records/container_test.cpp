@@ -123,7 +123,10 @@ TEST_CASE("perf.data: both formats are read from standard input") {
 TEST_CASE("perf.data: payloads, unknown records and perf's closing words are passed over") {
   PerfWriter writer = smallRecording();
   writer.record(auxTraceRecord, {300'001, 0, 0, 0, 0}, std::string(300'001, '\x09'));
-  writer.record(tracingDataRecord, {5}, "trace").record(40'000, {1, 2}).record(60, {1});
+  const std::string noTracepoints = std::string("\x17\x08\x44tracing") + std::string(33, '\0');
+  writer.record(tracingDataRecord, {noTracepoints.size()}, noTracepoints)
+      .record(40'000, {1, 2})
+      .record(60, {1});
   checkSmallRecording(readBack(writer));
   checkSmallRecording(readBytes(writer.bytes({.pipe = true}) + "[ perf record: Woken up 1 times ]\n"));
 }

@@ -1,4 +1,5 @@
 #include "tests/resolver/profile/perf/reading.h"
+#include "tests/resolver/profile/views.h"
 
 namespace heatline::test::perf_data {
 
@@ -88,7 +89,7 @@ TEST_CASE("perf.data: a group's sample counts for each counter that moved") {
     group.sample({.ip = 1, .counters = {10, 4}}).sample({.ip = 1, .counters = {25, 4}});
     CHECK(weightsOf(readBack(group)) == Counts{{"leader", 25}, {"member", 4}});
     CHECK(samplesOf(readBack(group)) == 3);
-    CHECK(readBack(group, {.keepTimes = true}).timedSamples.back().weight == 15);
+    CHECK(views::timesOf(readBack(group, {.keepTimes = true})).ends_with("/15"));
 
     PerfWriter inherited;
     inherited.event({.name = "alone", .readFormat = format, .flags = {1, 18}});
@@ -126,19 +127,16 @@ TEST_CASE("perf.data: a dummy event is left out, and one that merely has no samp
 TEST_CASE("perf.data: times count from the first sample") {
   PerfWriter writer;
   writer.map({.path = app.path, .start = app.start, .size = app.size, .time = 1});
-  for (const uint64_t step : {3, 0, 2, 1}) writer.sample({.ip = 0x10000 + step, .time = 500 + step * 10});
+  for (const uint64_t step : {3, 0, 2, 1}) writer.sample({.ip = 0x10000 + step, .time = 500 + step * 10000});
   const Profile profile = readBack(writer, {.keepTimes = true});
-  REQUIRE(profile.timedSamples.size() == 4);
-  for (const TimedSample& sample : profile.timedSamples)
-    CHECK(sample.time ==
-          10 * profile.locations[profile.stacks[profile.tallies[sample.tally].stack].location].position);
-  CHECK_FALSE(profile.lacksTimes);
-  CHECK(profile.duration == 30);
+  CHECK(views::timesOf(profile) == "0/1000 10000/1000 20000/1000 30000/1000");
+  CHECK_FALSE(profile.events.begin()->lacksTimes);
+  CHECK(profile.duration == 30000);
 
   PerfWriter timeless;
   timeless.event({.fields = PERF_SAMPLE_IP}).sample({1});
   CHECK(readBack(timeless).duration == 0);
-  CHECK(readBack(timeless, {.keepTimes = true}).lacksTimes);
+  CHECK(readBack(timeless, {.keepTimes = true}).events.begin()->lacksTimes);
 }
 
 TEST_CASE("perf.data: losses and throttling are reported") {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "resolver/heat/calls.h"
+
+namespace heatline {
+
+/// Visits the tallies of `heat` whose stacks have one of the `wanted` frames.
+void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
+                   const FrameChoice& wanted, const std::function<void(const Tally&)>& visit);
+
+/// Returns the lines that ended the waits of the `wanted` frames, by waiting time. Each waking stack counts
+/// for its innermost frame in the workspace or, without one, for its innermost frame with a line. `heat` must
+/// have been summed with `filter`.
+std::vector<Call> wakersOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
+                           const FrameChoice& wanted);
+
+}  // namespace heatline
