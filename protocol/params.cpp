@@ -147,6 +147,12 @@ ResolveParams::ResolveParams(const Fields& fields) : ExplainParams(fields) {
 }
 
 RecordParams::RecordParams(const Fields& fields)
-    : command(fields["command"].text()), waits(fields["waits"].optional(&Fields::flag).value_or(false)) {}
+    : command(fields["command"].text()), waits(fields["waits"].optional(&Fields::flag).value_or(false)) {
+  const Fields target = fields["probe"];
+  if (target.isNull()) return;
+  if (probe.emplace(target).function.empty() && !probe->line)
+    target.refuse("a function, or a textDocument and a position");
+  wholeFunction = target["wholeFunction"].optional(&Fields::flag).value_or(false);
+}
 
 }  // namespace heatline::protocol

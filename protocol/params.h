@@ -144,6 +144,9 @@ struct RecordParams {
   explicit RecordParams(const Fields& fields);
   std::string command;
   bool waits;
+  /// The line whose runs to count, if any, and whether its whole function is meant.
+  std::optional<TargetParams> probe;
+  bool wholeFunction = false;
 };
 
 }  // namespace heatline::protocol

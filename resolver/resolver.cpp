@@ -7,6 +7,8 @@
 #include "resolver/assembly/compiled_loops.h"
 #include "resolver/load/load.h"
 #include "resolver/probes/probe_search.h"
+#include "resolver/runs/probe_plan.h"
+#include "resolver/runs/run_counts.h"
 #include "resolver/search/perf_cache.h"
 
 namespace heatline {
@@ -54,6 +56,15 @@ std::vector<Assembly> Resolver::assembly(const AssemblyQuery& query, const Symbo
 SampledLoops Resolver::loops(const WeightedLocations& wanted, const SymbolizedProfile& symbolized,
                              const Environment& environment) {
   return sampledLoopsOf(wanted, symbolized, environment, *binaryCache_);
+}
+
+std::vector<PlannedEvent> Resolver::planProbes(const BinaryProbes& found) {
+  Tasks tasks(binaryCache_->threads(), {});
+  return planEvents(found, tasks);
+}
+
+RunCounts Resolver::runs(const SymbolizedProfile& symbolized, const Environment& environment) {
+  return runCountsOf(symbolized, environment, *binaryCache_);
 }
 
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }

@@ -9,6 +9,7 @@
 #include "resolver/api/assembly.h"
 #include "resolver/api/environment.h"
 #include "resolver/api/probes.h"
+#include "resolver/api/runs.h"
 #include "resolver/heat/symbolized_profile.h"
 #include "resolver/profile/read.h"
 
@@ -41,6 +42,13 @@ public:
   /// until it finds sites. If there are none, the Error suggests the nearest lines or function names.
   std::vector<BinaryProbes> probes(const ProbeQuery& query, const SymbolizedProfile* symbolized,
                                    const Environment& environment);
+
+  /// Returns the uprobe events that count the lines which probes() has just found.
+  std::vector<PlannedEvent> planProbes(const BinaryProbes& found);
+
+  /// Works out how often the lines ran that the profile's probes are for or, with callgrind, those of all
+  /// functions that ran.
+  RunCounts runs(const SymbolizedProfile& symbolized, const Environment& environment);
 
   /// Disassembles the routines that the query asks for. It returns at least one.
   std::vector<Assembly> assembly(const AssemblyQuery& query, const SymbolizedProfile& symbolized,

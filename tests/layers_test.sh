@@ -44,7 +44,8 @@ layer resolver/load resolver/binary
 layer resolver/address resolver/binary
 layer resolver/assembly resolver/binary
 layer resolver/probes resolver/binary
-layer resolver resolver/load resolver/address resolver/assembly resolver/probes
+layer resolver/runs resolver/binary
+layer resolver resolver/runs resolver/load resolver/address resolver/assembly resolver/probes
 
 layer protocol json
 
@@ -55,7 +56,7 @@ layer server/compare server/model
 layer server/probes server/model
 layer server/remarks server/model json
 layer server/views server/compare server/remarks
-layer server/record server/text resolver/profile
+layer server/record server/text resolver/api
 layer server/watch server/sources
 layer server/workspace server/views server/probes server/watch
 layer server/wire server/workspace protocol

@@ -14,6 +14,8 @@ heatline_script_test(server_recorded "scripts;kernel"
   support/with_perf.sh $<TARGET_FILE:server_tests> --test-suite=recorded)
 heatline_script_test(cli_recorded "scripts;kernel"
   support/with_perf.sh $<TARGET_FILE:cli_tests> --test-suite=recorded)
+heatline_script_test(cli_uprobes "scripts;kernel"
+  support/with_uprobes.sh $<TARGET_FILE:cli_tests> --test-suite=uprobes)
 
 foreach(part version man bash zsh fish neovim)
   heatline_script_test(installed_${part} scripts packaging/run ${part})

@@ -22,6 +22,8 @@ struct ProbeQuery {
   std::function<std::optional<uint32_t>(const SourceFile&)> line;
   bool wholeFunction = false;
   bool withVariables = true;
+  /// Whether a line on which a function starts stands for the whole function.
+  bool headIsFunction = false;
 };
 
 struct ProbeSite {
@@ -52,6 +54,8 @@ struct ProbeLine {
   std::vector<ProbeSite> sites;
 };
 
+class Binary;
+
 struct BinaryProbes {
   enum class Kind { Program, Kernel, Module };
   Kind kind = Kind::Program;
@@ -62,6 +66,8 @@ struct BinaryProbes {
   /// The lines are sorted by file and line number.
   std::vector<ProbeLine> lines;
   std::vector<Problem> problems;
+  /// Only the Resolver looks inside. It does not keep the binary open.
+  std::weak_ptr<const Binary> binary;
 };
 
 }  // namespace heatline

@@ -27,19 +27,6 @@ void keepOnly(const std::string& id, std::vector<SampledRoutine>& routines) {
   if (routines.empty()) throw Error("that function has no samples in this profile");
 }
 
-std::string_view calleeOf(const code::Instruction& instruction, const Binary& binary) {
-  std::optional<uint64_t> slot = instruction.slot;
-  const auto routine = instruction.target ? binary.routines().at(*instruction.target) : std::nullopt;
-  if (routine && !routine->isStub) return routine->name;
-  for (auto next = routine ? code::instructionAt(binary.runtime(), routine->range.low) : std::nullopt;
-       next && !slot && next->address < routine->range.high;
-       next = code::instructionAt(binary.runtime(), next->end))
-    slot = next->slot;
-  const auto& imports = binary.dynamicLinking().importSlots;
-  const auto import = slot ? imports.find(*slot) : imports.end();
-  return import != imports.end() ? import->second : std::string_view();
-}
-
 void addInstructions(std::span<const Decoded> decoded, const SampledRoutine& wanted, Assembly& assembly) {
   using Flow = code::Instruction::Flow;
   const Binary& binary = wanted.binary();
@@ -54,7 +41,7 @@ void addInstructions(std::span<const Decoded> decoded, const SampledRoutine& wan
         wanted.routine.range.contains(*instruction.target))
       targets.push_back(*(added.jumpTarget = instruction.target));
     else if (instruction.target || instruction.slot)
-      added.callee = calleeOf(instruction, binary);
+      added.callee = binary.calleeOf(instruction);
   }
   std::ranges::sort(targets);
   for (size_t index = 1; index < decoded.size() && code::canDecode(binary.runtime()); ++index)

@@ -37,7 +37,7 @@ std::vector<FoundLoop> loopsOf(const SampledRoutine& routine,
                                std::span<const code::DisassembledInstruction> decoded) {
   const ElfImage& image = routine.binary().runtime();
   if (!code::canDecode(image)) return {};
-  const std::vector<code::NaturalLoop> loops = code::naturalLoopsOf(decoded);
+  const std::vector<code::NaturalLoop> loops = code::naturalLoopsOf(code::ControlFlowGraph(decoded));
   std::vector<size_t> innermost(decoded.size());
   for (const code::NaturalLoop& loop : loops)
     for (const size_t index : loop.instructions) innermost[index] = loop.header;

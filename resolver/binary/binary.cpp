@@ -2,6 +2,7 @@
 
 #include "resolver/code/instruction.h"
 #include "resolver/dwarf/folding.h"
+#include "resolver/dwarf/variables.h"
 #include "resolver/elf/elf_symbols.h"
 #include "resolver/names/demangle.h"
 #include "resolver/support/error.h"
@@ -67,6 +68,18 @@ const DynamicLinking& Binary::dynamicLinking() const {
   return dynamicLinking_.get([&] { return DynamicLinking(*runtime_); });
 }
 
+std::string_view Binary::calleeOf(const code::Instruction& instruction) const {
+  std::optional<uint64_t> slot = instruction.slot;
+  const auto routine = instruction.target ? routines().at(*instruction.target) : std::nullopt;
+  if (routine && !routine->isStub) return routine->name;
+  for (auto next = routine ? code::instructionAt(runtime(), routine->range.low) : std::nullopt;
+       next && !slot && next->address < routine->range.high; next = code::instructionAt(runtime(), next->end))
+    slot = next->slot;
+  const auto& imports = dynamicLinking().importSlots;
+  const auto import = slot ? imports.find(*slot) : imports.end();
+  return import != imports.end() ? import->second : std::string_view();
+}
+
 std::string_view Binary::ifuncOf(std::string_view implementation) const {
   if (!text::dropPrefix(implementation, "__")) return {};
   for (size_t end = 0; (end = implementation.find('_', end + 1)) != std::string_view::npos;)
@@ -125,6 +138,7 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
 }
 
 std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
+  const std::lock_guard lock(unwindingMutex_);
   if (!unwinding_) unwinding_.emplace(*runtime_, &sections_);
   const bool hasCode = code::canDecode(*runtime_);
   if (const auto rule = hasCode ? code::ruleOfStub(*runtime_, raw(address)) : std::nullopt) return rule;
@@ -142,6 +156,19 @@ std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
     return UnwindRule{.outermost = true};
   if (!derivedRules_) derivedRules_.emplace(*runtime_, symbols());
   return derivedRules_->at(raw(address));
+}
+
+std::vector<Variable> Binary::variablesAt(const dwarf::Site& site, unsigned thread) const {
+  const ElfAddress address{site.address};
+  const Symbol* symbol = symbols().at(site.address);
+  dwarf::FetchContext context{
+      .address = site.address,
+      .fileOffset = raw(runtime_->offsetOf(address).value_or(FileOffset())),
+      .machine = runtime_->machine(),
+      .isEntry = site.kind == SiteKind::Entry || (symbol != nullptr && symbol->address == site.address)};
+  if (const auto rule = runtime_->isRelocatable() ? std::nullopt : unwindRule(address))
+    context.cfa = rule->cfa;
+  return dwarf::variablesAt(site, context, *dwarf(), thread);
 }
 
 const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {

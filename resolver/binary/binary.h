@@ -5,7 +5,9 @@
 #include <string>
 
 #include "resolver/code/derived_rules.h"
+#include "resolver/code/instruction.h"
 #include "resolver/code/routines.h"
+#include "resolver/core/variable.h"
 #include "resolver/dwarf/probe_sites.h"
 #include "resolver/dwarf/unwind_table.h"
 #include "resolver/elf/dynamic_linking.h"
@@ -58,14 +60,19 @@ public:
   const code::Routines& routines() const;
   const DynamicLinking& dynamicLinking() const;
   bool isDynamicLinker() const { return dynamicLinking().exports.contains("_dl_debug_state"); }
+  /// Returns the symbol that a call or jump goes to, also through the PLT. It is empty if that is not known.
+  std::string_view calleeOf(const code::Instruction& instruction) const;
   /// Returns "memcpy" for the symbol "__memcpy_avx2" if memcpy is an ifunc here, and otherwise nothing.
   std::string_view ifuncOf(std::string_view implementation) const;
 
   Resolution resolve(ElfAddress address, unsigned thread) const;
   /// Resolves an address in code that the linker shares among equal functions, as part of the one at `body`.
   Resolution resolveFolded(ElfAddress address, const BodyId& body, unsigned thread) const;
-  /// Returns the file's own rule or else one that its code shows. Only one thread at a time may call this.
+  /// Returns the file's own rule or else one that its code shows.
   std::optional<UnwindRule> unwindRule(ElfAddress address) const;
+
+  /// See dwarf::variablesAt. DebugInfo::prepareVariables must have been called.
+  std::vector<Variable> variablesAt(const dwarf::Site& site, unsigned thread) const;
 
   /// These two functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
   const dwarf::Catalog& catalog(Tasks& tasks) const;
@@ -92,6 +99,7 @@ private:
   Lazy<code::Routines> routines_;
   Lazy<DynamicLinking> dynamicLinking_;
   Lazy<dwarf::Catalog> catalog_;
+  mutable std::mutex unwindingMutex_;
   mutable std::optional<dwarf::UnwindTable> unwinding_;
   mutable std::optional<code::DerivedRules> derivedRules_;
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;

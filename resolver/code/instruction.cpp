@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include <algorithm>
+
 #include "resolver/code/x86.h"
 
 namespace heatline::code {
@@ -119,6 +121,26 @@ std::string_view codeFrom(const ElfImage& image, uint64_t address) {
 
 std::optional<Instruction> instructionAt(const ElfImage& image, uint64_t address) {
   return image.machine() == EM_X86_64 ? x86InstructionAt(image, address) : armInstructionAt(image, address);
+}
+
+bool takesUprobe(const ElfImage& image, uint64_t address) {
+  const auto instruction = canDecode(image) ? instructionAt(image, address) : std::nullopt;
+  if (!instruction || instruction->flow == Flow::Trap) return !canDecode(image);
+  if (image.machine() != EM_X86_64)
+    return (armWordAt(image, address) & 0x3f000000) != 0x08000000;  // exclusive access
+  const ZydisDecodedInstruction decoded = *decodeX86Opcode(codeFrom(image, address));
+  const auto isRefused = [](const auto& prefix) {
+    return prefix.value == 0xf0 || (prefix.value & 0xe7) == 0x26;
+  };  // lock, segments
+  return decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY && decoded.mnemonic != ZYDIS_MNEMONIC_INT3 &&
+         std::none_of(decoded.raw.prefixes, decoded.raw.prefixes + decoded.raw.prefix_count, isRefused);
+}
+
+bool repeats(const ElfImage& image, uint64_t address) {
+  const auto decoded =
+      image.machine() == EM_X86_64 ? decodeX86Opcode(codeFrom(image, address)) : std::nullopt;
+  return decoded &&
+         (decoded->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
 }
 
 bool followsCall(const ElfImage& image, uint64_t address) {

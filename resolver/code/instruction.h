@@ -43,6 +43,13 @@ std::string_view codeFrom(const ElfImage& image, uint64_t address);
 /// Returns nothing if the bytes are no instruction.
 std::optional<Instruction> instructionAt(const ElfImage& image, uint64_t address);
 
+/// Whether a uprobe at `address` is sure to fire. The kernel passes over some instructions without a word,
+/// and older ones mistake some vector instructions for jumps.
+bool takesUprobe(const ElfImage& image, uint64_t address);
+
+/// Whether the instruction has a `rep` prefix, so that callgrind counts each of its turns.
+bool repeats(const ElfImage& image, uint64_t address);
+
 /// Whether a call of any kind ends at `address`, as it does at every real return address.
 bool followsCall(const ElfImage& image, uint64_t address);
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "resolver/code/disassembly.h"
+#include "resolver/code/control_flow.h"
 
 namespace heatline::code {
 
@@ -16,8 +16,7 @@ struct NaturalLoop {
   std::vector<size_t> exits;
 };
 
-/// Returns the loops of a function that is entered at its first instruction, outer ones first. An indirect
-/// jump without known cases is taken to lead to each block that nothing else leads to.
-std::vector<NaturalLoop> naturalLoopsOf(std::span<const DisassembledInstruction> instructions);
+/// Returns the loops, outer ones first.
+std::vector<NaturalLoop> naturalLoopsOf(const ControlFlowGraph& graph);
 
 }  // namespace heatline::code

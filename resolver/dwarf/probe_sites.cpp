@@ -59,10 +59,11 @@ private:
     return std::ranges::any_of(ranges_, [&](const AddressRange& range) { return range.contains(address); });
   }
 
-  void add(uint64_t address, SiteKind kind, const CompiledFile* file, uint32_t line, uint32_t scope) {
+  void add(uint64_t address, SiteKind kind, const CompiledFile* file, uint32_t line, uint32_t scope,
+           uint32_t column = 0) {
     if (file == nullptr || line == 0) return;
     sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, id(),
-                      tree_.scopes()[scope].offset});
+                      tree_.scopes()[scope].offset, column});
   }
 
   /// gcc lists the entry point's range first, and the cold part is usually lowest. clang may list it last.
@@ -155,7 +156,8 @@ private:
     const CompiledFunction* owner = copies_[scope].function;
     const bool entersPart =
         isSplitOff_ && row.address == entry_ && owner != nullptr && row.line == owner->line;
-    if (!entersPart) add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope);
+    if (!entersPart)
+      add(afterGlobalEntry(row.address), SiteKind::Statement, fileOf(row), row.line, scope, row.column);
   }
 
   /// Keeps the wanted sites and any other sites at the same addresses.

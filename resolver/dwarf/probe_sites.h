@@ -22,6 +22,7 @@ struct Site {
   BodyId body;
   /// The DIE offset of this copy of the owner, which lists its variables. It is 0 without an owner.
   uint64_t scope = 0;
+  uint32_t column = 0;
 };
 
 struct SiteChoice {

@@ -93,18 +93,30 @@ bool hasLocationAt(Dwarf_Die& variable, uint64_t address) {
          dwarf_getlocation_addr(&attribute, address, &operations, &count, 1) > 0 && count > 0;
 }
 
-void addVariables(Dwarf_Die scope, uint64_t address, Reader& reader, std::vector<Variable>& found,
-                  int depth) {
+void addVariables(Dwarf_Die scope, const Site& site, const FetchContext& context, Reader& reader,
+                  std::vector<Variable>& found, int depth) {
   forEachChild(scope, [&](Dwarf_Die& child) {
     const int tag = dwarf_tag(&child);
     const bool isPack = tag == DW_TAG_GNU_formal_parameter_pack;
-    if (depth < nestingLimit && (isPack || (isBlockTag(tag) && covers(child, address))))
-      addVariables(child, address, reader, found, depth + 1);
-    if (tag != DW_TAG_formal_parameter && tag != DW_TAG_variable) return;
-    if (const std::string_view name = textOf(child, DW_AT_name);
-        !name.empty() && hasLocationAt(child, address))
-      found.push_back(
-          {std::string(name), TypeSpeller(reader).spell(typeOf(child)), tag == DW_TAG_formal_parameter});
+    if (depth < nestingLimit && (isPack || (isBlockTag(tag) && covers(child, site.address))))
+      addVariables(child, site, context, reader, found, depth + 1);
+    const std::string_view name =
+        tag == DW_TAG_formal_parameter || tag == DW_TAG_variable ? textOf(child, DW_AT_name) : "";
+    if (name.empty()) return;
+    Dwarf_Attribute attribute;
+    Dwarf_Word declared = 0;
+    dwarf_formudata(inherited(child, DW_AT_decl_line, attribute), &declared);
+    const bool isSet = tag == DW_TAG_formal_parameter || declared < site.line,
+               hasLocation = hasLocationAt(child, site.address);
+    if (!isSet && !hasLocation) return;
+    Variable& variable = found.emplace_back(Variable{.name = std::string(name),
+                                                     .type = TypeSpeller(reader).spell(typeOf(child)),
+                                                     .isParameter = tag == DW_TAG_formal_parameter,
+                                                     .hasLocation = hasLocation});
+    if (isSet)
+      addFetches(child, context, variable);
+    else
+      variable.whyNot = notYetSet;
   });
 }
 
@@ -114,10 +126,15 @@ std::optional<Dwarf_Die> scopeOf(const Site& site, const DebugInfo& info, unsign
 
 }  // namespace
 
-std::vector<Variable> variablesAt(const Site& site, const DebugInfo& info, unsigned thread) {
+std::vector<Variable> variablesAt(const Site& site, FetchContext context, const DebugInfo& info,
+                                  unsigned thread) {
   std::vector<Variable> found;
-  if (const auto scope = scopeOf(site, info, thread))
-    addVariables(*scope, site.address, info.reader(thread), found, 0);
+  const auto scope = scopeOf(site, info, thread);
+  if (!scope) return found;
+  context.function =
+      info.units()[site.body.unit].entry(site.body.offset, info.reader(thread)).value_or(*scope);
+  addVariables(*scope, site, context, info.reader(thread), found, 0);
+  nameArguments(found);
   return found;
 }
 

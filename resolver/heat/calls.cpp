@@ -106,8 +106,13 @@ std::vector<Call> callsOf(const SymbolizedProfile& symbolized, const Heat& heat,
                           const CallQuery& query) {
   const StackWalk walk(symbolized, heat);
   OwnCallers own(walk, symbolized.frames, heat);
+  // Without stacks, nothing tells on whose behalf a call was made, so each level starts anew.
+  if (!symbolized.profile.calls.empty() && !query.path.empty())
+    return callsOf(symbolized, heat, {noId<LineId>, functionsNamed(symbolized.frames, query.path.back())},
+                   {query.direction});
   StackWalk::Steps steps = walk.wherever(wanted);
-  const bool folds = query.ownCode && query.direction == Direction::Callers &&
+  const bool folds = query.ownCode && symbolized.profile.calls.empty() &&
+                     query.direction == Direction::Callers &&
                      (std::ranges::any_of(steps, [&](const auto& step) { return own.isOwn(step); }) ||
                       !own.next(steps).empty());
   const auto next = [&](StackWalk::Steps from) {

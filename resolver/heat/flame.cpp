@@ -81,4 +81,9 @@ std::vector<FlameNode> flameGraph(const SymbolizedProfile& symbolized, const Hea
   return nodes;
 }
 
+void requireStacks(const Profile& profile) {
+  if (!profile.calls.empty())
+    throw Error("a {} profile has calls and no stacks, so it gives no flame graph", nameOf(profile.format));
+}
+
 }  // namespace heatline

@@ -36,4 +36,7 @@ struct FlameBaseline {
 std::vector<FlameNode> flameGraph(const SymbolizedProfile& symbolized, const Heat& heat, Direction direction,
                                   const FlameBaseline* baseline = nullptr);
 
+/// Throws Error if the profile has calls in place of stacks.
+void requireStacks(const Profile& profile);
+
 }  // namespace heatline

@@ -119,6 +119,35 @@ void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
       heat.objects[symbolized.profile.locations[location].object].onStack = true;
 }
 
+/// Adds the calls of a profile without stacks to the totals of the calling lines, and to `passing` for the
+/// lists of callers.
+void sumCalls(const SymbolizedProfile& symbolized, Heat& heat) {
+  const Frames& frames = symbolized.frames;
+  const StackTree& tree = symbolized.tree;
+  Adder total(frames, heat, Metric::Total);
+  Table<FunctionId, Count> entered(frames.functions.size());
+  uint32_t number = 0;
+  for (const auto& [event, stack, count, isRecursive] : symbolized.profile.calls) {
+    if (event != heat.event) continue;
+    const uint32_t callee = tree.nodeOf[stack], caller = tree.nodes[callee].caller;
+    heat.passing[callee] += count;
+    heat.passing[caller] += count;
+    for (const Frame& frame : frames.at(tree.nodes[caller].location))
+      total.add(frame, count, number, number + 1);
+    ++number;
+    if (!isRecursive) entered[frames.at(tree.nodes[callee].location).back().function] += count;
+  }
+  // The costs of a recursion's levels overlap, but the calls that entered it have each cost once.
+  for (const auto& [event, stack, count, isRecursive] : symbolized.profile.calls) {
+    const FunctionId id = frames.at(tree.nodes[tree.nodeOf[stack]].location).back().function;
+    if (event != heat.event || !isRecursive || !entered[id]) continue;
+    heat.functions[id].total = entered[id];
+    if (const Function& function = frames.functions[id];
+        function.definition != noId<LineId> && !function.sharesDefinition)
+      heat.definitions[function.definition].total = entered[id];
+  }
+}
+
 }  // namespace
 
 void requireTimes(const Profile& profile, EventId event) {
@@ -189,6 +218,7 @@ Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilte
   countNodes(symbolized, filter, heat);
   sumInstructions(symbolized, heat);
   sumStacks(symbolized, heat);
+  if (filter == SampleFilter()) sumCalls(symbolized, heat);
   return heat;
 }
 

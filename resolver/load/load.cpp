@@ -8,6 +8,7 @@
 #include "resolver/load/drop_frames.h"
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
+#include "resolver/load/probed_lines.h"
 #include "resolver/load/restore_frames.h"
 #include "resolver/load/sample_fit.h"
 #include "resolver/load/unused_binaries.h"
@@ -88,7 +89,7 @@ private:
   void buildTree(unsigned thread) {
     Profile& profile = symbolized_->profile;
     std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
-    if (!environment_.asRecorded)
+    if (!environment_.asRecorded && profile.calls.empty())
       derived = restoreFrames(
           profile, *mappedBinaries_, [this](LocationId id) { return addressOf(id); }, thread,
           environment_.job.stop);
@@ -121,6 +122,7 @@ private:
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
     for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
+    moveHitsToProbedLines(symbolized_->profile, *mappedBinaries_, tasks_, resolutions_);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
     dropFrames(*symbolized_, environment_.job.stop);
   }

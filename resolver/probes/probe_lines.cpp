@@ -54,7 +54,12 @@ public:
       if (other->file != site.file || other->line != site.line)
         others.emplace(other->file->path, other->line);
     for (const auto& [path, line] : others) described.sharedWith.emplace_back(path, line);
-    if (withVariables_) described.variables = dwarf::variablesAt(site, *binary_.dwarf(), thread);
+    if (withVariables_) described.variables = binary_.variablesAt(site, thread);
+    std::erase_if(described.variables, [](const Variable& variable) { return !variable.hasLocation; });
+    if (binary_.runtime().isKernel() || isModule)
+      for (Variable& variable : described.variables)
+        variable = {
+            variable.name, variable.type, variable.isParameter, {}, "values are fetched in programs only"};
     return described;
   }
 

@@ -93,7 +93,8 @@ private:
                                 : found.runtime->isRelocatable() ? Module
                                                                  : Program,
                         .path = path,
-                        .problems = found.problems};
+                        .problems = found.problems,
+                        .binary = binary};
     if (result.kind == Module) result.module = places::moduleName(path);
     if (result.kind == Program && !found.runtime->hasCode())
       throw Error("{} is a debug file, and a probe needs the offsets of the binary itself", path)
@@ -166,9 +167,11 @@ private:
       linesWithCode_.insert(numberOf(entry));
       if (numberOf(entry) <= *line && (!nearest || rankOf(entry) > rankOf(*nearest))) nearest = entry;
     }
+    const bool isHead = query_.headIsFunction && nearest && numberOf(*nearest) == *line &&
+                        definitionOf(*nearest->site).first == nearest->site->line;
     std::erase_if(chosen, [&](const ChosenSite& entry) {
       if (!nearest) return true;
-      if (query_.wholeFunction) return definitionOf(*entry.site) != definitionOf(*nearest->site);
+      if (query_.wholeFunction || isHead) return definitionOf(*entry.site) != definitionOf(*nearest->site);
       return numberOf(entry) != *line || entry.placed != nearest->placed;
     });
   }

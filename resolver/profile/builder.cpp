@@ -58,6 +58,7 @@ struct ProfileBuilder::Indexes {
   std::vector<uint32_t> firstTallies;
   /// The sum of absolute values per event. If it does not overflow, no sum over a subset of tallies can.
   std::vector<Count> magnitudes;
+  Count callMagnitude;
 };
 
 ProfileBuilder::ProfileBuilder(Format format)
@@ -118,6 +119,12 @@ uint32_t ProfileBuilder::count(EventId event, ThreadId thread, StackId stack, Co
 void ProfileBuilder::sample(const Tally& one, std::optional<uint64_t> time, bool isWait) {
   const uint32_t tally = add(one);
   time ? profile_.timedSamples.add({*time, one.count.weight, tally, isWait}) : noteTimeless(one.event);
+}
+
+void ProfileBuilder::addCall(const CallCost& call) {
+  limits::addMagnitude(indexes_->callMagnitude, call.count);
+  checkLimit(profile_.calls.size() + 1, limits::tallies, "calls");
+  profile_.calls.push_back(call);
 }
 
 void ProfileBuilder::noteTimeless(EventId event) {

@@ -30,6 +30,7 @@ public:
   uint32_t count(EventId event, ThreadId thread, StackId stack, Count count);
   /// Adds one sample, and keeps it in Profile::timedSamples if it has a `time`.
   void sample(const Tally& one, std::optional<uint64_t> time, bool isWait = false);
+  void addCall(const CallCost& call);
   /// For a reader that counts before it knows its events. Nothing may be counted afterwards.
   void renumberEvents(const Table<EventId, EventId>& numbers);
   /// Extends the profile's duration to `time`. If `keep`, returns that time counted from the first one.

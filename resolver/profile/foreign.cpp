@@ -14,7 +14,7 @@ struct ForeignKind {
   std::string_view mark;
   std::string_view name;
   std::string_view advice =
-      "heatline reads perf.data, `perf script` text, folded stacks, pprof and gperftools";
+      "heatline reads perf.data, `perf script` text, folded stacks, pprof, gperftools and callgrind";
 };
 
 constexpr std::string_view unpackAdvice = "unpack it and name the profile inside";
@@ -48,8 +48,6 @@ constexpr ForeignKind byPhrase[] = {
     {"# Children", "a `perf report` table", reportAdvice},
     {"Performance counter stats", "the output of `perf stat`", "record samples with `heatline record`"},
     {"# captured on", "the header of a perf.data without its samples", "name the perf.data itself"},
-    {"# callgrind format", "a callgrind profile"},
-    {"\nevents: ", "a callgrind profile"},
     {"Flat profile:", "gprof's output"},
     {"<svg", "an SVG image, such as a flame graph", "name the stacks that it was drawn from"},
     {"<html", "an HTML page"},

@@ -93,6 +93,9 @@ public:
       builder_.profile().timedSamples.add({sample.time, sample.weight, tallies[sample.tally], sample.isWait});
     });
 
+    for (const auto& [event, stack, count, isRecursive] : part_.calls)
+      builder_.addCall({events[event], stacks[stack], count, isRecursive});
+
     for (Mapping mapping : part_.mappings) {
       mapping.object = objects_[mapping.object];
       if (mapping.pid != -1 || &part_ == &reference_) builder_.profile().mappings.push_back(mapping);

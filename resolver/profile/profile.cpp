@@ -13,6 +13,7 @@ std::string_view nameOf(Format format) {
   case Format::PerfScript: return "perf-script";
   case Format::Folded: return "folded";
   case Format::Gperftools: return "gperftools";
+  case Format::Callgrind: return "callgrind";
   }
   return {};
 }

@@ -12,6 +12,7 @@
 #include "resolver/core/build_id.h"
 #include "resolver/core/count.h"
 #include "resolver/core/problem.h"
+#include "resolver/profile/probe_events.h"
 #include "resolver/profile/timed_samples.h"
 #include "resolver/support/files.h"
 #include "resolver/support/table.h"
@@ -25,7 +26,7 @@ enum class LocationId : uint32_t {};
 enum class RecordedFramesId : uint32_t {};
 enum class StackId : uint32_t {};
 
-enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools };
+enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools, Callgrind };
 
 /// Returns the format's display name, such as "perf.data".
 std::string_view nameOf(Format format);
@@ -148,6 +149,8 @@ struct RecordedFrames {
   std::optional<uint64_t> symbolOffset;
   /// The instruction's offset in its page. With `symbolOffset`, it distinguishes symbols of the same name.
   uint16_t inPage = 0;
+  /// For the place of a probe's hits: the event, whose name says which line was meant.
+  std::string probe;
   auto operator<=>(const RecordedFrames&) const = default;
 };
 
@@ -175,6 +178,16 @@ struct Tally {
   Count count;
   /// For waits: the stack of the thread that ended them, if that was recorded.
   StackId waker = noId<StackId>;
+};
+
+/// What one call instruction spent in its callee, in a profile that has no stacks.
+struct CallCost {
+  EventId event;
+  /// The callee's entry, under the call.
+  StackId stack;
+  Count count;
+  /// Whether the callee was running already, so that an outer call has this cost too.
+  bool isRecursive = false;
 };
 
 /// A range of an object that was mapped into a process at some time. Kernel mappings have pid -1.
@@ -238,6 +251,11 @@ struct Profile {
   std::vector<Tally> tallies;
   /// The samples that have a time, if ReadOptions::keepTimes is set.
   TimedSamples timedSamples;
+  std::vector<CallCost> calls;
+  /// How often the instructions ran, if the profile counted all of them.
+  std::map<LocationId, int64_t> executions;
+  /// By a probe's location and the name of its argument.
+  std::map<LocationId, std::map<std::string, FetchedValues>> fetched;
   std::vector<Mapping> mappings;
   /// The source versions that the lines in `recordedFrames` refer to, if the profile states them.
   SourceStamps sources;
@@ -246,6 +264,14 @@ struct Profile {
   /// pprof's regular expressions for functions to leave out of the stacks, and for exceptions to that.
   std::string dropFrames, keepFrames;
   std::vector<Problem> problems;
+
+  /// Whether it comes from probes or from callgrind, and not from sampling.
+  bool countsRuns() const { return hasProbes() || format == Format::Callgrind; }
+  bool hasProbes() const {
+    return format == Format::PerfData && std::ranges::any_of(events, [](const Event& event) {
+             return ProbeName::parse(event.name).has_value();
+           });
+  }
 
   /// Whether the tallies of `recorded` count for `event`.
   bool includes(EventId event, EventId recorded) const {

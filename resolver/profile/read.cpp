@@ -6,6 +6,7 @@
 #include "resolver/profile/perf/reader.h"
 #include "resolver/profile/pprof/reader.h"
 #include "resolver/profile/stream.h"
+#include "resolver/profile/text/callgrind.h"
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/lines.h"
 #include "resolver/profile/text/script.h"
@@ -22,6 +23,7 @@ Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
   const std::string_view head = text::peekHead(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
+  if (text::isCallgrind(head)) return text::readCallgrind(stream);
   // Skip format detection for an export, which may be empty or have names that resemble another format.
   const bool hasExportMark = head.starts_with(fmt::format("{}event=", text::exportMark));
   if (const auto layout = hasExportMark ? std::nullopt : text::scriptLayout(opening))

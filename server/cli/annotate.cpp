@@ -6,6 +6,7 @@
 #include "server/text/labels.h"
 #include "server/views/annotations.h"
 #include "server/views/call_target.h"
+#include "server/views/runs.h"
 #include "server/wire/wire.h"
 
 namespace heatline::cli {
@@ -72,7 +73,9 @@ Excerpt excerptOf(const Context& context, const ViewContext& view) {
 }
 
 std::vector<Cell> countCells(const ViewContext& view, const LineAnnotation* line) {
-  if (line == nullptr) return std::vector<Cell>(6);
+  if (line == nullptr ||
+      (line->runs != nullptr && (!line->row->sums.total || view.snapshot.symbolized().profile.hasProbes())))
+    return std::vector<Cell>(6);
   const Sums& sums = line->row->sums;
   const auto share = [&](const Count& count) { return count ? percentLabel(view.share(count)) : ""; };
   const Style heat = heatStyle(line->heat);
@@ -95,7 +98,10 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
   for (const FunctionAnnotation& function : annotations.functions)
     notes[function.line] = "   ◂ " + function.label;
   for (const LineAnnotation& line : annotations.lines)
-    if (!view.snapshot.moreEvents.empty()) notes[line.line].insert(0, "   ◂ " + line.label);
+    if (!view.snapshot.moreEvents.empty() || line.runs != nullptr)
+      notes[line.line].insert(
+          0,
+          "   ◂ " + (view.snapshot.moreEvents.empty() ? runsLabel(view, *line.runs, line.row) : line.label));
   for (const LoopAnnotation& loop : annotations.loops) notes[loop.line] += "   ◂ " + loop.label;
 
   const uint32_t reach = context.options.context.value_or(text.lineCount());
@@ -131,7 +137,7 @@ void printListing(const Context& context, const ViewContext& view, const SourceT
 }  // namespace
 
 int annotate(Context& context) {
-  const ViewContext view = context.loadWithLoops();
+  const ViewContext view = context.load({.loops = true, .runs = true});
   const Excerpt excerpt = excerptOf(context, view);
   const std::string& path = excerpt.path;
   const FileStats* file = view.file(path);

@@ -103,8 +103,23 @@ CLI::App& addRecord(CLI::App& app, Options& options) {
                   "Where to write (default: perf.data); the run before becomes FILE.old")
       ->type_name("FILE");
   command.add_option("-p,--pid", options.attachTo, "Record a running process, until Ctrl-C or COMMAND ends")
-      ->type_name("PID");
+      ->type_name("PID")
+      ->check([](const std::string& pids) {
+        return pids.find_first_not_of("0123456789,") != pids.npos ? "needs a process id" : "";
+      });
   command.add_flag("--waits", options.waits, "Also record where threads wait, and who wakes them");
+  addRepeatable(command, "--probe", options.probes, "TARGET",
+                "Count how often the lines of this FUNCTION or FILE:LINE run, and with which values; "
+                "repeatable, and needs root")
+      ->excludes("--waits");
+  addRepeatable(command, "--binary", options.binaries, "FILE",
+                "The file to probe, if it is not the command's first word")
+      ->needs("--probe");
+  command
+      .add_flag(
+          "--callgrind", options.callgrind,
+          "Count how often all lines run with Valgrind, which needs no root and is about 50 times slower")
+      ->excludes("--waits", "--probe", "--pid");
   command.add_flag("--no-cache", options.noCache, "Keep no copy of the sampled sources and binaries");
   command.add_flag("-v,--verbose", options.verbosity,
                    "Show perf's command and messages, and the files tried");
@@ -233,6 +248,7 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     addTarget(command, "TARGET", "FUNCTION, FILE or FILE:LINE");
     command.add_flag("-V,--variables", options.variables, "List each site, with its variables");
     command.add_flag("--commands", options.commands, "Print the commands that place each line's probes");
+    command.add_flag("--values", options.values, "Print commands that also fetch the variables");
   });
   add("export", "Write the profile with its lines resolved, as pprof or folded stacks", exportProfile,
       [&](CLI::App& command) {

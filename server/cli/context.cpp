@@ -67,14 +67,16 @@ Context::Context(const Options& options)
     workspace.onFileTried = [](const std::string& line) { fmt::print(stderr, "{}\n", printable(line)); };
 }
 
-ViewContext Context::load(bool keepTimes) {
+ViewContext Context::load(const Extras& extras) {
   Selection selection = workspace.selection();
   if (selection.profiles.empty() && !profileIdentity("perf.data"))
     throw Error("there is no perf.data here")
         .withRemedy("record one with `heatline record ./app`, or name a profile");
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
-  Reload request{
-      .selection = selection, .keepTimes = keepTimes || selection.filter.time, .showsWaits = false};
+  Reload request{.selection = selection,
+                 .keepTimes = extras.times || selection.filter.time,
+                 .showsWaits = false,
+                 .countsRuns = extras.runs};
   workspace.shown = run(workspace.reloadTask(request)).first;
   // Only the loaded profile can tell which of its lines FILE:LINE means.
   for (const std::string& target : options.without) {
@@ -85,14 +87,9 @@ ViewContext Context::load(bool keepTimes) {
                                                     : name);
   }
   if (!options.without.empty()) workspace.shown = run(workspace.reloadTask(request)).first;
+  if (extras.loops) workspace.shown.loops = run(workspace.loopsTask());
   if (options.verbosity > 0)
     fmt::print(stderr, "{}", searchLogOf(workspace.shown.snapshot->symbolized(), options.verbosity > 1));
-  return *workspace.view();
-}
-
-ViewContext Context::loadWithLoops() {
-  load();
-  workspace.shown.loops = run(workspace.loopsTask());
   return *workspace.view();
 }
 

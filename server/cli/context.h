@@ -4,10 +4,16 @@
 #include "protocol/json_text.h"
 #include "server/cli/options.h"
 #include "server/cli/terminal.h"
+#include "server/record/account.h"
 #include "server/views/call_target.h"
 #include "server/workspace/workspace.h"
 
 namespace heatline::cli {
+
+/// What only some subcommands need of a load.
+struct Extras {
+  bool times = false, loops = false, runs = false;
+};
 
 /// What a subcommand works with. The current folder is the workspace.
 class Context {
@@ -16,6 +22,9 @@ public:
   explicit Context(const Options& options);
 
   const Options& options;
+  /// It is set before anything is read, so that a recording of probes reads nothing as root.
+  const std::optional<recording::SudoUser> sudoUser =
+      options.probes.empty() ? std::nullopt : recording::SudoUser::become();
   const Terminal terminal;
   Workspace workspace;
   ProgressLine progress;
@@ -30,8 +39,7 @@ public:
   }
 
   /// Loads the profiles that were named, or ./perf.data.
-  ViewContext load(bool keepTimes = false);
-  ViewContext loadWithLoops();
+  ViewContext load(const Extras& extras = Extras());
   /// Loads a profile for a subcommand that can do without one. It takes the named profile or, if no binary
   /// was named either, ./perf.data if that exists.
   std::optional<ViewContext> loadIfAny();
@@ -50,6 +58,9 @@ public:
 
 /// Splits "app.cpp:12" into its file and line. Any other text is returned without a line.
 std::pair<std::string, std::optional<uint32_t>> splitLineNumber(const std::string& text);
+
+/// Turns the FUNCTION, FILE or FILE:LINE that the user typed into a query.
+ProbeQuery probeQueryFor(const std::string& target);
 
 void printJson(const protocol::Json& json);
 /// Prints one JSON object, whose members `write` adds.

@@ -36,14 +36,15 @@ struct Options {
   unsigned depth = 1, slices = 60;
   bool ownCode = false, all = false, loops = false;
   std::string syntax = "att";
-  bool variables = false, commands = false;
+  bool variables = false, commands = false, values = false;
   std::string output, format;
   bool force = false, clear = false;
 
   /// What `record` runs or attaches to, and the options that it hands to perf.
   std::vector<std::string> program, perfOptions;
   std::string attachTo;
-  bool waits = false;
+  bool waits = false, callgrind = false;
+  std::vector<std::string> probes;
 };
 
 }  // namespace heatline::cli

@@ -23,12 +23,6 @@ bool namesSourceFile(const std::filesystem::path& text) {
          (identityOf(text) && (!ending.empty() || text.has_parent_path()));
 }
 
-ProbeQuery queryFor(const std::string& target) {
-  const auto [name, line] = splitLineNumber(target);
-  if (line) return {.file = name, .line = compiledLineOf(nullptr, *line, false)};
-  return namesSourceFile(name) ? ProbeQuery{.file = name} : ProbeQuery{.function = name};
-}
-
 /// Empty if the file on disk is the text that was compiled.
 std::string changeOf(const SourceFile& file) {
   if (!file.compiled) return "";
@@ -38,7 +32,7 @@ std::string changeOf(const SourceFile& file) {
                      std::filesystem::path(file.path).filename().string());
 }
 
-void printProbesJson(const std::vector<BinaryProbes>& found) {
+void printProbesJson(const std::vector<BinaryProbes>& found, bool withValues) {
   std::map<std::pair<std::string, uint32_t>, ProbeBuilds> rows;
   std::vector<Problem> problems;
   for (const BinaryProbes& binary : found) {
@@ -59,7 +53,7 @@ void printProbesJson(const std::vector<BinaryProbes>& found) {
       out["file"].string(row.first.first);
       out["line"].number(row.first.second);
       out["functions"].json(row.second.back().second->signatures);
-      wire::writeProbes(out, row.second, true);
+      wire::writeProbes(out, row.second, true, withValues);
     });
     out["problems"].json(wire::of(problems));
   });
@@ -72,7 +66,7 @@ public:
       : context_(context),
         binary_(binary),
         view_(view),
-        withCommands_(isOneLine || context.options.commands) {}
+        withCommands_(isOneLine || context.options.commands || context.options.values) {}
 
   void print() {
     context_.terminal.line({{pathLabel(binary_.path, context_.roots()), Style::Bold}});
@@ -159,11 +153,14 @@ private:
                                   fmt::join(shared, ", ")),
                       Style::Dim}});
       for (const Variable& variable : site.variables)
-        terminal.line({{"      " + cutEnd(printable(variable.type), 100) + " ", Style::Dim},
-                       {printable(variable.name)}});
+        terminal.line(
+            {{"      " + cutEnd(printable(variable.type), 100) + " ", Style::Dim},
+             {printable(variable.name)},
+             {"  " + (variable.fetches.empty() ? variable.whyNot : expressionsOf(variable)), Style::Dim}});
     }
     if (!withCommands_) return;
-    for (std::set<std::string> printed; const ProbeCommand& command : probeCommands(binary_, line))
+    for (std::set<std::string> printed;
+         const ProbeCommand& command : probeCommands(binary_, line, context_.options.values))
       if (printed.insert(command.text).second) terminal.line({{"    " + command.text, Style::Good}});
   }
 
@@ -175,14 +172,21 @@ private:
 
 }  // namespace
 
+ProbeQuery probeQueryFor(const std::string& target) {
+  const auto [name, line] = splitLineNumber(target);
+  if (line) return {.file = name, .line = compiledLineOf(nullptr, *line, false)};
+  return namesSourceFile(name) ? ProbeQuery{.file = name} : ProbeQuery{.function = name};
+}
+
 int probes(Context& context) {
   const std::optional<ViewContext> view = context.loadIfAny();
-  ProbeQuery query = queryFor(context.options.target);
+  ProbeQuery query = probeQueryFor(context.options.target);
   const bool isOneLine = static_cast<bool>(query.line);
-  query.withVariables = context.options.json || context.options.variables || isOneLine;
+  query.withVariables =
+      context.options.json || context.options.variables || context.options.values || isOneLine;
   const std::vector<BinaryProbes> found = context.run(context.workspace.probeTask(query));
   if (context.options.json) {
-    printProbesJson(found);
+    printProbesJson(found, context.options.values);
     return 0;
   }
   for (const BinaryProbes& binary : found) {

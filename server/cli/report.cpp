@@ -141,7 +141,7 @@ void printHottestLines(const Context& context, const ViewContext& view) {
 }
 
 int report(Context& context) {
-  const ViewContext view = context.options.loops ? context.loadWithLoops() : context.load();
+  const ViewContext view = context.load({.loops = context.options.loops});
   if (context.options.json) {
     printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, context.options.limit); });
     return 0;

@@ -58,7 +58,7 @@ std::string timeAxis(const TimeRange& span, size_t slices) {
 }  // namespace
 
 int timeline(Context& context) {
-  const ViewContext view = context.load(true);
+  const ViewContext view = context.load({.times = true});
   const size_t slices = context.options.slices;
   const TimeRange span =
       spanOf(view.snapshot.symbolized().profile, view.snapshot.filter.time.value_or(TimeRange()), slices);

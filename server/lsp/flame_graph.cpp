@@ -65,7 +65,7 @@ private:
 void addFlameGraph(Session& session) {
   session.client.onSlowRequest<protocol::FlameParams>(
       "heatline/flameGraph", [&](const protocol::FlameParams& params, const Reply& reply) {
-        session.requireView();
+        requireStacks(session.requireView().snapshot.symbolized().profile);
         const std::shared_ptr<const Snapshot> snapshot = session.workspace.shown.snapshot;
         const std::shared_ptr<const Comparison> comparison = session.workspace.shown.comparison;
         session.runJob(

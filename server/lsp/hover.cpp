@@ -16,7 +16,7 @@ std::string hoverText(const Details& details, bool markdown) {
   for (const auto& [title, entries] : details.sections) {
     text += fmt::format("{0}{1}{2}{1}\n", text.empty() ? "" : "\n", markdown ? "**" : "", prose(title));
     for (const auto& [figure, name, place, note] : entries) {
-      text += "- " + prose(figure);
+      text += figure.empty() ? "-" : "- " + prose(figure);
       if (!name.empty()) text += " " + code(name);
       if (!place.empty()) text += " in " + code(place);
       if (!note.empty()) text += " " + prose(note);

@@ -59,18 +59,29 @@ JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
               reason.empty() ? "All of these lines have changed since the build." : reason);
 }
 
-Json codeActionsFor(const std::vector<PlacedProbes>& lines, uint32_t line,
+Json codeActionsFor(const std::vector<PlacedProbes>& lines, const std::string& uri, uint32_t line,
                     const protocol::ClientCapabilities& client) {
   const char* const verb = client.draws ? "Copy" : "Show";
   Json actions = Json::array();
+  const auto add = [&](const std::string& title, const char* name, const Json& argument) {
+    const Json command{{"title", title}, {"command", name}, {"arguments", Json::array({argument})}};
+    actions.push_back(client.codeActionLiterals ? Json{{"title", title}, {"command", command}} : command);
+  };
   for (const PlacedProbes& placed : lines) {
     if (placed.line != line + 1) continue;
+    // Only a plugin has a terminal to run the program in.
+    const bool isHead = placed.builds.front().second->definitionLine == placed.builds.front().second->line;
+    for (const bool wholeFunction : {false, true})
+      if (client.draws && (wholeFunction || !isHead))
+        add(wholeFunction ? "Count runs of each line in this function" : "Count runs and values of this line",
+            "heatline.countRuns",
+            {{"textDocument", {{"uri", uri}}},
+             {"position", {{"line", line}, {"character", 0}}},
+             {"wholeFunction", wholeFunction}});
     for (const auto& [binary, probe] : placed.builds)
       for (const ProbeCommand& command : probeCommands(*binary, *probe)) {
         const std::string where = placed.builds.size() > 1 ? " in " + printable(binary->path) : "";
-        const std::string title = fmt::format("{} {} for this line{}", verb, command.label, where);
-        const Json copy{{"title", title}, {"command", "heatline.copy"}, {"arguments", {command.text}}};
-        actions.push_back(client.codeActionLiterals ? Json{{"title", title}, {"command", copy}} : copy);
+        add(fmt::format("{} {} for this line{}", verb, command.label, where), "heatline.copy", command.text);
       }
   }
   return actions;
@@ -206,7 +217,7 @@ void addProbes(Session& session) {
           session.activate(uri);
           reply(
               codeActionsFor(placeProbes(probes, session.workspace.documents, session.workspace.viewOptions),
-                             line, session.capabilities));
+                             uri, line, session.capabilities));
         };
         const std::string path = session.activate(params.uri);
         if (const Probes* known = params.wantsKinds ? nullptr : marks->known(params.uri))

@@ -10,14 +10,6 @@
 namespace heatline {
 namespace {
 
-/// Returns a valid name for a kernel trace event, such as "app_cpp_L12".
-std::string eventNameFor(const std::string& path, uint32_t line) {
-  std::string name = std::filesystem::path(path).filename().native().substr(0, 32);
-  std::ranges::replace_if(
-      name, [](uint8_t letter) { return letter >= 0x80 || std::isalnum(letter) == 0; }, '_');
-  return fmt::format("{}{}_L{}", std::isdigit(static_cast<uint8_t>(name[0])) != 0 ? "_" : "", name, line);
-}
-
 template <class Spell>
 std::string forEachSite(const ProbeLine& line, std::string_view between, Spell spell) {
   std::vector<std::string> parts;
@@ -60,15 +52,20 @@ ProbeCommand bpftraceCommand(const ProbeLine& line, const std::string& event, Pl
 }
 
 template <class Place>
-ProbeCommand tracefsCommand(const char* file, const ProbeLine& line, const std::string& event, Place place) {
+ProbeCommand tracefsCommand(const char* file, const ProbeLine& line, const std::string& event, Place place,
+                            bool hasArguments = false) {
   const std::string definitions = forEachSite(line, " ", [&](const ProbeSite& site) {
-    return shellQuoted(fmt::format("p:heatline/{} {}", event, place(site)));
+    // Only sites with the same arguments can share an event.
+    const auto index = hasArguments ? &site - line.sites.data() : 0;
+    return shellQuoted(
+        fmt::format("p:heatline/{}{} {}", event, index != 0 ? fmt::format("_{}", index) : "", place(site)));
   });
   // The kernel takes each write as whole lines, and a long output of one printf is cut anywhere.
   constexpr size_t longestWrite = 1000;
-  const std::string writer = definitions.size() <= longestWrite
-                                 ? "printf '%s\\n' " + definitions
-                                 : fmt::format(R"(for probe in {}; do echo "$probe"; done)", definitions);
+  const std::string writer =
+      definitions.size() <= longestWrite
+          ? "printf '%s\\n' " + definitions
+          : fmt::format(R"(for probe in {}; do printf '%s\n' "$probe"; done)", definitions);
   return {"tracefs", fmt::format("{} line", file), fmt::format("{} >> /sys/kernel/tracing/{}", writer, file)};
 }
 
@@ -97,7 +94,7 @@ std::vector<ProbeCommand> kernelCommands(const BinaryProbes& binary, const Probe
 }
 
 std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const ProbeLine& line,
-                                          const std::string& event) {
+                                          const std::string& event, bool withValues) {
   // The kernel splits a probe definition at blanks, cuts it at # and has no quoting, and bpftrace's parser
   // also rejects some paths. So the shell opens such a path, and the probe names it by its descriptor.
   const bool isPlain = std::ranges::all_of(binary.path, [](char letter) {
@@ -109,13 +106,16 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
   ProbeCommand bpftrace = bpftraceCommand(line, event, [&](const ProbeSite& site) {
     return fmt::format("uprobe:{}:{:#x}", path, raw(site.address));
   });
-  ProbeCommand tracefs = tracefsCommand("uprobe_events", line, event,
-                                        [&](const ProbeSite& site) { return path + ":" + hexOffset(site); });
+  const auto place = [&](const ProbeSite& site) {
+    return path + ":" + hexOffset(site) + (withValues ? argumentsOf(site.variables) : "");
+  };
+  ProbeCommand tracefs = tracefsCommand("uprobe_events", line, event, place, withValues);
   if (!isPlain)
     for (ProbeCommand* command : {&bpftrace, &tracefs}) command->text += " 9<" + shellQuoted(binary.path);
 
   // perf passes the real path to the kernel, so a descriptor cannot help. The kernel treats 0xa0 as a blank.
-  if (binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
+  // It also takes a fetch expression for a variable's name.
+  if (withValues || binary.path.find_first_of(" \t\n\v\f\r#\xa0") != std::string::npos)
     return {asPerfCommand(tracefs), bpftrace, tracefs};
   return {perfCommand(fmt::format("-x {} ", shellQuoted(binary.path)), line, event, hexOffset), bpftrace,
           tracefs};
@@ -123,9 +123,10 @@ std::vector<ProbeCommand> programCommands(const BinaryProbes& binary, const Prob
 
 }  // namespace
 
-std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line) {
-  const std::string event = eventNameFor(binary.files[line.file].path, line.line);
-  return (binary.kind == BinaryProbes::Kind::Program ? programCommands : kernelCommands)(binary, line, event);
+std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line, bool withValues) {
+  const std::string event = ProbeName{ProbeName::stemOf(binary.files[line.file].path), line.line}.text();
+  return binary.kind == BinaryProbes::Kind::Program ? programCommands(binary, line, event, withValues)
+                                                    : kernelCommands(binary, line, event);
 }
 
 }  // namespace heatline

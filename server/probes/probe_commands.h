@@ -16,6 +16,8 @@ struct ProbeCommand {
 };
 
 /// Commands that put a probe on all sites of a line. They name offsets, so that no tool has to read DWARF.
-std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line);
+/// With values, the uprobes of perf and tracefs also fetch the sites' variables.
+std::vector<ProbeCommand> probeCommands(const BinaryProbes& binary, const ProbeLine& line,
+                                        bool withValues = false);
 
 }  // namespace heatline

@@ -81,10 +81,16 @@ Error missingPerfError(const Host& host) {
   return Error("perf is not installed").withRemedyCommand((host.isRoot ? "" : "sudo ") + command);
 }
 
-bool isPerfOnSearchPath() {
+Error probesNeedRootError() {
+  return Error("probes need root")
+      .withRemedy("run heatline with sudo, and your program will still run as you{}",
+                  isOnSearchPath("valgrind") ? "; or count with --callgrind in place of --probe" : "");
+}
+
+bool isOnSearchPath(const std::string& program) {
   const char* const path = std::getenv("PATH");
   for (std::string_view rest = path != nullptr ? path : ""; !rest.empty();)
-    if (identityOf(std::filesystem::path(text::takeUntil(rest, ':')) / "perf")) return true;
+    if (identityOf(std::filesystem::path(text::takeUntil(rest, ':')) / program)) return true;
   return false;
 }
 

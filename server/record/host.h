@@ -30,7 +30,9 @@ struct Host {
 /// Says which command installs perf.
 Error missingPerfError(const Host& host);
 
-bool isPerfOnSearchPath();
+Error probesNeedRootError();
+
+bool isOnSearchPath(const std::string& program);
 
 /// Returns why the kernel refuses such a recording, with the command that mends it, if a reason is known.
 /// A perf with capabilities of its own may work all the same.

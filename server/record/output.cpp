@@ -13,11 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Whether it is a file of perf's, or a folder that `perf record --threads` wrote.
+/// Whether it is a file of perf's or callgrind's, or a folder that `perf record --threads` wrote.
 bool isRecording(const fs::path& path) try {
   if (!profileIdentity(path)) return false;
   Input input = Input::open(identityOf(path) ? path : path / "data");
-  return perf::recognises(input.peek(8));
+  return perf::recognises(input.peek(8)) || input.peek(32).starts_with("# callgrind format");
 } catch (const Error&) {
   return false;
 }

@@ -15,6 +15,7 @@
 
 #include "resolver/support/error.h"
 #include "resolver/support/files.h"
+#include "resolver/support/words.h"
 
 namespace heatline::recording {
 namespace {
@@ -36,32 +37,53 @@ Words withOwnSurroundings(const Words& command, int standardError) {
   return words;
 }
 
-/// Returns 0 if there is no perf.
-pid_t startPerf(Words words, const Descriptor& log, int spare, bool hasCommand, const sigset_t& mask) {
-  words.insert(words.begin(), "perf");
+/// Returns 0 if there is no such program. `actions` may be null.
+pid_t spawn(Words words, const posix_spawn_file_actions_t* actions, const sigset_t& mask) {
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
   arguments.push_back(nullptr);
-
-  // The log may have the spare number itself.
-  const Descriptor movedLog(fcntl(log.get(), F_DUPFD_CLOEXEC, spare + 1));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, spare);
-  posix_spawn_file_actions_adddup2(&actions, movedLog.get(), STDERR_FILENO);
-  if (!hasCommand) posix_spawn_file_actions_adddup2(&actions, movedLog.get(), STDOUT_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &mask);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   pid_t child = 0;
-  const int failure = posix_spawnp(&child, "perf", &actions, &attributes, arguments.data(), environ);
+  const int failure =
+      posix_spawnp(&child, arguments.front(), actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
   // A folder in PATH that cannot be searched gives EACCES.
   if (failure == ENOENT || failure == EACCES) return 0;
-  if (failure != 0) throw Error("cannot run perf: {}", std::strerror(failure));
+  if (failure != 0) throw Error("cannot run {}: {}", words.front(), std::strerror(failure));
   return child;
+}
+
+pid_t startPerf(Words words, const Descriptor& log, int spare, bool hasCommand, const sigset_t& mask) {
+  words.insert(words.begin(), "perf");
+  // The log may have the spare number itself.
+  const Descriptor movedLog(fcntl(log.get(), F_DUPFD_CLOEXEC, spare + 1));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> owner(
+      &actions, posix_spawn_file_actions_destroy);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, spare);
+  posix_spawn_file_actions_adddup2(&actions, movedLog.get(), STDERR_FILENO);
+  if (!hasCommand) posix_spawn_file_actions_adddup2(&actions, movedLog.get(), STDOUT_FILENO);
+  return spawn(std::move(words), &actions, mask);
+}
+
+PerfExit waitFor(pid_t child, const HeldSignals& signals) {
+  if (child == 0) return {.isInstalled = false};
+  PerfExit exit;
+  int status = 0;
+  do {
+    if (!signals.waitForStop()) continue;
+    // A terminal's Ctrl-C reaches the child by itself, but a signal for this process alone does not.
+    exit.wasStopped = true;
+    kill(child, SIGINT);
+  } while (waitpid(child, &status, WNOHANG) == 0);
+  exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  exit.wasStopped |= exit.signal == SIGINT;
+  return exit;
 }
 
 std::string startOf(const Descriptor& log) {
@@ -79,6 +101,8 @@ HeldSignals::HeldSignals() {
   sigaddset(&held_, SIGCHLD);
   sigaddset(&held_, SIGINT);
   sigaddset(&held_, SIGTERM);
+  sigaddset(&held_, SIGQUIT);
+  sigaddset(&held_, SIGPIPE);
   // nohup asks for a hangup to be ignored.
   if (struct sigaction hangup{}; sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
     sigaddset(&held_, SIGHUP);
@@ -104,22 +128,26 @@ PerfExit runPerf(Words arguments, const Words& command, const HeldSignals& signa
   }
   const Descriptor log(memfd_create("perf messages", MFD_CLOEXEC));
   if (!log) throw Error("cannot run perf: {}", std::strerror(errno));
-  const pid_t perf = startPerf(std::move(arguments), log, spare, !command.empty(), signals.maskBefore());
-  if (perf == 0) return {.isInstalled = false};
-
-  PerfExit exit;
-  int status = 0;
-  do {
-    if (!signals.waitForStop()) continue;
-    // A terminal's Ctrl-C reaches perf by itself, but a signal for this process alone does not.
-    exit.wasStopped = true;
-    kill(perf, SIGINT);
-  } while (waitpid(perf, &status, WNOHANG) == 0);
-  exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-  exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  exit.wasStopped |= exit.signal == SIGINT;
+  PerfExit exit =
+      waitFor(startPerf(std::move(arguments), log, spare, !command.empty(), signals.maskBefore()), signals);
   exit.messages = startOf(log);
   return exit;
+}
+
+PerfExit runProgram(Words words, const HeldSignals& signals) {
+  return waitFor(spawn(std::move(words), nullptr, signals.maskBefore()), signals);
+}
+
+std::string failureOf(const PerfExit& exit) {
+  return exit.signal != 0 ? fmt::format("was ended by signal {} ({})", exit.signal, strsignal(exit.signal))
+                          : fmt::format("ended with status {}", exit.status);
+}
+
+void tellMessages(const PerfExit& exit, const std::function<void(const std::string&)>& tell) {
+  std::string_view rest = exit.messages;
+  for (rest = rest.substr(0, rest.find(" Usage: perf")); !rest.empty();)
+    if (const std::string_view line = text::trim(text::takeLine(rest)); !line.empty())
+      tell(fmt::format("perf: {}", line));
 }
 
 }  // namespace heatline::recording

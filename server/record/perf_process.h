@@ -40,4 +40,13 @@ struct PerfExit {
 /// process's standard streams and PATH.
 PerfExit runPerf(Words arguments, const Words& command, const HeldSignals& signals);
 
+/// Runs a program with this process's standard streams.
+PerfExit runProgram(Words words, const HeldSignals& signals);
+
+/// Such as "ended with status 2".
+std::string failureOf(const PerfExit& exit);
+
+/// Tells each line that perf printed, without its usage.
+void tellMessages(const PerfExit& exit, const std::function<void(const std::string&)>& tell);
+
 }  // namespace heatline::recording

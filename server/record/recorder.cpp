@@ -3,42 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <cstring>
 
 #include "resolver/profile/perf/reader.h"
 #include "resolver/support/words.h"
+#include "server/record/command.h"
 #include "server/record/output.h"
 #include "server/record/perf_flags.h"
 #include "server/record/perf_process.h"
 #include "server/text/labels.h"
-#include "server/text/plain_text.h"
 
 namespace heatline::recording {
 namespace {
 
 /// A command with fewer samples than this has only started up, and perhaps complained.
 constexpr int64_t samplesOfStartUp = 10;
-
-bool isShellLine(const Words& command) {
-  return command.size() == 1 && !(text::contains(command[0], "/") && identityOf(command[0])) &&
-         (shellQuoted(command[0]) != command[0] || text::contains(command[0], "="));
-}
-
-/// The user's shell if it speaks the language of sh. dash would misread bash's `./app &>log`.
-std::string shellPath() {
-  const char* const chosen = std::getenv("SHELL");
-  const std::filesystem::path path = chosen != nullptr ? chosen : "";
-  const bool isLikeSh = text::isOneOf(path.filename().native(), {"bash", "zsh", "ksh"});
-  return isLikeSh && identityOf(path) ? path.native() : "/bin/sh";
-}
-
-std::string asTyped(const Words& words) {
-  if (words.size() == 1) return words.front();
-  Words quoted(words.size());
-  std::ranges::transform(words, quoted.begin(), shellQuoted);
-  return fmt::to_string(fmt::join(quoted, " "));
-}
 
 /// Counts the samples, as far as is needed to tell a run from a false start. Nothing if there is no
 /// recording.
@@ -74,11 +52,6 @@ bool namesMissingFile(std::string_view line) {
   return false;
 }
 
-std::string failureOf(const PerfExit& exit) {
-  return exit.signal != 0 ? fmt::format("was ended by signal {} ({})", exit.signal, strsignal(exit.signal))
-                          : fmt::format("ended with status {}", exit.status);
-}
-
 class Recorder {
 public:
   explicit Recorder(const Request& request) : request_(request), output_(request.output) {}
@@ -91,9 +64,7 @@ public:
     if (request_.isVerbose) request_.tell("perf " + asTyped(arguments));
     if (request_.command.empty()) request_.tell("Recording. Press Ctrl-C to stop.");
 
-    const Words& command = request_.command;
-    const PerfExit exit =
-        runPerf(arguments, isShellLine(command) ? Words{shellPath(), "-c", command[0]} : command, signals_);
+    const PerfExit exit = runPerf(arguments, wordsToRun(request_.command), signals_);
     requireRun(exit);
     output_.replaceProfile();
   }
@@ -114,17 +85,9 @@ private:
     throw perfError(trial);
   }
 
-  /// After a wrong option, perf also prints its whole usage, which is left out.
-  void tellMessages(const PerfExit& exit) const {
-    std::string_view rest = exit.messages;
-    for (rest = rest.substr(0, rest.find(" Usage: perf")); !rest.empty();)
-      if (const std::string_view line = text::trim(text::takeLine(rest)); !line.empty())
-        request_.tell(fmt::format("perf: {}", line));
-  }
-
   Error perfError(const PerfExit& exit) const {
     const std::optional<Error> refusal = refusalOf(host_, request_.perfOptions);
-    if (!refusal || request_.isVerbose) tellMessages(exit);
+    if (!refusal || request_.isVerbose) tellMessages(exit, request_.tell);
     return refusal.value_or(Error("perf could not record{}", unchanged()));
   }
 
@@ -138,7 +101,7 @@ private:
     const std::optional<int64_t> samples = samplesIn(output_.path());
     const bool isFinished = samples && !perf::isUnfinished(output_.path());
     if (!isFinished && samples.value_or(0) == 0) throw perfError(exit);
-    if (!isFinished || request_.isVerbose) tellMessages(exit);
+    if (!isFinished || request_.isVerbose) tellMessages(exit, request_.tell);
 
     if (isFinished && exit.hasFailed()) noteFailure(exit, *samples);
     // A pipeline or a list hides a typo behind the status of its last command.

@@ -10,6 +10,7 @@
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/event_labels.h"
+#include "server/views/runs.h"
 
 namespace heatline {
 namespace {
@@ -88,23 +89,9 @@ FunctionAnnotation annotateFunction(const ViewContext& view, FunctionId id, uint
   return annotation;
 }
 
-}  // namespace
-
-std::string staleReasonOf(const StaleFunction& function) {
-  return fmt::format(
-      "It {} changed since the build and the compiled text is not known, so its counts could land on the "
-      "wrong lines.",
-      function.hasChanged ? "has" : "may have");
-}
-
-int heatLevel(double part) {
-  return static_cast<int>(std::ranges::count_if(std::array{0.01, 0.05, 0.15, 0.35, 0.7},
-                                                [&](double floor) { return part >= floor; }));
-}
-
-Annotations annotate(const ViewContext& view, const std::string& path) {
+Annotations annotateCounts(const ViewContext& view, const std::string& path) {
   const FileStats* file = view.file(path);
-  if (file == nullptr || !view.options.enabled || (file->lines.empty() && file->functions.empty())) return {};
+  if (file == nullptr || (file->lines.empty() && file->functions.empty())) return {};
 
   const Placement& placement = view.placementOf(*file->source);
   Annotations annotations{file->isStale() ? printable(placement.compiled->staleReason) : ""};
@@ -131,7 +118,49 @@ Annotations annotate(const ViewContext& view, const std::string& path) {
   std::ranges::stable_sort(annotations.functions, {}, &FunctionAnnotation::line);
   const auto twins = std::ranges::unique(annotations.functions, {}, &FunctionAnnotation::line);
   annotations.functions.erase(twins.begin(), twins.end());
-  annotations.loops = annotateLoops(view, *file->source);
+  if (!view.snapshot.symbolized().profile.hasProbes()) annotations.loops = annotateLoops(view, *file->source);
+  return annotations;
+}
+
+void addRuns(const ViewContext& view, const std::string& path, Annotations& annotations) {
+  static const LineStats unsampled{{{}, 1, 1}};
+  const std::map<uint32_t, const LineRuns*> runs = runsIn(view, path);
+  if (runs.empty()) return;
+  annotations.snapshot = &view.snapshot;
+  annotations.areRunsIncomplete = view.runs->counts.isIncomplete;
+  // Shares of a probe's hits would only distract from the runs.
+  const bool isOfHits = ProbeName::parse(view.snapshot.event().name).has_value();
+  if (isOfHits) annotations.functions.clear();
+  std::map<uint32_t, LineAnnotation> lines;
+  for (LineAnnotation& line : annotations.lines) lines.emplace(line.line, std::move(line));
+  for (const auto& [number, counted] : runs) {
+    LineAnnotation& line = lines.try_emplace(number, LineAnnotation{number, &unsampled}).first->second;
+    line.label =
+        (line.label.empty() || isOfHits ? "" : line.label + " · ") + runsLabel(view, *counted, line.row);
+    line.runs = counted;
+  }
+  annotations.lines.clear();
+  for (auto& [number, line] : lines) annotations.lines.push_back(std::move(line));
+}
+
+}  // namespace
+
+std::string staleReasonOf(const StaleFunction& function) {
+  return fmt::format(
+      "It {} changed since the build and the compiled text is not known, so its counts could land on the "
+      "wrong lines.",
+      function.hasChanged ? "has" : "may have");
+}
+
+int heatLevel(double part) {
+  return static_cast<int>(std::ranges::count_if(std::array{0.01, 0.05, 0.15, 0.35, 0.7},
+                                                [&](double floor) { return part >= floor; }));
+}
+
+Annotations annotate(const ViewContext& view, const std::string& path) {
+  if (!view.options.enabled) return {};
+  Annotations annotations = annotateCounts(view, path);
+  addRuns(view, path, annotations);
   return annotations;
 }
 

@@ -17,6 +17,8 @@ struct LineAnnotation {
   /// The baseline's sums. They are only there if the line's old cost is known.
   const Sums* baseline;
   std::optional<Change> change;
+  /// Null unless its runs were counted.
+  const LineRuns* runs = nullptr;
 };
 
 /// One definition, with all its template instances.
@@ -40,6 +42,8 @@ struct Annotations {
   std::vector<LoopAnnotation> loops;
   /// What the lines are of. It may be null if there are none.
   const Snapshot* snapshot = nullptr;
+  /// See RunCounts::isIncomplete.
+  bool areRunsIncomplete = false;
 };
 
 Annotations annotate(const ViewContext& view, const std::string& path);

@@ -9,6 +9,7 @@
 #include "server/views/annotations.h"
 #include "server/views/call_target.h"
 #include "server/views/event_labels.h"
+#include "server/views/runs.h"
 #include "server/views/waits.h"
 
 namespace heatline {
@@ -179,17 +180,14 @@ void addCallSections(const ViewContext& view, const CallTarget& target, Details&
   details.sections.insert(details.sections.end(), {inlined, callees, callers});
 }
 
-}  // namespace
-
-std::optional<Details> detailsAt(const ViewContext& view, const std::string& path, uint32_t line) {
+void addSampleSections(const ViewContext& view, const std::string& path, uint32_t line, Details& details) {
   const Snapshot& snapshot = view.snapshot;
   const Frames& frames = snapshot.frames();
   const FileStats* file = view.file(path);
-  if (file == nullptr || !view.options.enabled) return std::nullopt;
+  if (file == nullptr) return;
   const auto number = view.placementOf(*file->source).lines.before(line);
-  if (!number) return std::nullopt;
+  if (!number) return;
 
-  Details details;
   const LineStats* row = view.rowAt(*file, line);
   if (row != nullptr)
     details.sections.push_back(
@@ -216,6 +214,24 @@ std::optional<Details> detailsAt(const ViewContext& view, const std::string& pat
     addCallSections(view, {"", row->id}, details);
     addLineSections(view, row->id, details);
   }
+}
+
+Details::Section runsSection(const ViewContext& view, const LineRuns& line) {
+  Details::Section section{"Runs", {{runsLabel(view, {.runs = line.runs, .whyNot = line.whyNot}, nullptr)}}};
+  for (const VariableValues& variable : line.values)
+    section.entries.push_back({.code = printable(variable.fetch.name), .note = valuesDetail(variable)});
+  return section;
+}
+
+}  // namespace
+
+std::optional<Details> detailsAt(const ViewContext& view, const std::string& path, uint32_t line) {
+  if (!view.options.enabled) return std::nullopt;
+  Details details;
+  if (const auto runs = runsIn(view, path); runs.contains(line))
+    details.sections.push_back(runsSection(view, *runs.at(line)));
+  if (details.sections.empty() || !ProbeName::parse(view.snapshot.event().name))
+    addSampleSections(view, path, line, details);
   std::erase_if(details.sections, [](const Details::Section& section) { return section.entries.empty(); });
   return details.sections.empty() ? std::nullopt : std::optional(details);
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "server/compare/comparison.h"
+#include "server/model/counted_runs.h"
 #include "server/remarks/hot_remarks.h"
 #include "server/sources/document_store.h"
 
@@ -36,6 +37,7 @@ struct ViewContext {
   /// Each is null until it has been looked for.
   const HotLoops* loops = nullptr;
   const HotRemarks* remarks = nullptr;
+  const CountedRuns* runs = nullptr;
   mutable std::map<const SourceFile*, std::shared_ptr<const Placement>> placed;
 
   /// In a comparison, the files include the lines that only the baseline has samples on.

@@ -11,6 +11,7 @@
 #include "server/probes/probe_commands.h"
 #include "server/text/plain_text.h"
 #include "server/views/event_labels.h"
+#include "server/wire/runs.h"
 
 namespace heatline::wire {
 namespace {
@@ -171,6 +172,10 @@ void writeSite(JsonText& out, const BinaryProbes& binary, const ProbeSite& site,
     out["name"].string(printable(variable.name));
     out["type"].string(printable(variable.type));
     out["parameter"].flag(variable.isParameter);
+    if (variable.fetches.empty())
+      out["unavailable"].string(variable.whyNot);
+    else
+      out["fetch"].string(expressionsOf(variable));
   });
 }
 
@@ -259,6 +264,7 @@ void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t fi
     writeSums(out, line.row->sums);
     writeEvents(out, *annotations.snapshot, line.row->id);
     if (line.change) writeComparison(out, *line.baseline, *line.change);
+    if (line.runs != nullptr) writeRuns(out, *line.runs, annotations.areRunsIncomplete);
     if (line.row->line.placed == 0) out["stale"].flag(true);
   });
   out["functions"].objects(annotations.functions, [&](const FunctionAnnotation& function) {
@@ -277,7 +283,7 @@ void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t fi
   });
 }
 
-void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails) {
+void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails, bool withValues) {
   out["sites"].array([&] {
     for (const auto& build : builds)
       for (const ProbeSite& site : build.second->sites)
@@ -286,7 +292,7 @@ void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails) {
   if (!withDetails) return;
   std::vector<ProbeCommand> commands;
   for (const auto& [binary, line] : builds)
-    std::ranges::move(probeCommands(*binary, *line), std::back_inserter(commands));
+    std::ranges::move(probeCommands(*binary, *line, withValues), std::back_inserter(commands));
   out["commands"].objects(commands, [&](const ProbeCommand& command) {
     out["tool"].string(command.tool);
     out["label"].string(command.label);

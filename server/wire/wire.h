@@ -30,6 +30,6 @@ void writeReport(JsonText& out, const ViewContext& view, size_t limit);
 /// `stale`, `lines`, `functions` and `loops`. `firstLine` is the number of a file's first line: 0 or 1.
 void writeAnnotations(JsonText& out, const Annotations& annotations, uint32_t firstLine);
 /// One line's `sites` and, with details, its `commands`.
-void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails);
+void writeProbes(JsonText& out, const ProbeBuilds& builds, bool withDetails, bool withValues = false);
 
 }  // namespace heatline::wire

@@ -6,6 +6,7 @@
 #include "resolver/heat/events.h"
 #include "resolver/heat/problems.h"
 #include "resolver/profile/waiting.h"
+#include "server/model/trusted_marks.h"
 
 namespace heatline {
 namespace {
@@ -48,9 +49,14 @@ public:
         snapshot = snapshotOf(run, {summing.event, summing.filter, true, {}, summing.moreEvents});
         comparison = std::make_shared<const Comparison>(snapshot, baseline, selection_.drift);
       });
+    const std::optional<FileIdentity> runsFile = identityOf(runsPathOf(selection_.profiles.front()));
+    const bool keepsRuns = run == current && runsFile == shown_.runsFile;
+    const auto runs = !request_.countsRuns ? nullptr : keepsRuns ? shown_.runs : runsFor(run, runsFile);
     if (!comparison) snapshot = snapshotOf(run, summing);
-    if (run != current || !shown_.loops) return {snapshot, comparison, previous_};
-    return {snapshot, comparison, previous_, countLoops(shown_.loops->compiled, *snapshot), shown_.remarks};
+    if (run != current || !shown_.loops) return {snapshot, comparison, previous_, runs, runsFile};
+    return {snapshot,      comparison, previous_,
+            runs,          runsFile,   countLoops(shown_.loops->compiled, *snapshot),
+            shown_.remarks};
   }
 
 private:
@@ -75,6 +81,28 @@ private:
         Run{resolver_.placeAgain(*run->symbolized, environment), run->pathConfig, run->identities});
   } catch (const Error&) {
     return run;
+  }
+
+  /// Runs that are older than the profile stay beside it for as long as it is of the same build.
+  std::shared_ptr<const CountedRuns> runsFor(const RunPointer& run,
+                                             const std::optional<FileIdentity>& beside) {
+    const auto hasRuns = [](const RunPointer& source) {
+      return source->symbolized->profile.hasProbes() || !source->symbolized->profile.executions.empty();
+    };
+    std::shared_ptr<const CountedRuns> runs;
+    attempt(false, [&] {
+      const RunPointer source =
+          !hasRuns(run) && beside ? load({runsPathOf(selection_.profiles.front())}) : run;
+      const bool isOutdated = source != run &&
+                              beside->modified < run->identities.front().value_or(*beside).modified &&
+                              !shareBuild(*source->symbolized, *run->symbolized);
+      if (!hasRuns(source) || isOutdated) return;
+      RunCounts counts =
+          resolver_.runs(*source->symbolized, environmentFor(source->pathConfig, history_, job_));
+      confirmBySource(counts);
+      runs = std::make_shared<const CountedRuns>(CountedRuns{source, std::move(counts)});
+    });
+    return runs;
   }
 
   void forgetChoicesOfOtherRun(const SymbolizedProfile& symbolized) {

@@ -2,6 +2,7 @@
 
 #include "resolver/support/error.h"
 #include "server/compare/comparison.h"
+#include "server/model/counted_runs.h"
 #include "server/remarks/hot_remarks.h"
 
 namespace heatline {
@@ -13,6 +14,10 @@ struct Shown {
   std::shared_ptr<const Comparison> comparison;
   /// The recording of the same files before this one.
   std::shared_ptr<const Run> previous;
+  /// Null if no runs were counted.
+  std::shared_ptr<const CountedRuns> runs;
+  /// The identity of the file of runs beside the profile, when it was last looked at.
+  std::optional<FileIdentity> runsFile;
   /// These two are found after the snapshot is first shown, and are null until then.
   std::shared_ptr<const HotLoops> loops;
   std::shared_ptr<const HotRemarks> remarks;
@@ -36,6 +41,7 @@ struct Reload {
   bool placeAgain = false;
   /// Whether waiting time is shown beside the default event, if no event is chosen.
   bool showsWaits = true;
+  bool countsRuns = true;
 };
 
 /// Returns what to show for the request, and reuses as much of `shown` as it can. After a new recording, it

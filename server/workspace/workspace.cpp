@@ -9,8 +9,8 @@ void Workspace::select(Selection selection) {
 
 std::optional<ViewContext> Workspace::view() {
   if (!shown.snapshot) return std::nullopt;
-  return ViewContext{*shown.snapshot, shown.comparison.get(), documents,
-                     viewOptions,     shown.loops.get(),      shown.remarks.get()};
+  return ViewContext{*shown.snapshot,   shown.comparison.get(), documents,       viewOptions,
+                     shown.loops.get(), shown.remarks.get(),    shown.runs.get()};
 }
 
 SourceLocation Workspace::locationOf(const ResolvedAddress::Frame& frame) {
@@ -54,6 +54,15 @@ Workspace::Task<std::vector<BinaryProbes>> Workspace::probeTask(ProbeQuery query
   return [this, query = std::move(query), snapshot = shown.snapshot,
           makeEnvironment = environmentTask()](const Job& job) {
     return resolver_.probes(query, snapshot ? &snapshot->symbolized() : nullptr, makeEnvironment(job));
+  };
+}
+
+Workspace::Task<std::vector<PlannedEvent>> Workspace::probePlanTask(const ProbeQuery& query) {
+  return [this, search = probeTask(query)](const Job& job) {
+    std::vector<PlannedEvent> events;
+    for (const BinaryProbes& found : search(job))
+      std::ranges::move(resolver_.planProbes(found), std::back_inserter(events));
+    return events;
   };
 }
 

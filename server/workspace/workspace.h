@@ -37,6 +37,7 @@ public:
   /// Looks up addresses in `binary` if one is named, else in the profile, else in the selected binaries.
   Task<Resolver::AddressLookup> addressTask(const std::optional<std::filesystem::path>& binary = {});
   Task<std::vector<BinaryProbes>> probeTask(ProbeQuery query);
+  Task<std::vector<PlannedEvent>> probePlanTask(const ProbeQuery& query);
   /// The query must be about the profile that is shown.
   Task<std::vector<Assembly>> assemblyTask(AssemblyQuery query);
   /// Finds the loops for Shown::loops. A profile must be shown.

@@ -172,6 +172,15 @@ Seeds folded() {
   return seeds;
 }
 
+Seeds callgrind() {
+  return {
+      "# callgrind format\nevents: Ir Dr\nfl=(1) a.c\nfn=(1) main\n16 20 2\ncfn=(2) run'2\ncalls=3 50\n* "
+      "400\nfn=(2)\n+3 7\ntotals: 27\n",
+      "version: 1\ncreator: callgrind\npid: 7\ncmd: ./app\npositions: instr line\nevents: Ir\nob=(1) "
+      "/app\nfn=f\n0x10 3 5\n"
+      "jcnd=1/2 +4 *\n* *\ncob=(2) /lib.so\ncfn=g\ncalls=2 0x20 1\n-2 +1 9\n"};
+}
+
 /// The methods are those of the fuzzer's server.
 Seeds conversations() {
   const std::string initialize =
@@ -211,9 +220,9 @@ Seeds remarks() {
 
 void writeSeeds(const std::filesystem::path& root) {
   const std::pair<const char*, Seeds> fuzzers[] = {
-      {"perf_data", perfData()},     {"pprof", pprofs()},  {"gperftools", gperftools()},
-      {"perf_script", perfScript()}, {"folded", folded()}, {"protocol", conversations()},
-      {"remarks", remarks()}};
+      {"perf_data", perfData()},     {"pprof", pprofs()},       {"gperftools", gperftools()},
+      {"perf_script", perfScript()}, {"folded", folded()},      {"protocol", conversations()},
+      {"remarks", remarks()},        {"callgrind", callgrind()}};
   for (const auto& [name, seeds] : fuzzers) {
     std::filesystem::remove_all(root / name);
     std::filesystem::create_directories(root / name);

@@ -51,6 +51,7 @@ function menuOf({ status, hasProfile }: Server): Choices<Action> {
     'Profile',
     commandChoice('record', 'Record…', 'record'),
     commandChoice('watch', 'Record with waits…', 'recordWaits'),
+    commandChoice('symbol-numeric', 'Count runs…', 'countRuns'),
     commandChoice('debug-rerun', 'Record again', 'recordAgain'),
     commandChoice('folder-opened', 'Choose a profile…', 'chooseProfile'),
     ...(hasProfile ? viewChoices : []),

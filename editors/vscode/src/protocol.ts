@@ -171,6 +171,16 @@ export interface Recording {
   refusal?: string;
   /** The shell command that ends the refusal. */
   remedyCommand?: string;
+  /** What to tell the user before runs are counted, and the ways to go on. */
+  question?: string;
+  choices?: { label: string; arguments: string[] }[];
+}
+
+/** The line whose runs to count. */
+export interface Probe {
+  textDocument: { uri: string };
+  position: { line: number; character: number };
+  wholeFunction: boolean;
 }
 
 type Nothing = Record<string, never>;
@@ -198,5 +208,5 @@ export interface Requests {
   'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
   'heatline/explain': [{ address?: string }, { text: string }];
   'heatline/probes': [Subject, { lines: ProbeLine[] }];
-  'heatline/recordCommand': [{ command: string; waits?: boolean }, Recording];
+  'heatline/recordCommand': [{ command: string; waits?: boolean; probe?: Probe }, Recording];
 }

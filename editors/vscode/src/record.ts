@@ -1,6 +1,8 @@
 import * as vscode from 'vscode';
 import { type Context, setCondition } from './context';
-import type { Recording } from './protocol';
+import { pick } from './picks';
+import type { Probe, Recording } from './protocol';
+import { requireCursor } from './source';
 import { inform, plain } from './text';
 
 const lastCommandKey = 'recordedCommand';
@@ -37,6 +39,25 @@ async function insists({ refusal, remedyCommand }: Recording): Promise<boolean> 
   return answer === run;
 }
 
+/** Returns the way to count runs that the user has chosen, where the server has a question. */
+async function chosenWay(recording: Recording): Promise<Recording | undefined> {
+  const { question, choices = [] } = recording;
+  if (question === undefined) return recording;
+  const options = { modal: true, detail: plain(question) };
+  const labels = choices.map(({ label }) => label);
+  const answer = await vscode.window.showWarningMessage('Count runs?', options, ...labels);
+  const choice = choices.find(({ label }) => label === answer);
+  return choice && { ...recording, arguments: choice.arguments };
+}
+
+async function askForProbe(): Promise<Probe | undefined> {
+  const here = requireCursor();
+  return pick('Count runs', [
+    { label: 'Each line of this function', icon: 'symbol-function', value: { ...here, wholeFunction: true } },
+    { label: 'This line, with its values', icon: 'symbol-variable', value: { ...here, wholeFunction: false } },
+  ]);
+}
+
 /** Two runs at once would slow each other, and only one would be kept. */
 function mayRecord(): boolean {
   if (!vscode.workspace.isTrusted) throw new Error('Recording runs a program, so it needs a trusted workspace.');
@@ -55,16 +76,16 @@ export function activateRecord(context: Context): void {
   const lastCommand = (): string | undefined => memory.get<string>(lastCommandKey);
   setCondition('recorded', lastCommand() !== undefined);
 
-  const ask = async (waits: boolean): Promise<string | undefined> => {
+  const ask = async (waits?: boolean): Promise<string | undefined> => {
     const command = await vscode.window.showInputBox({
-      prompt: 'The command to record, as you would type it in a shell',
+      prompt: `The command to ${waits === undefined ? 'run' : 'record'}, as you would type it in a shell`,
       placeHolder: './build/program arguments',
       value: lastCommand(),
       ignoreFocusOut: true,
     });
     if (!command?.trim()) return undefined;
     await memory.update(lastCommandKey, command);
-    await memory.update(waitsKey, waits);
+    if (waits !== undefined) await memory.update(waitsKey, waits);
     setCondition('recorded', true);
     return command;
   };
@@ -77,6 +98,18 @@ export function activateRecord(context: Context): void {
     if (recording.refusal === undefined || (await insists(recording)))
       await vscode.tasks.executeTask(taskOf(recording));
   };
+  const countRuns = async (probe: Probe | undefined): Promise<void> => {
+    const command = probe && (await ask());
+    if (command === undefined) return;
+    const recording = await chosenWay(await context.server.request('heatline/recordCommand', { command, probe }));
+    if (recording) await vscode.tasks.executeTask(taskOf(recording));
+  };
+  // A menu passes the document's URI, and a code action passes a probe.
+  context.command(
+    'countRuns',
+    async (given?: Probe | vscode.Uri) =>
+      mayRecord() && countRuns(given && 'position' in given ? given : await askForProbe()),
+  );
   context.command('record', async () => mayRecord() && record(await ask(false)));
   context.command('recordWaits', async () => mayRecord() && record(await ask(true)));
   context.command('recordAgain', async () => mayRecord() && record(lastCommand() ?? (await ask(false))));

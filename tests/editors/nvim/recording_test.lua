@@ -4,6 +4,7 @@ local user = require('user')
 
 local here = vim.fs.dirname(debug.getinfo(1, 'S').source:sub(2))
 local may_record = vim.system({ here .. '/../../support/with_perf.sh', 'true' }):wait().code == 0
+local may_probe = vim.system({ here .. '/../../support/with_uprobes.sh', 'true' }):wait().code == 0
 local not_here = not may_record and 'the kernel forbids recording' or nil
 
 local function begin(project)
@@ -70,6 +71,24 @@ return {
       sees_the_loop()
     end,
     skip = not_here,
+  },
+  {
+    'runs and values are counted beside the profile',
+    function(project)
+      begin(project)
+      vim.cmd('Heatline record ROUNDS=200000000 build/spin')
+      sees_the_loop()
+      ends_with(project.markers.spin)
+      user.goes_to('callsSpin')
+      vim.cmd('Heatline runs line ROUNDS=77 build/spin')
+      user.soon(function()
+        user.contains(user.labels().callsSpin, 'rounds 77')
+      end)
+      sees_the_loop()
+      ends_with('perf.data.runs')
+      os.remove('perf.data.runs')
+    end,
+    skip = not may_probe and 'the kernel forbids probes' or nil,
   },
   {
     'one recording runs at a time, and one that CTRL-C ends is kept',

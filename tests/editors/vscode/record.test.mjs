@@ -63,6 +63,22 @@ export default function ({ test, workbench, codeServer }) {
     await recordingEnded();
   });
 
+  test('counts runs beside the profile, and asks first where the code is hot', async (context) => {
+    if (spawnSync(path.join(repository, 'tests/support/with_uprobes.sh'), ['true']).status !== 0)
+      return context.skip('the kernel forbids probes');
+    await workbench.openFile(program.source);
+    await workbench.moveTo('spin');
+    await workbench.run('Heatline: Count Runs…');
+    await workbench.choose('Each line of this function');
+    await workbench.answer('The command to run', 'ROUNDS=77 build/spin');
+    await workbench.expectTexts(workbench.page.locator('.monaco-dialog-box'), [/about 5 µs/]);
+    await workbench.page.getByRole('button', { name: 'Probe anyway' }).click();
+    await workbench.expectLabels({ spin: /%.*runs unknown|%.*ran /, callsSpin: nearlyAll });
+    await recordingEnded();
+    fs.rmSync(file('perf.data.runs'));
+    await workbench.expectLabels({ spin: /^(?!.*r[au]n)/ });
+  });
+
   testWithPerf('keeps the profile and the baseline after a typo', async () => {
     const recordings = () => Buffer.concat(['perf.data', 'perf.data.old'].map((name) => fs.readFileSync(file(name))));
     const before = recordings();

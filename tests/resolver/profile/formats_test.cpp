@@ -226,7 +226,6 @@ TEST_CASE("a file that is no profile is refused with what it seems to be") {
       {"int main() {\n\tfor (;;) f = 1\n\t\t;\n\treturn 0;\n}\n", "source code"},
       {"Shopping\nadd apples 3\nand pears\n", "plain text"},
       {"# Overhead  Symbol\n    75.00%  [.] run\n", "`perf report` table"},
-      {"version: 1\ncreator: x\nevents: Ir\nfl=a.c\nfn=run\n16 20\n17 30\n", "callgrind"},
   };
   for (const auto& [bytes, kind] : files) CHECK(mentions(refusalOf(bytes), kind));
 

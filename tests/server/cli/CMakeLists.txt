@@ -7,7 +7,7 @@ target_compile_definitions(cli_tests PRIVATE HEATLINE_PROGRAM="$<TARGET_FILE:hea
   LEDGER_BUILDS="${CMAKE_CURRENT_BINARY_DIR}/programs" PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
 add_dependencies(cli_tests heatline ledgers)
 
-add_test(NAME cli COMMAND cli_tests --test-suite-exclude=x86-64,clang,rust,go,recorded)
+add_test(NAME cli COMMAND cli_tests --test-suite-exclude=x86-64,clang,rust,go,recorded,uprobes)
 foreach(suite x86-64 clang rust go)
   if(suite IN_LIST HEATLINE_POSSIBLE_SUITES)
     add_test(NAME cli_${suite} COMMAND cli_tests --test-suite=${suite})

@@ -129,6 +129,11 @@ function Server:client_config()
     flags = { debounce_text_changes = 30 },
     handlers = self:handlers(),
     commands = {
+      -- A code action is for the line at the cursor.
+      ['heatline.countRuns'] = function(command)
+        local probe = command.arguments[1] --[[@as heatline.Probe]]
+        vim.cmd.Heatline(probe.wholeFunction and 'runs' or 'runs line')
+      end,
       ['heatline.copy'] = function(command)
         ui.yank(command.arguments[1] --[[@as string]])
       end,

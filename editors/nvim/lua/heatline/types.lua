@@ -129,3 +129,8 @@
 ---@field cwd string
 ---@field refusal? string
 ---@field remedyCommand? string The shell command that ends the refusal
+---@field question? string What to tell the user before runs are counted
+---@field choices? { label: string, arguments: string[] }[] The ways to go on
+
+---@class heatline.Probe: lsp.TextDocumentPositionParams
+---@field wholeFunction boolean

@@ -114,6 +114,7 @@ Metadata readMetadata(const Input& input, const Header& header, Health& health) 
     health.recordsCut = true;
   else
     readFeatures(input, header, metadata, health);
+  health.reachedSizeLimit = metadata.sizeLimit != 0 && header.data.size >= metadata.sizeLimit;
   return metadata;
 }
 

@@ -38,6 +38,10 @@ void addFileProblems(const Health& health, std::vector<Problem>& problems) {
                         "missing.",
                         copyAgain});
   }
+  if (health.reachedSizeLimit)
+    problems.push_back({Reason::Truncated,
+                        "The recording reached its size limit, so perf ended the run early.",
+                        "Record a shorter run, or raise --max-size."});
   if (health.framingLost) {
     problems.push_back({Reason::Damaged,
                         "The recording is damaged, and nothing after the damage could be read.", copyAgain});

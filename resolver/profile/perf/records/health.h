@@ -13,6 +13,7 @@ struct Health {
   bool unfinished = false;
   bool recordsCut = false;
   bool featuresCut = false;
+  bool reachedSizeLimit = false;
   /// Record framing or compression is corrupt, so the remaining records could not be read.
   bool framingLost = false;
   uint64_t damagedRecords = 0;

@@ -25,5 +25,8 @@ constexpr size_t perfWaitingBytes = 512 << 20;
 /// This replaces perfWaitingBytes with `--overwrite`, where nothing can be delivered before the end.
 constexpr uint64_t perfOverwrittenBytes = uint64_t{8} << 30;
 constexpr size_t perfReportedMappings = 250'000;
+/// The distinct values that are counted for one argument at one site and in all, and the bytes kept of a
+/// string.
+constexpr size_t probeValues = 65'536, allProbeValues = 2'000'000, probeTextLength = 200;
 
 }  // namespace heatline::limits

@@ -1,5 +1,9 @@
 #include "resolver/profile/perf/records/metadata.h"
 
+#include <utility>
+
+#include "resolver/support/words.h"
+
 namespace heatline::perf {
 namespace {
 
@@ -69,6 +73,19 @@ bool hasArgument(Cursor fields, std::string_view wanted) {
   return false;
 }
 
+/// Finds "--max-size 256M" among perf's arguments.
+uint64_t sizeLimitIn(Cursor fields) {
+  std::string_view previous;
+  for (uint32_t left = fields.u32(); left > 0 && fields.ok() && previous != "--"; --left) {
+    std::string_view word = fields.sizedText();
+    if (std::exchange(previous, word) != "--max-size" && !text::dropPrefix(word, "--max-size=")) continue;
+    const size_t unit = word.empty() ? word.npos : std::string_view("BKMG").find(word.back());
+    if (unit != word.npos)
+      return uint64_t{text::number<uint32_t>(word.substr(0, word.size() - 1)).value_or(0)} << 10 * unit;
+  }
+  return 0;
+}
+
 bool addAttr(Events& events, const Record& record) {
   Cursor start = record.fields();
   start.skip(4);  // type
@@ -104,6 +121,7 @@ bool Metadata::addFeature(uint64_t feature, Words content) {
   case CpusFeature: machine.cpus = fields.u32(); break;
   case CommandLineFeature:
     describesAtEnd = hasArgument(fields, "--tail-synthesize");
+    sizeLimit = sizeLimitIn(fields);
     hasPauses =
         hasArgument(fields, "-D") || hasArgument(fields, "--delay") || hasArgument(fields, "--control");
     break;

@@ -73,6 +73,8 @@ bool Replay::applyMmap(const Record& record) {
     processes_.mapAnonymous(process, locator_.mapOf(*mmap, process));
   else
     processes_.mapFile(process, locator_.mapOf(*mmap, process));
+  // To say that a probed line never ran, the profile needs its binary even without a hit.
+  if (mmap->executable && probes_.areInBinary(mmap->path)) locator_.inProcess(process, mmap->start);
   return true;
 }
 
@@ -96,6 +98,7 @@ bool Replay::applySample(const Record& record) {
   processes_.noteSample(*task.process, sample.mode);
   const ThreadId thread = threadOf(task);
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
+  if (attr.type == PERF_TYPE_TRACEPOINT) frames.front() = probes_.take(*event, frames.front(), sample.raw);
   const StackId stack = cookie ? noId<StackId> : intern(task, frames);
   if (sample.time && waits_.areRecorded()) {
     waits_.noteRecord(metadata_.events.idOf(record), *sample.time);

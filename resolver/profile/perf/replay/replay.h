@@ -9,6 +9,7 @@
 
 #include "resolver/profile/builder.h"
 #include "resolver/profile/limits.h"
+#include "resolver/profile/perf/replay/probe_hits.h"
 #include "resolver/profile/perf/replay/stacks.h"
 #include "resolver/profile/perf/replay/waits.h"
 
@@ -67,6 +68,7 @@ private:
   Locator locator_;
   StackReader stacks_;
   Waits waits_{metadata_};
+  ProbeHits probes_{builder_, metadata_};
 
   std::vector<Share> shares_;
   /// The last value of each counter, keyed by its id and, for inherited events, the tid.

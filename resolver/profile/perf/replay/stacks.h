@@ -14,7 +14,7 @@ class StackReader {
 public:
   struct Stack {
     /// The frames, innermost first. The span is never empty, and is valid until the next call.
-    std::span<const LocationId> frames;
+    std::span<LocationId> frames;
     /// Set if the kernel deferred the user-space chain. A later record with this cookie supplies it.
     std::optional<uint64_t> cookie;
   };

@@ -1,5 +1,6 @@
 -- Runs `heatline record` in a terminal. The server builds the command and detects the new profile.
 local arguments = require('heatline.commands.arguments')
+local places = require('heatline.places')
 local ui = require('heatline.ui')
 
 ---@type table<string, heatline.Command>
@@ -74,24 +75,37 @@ local function explain_refusal(recording)
   end)
 end
 
+---@param recording heatline.Recording
+local function choose_way(recording)
+  ui.warn(recording.question)
+  if #recording.choices > 0 then
+    ui.choose('Count runs', recording.choices, function(choice)
+      run({ arguments = choice.arguments, cwd = recording.cwd })
+    end)
+  end
+end
+
 ---Asks for the command unless one is given.
 ---@param server heatline.Server
 ---@param command? string
-local function record(server, command)
+---@param probe? heatline.Probe
+local function record(server, command, probe)
   local project = server.folders[1]
   if not may_record() then
     return
   elseif not command then
-    local prompt = { prompt = 'Record: ', default = last_commands[project], completion = 'file' }
-    ui.ask(prompt, function(typed)
-      record(server, typed)
+    local prompt = probe and 'Count runs in: ' or 'Record: '
+    local options = { prompt = prompt, default = last_commands[project], completion = 'file' }
+    ui.ask(options, function(typed)
+      record(server, typed, probe)
     end)
     return
   end
   last_commands[project] = command
-  local params = { command = command, waits = with_waits }
+  local params = { command = command, waits = with_waits, probe = probe }
   server:request('heatline/recordCommand', params, function(recording)
-    (recording.refusal and explain_refusal or run)(recording)
+    local go_on = recording.question and choose_way or recording.refusal and explain_refusal or run
+    go_on(recording)
   end)
 end
 
@@ -110,6 +124,24 @@ end
 
 M.record = recorder(false)
 M['record --waits'] = recorder(true)
+
+---@param whole_function boolean
+---@return heatline.Command
+local function counter(whole_function)
+  return {
+    complete = arguments.files,
+    run = function(call)
+      local cursor = places.need_cursor(call.server)
+      if cursor then
+        local probe = vim.tbl_extend('error', cursor, { wholeFunction = whole_function })
+        record(call.server, call.text ~= '' and call.text or nil, probe)
+      end
+    end,
+  }
+end
+
+M.runs = counter(true)
+M['runs line'] = counter(false)
 
 M['record again'] = {
   at_once = true,

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "server/model/snapshot.h"
+
+namespace heatline {
+
+/// How often lines ran, from the shown profile or from the file beside it.
+struct CountedRuns {
+  std::shared_ptr<const Run> source;
+  RunCounts counts;
+};
+
+/// Returns the place for runs that are to stand beside `profile`.
+inline std::filesystem::path runsPathOf(std::filesystem::path profile) { return profile += ".runs"; }
+
+/// Whether the two have a build of the user's in common.
+bool shareBuild(const SymbolizedProfile& one, const SymbolizedProfile& other);
+
+}  // namespace heatline
