@@ -182,7 +182,9 @@ void Endpoint::logError(const std::string& message) {
 void Endpoint::notify(const std::string& method, const Json& params) { notify(method, asText(params)); }
 
 void Endpoint::notify(const std::string& method, const JsonText& params) {
-  send_(R"({"jsonrpc":"2.0","method":)" + serialised(method) + R"(,"params":)" + params.text() + "}");
+  std::string message = R"({"jsonrpc":"2.0","method":)" + serialised(method) + R"(,"params":)";
+  message.reserve(message.size() + params.text().size() + 1);
+  send_(message.append(params.text()).append("}"));
 }
 
 void Endpoint::request(const std::string& method, const Json& params, std::function<void(const Json&)> then) {

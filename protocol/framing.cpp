@@ -94,8 +94,10 @@ bool FrameDecoder::findHeader() {
   return field != rest.npos;
 }
 
-std::string framed(std::string_view body) {
-  return fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body);
+std::string headerFor(std::string_view body) {
+  return "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n";
 }
+
+std::string framed(std::string_view body) { return headerFor(body).append(body); }
 
 }  // namespace heatline::protocol

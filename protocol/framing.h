@@ -34,5 +34,6 @@ private:
 };
 
 std::string framed(std::string_view body);
+std::string headerFor(std::string_view body);
 
 }  // namespace heatline::protocol

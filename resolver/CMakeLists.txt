@@ -17,7 +17,8 @@ pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
-heatline_library(heatline_resolver elf code dwarf search heat binary load address assembly probes runs .)
+heatline_library(heatline_resolver elf code dwarf index search heat binary load address assembly probes runs .)
+target_include_directories(heatline_resolver SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(heatline_resolver PUBLIC heatline_profile
   PRIVATE PkgConfig::elfutils PkgConfig::deflate PkgConfig::pcre2 PkgConfig::zstd ZLIB::ZLIB ${ZYDIS_LIBRARY}
   ${CMAKE_DL_LIBS})

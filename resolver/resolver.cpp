@@ -67,17 +67,37 @@ RunCounts Resolver::runs(const SymbolizedProfile& symbolized, const Environment&
   return runCountsOf(symbolized, environment, *binaryCache_);
 }
 
+std::vector<std::filesystem::path> Resolver::takeUnindexed() { return binaryCache_->takeUnindexed(); }
+
+void Resolver::writeIndex(const std::filesystem::path& binary, uint64_t sizeLimit,
+                          const SearchPaths& search) {
+  Tasks tasks(binaryCache_->threads(), {});
+  binaryCache_->binaryOf(Finder(search, binaryCache_->images(), {}).open(binary))
+      ->writeIndex(sizeLimit, tasks);
+}
+
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }
 
 void keepBinaries(const SymbolizedProfile& symbolized) {
   for (const auto& mapped : symbolized.mappedBinaries->objects)
     if (mapped && mapped->binary() && mapped->object().kind == Object::Kind::File &&
         !mapped->found().isSystem) {
-      const dwarf::DebugInfo* dwarf = mapped->binary()->dwarf();
+      const dwarf::DebugInfo* dwarf = mapped->binary()->hasIndex() ? nullptr : mapped->binary()->dwarf();
       keepInPerfCache(
           mapped->found(), mapped->object().path,
           dwarf != nullptr ? dwarf->splitFiles().used() : std::map<std::string, std::filesystem::path>());
     }
+}
+
+bool isBuiltByGccWithout(const SymbolizedProfile& symbolized, std::string_view flag) {
+  bool listsFlags = false;
+  for (const auto& mapped : symbolized.mappedBinaries->objects)
+    if (mapped && mapped->binary() && !mapped->found().isSystem) {
+      const std::string_view strings = mapped->binary()->debugStrings();
+      if (strings.find(flag) != strings.npos) return false;
+      listsFlags |= strings.find(" -mtune=") != strings.npos;
+    }
+  return listsFlags;
 }
 
 }  // namespace heatline

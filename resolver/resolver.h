@@ -59,6 +59,12 @@ public:
   SampledLoops loops(const WeightedLocations& wanted, const SymbolizedProfile& symbolized,
                      const Environment& environment);
 
+  /// Returns the paths of the open binaries that should get an index. None comes twice. Any thread may call
+  /// it.
+  std::vector<std::filesystem::path> takeUnindexed();
+  /// Writes the binary's index into SearchPaths::indexFolder, unless it is there or would gain nothing.
+  void writeIndex(const std::filesystem::path& binary, uint64_t sizeLimit, const SearchPaths& search);
+
   /// Closes the binaries that no SymbolizedProfile holds.
   void releaseBinaries();
 
@@ -69,5 +75,8 @@ private:
 /// Copies the user's own binaries of a profile into perf's build-id cache, where a load finds them after a
 /// rebuild. Throws Error if one cannot be written.
 void keepBinaries(const SymbolizedProfile& symbolized);
+
+/// Whether gcc has listed its flags in the user's binaries, and none of them has this one.
+bool isBuiltByGccWithout(const SymbolizedProfile& symbolized, std::string_view flag);
 
 }  // namespace heatline

@@ -38,8 +38,9 @@ layer resolver/api resolver/heat
 layer resolver/elf resolver/core resolver/names elfutils
 layer resolver/code resolver/elf Zydis
 layer resolver/dwarf resolver/elf
+layer resolver/index resolver/code resolver/dwarf
 layer resolver/search resolver/elf
-layer resolver/binary resolver/api resolver/code resolver/dwarf resolver/search
+layer resolver/binary resolver/api resolver/code resolver/index resolver/search
 layer resolver/load resolver/binary
 layer resolver/address resolver/binary
 layer resolver/assembly resolver/binary

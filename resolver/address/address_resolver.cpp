@@ -58,7 +58,7 @@ AddressResolver::Candidate AddressResolver::candidateOf(const FoundBinary& found
   if (environment_.onFileTried) std::ranges::for_each(found.log, environment_.onFileTried);
   const std::shared_ptr<const Binary> binary = binaryCache_.binaryOf(found);
   binaryCache_.keep(binary);
-  binary->inflateAhead(tasks_);
+  if (!binary->hasIndex()) binary->inflateAhead(tasks_);
   tasks_.wait();
   return {found.runtime->path(), binary, found.isSystem, found.runtime->identity().modified};
 }
@@ -367,7 +367,7 @@ ResolvedAddress AddressResolver::inBinary(const Candidate& candidate, ElfAddress
     resolved.steps.push_back(
         fmt::format("symbol: {}+{:#x}{}", symbol->name, raw(address) - symbol->address,
                     binary.debug().section(".opd") != nullptr ? ", through its descriptor in .opd" : ""));
-  if (binary.dwarf() != nullptr) resolved.steps.push_back("DWARF: " + binary.debug().path().string());
+  if (binary.hasDwarf()) resolved.steps.push_back("DWARF: " + binary.debug().path().string());
 
   for (auto [entry, end] = locations_.equal_range(raw(address)); entry != end; ++entry)
     if (const auto& mapped =

@@ -69,7 +69,8 @@ struct Assembly {
     std::optional<uint64_t> jumpTarget;
     /// The symbol that a call, or a jump out of the routine, leads to. It is empty if unknown.
     std::string callee;
-    /// Whether it can only run straight after the instruction before it, which is no call.
+    /// Whether it can only run straight after the instruction before it, which is no call. An instruction
+    /// with a `rep` prefix also follows itself.
     bool followsOnlyPrevious = false;
     InstructionSources::Chain frames;
     /// The profile's locations in this instruction.

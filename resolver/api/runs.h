@@ -27,6 +27,9 @@ struct VariableValues {
   FetchedValues values;
   /// The runs of the line, including those in which the value was not to be had.
   int64_t runs = 0;
+  /// See Variable.
+  std::string variable;
+  uint32_t declaredLine = 0;
 };
 
 /// Why it cannot be told how often a line ran.
@@ -37,6 +40,7 @@ enum class Uncountable : uint8_t {
   Merged,
   NoCode,
   NoMarks,
+  LoopHead,
   NoProbe,
   PartlyRecorded
 };
@@ -57,6 +61,8 @@ struct LineRuns {
   /// statement that was counted or 0 for an entry, and the first line of its function.
   std::optional<uint32_t> column;
   uint32_t definitionLine = 0;
+  /// Whether unoptimised code was counted at the start of each turn of a loop.
+  bool startsTurn = false;
   std::vector<VariableValues> values;
 };
 

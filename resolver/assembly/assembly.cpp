@@ -47,7 +47,8 @@ void addInstructions(std::span<const Decoded> decoded, const SampledRoutine& wan
   for (size_t index = 1; index < decoded.size() && code::canDecode(binary.runtime()); ++index)
     assembly.instructions[index].followsOnlyPrevious =
         (decoded[index - 1].flow == Flow::Next || decoded[index - 1].flow == Flow::Branch) &&
-        !std::ranges::binary_search(targets, decoded[index].address);
+        !std::ranges::binary_search(targets, decoded[index].address) &&
+        !code::repeats(binary.runtime(), decoded[index].address);
 }
 
 void addFramesAndLoops(std::span<const Decoded> decoded, const SampledRoutine& wanted,

@@ -11,21 +11,25 @@
 namespace heatline {
 namespace {
 
-/// Scalar code copies structures with vector moves too. So moves count only in a loop without calls or inner
-/// loops. `innermost` has the header of each instruction's innermost loop.
+/// Scalar code copies and fills structures with vector instructions too. So moves count only in a loop
+/// without calls, inner loops or further branches, and other such instructions only if they are a fair part
+/// of it. `innermost` has the header of each instruction's innermost loop.
 uint16_t vectorBitsOf(const code::NaturalLoop& loop, std::span<const code::DisassembledInstruction> decoded,
                       const std::vector<size_t>& innermost) {
+  using Flow = code::Instruction::Flow;
   uint16_t computed = 0, moved = 0;
-  bool isSimple = true;
+  size_t own = 0, vectors = 0, branches = 0;
   for (const size_t index : loop.instructions) {
-    if (innermost[index] != loop.header || decoded[index].flow == code::Instruction::Flow::Call) {
-      isSimple = false;
-      continue;
-    }
-    uint16_t& widest = decoded[index].isMove ? moved : computed;
-    widest = std::max(widest, decoded[index].vectorBits);
+    if (innermost[index] != loop.header) continue;
+    const code::DisassembledInstruction& instruction = decoded[index];
+    ++own;
+    vectors += instruction.vectorBits != 0 ? 1 : 0;
+    branches += instruction.flow == Flow::Branch || instruction.flow == Flow::Call ? 1 : 0;
+    uint16_t& widest = instruction.isMove ? moved : computed;
+    widest = std::max(widest, instruction.vectorBits);
   }
-  return computed != 0 || !isSimple ? computed : moved;
+  if (branches <= 1 && own == loop.instructions.size()) return computed != 0 ? computed : moved;
+  return 5 * vectors >= own ? computed : 0;
 }
 
 /// The routines that are searched for loops have at most this many bytes together.

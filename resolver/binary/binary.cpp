@@ -4,6 +4,7 @@
 #include "resolver/dwarf/folding.h"
 #include "resolver/dwarf/variables.h"
 #include "resolver/elf/elf_symbols.h"
+#include "resolver/index/index_writer.h"
 #include "resolver/names/demangle.h"
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
@@ -15,8 +16,18 @@ Binary::Binary(const FoundBinary& found, unsigned threads)
       debug_(found.debug),
       threads_(threads),
       mayHaveFoldedCode_(dwarf::mayHaveFoldedCode(*debug_)),
-      sections_(debug_) {
-  if (found.alt) altSections_.emplace(found.alt);
+      indexPlace_(IndexPlace::of(found.indexFolder, *runtime_, *debug_, found.alt.get())),
+      index_(indexPlace_ ? BinaryIndex::open(*indexPlace_, pool_) : nullptr),
+      sections_(debug_, index_ ? index_->copiesOfSections(false) : DebugSections::Copies()) {
+  if (found.alt)
+    altSections_.emplace(found.alt, index_ ? index_->copiesOfSections(true) : DebugSections::Copies());
+}
+
+void Binary::writeIndex(uint64_t sizeLimit, Tasks& tasks) const {
+  if (!indexPlace_ || identityOf(indexPlace_->path)) return;
+  inflateAhead(tasks);
+  tasks.wait();
+  heatline::writeIndex(*indexPlace_, {dwarf(), *runtime_, symbols()}, sizeLimit, tasks);
 }
 
 bool Binary::isIntact() const {
@@ -39,7 +50,7 @@ const Binary::OpenedDwarf& Binary::opened() const {
     if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
     try {
       return {std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr,
-                                                 runtime_->path(), threads_)};
+                                                 runtime_->path(), pool_, threads_)};
     } catch (const Error& error) {
       return {nullptr, error.what()};
     }
@@ -62,6 +73,13 @@ const GoTable* Binary::goTable() const {
 
 const code::Routines& Binary::routines() const {
   return routines_.get([&] { return code::Routines(*runtime_, symbols()); });
+}
+
+code::Exits Binary::exitsOf(const AddressRange& routine) const {
+  if (auto indexed = index_ ? index_->exitsOf(routine) : std::nullopt) return std::move(*indexed);
+  const std::lock_guard lock(exitsMutex_);
+  const auto [known, isNew] = exits_.try_emplace({routine.low, routine.high});
+  return isNew ? known->second = code::exitsOf(*runtime_, routine) : known->second;
 }
 
 const DynamicLinking& Binary::dynamicLinking() const {
@@ -89,10 +107,15 @@ std::string_view Binary::ifuncOf(std::string_view implementation) const {
   return {};
 }
 
-Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
+dwarf::Chain Binary::chainAt(ElfAddress address, unsigned thread) const {
+  if (auto chain = index_ ? index_->at(raw(address)) : std::nullopt) return std::move(*chain);
   const auto& [info, damage] = opened();
-  dwarf::Chain chain = info ? info->at(address, thread) : dwarf::Chain();
-  if (!damage.empty()) chain = {{}, Reason::BadBinary, damage};
+  if (!damage.empty()) return {{}, Reason::BadBinary, damage};
+  return info ? info->at(address, thread) : dwarf::Chain();
+}
+
+Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
+  dwarf::Chain chain = chainAt(address, thread);
   if (chain.frames.empty() && goTable() != nullptr)
     if (std::vector<CompiledFrame> frames = goTable()->framesAt(raw(address)); !frames.empty())
       chain = {std::move(frames)};
@@ -130,7 +153,7 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
   const Section* section = debug_->codeSectionAt(raw(address));
   if (isUnreadable)
     result.reason = chain.fault;
-  else if (!result.frames.empty() || (dwarf() != nullptr && (section == nullptr || isPltSection(*section))))
+  else if (!result.frames.empty() || (hasDwarf() && (section == nullptr || isPltSection(*section))))
     result.reason = Reason::NoLine;
   else
     result.reason = Reason::NoDebugInfo;
@@ -139,10 +162,10 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
 
 std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
   const std::lock_guard lock(unwindingMutex_);
-  if (!unwinding_) unwinding_.emplace(*runtime_, &sections_);
   const bool hasCode = code::canDecode(*runtime_);
   if (const auto rule = hasCode ? code::ruleOfStub(*runtime_, raw(address)) : std::nullopt) return rule;
-  const std::optional<UnwindRule> written = unwinding_->at(address);
+  std::optional<UnwindRule> written = index_ ? index_->ruleAt(raw(address)) : std::nullopt;
+  if (!written) written = (unwinding_ ? *unwinding_ : unwinding_.emplace(*runtime_, &sections_)).at(address);
   if (!hasCode || (written && written->signalFrame)) return written;
   if (const auto rule = code::ruleOfSignalReturn(*runtime_, raw(address))) return rule;
   // Go's own table knows which functions switch stacks, and its DWARF rules do not.
@@ -175,6 +198,54 @@ const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {
   return catalog_.get([&] { return dwarf::buildCatalog(*dwarf(), tasks); });
 }
 
+std::vector<std::string> Binary::someSources() const {
+  if (auto paths = index_ ? index_->someSources() : std::nullopt) return std::move(*paths);
+  return dwarf() != nullptr ? dwarf()->someSources(0) : std::vector<std::string>();
+}
+
+void Binary::addShapes(size_t unit, std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists,
+                       unsigned thread) const {
+  if ((!index_ || !index_->addShapes(bodies, lists)) && dwarf() != nullptr)
+    dwarf::addShapes(*dwarf(), unit, bodies, lists, thread);
+}
+
+std::vector<const CompiledFunction*> Binary::functionsWhere(
+    const std::function<bool(std::string_view)>& isWanted, Tasks& tasks) const {
+  if (auto found = index_ ? index_->functionsWhere(isWanted) : std::nullopt) return std::move(*found);
+  const std::span<const dwarf::Catalog::Entry> entries = catalog(tasks).entries;
+  constexpr size_t step = 8192;
+  std::vector<const CompiledFunction*> found(entries.size());
+  for (size_t first = 0; first < entries.size(); first += step)
+    tasks.add([&, first](unsigned) {
+      for (size_t index = first; index < std::min(first + step, entries.size()); ++index)
+        if (isWanted(entries[index].function->symbol)) found[index] = entries[index].function;
+    });
+  tasks.wait();
+  std::erase(found, nullptr);
+  return found;
+}
+
+std::vector<const dwarf::Body*> Binary::bodiesWith(const std::set<const CompiledFunction*>& functions,
+                                                   Tasks& tasks) const {
+  std::vector<const dwarf::Body*> bodies;
+  const auto units = index_ ? index_->unitsWith(functions) : std::nullopt;
+  if (!units) {
+    for (const auto& [function, holders] : catalog(tasks).entries)
+      if (functions.contains(function)) bodies.insert(bodies.end(), holders.begin(), holders.end());
+    return bodies;
+  }
+  for (const size_t unit : *units)
+    if (auto& known = bodiesByUnit_[unit]; !known && unit < dwarf()->units().size())
+      tasks.add([this, &known, unit](unsigned thread) { known = dwarf::bodiesIn(*dwarf(), unit, thread); });
+  tasks.wait();
+  const auto isWanted = [&](const dwarf::Body::Copy& copy) { return functions.contains(copy.function); };
+  for (const size_t unit : *units)
+    if (const auto& known = bodiesByUnit_[unit])
+      for (const dwarf::Body& body : *known)
+        if (std::ranges::any_of(body.copies, isWanted)) bodies.push_back(&body);
+  return bodies;
+}
+
 const std::vector<dwarf::Site>& Binary::sitesInFilesNamed(const std::string& name, Tasks& tasks) const {
   if (const auto known = sitesByFile_.find(name); known != sitesByFile_.end()) return known->second;
   const dwarf::DebugInfo& info = *dwarf();
@@ -196,7 +267,7 @@ Problem describe(Reason reason, std::string_view detail, const Binary* binary, c
     return {
         reason,
         fmt::format("{}{} has no debug information.",
-                    binary != nullptr && binary->dwarf() != nullptr ? "Part of " : "", path),
+                    binary != nullptr && binary->hasDwarf() ? "Part of " : "", path),
         binary != nullptr && binary->runtime().section(".gopclntab") != nullptr
             ? "Build without -ldflags=-s and -w."
         : isSystem

@@ -12,6 +12,7 @@
 #include "resolver/dwarf/unwind_table.h"
 #include "resolver/elf/dynamic_linking.h"
 #include "resolver/elf/go_table.h"
+#include "resolver/index/binary_index.h"
 #include "resolver/search/finder.h"
 #include "resolver/support/lazy.h"
 
@@ -51,13 +52,28 @@ public:
   /// Throws Error if a file was written over, since all that was read from it is then in doubt.
   void checkIntact() const;
 
+  bool hasIndex() const { return index_ != nullptr; }
+  void releaseIndexPages() const {
+    if (index_) index_->releasePages();
+  }
+  /// Whether its DWARF was read, and would gain from an index that the cache does not have.
+  bool lacksIndex() const {
+    return indexPlace_ && dwarf_.ifMade() != nullptr && !identityOf(indexPlace_->path);
+  }
+  /// See heatline::writeIndex. It does nothing unless the binary should have an index and has none.
+  void writeIndex(uint64_t sizeLimit, Tasks& tasks) const;
+
   void inflateAhead(Tasks& tasks) const;
-  /// Whether the DWARF is already open, so that dwarf() would not block.
-  bool isOpen() const { return dwarf_.ifMade() != nullptr; }
+  /// Whether resolve() would not block to open the DWARF.
+  bool isOpen() const { return hasIndex() || dwarf_.ifMade() != nullptr; }
+  bool hasDwarf() const { return hasIndex() || dwarf() != nullptr; }
   /// Returns null if the binary has no readable DWARF.
   const dwarf::DebugInfo* dwarf() const;
+  /// Returns .debug_str. Throws Error.
+  std::string_view debugStrings() const { return sections_.bytesOf("str"); }
   const SymbolTable& symbols() const;
   const code::Routines& routines() const;
+  code::Exits exitsOf(const AddressRange& routine) const;
   const DynamicLinking& dynamicLinking() const;
   bool isDynamicLinker() const { return dynamicLinking().exports.contains("_dl_debug_state"); }
   /// Returns the symbol that a call or jump goes to, also through the PLT. It is empty if that is not known.
@@ -74,8 +90,18 @@ public:
   /// See dwarf::variablesAt. DebugInfo::prepareVariables must have been called.
   std::vector<Variable> variablesAt(const dwarf::Site& site, unsigned thread) const;
 
-  /// These two functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
-  const dwarf::Catalog& catalog(Tasks& tasks) const;
+  /// See DebugInfo::someSources and dwarf::addShapes. Without DWARF, they give nothing.
+  std::vector<std::string> someSources() const;
+  void addShapes(size_t unit, std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists,
+                 unsigned thread) const;
+
+  /// These three functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
+  /// `isWanted` gets the symbol of each function with code, on any thread.
+  std::vector<const CompiledFunction*> functionsWhere(const std::function<bool(std::string_view)>& isWanted,
+                                                      Tasks& tasks) const;
+  /// The bodies with a copy of one of the functions, inlined or not. One may come several times.
+  std::vector<const dwarf::Body*> bodiesWith(const std::set<const CompiledFunction*>& functions,
+                                             Tasks& tasks) const;
   const std::vector<dwarf::Site>& sitesInFilesNamed(const std::string& name, Tasks& tasks) const;
 
 private:
@@ -84,6 +110,8 @@ private:
     std::string damage;
   };
   const OpenedDwarf& opened() const;
+  const dwarf::Catalog& catalog(Tasks& tasks) const;
+  dwarf::Chain chainAt(ElfAddress address, unsigned thread) const;
   /// Returns null unless this is a Go program.
   const GoTable* goTable() const;
   Resolution resolutionOf(dwarf::Chain chain, ElfAddress address) const;
@@ -91,6 +119,9 @@ private:
   ImagePointer runtime_, debug_;
   unsigned threads_;
   bool mayHaveFoldedCode_;
+  mutable CompiledFramePool pool_;
+  std::optional<IndexPlace> indexPlace_;
+  std::unique_ptr<BinaryIndex> index_;
   DebugSections sections_;
   std::optional<DebugSections> altSections_;
   Lazy<OpenedDwarf> dwarf_;
@@ -99,10 +130,13 @@ private:
   Lazy<code::Routines> routines_;
   Lazy<DynamicLinking> dynamicLinking_;
   Lazy<dwarf::Catalog> catalog_;
-  mutable std::mutex unwindingMutex_;
+  mutable std::mutex exitsMutex_, unwindingMutex_;
+  mutable std::map<std::pair<uint64_t, uint64_t>, code::Exits> exits_;
   mutable std::optional<dwarf::UnwindTable> unwinding_;
   mutable std::optional<code::DerivedRules> derivedRules_;
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;
+  /// With an index, this has the units that were asked for, in place of the catalog.
+  mutable std::map<size_t, std::optional<std::vector<dwarf::Body>>> bodiesByUnit_;
 };
 
 /// Turns a resolution's reason or caveat into a Problem. `binary` may be null, and `path` is the binary's

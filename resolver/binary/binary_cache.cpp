@@ -12,6 +12,18 @@ std::shared_ptr<const Binary> BinaryCache::binaryOf(const FoundBinary& found) {
   return binary;
 }
 
+std::vector<std::filesystem::path> BinaryCache::takeUnindexed() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::filesystem::path> paths;
+  for (const auto& [images, open] : binaries_)
+    if (const auto binary = open.lock();
+        binary && !taken_.contains(binary->debug().identity()) && binary->lacksIndex()) {
+      taken_.insert(binary->debug().identity());
+      paths.push_back(binary->runtime().path());
+    }
+  return paths;
+}
+
 void BinaryCache::keep(const std::shared_ptr<const Binary>& binary) {
   constexpr size_t keptLimit = 16;
   kept_.remove_if([&](const auto& other) { return other->runtime().path() == binary->runtime().path(); });

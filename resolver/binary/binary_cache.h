@@ -24,6 +24,9 @@ public:
   void keep(const std::shared_ptr<const Binary>& binary);
   void releaseKept() { kept_.clear(); }
 
+  /// See Resolver::takeUnindexed.
+  std::vector<std::filesystem::path> takeUnindexed();
+
 private:
   unsigned threads_;
   ImageCache images_;
@@ -31,6 +34,7 @@ private:
   std::map<std::tuple<const ElfImage*, const ElfImage*, const ElfImage*>, std::weak_ptr<const Binary>>
       binaries_;
   std::list<std::shared_ptr<const Binary>> kept_;
+  std::set<FileIdentity> taken_;
 };
 
 }  // namespace heatline

@@ -44,7 +44,7 @@ void SourcePlacer::locate(const Environment& environment, Tasks& tasks) {
     const auto [binary, isSystem, built, buildId, recorded] = origins_[index];
     SourceQuery query{.isSystem = isSystem, .isRecorded = binary == nullptr};
     for (const NamedFile* named : byOrigin[index]) query.paths.push_back(named->file->path);
-    if (binary != nullptr && binary->dwarf() != nullptr) query.witnesses = binary->dwarf()->someSources(0);
+    if (binary != nullptr) query.witnesses = binary->someSources();
     std::vector<SourceFile> located = environment.sources.locate(query);
     for (auto file = located.begin(); NamedFile * named : byOrigin[index]) {
       named->located = std::move(*file++);
@@ -106,9 +106,6 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
       if (body.offset != 0) work.bodies.push_back(body.offset);
       work.lists[named.file] = &compilations[compilationOf(named.file, body)].functions;
     }
-  // A stripped Go program has lines, and no DWARF.
-  std::erase_if(units,
-                [&](const auto& unit) { return origins_[unit.first.first].binary->dwarf() == nullptr; });
   for (auto& unit : units)
     tasks.add([&](unsigned thread) {
       const auto [origin, index] = unit.first;
@@ -119,7 +116,7 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
         const auto list = work.lists.find(file);
         return list != work.lists.end() ? list->second : nullptr;
       };
-      dwarf::addShapes(*origins_[origin].binary->dwarf(), index, work.bodies, listOf, thread);
+      origins_[origin].binary->addShapes(index, work.bodies, listOf, thread);
     });
   tasks.wait();
 }

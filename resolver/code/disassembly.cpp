@@ -3,6 +3,8 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <bit>
+#include <map>
 #include <span>
 
 #include "resolver/code/jump_tables.h"
@@ -13,7 +15,7 @@ namespace heatline::code {
 namespace {
 
 /// Scalar code also keeps its values in vector registers, so the narrowest operand tells. It copies and
-/// clears whole registers too, and changes a sign with a mask, so those instructions do not count.
+/// clears whole registers too, and changes a sign or chooses with a mask, so those instructions do not count.
 uint16_t vectorBitsOf(const X86Instruction& instruction) {
   uint16_t narrowest = UINT16_MAX;
   bool hasVector = false, hasMemory = false;
@@ -30,13 +32,41 @@ uint16_t vectorBitsOf(const X86Instruction& instruction) {
   const ZydisInstructionCategory category = instruction.meta.category;
   const bool isCopy = category == ZYDIS_CATEGORY_DATAXFER && !hasMemory;
   const bool isMask =
-      narrowest == 128 && (category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP);
+      narrowest == 128 && (category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP ||
+                           std::string_view(ZydisMnemonicGetString(instruction.mnemonic)).find("blend") !=
+                               std::string_view::npos);
   return hasVector && narrowest >= 128 && !isCopy && !isMask ? narrowest : 0;
+}
+
+/// Zydis has AT&T's operands with Intel's mnemonics, and adds a size to more of them than assemblers take.
+std::string inGnuSpelling(std::string text, const X86Instruction& instruction) {
+  const std::string_view name = ZydisMnemonicGetString(instruction.mnemonic);
+  const size_t start = text.find(name), end = std::min(text.find(' ', start), text.size());
+  if (start == text.npos) return text;
+  const auto operands = std::span(instruction.operands).first(instruction.operand_count_visible);
+  const auto sizeLetter = [&](size_t operand) {
+    return std::string_view("bwlq").substr(std::min(std::countr_zero(operands[operand].size / 8U), 3), 1);
+  };
+  const auto respelled = [&](std::string_view spelling) {
+    return text.replace(start, end - start, spelling);
+  };
+  static const std::map<std::string_view, std::string_view> conversions{
+      {"cbw", "cbtw"}, {"cwde", "cwtl"}, {"cdqe", "cltq"}, {"cwd", "cwtd"}, {"cdq", "cltd"}, {"cqo", "cqto"}};
+  if (conversions.contains(name)) return respelled(conversions.at(name));
+  if (name == "movzx" || name == "movsx" || name == "movsxd")
+    return respelled(std::string(name.substr(0, 4)).append(sizeLetter(1)).append(sizeLetter(0)));
+  if (name == "nop" && operands.size() == 2)
+    return text.replace(start, text.find(',') - start + 1, std::string(name).append(sizeLetter(0)));
+  if ((name == "call" || name == "jmp") && operands.size() == 1 &&
+      operands[0].type != ZYDIS_OPERAND_TYPE_IMMEDIATE)
+    return text.replace(start, end + 1 - start, std::string(name) + " *");
+  return text.find("mm", end) != text.npos && text.find("cvtsi") == text.npos ? respelled(name) : text;
 }
 
 class X86Disassembler {
 public:
-  explicit X86Disassembler(std::optional<AssemblySyntax> syntax) : wantsText_(syntax) {
+  explicit X86Disassembler(std::optional<AssemblySyntax> syntax)
+      : wantsText_(syntax), isAtt_(syntax == AssemblySyntax::Att) {
     ZydisFormatterInit(
         &formatter_, syntax == AssemblySyntax::Att ? ZYDIS_FORMATTER_STYLE_ATT : ZYDIS_FORMATTER_STYLE_INTEL);
     for (const ZydisFormatterProperty property :
@@ -55,13 +85,13 @@ public:
                            text.data(), text.size(), address, nullptr))))
       return {{address, address}};
     return {{address, address + decoded->length},
-            text.data(),
+            isAtt_ ? inGnuSpelling(text.data(), *decoded) : text.data(),
             vectorBitsOf(*decoded),
             decoded->meta.category == ZYDIS_CATEGORY_DATAXFER};
   }
 
 private:
-  bool wantsText_;
+  bool wantsText_, isAtt_;
   ZydisFormatter formatter_{};
 };
 

@@ -38,27 +38,30 @@ bool isSwitchJump(const ElfImage& image, const X86Instruction& jump, uint64_t ad
 }
 
 std::optional<Instruction> x86InstructionAt(const ElfImage& image, uint64_t address) {
-  // Operands take most of the time to decode, and few instructions need them here.
+  // Operands take most of the time to decode, and the raw fields tell all that is needed here.
+  static const ZydisDecoder decoder = [] {
+    ZydisDecoder minimal = x86Decoder();
+    ZydisDecoderEnableMode(&minimal, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    return minimal;
+  }();
   const std::string_view bytes = codeFrom(image, address);
-  const auto opcode = decodeX86Opcode(bytes);
-  if (!opcode) return std::nullopt;
-  Instruction result{address, address + opcode->length, flowOf(*opcode)};
-  if (result.flow == Flow::Next && opcode->mnemonic != ZYDIS_MNEMONIC_LEA) return result;
-  const auto decoded = decodeX86(bytes);
-  if (!decoded) return std::nullopt;
-  const auto relativeAddressIn = [&](const ZydisDecodedOperand& operand) -> std::optional<uint64_t> {
-    if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY || operand.mem.base != ZYDIS_REGISTER_RIP)
-      return std::nullopt;
-    return result.end + operand.mem.disp.value;
-  };
-  if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA) result.takenAddress = relativeAddressIn(decoded->operands[1]);
+  ZydisDecodedInstruction decoded;
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, nullptr, bytes.data(), bytes.size(), &decoded)))
+    return std::nullopt;
+  Instruction result{address, address + decoded.length, flowOf(decoded)};
+  const bool isRipRelative =
+      decoded.raw.modrm.mod == 0 && decoded.raw.modrm.rm == 5 && decoded.address_width == 64;
+  const auto fixedAddress =
+      isRipRelative ? std::optional<uint64_t>(result.end + decoded.raw.disp.value) : std::nullopt;
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_LEA) result.takenAddress = fixedAddress;
   if (result.flow != Flow::Call && result.flow != Flow::Jump && result.flow != Flow::Branch) return result;
-  if (decoded->operands[0].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-    result.target = result.end + decoded->operands[0].imm.value.s;
-  else if (result.flow == Flow::Jump && isSwitchJump(image, *decoded, address))
+  if (decoded.raw.imm[0].is_relative != 0)
+    result.target = result.end + decoded.raw.imm[0].value.s;
+  else if (const auto jump = result.flow == Flow::Jump ? decodeX86(bytes) : std::nullopt;
+           jump && isSwitchJump(image, *jump, address))
     result.flow = Flow::Switch;
   else
-    result.slot = relativeAddressIn(decoded->operands[0]);
+    result.slot = fixedAddress;
   return result;
 }
 

@@ -15,6 +15,8 @@ struct SearchPaths {
   std::vector<std::filesystem::path> workspace;
   /// Whether debuginfod servers may be asked.
   bool download = false;
+  /// Where the cache keeps the binaries' indexes. It is empty if there are to be none.
+  std::filesystem::path indexFolder;
 
   bool operator==(const SearchPaths&) const = default;
 };

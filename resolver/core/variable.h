@@ -22,6 +22,8 @@ struct Fetch {
   bool isSigned = false;
   /// The value is what the probe reads plus this.
   int64_t addend = 0;
+  /// The size of an array of characters, which need not hold a zero.
+  size_t length = SIZE_MAX;
   std::map<int64_t, std::string> enumerators;
 
   /// Such as "count=%di:s32".
@@ -38,6 +40,8 @@ struct Variable {
   /// Why it has none.
   std::string whyNot;
   bool hasLocation = true;
+  /// It is 0 for a parameter.
+  uint32_t declaredLine = 0;
   bool operator==(const Variable&) const = default;
 };
 

@@ -17,7 +17,7 @@ ImagePointer withLineSection(const DebugSections& alt) {
 }  // namespace
 
 DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
-                     const std::filesystem::path& runtime, unsigned threads)
+                     const std::filesystem::path& runtime, CompiledFramePool& pool, unsigned threads)
     : sections_(sections), alt_(alt), splitFiles_(image(), {image().path(), runtime}) {
   if (!image().isRelocatable()) sections.inflate(DebugSections::Need::Lines);
   if (alt != nullptr && !alt->image().hasDwarf()) alt = alt_ = &paddedAlt_.emplace(withLineSection(*alt));
@@ -30,7 +30,7 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
   }
   // Open all readers now, because the file may be replaced later.
   for (unsigned thread = 0; thread < threads; ++thread)
-    readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool_));
+    readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool));
 
   // Skip .debug_aranges: clang omits it, and libdw before 0.190 stops at a discarded function's entry.
   Reader& first = reader(0);
@@ -43,6 +43,7 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
   while ((status = dwarf_get_units(first.dwarf(), next, &next, &version, &type, &root, nullptr)) == 0) {
     if (version < 2 || version > 5) damage_ = fmt::format("a unit is of DWARF version {}", version);
     if (root.cu == nullptr || (type != DW_UT_compile && type != DW_UT_skeleton)) continue;
+    hasSplitUnits_ |= type == DW_UT_skeleton;
     const Unit& unit = units_.emplace_back(image(), dwarf_dieoffset(&root));
     std::vector<AddressRange> covered = liveRangesOf(root, image());
     // DWARF 2 cannot give a unit several ranges, and some assemblers give none.
@@ -73,6 +74,12 @@ Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
     if (!chain.frames.empty()) break;
   }
   return chain;
+}
+
+std::vector<uint64_t> DebugInfo::unitBounds() const {
+  std::vector<uint64_t> bounds;
+  ranges_.addBoundsTo(bounds);
+  return bounds;
 }
 
 std::vector<std::string> DebugInfo::someSources(unsigned thread) const {

@@ -16,9 +16,13 @@ public:
   /// `alt` holds the sections of the dwz file, or is null. `runtime` is the path of the runtime image. Throws
   /// Error.
   DebugInfo(const DebugSections& sections, const DebugSections* alt, const std::filesystem::path& runtime,
-            unsigned threads);
+            CompiledFramePool& pool, unsigned threads);
 
   const ElfImage& image() const { return sections_.image(); }
+  const DebugSections& sections() const { return sections_; }
+  /// Returns null unless a dwz file has units.
+  const DebugSections* altSections() const { return paddedAlt_ ? nullptr : alt_; }
+  bool hasSplitUnits() const { return hasSplitUnits_; }
   const std::deque<Unit>& units() const { return units_; }
   /// Describes the damage that was found while listing the units. It is empty if there was none.
   const std::string& damage() const { return damage_; }
@@ -29,6 +33,8 @@ public:
   /// Giving all addresses of a unit to one thread avoids contention for the unit's locks.
   size_t unitAt(ElfAddress address) const;
   Chain at(ElfAddress address, unsigned thread) const;
+  /// The addresses at which the units' ranges start and end.
+  std::vector<uint64_t> unitBounds() const;
 
   /// The main source files of some units, spread over the binary.
   std::vector<std::string> someSources(unsigned thread) const;
@@ -41,11 +47,11 @@ private:
   std::optional<DebugSections> paddedAlt_;
   SplitFiles splitFiles_;
   StandardSections standard_;
-  CompiledFramePool pool_;
   std::vector<std::unique_ptr<Reader>> readers_;
   std::deque<Unit> units_;
   RangeIndex<size_t> ranges_;
   std::string damage_;
+  bool hasSplitUnits_ = false;
 };
 
 }  // namespace heatline::dwarf

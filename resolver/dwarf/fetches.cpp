@@ -139,8 +139,12 @@ std::optional<Fetch> scalarFetch(std::string name, Dwarf_Die type, const ValuePl
   std::optional<Dwarf_Die> inner = bareTypeOf(type);
   const bool isOfCharacters = inner && textOf(*inner, DW_AT_name) == "char",
              isConstant = place.base.starts_with('\\');
-  if (tag == DW_TAG_array_type && isOfCharacters && place.isInMemory)
-    return Fetch{std::move(name), "", place.text(), Fetch::Kind::String};
+  if (Dwarf_Word length = 0; tag == DW_TAG_array_type && isOfCharacters && place.isInMemory)
+    return Fetch{.name = std::move(name),
+                 .place = place.text(),
+                 .kind = Fetch::Kind::String,
+                 // A structure may end with an array of one, and be allocated longer.
+                 .length = dwarf_aggregate_size(&type, &length) == 0 && length > 1 ? length : SIZE_MAX};
   if (tag == DW_TAG_pointer_type && isOfCharacters && !isConstant)
     return Fetch{std::move(name), "", place.target().text(), Fetch::Kind::String};
   if (isPointerTag(tag) && tag != DW_TAG_pointer_type && inner && !isConstant)
@@ -225,6 +229,10 @@ void nameArguments(std::vector<Variable>& variables) {
         base, [](uint8_t letter) { return letter >= 0x80 || std::isalnum(letter) == 0; }, '_');
     if (base.starts_with("common_") || base.starts_with("__probe") || base.ends_with(guardEnding))
       base = "v" + base + "v";
+    // Other tools show what the probe reads, so its name must say how that differs from the variable.
+    if (fetch.addend != 0)
+      base = fmt::format("{:.12}_{}_{:.7}", base, fetch.addend > 0 ? "minus" : "plus",
+                         std::to_string(fetch.addend).substr(fetch.addend > 0 ? 0 : 1));
     fetch.argument = base;
     for (int number = 2; !taken.insert(fetch.argument).second; ++number)
       fetch.argument = fmt::format("{}{}", base, number);

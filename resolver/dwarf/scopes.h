@@ -53,6 +53,7 @@ public:
 
   const std::vector<Scope>& scopes() const { return scopes_; }
   uint32_t innermostAt(uint64_t address) const;
+  const RangeIndex<uint32_t>& ranges() const { return ranges_; }
 
 private:
   std::vector<Scope> scopes_;

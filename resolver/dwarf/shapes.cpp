@@ -29,49 +29,51 @@ public:
 
   void addBody(uint64_t offset) {
     auto body = unit_.entry(offset, reader_);
-    if (!body) return;
-    const InlineTree tree(*body);
+    const Unit::Copies copies = unit_.copiesIn(offset, reader_);
+    if (!body || copies.tree == nullptr) return;
+    const InlineTree& tree = *copies.tree;
     heads_.clear();
     copies_.clear();
-    for (const InlineTree::Scope& scope : tree.scopes()) addCopy(dieAt(*body, scope.offset).value_or(*body));
+    for (size_t scope = 0; scope < copies.calls.size(); ++scope)
+      addCopy(copies.calls[scope].function, *body, tree.scopes()[scope].offset);
     for (uint32_t scope = 1; scope < copies_.size(); ++scope) {
-      Dwarf_Die die = dieAt(*body, tree.scopes()[scope].offset).value_or(*body);
-      const CompiledFrame call = reader_.callSiteOf(die);
-      const CompiledFunction* callee = reader_.functionOf(die);
+      const CompiledFrame& call = copies.calls[scope];
+      const CompiledFunction* callee = call.function;
       if (FunctionShape* owner = ownerOf(call.file, call.line, tree, tree.scopes()[scope].parent))
         owner->marks.push_back({call.line, call.column, {}, callee != nullptr ? writtenNameOf(*callee) : ""});
     }
     addRows(*body, tree);
   }
 
-  void finish() && {
-    for (auto& [key, shape] : shapes_) {
-      std::ranges::sort(shape.marks);
-      shape.marks.erase(std::unique(shape.marks.begin(), shape.marks.end()), shape.marks.end());
-      key.first->push_back(std::move(shape));
-    }
+  void flush() {
+    moveToLists(std::exchange(shapes_, {}));
+    added_.clear();
   }
 
 private:
   /// A file's list, and the line where a definition starts.
   using Head = std::pair<std::vector<FunctionShape>*, uint32_t>;
 
-  void addCopy(Dwarf_Die die) {
-    const CompiledFunction* function = reader_.functionOf(die);
+  void addCopy(const CompiledFunction* function, Dwarf_Die body, uint64_t offset) {
     const Head head{function != nullptr && function->hasPlace() ? lists_(function->file) : nullptr,
                     function != nullptr ? function->line : 0};
     copies_.push_back(head);
     if (head.first == nullptr) return;
     heads_.emplace(head, function->isLocal);
-    const auto [entry, isNew] = shapes_.try_emplace(head);
-    FunctionShape& shape = entry->second;
-    if (isNew)
-      shape = {writtenNameOf(*function), function->symbol, function->line,
-               inheritedNumber(die, DW_AT_decl_column)};
-    if (function->isImplicit || !declared_.insert(function).second) return;
+    if (!added_.insert(function).second) return;
+    const auto [known, isNew] = declarations_.try_emplace(function);
+    if (isNew) known->second = declarationsOf(*function, dieAt(body, offset).value_or(body), head);
+    if (const auto [entry, isFirst] = shapes_.try_emplace(head, known->second); !isFirst)
+      std::ranges::copy(known->second.marks, std::back_inserter(entry->second.marks));
+  }
+
+  FunctionShape declarationsOf(const CompiledFunction& function, Dwarf_Die die, const Head& head) {
+    FunctionShape shape{writtenNameOf(function), function.symbol, function.line,
+                        inheritedNumber(die, DW_AT_decl_column)};
     // The abstract origin lists every variable, while a copy lists those that are left in it.
     for (int links = 0; links < 4; ++links) die = referenceIn(die, DW_AT_abstract_origin).value_or(die);
-    addDeclarations(die, head, shape, 0);
+    if (!function.isImplicit) addDeclarations(die, head, shape, 0);
+    return shape;
   }
 
   void addDeclarations(Dwarf_Die scope, const Head& head, FunctionShape& shape, int depth) {
@@ -138,8 +140,10 @@ private:
   const Unit& unit_;
   const ShapeLists& lists_;
   Reader& reader_;
-  std::map<Head, FunctionShape> shapes_;
-  std::set<const CompiledFunction*> declared_;
+  ShapesByHead shapes_;
+  std::unordered_map<const CompiledFunction*, FunctionShape> declarations_;
+  /// The functions whose declarations are in `shapes_`.
+  std::set<const CompiledFunction*> added_;
   /// For the body at hand: the head of each scope, and whether each head is that of a local function.
   std::vector<Head> copies_;
   std::map<Head, bool> heads_;
@@ -147,11 +151,24 @@ private:
 
 }  // namespace
 
+void moveToLists(ShapesByHead shapes) {
+  for (auto& [key, shape] : shapes) {
+    std::ranges::sort(shape.marks);
+    shape.marks.erase(std::unique(shape.marks.begin(), shape.marks.end()), shape.marks.end());
+    key.first->push_back(std::move(shape));
+  }
+}
+
 void addShapes(const DebugInfo& info, size_t unit, std::span<const uint64_t> bodies, const ShapeLists& lists,
-               unsigned thread) {
+               unsigned thread, const std::function<void(uint64_t body)>& afterEach) {
   ShapeCollector collector(info, info.units()[unit], lists, info.reader(thread));
-  for (const uint64_t body : bodies) collector.addBody(body);
-  std::move(collector).finish();
+  for (const uint64_t body : bodies) {
+    collector.addBody(body);
+    if (!afterEach) continue;
+    collector.flush();
+    afterEach(body);
+  }
+  collector.flush();
 }
 
 }  // namespace heatline::dwarf

@@ -1,5 +1,6 @@
 #include "resolver/dwarf/unit.h"
 
+#include <span>
 #include <tuple>
 
 #include "resolver/support/error.h"
@@ -73,17 +74,42 @@ std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const CompiledFunc
   return own != matches.end() ? *own : matches.front();
 }
 
+const RangeIndex<uint64_t>& Unit::nestedFunctions(Reader& reader) const {
+  return nestedFunctions_.get([&] {
+    const auto full = fullRoot(reader);
+    return full ? indexFunctions(*full, SearchDepth::Everything, image_) : RangeIndex<uint64_t>();
+  });
+}
+
+Unit::Extent Unit::extent(Reader& reader) const {
+  Extent extent;
+  for (const RangeIndex<uint64_t>* index : {&functions(reader).index, &nestedFunctions(reader)}) {
+    index->addBoundsTo(extent.bounds);
+    for (const auto& entry : index->entries()) extent.bodies.insert(entry.value);
+  }
+  if (const LineIndex* index = lines(reader)) {
+    for (const AddressRange& range : index->coverage())
+      extent.bounds.insert(extent.bounds.end(), {range.low, range.high});
+    index->forEachStartingIn({0, UINT64_MAX}, [&](const LineRow& row, uint32_t /*sequence*/) {
+      extent.bounds.push_back(row.address);
+    });
+  }
+  const std::lock_guard lock(mutex_);
+  for (const uint64_t body : extent.bodies)
+    if (const Function* function = functionOf(body, reader))
+      function->tree.ranges().addBoundsTo(extent.bounds);
+  std::ranges::sort(extent.bounds);
+  extent.bounds.erase(std::unique(extent.bounds.begin(), extent.bounds.end()), extent.bounds.end());
+  return extent;
+}
+
 const RangeIndex<uint64_t>::Entry* Unit::bodyAt(uint64_t address, Reader& reader) const {
   const RangeIndex<uint64_t>::Entry* first = nullptr;
   const auto keepFirst = [&](const auto& entry) {
     if (first == nullptr || entry.value < first->value) first = &entry;
   };
-  const auto indexEverything = [&] {
-    const auto full = fullRoot(reader);
-    return full ? indexFunctions(*full, SearchDepth::Everything, image_) : RangeIndex<uint64_t>();
-  };
   functions(reader).index.forEachAt(address, keepFirst);
-  if (first == nullptr) nestedFunctions_.get(indexEverything).forEachAt(address, keepFirst);
+  if (first == nullptr) nestedFunctions(reader).forEachAt(address, keepFirst);
   return first;
 }
 
@@ -102,6 +128,16 @@ const CompiledFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
     call.function = reader.functionOf(*die);
   }
   return call;
+}
+
+Unit::Copies Unit::copiesIn(uint64_t body, Reader& reader) const {
+  const std::lock_guard lock(mutex_);
+  const Function* function = functionOf(body, reader);
+  if (function == nullptr) return {};
+  Copies copies{&function->tree, {{function->source}}};
+  for (const InlineTree::Scope& scope : std::span(function->tree.scopes()).subspan(1))
+    copies.calls.push_back(callOf(scope.offset, reader));
+  return copies;
 }
 
 const CompiledFile* Unit::fileOf(const LineRow& row, Reader& reader) const {

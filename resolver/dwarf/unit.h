@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 
@@ -50,6 +51,22 @@ public:
   std::optional<LineIndex::Match> rowAt(uint64_t address, const CompiledFunction* function, uint64_t entry,
                                         Reader& reader) const;
 
+  struct Copies {
+    /// Null if there is no such function.
+    const InlineTree* tree = nullptr;
+    /// By scope: its function and, but for the first, the place of its call.
+    std::vector<CompiledFrame> calls;
+  };
+  Copies copiesIn(uint64_t body, Reader& reader) const;
+
+  struct Extent {
+    /// The DIE offsets of all functions that at() can find.
+    std::set<uint64_t> bodies;
+    /// From one of these addresses to the next, at() gives the same.
+    std::vector<uint64_t> bounds;
+  };
+  Extent extent(Reader& reader) const;
+
 private:
   struct Lines {
     std::optional<LineIndex> index;
@@ -68,6 +85,7 @@ private:
 
   const Lines& linesOrDamage(Reader& reader) const;
   const Functions& functions(Reader& reader) const;
+  const RangeIndex<uint64_t>& nestedFunctions(Reader& reader) const;
   const RangeIndex<uint64_t>::Entry* bodyAt(uint64_t address, Reader& reader) const;
   /// The caller of these two functions must hold `mutex_`.
   const Function* functionOf(uint64_t body, Reader& reader) const;

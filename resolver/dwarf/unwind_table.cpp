@@ -106,7 +106,8 @@ private:
   }
 
   std::optional<uint64_t> instructionPointer_;
-  std::vector<Term> stack_;
+  /// It is shared, to spare an allocation for each rule.
+  static thread_local inline std::vector<Term> stack_;
 };
 
 /// The registers whose values in the caller may be needed.
@@ -172,13 +173,14 @@ Dwarf_CFI* UnwindTable::debugFrame() {
   return debugHandle_ ? dwarf_getcfi(debugHandle_->get()) : nullptr;
 }
 
-std::optional<UnwindRule> UnwindTable::at(ElfAddress address) {
+std::optional<UnwindRule> UnwindTable::at(ElfAddress address, uint64_t* end) {
   if (machine_ != EM_X86_64 && machine_ != EM_AARCH64) return std::nullopt;
   Dwarf_Frame* frame = nullptr;
   if (dwarf_cfi_addrframe(ehFrame_.get(), raw(address), &frame) != 0 &&
       dwarf_cfi_addrframe(debugFrame(), raw(address), &frame) != 0)
     return std::nullopt;
   const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, free);
+  dwarf_frame_info(frame, nullptr, end, nullptr);
   return ruleFrom(frame, machine_, raw(address));
 }
 

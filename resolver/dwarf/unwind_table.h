@@ -18,7 +18,8 @@ public:
   UnwindTable(const ElfImage& runtime, const DebugSections* debug);
 
   /// Looks in .eh_frame, then in .debug_frame. Returns nothing if there is no rule that fits UnwindRule.
-  std::optional<UnwindRule> at(ElfAddress address);
+  /// `end` gets the address at which the table's next row starts, if there is a row.
+  std::optional<UnwindRule> at(ElfAddress address, uint64_t* end = nullptr);
 
 private:
   Dwarf_CFI* debugFrame();

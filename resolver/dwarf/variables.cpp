@@ -109,10 +109,12 @@ void addVariables(Dwarf_Die scope, const Site& site, const FetchContext& context
     const bool isSet = tag == DW_TAG_formal_parameter || declared < site.line,
                hasLocation = hasLocationAt(child, site.address);
     if (!isSet && !hasLocation) return;
-    Variable& variable = found.emplace_back(Variable{.name = std::string(name),
-                                                     .type = TypeSpeller(reader).spell(typeOf(child)),
-                                                     .isParameter = tag == DW_TAG_formal_parameter,
-                                                     .hasLocation = hasLocation});
+    Variable& variable = found.emplace_back(
+        Variable{.name = std::string(name),
+                 .type = TypeSpeller(reader).spell(typeOf(child)),
+                 .isParameter = tag == DW_TAG_formal_parameter,
+                 .hasLocation = hasLocation,
+                 .declaredLine = tag == DW_TAG_variable ? static_cast<uint32_t>(declared) : 0});
     if (isSet)
       addFetches(child, context, variable);
     else

@@ -68,7 +68,7 @@ void pointSectionAt(Elf_Scn* section, std::string_view bytes) {
 
 void DebugSections::Unmap::operator()(char* start) const { munmap(start, size); }
 
-DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
+DebugSections::DebugSections(ImagePointer image, const Copies& copies) : image_(std::move(image)) {
   for (const Section& section : image_->sections()) {
     const bool gnuStyle = section.name.starts_with(".zdebug_") && section.bytes.starts_with("ZLIB");
     if (section.bytes.empty() || (!gnuStyle && !section.name.starts_with(".debug_"))) continue;
@@ -92,6 +92,12 @@ DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
       size = image_->numberAt(section.bytes, word, word).value_or(0);
     }
     entry.packed = section.bytes.substr(std::min(section.bytes.size(), gnuStyle ? 12 : 3 * word));
+    if (const auto copy = copies.find(entry.index);
+        copy != copies.end() && copy->second.memory.size() == size) {
+      entry.copy = copy->second;
+      entry.plain = {entry.copy.memory.data(), size};
+      continue;
+    }
     // Only the pages that inflating writes to cost memory, so a wrong size in the header does no harm.
     void* const memory =
         size > inflatedSectionLimit
@@ -107,11 +113,11 @@ DebugSections::DebugSections(ImagePointer image) : image_(std::move(image)) {
 const std::string& DebugSections::inflated(const Entry& entry) const {
   return entry.outcome.get([&]() -> std::string {
     const std::string& name = image_->sections()[entry.index].name;
-    if (entry.packed.data() == nullptr) return {};
+    if (entry.packed.data() == nullptr || (entry.copy.isSound && entry.copy.isSound())) return {};
     if (entry.compression != ELFCOMPRESS_ZLIB && entry.compression != zstdCompression)
       return fmt::format("{} is compressed in an unknown way ({})", name, entry.compression);
-    if (!entry.memory ||
-        !inflateInto(entry.memory.get(), entry.plain.size(), entry.packed, entry.compression))
+    char* const memory = entry.memory ? entry.memory.get() : entry.copy.memory.data();
+    if (memory == nullptr || !inflateInto(memory, entry.plain.size(), entry.packed, entry.compression))
       return fmt::format("{} cannot be inflated", name);
     if (image_->identity().size == image_->bytes().size()) releasePages(entry.packed);
     return {};
@@ -121,12 +127,12 @@ const std::string& DebugSections::inflated(const Entry& entry) const {
 void DebugSections::inflateAhead(Tasks& tasks) const {
   std::vector<const Entry*> wanted;
   for (const Entry& entry : entries_)
-    if (entry.need == Need::Lines && entry.memory) wanted.push_back(&entry);
+    if (entry.need == Need::Lines && (entry.memory || entry.copy.isSound)) wanted.push_back(&entry);
   std::ranges::sort(wanted, std::greater(), [](const Entry* entry) { return entry->plain.size(); });
   for (const Entry* entry : wanted) {
     tasks.add([this, entry](unsigned) { inflated(*entry); });
     // The largest section is the bottleneck, so a second thread prefaults its pages.
-    if (entry == wanted.front() && entry->plain.size() <= 16 * entry->packed.size())
+    if (entry == wanted.front() && entry->memory && entry->plain.size() <= 16 * entry->packed.size())
       tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
   }
 }
@@ -134,6 +140,14 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
 void DebugSections::inflate(Need need) const {
   for (const Entry& entry : entries_)
     if (entry.need == need && !inflated(entry).empty()) throw Error("{}", inflated(entry));
+}
+
+std::map<size_t, std::string_view> DebugSections::inflatedSections() const {
+  std::map<size_t, std::string_view> sections;
+  for (const Entry& entry : entries_)
+    if (entry.need != Need::Unwinding && entry.memory && inflated(entry).empty())
+      sections[entry.index] = entry.plain;
+  return sections;
 }
 
 std::string_view DebugSections::bytesOf(std::string_view kind) const {

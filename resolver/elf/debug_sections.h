@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,16 @@ public:
   /// What a section is used for. Memory is reserved up front, and filled only when the section is needed.
   enum class Need { Lines, Variables, Unwinding, Nothing };
 
-  explicit DebugSections(ImagePointer image);
+  /// A section's inflated bytes from somewhere else. If they are not sound, the section is inflated over
+  /// them.
+  struct Copy {
+    std::span<char> memory;
+    std::function<bool()> isSound;
+  };
+  /// By the section's index.
+  using Copies = std::map<size_t, Copy>;
+
+  explicit DebugSections(ImagePointer image, const Copies& copies = {});
 
   const ElfImage& image() const { return *image_; }
 
@@ -30,6 +40,9 @@ public:
 
   /// Returns the inflated content of the section that is called .debug_ and `kind`, or nothing. Throws Error.
   std::string_view bytesOf(std::string_view kind) const;
+
+  /// Inflates the compressed sections that lines and variables need, and returns the sound ones by index.
+  std::map<size_t, std::string_view> inflatedSections() const;
 
   /// Other content for the sections of some kinds.
   using Replacements = std::map<std::string_view, std::string_view>;
@@ -53,6 +66,7 @@ private:
     std::string_view packed;
     std::string_view plain;
     std::unique_ptr<char, Unmap> memory;
+    Copy copy;
     /// The error message from inflating the section. It is empty on success.
     Lazy<std::string> outcome;
   };

@@ -33,6 +33,8 @@ void countNodes(const SymbolizedProfile& symbolized, const SampleFilter& filter,
   forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
     heat.ending[symbolized.tree.nodeOf[tally.stack]] += tally.count;
     heat.all += tally.count;
+    if (symbolized.profile.events[heat.event].isWait)
+      heat.waits[{tally.event, tally.stack, tally.waker}] += tally.count;
   });
   for (size_t node = 0; node < nodes.size(); ++node)
     if (heat.ending[node]) heat.locations[nodes[node].location] += heat.ending[node];

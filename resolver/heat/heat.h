@@ -80,6 +80,8 @@ struct Heat {
   Table<LocationId, Count> locations;
   /// By StackTree node: the samples that end there, and those that pass through too.
   std::vector<Count> ending, passing;
+  /// If the event is a wait, the selected waits by event, stack and waker. They are not divided by `runs`.
+  std::map<std::tuple<EventId, StackId, StackId>, Count> waits;
 };
 
 /// Throws Error unless a time range can be applied to the event.

@@ -23,8 +23,8 @@ std::pair<Frame, FunctionId> wakingFrameOf(const StackWalk& walk, uint32_t node,
 
 }  // namespace
 
-void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
-                   const FrameChoice& wanted, const std::function<void(const Tally&)>& visit) {
+void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted,
+                   const std::function<void(const Tally&)>& visit) {
   const StackTree& tree = symbolized.tree;
   const StackWalk::Steps steps = StackWalk(symbolized, heat).wherever(wanted);
   if (steps.empty()) return;
@@ -32,17 +32,16 @@ void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const 
   for (const StackWalk::Step& step : steps)
     if (!isWaiting[step.node])
       std::fill(isWaiting.begin() + step.node, isWaiting.begin() + tree.nodes[step.node].end, true);
-  forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
-    if (isWaiting[tree.nodeOf[tally.stack]]) visit(tally);
-  });
+  for (const auto& [key, count] : heat.waits)
+    if (const auto [event, stack, waker] = key; isWaiting[tree.nodeOf[stack]])
+      visit({event, {}, stack, count, waker});
 }
 
-std::vector<Call> wakersOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
-                           const FrameChoice& wanted) {
+std::vector<Call> wakersOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted) {
   const StackWalk walk(symbolized, heat);
   const StackTree& tree = symbolized.tree;
   std::map<StackId, Count> byStack;
-  forEachWaitOf(symbolized, heat, filter, wanted, [&](const Tally& tally) {
+  forEachWaitOf(symbolized, heat, wanted, [&](const Tally& tally) {
     if (tally.waker != noId<StackId>) byStack[tally.waker] += tally.count;
   });
 

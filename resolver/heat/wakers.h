@@ -4,14 +4,12 @@
 
 namespace heatline {
 
-/// Visits the tallies of `heat` whose stacks have one of the `wanted` frames.
-void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
-                   const FrameChoice& wanted, const std::function<void(const Tally&)>& visit);
+/// Visits the waits of `heat` whose stacks have one of the `wanted` frames.
+void forEachWaitOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted,
+                   const std::function<void(const Tally&)>& visit);
 
 /// Returns the lines that ended the waits of the `wanted` frames, by waiting time. Each waking stack counts
-/// for its innermost frame in the workspace or, without one, for its innermost frame with a line. `heat` must
-/// have been summed with `filter`.
-std::vector<Call> wakersOf(const SymbolizedProfile& symbolized, const Heat& heat, const SampleFilter& filter,
-                           const FrameChoice& wanted);
+/// for its innermost frame in the workspace or, without one, for its innermost frame with a line.
+std::vector<Call> wakersOf(const SymbolizedProfile& symbolized, const Heat& heat, const FrameChoice& wanted);
 
 }  // namespace heatline

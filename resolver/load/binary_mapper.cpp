@@ -58,7 +58,7 @@ std::shared_ptr<const MappedBinary> BinaryMapper::map(const Machine& machine, co
   return mapped.get([&] {
     auto made =
         std::make_shared<const MappedBinary>(machine, object, recorded, mapping, finder_, binaryCache_);
-    if (made->binary()) made->binary()->inflateAhead(tasks);
+    if (made->binary() && !made->binary()->hasIndex()) made->binary()->inflateAhead(tasks);
     if (isKernel && !made->binary())
       tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->readAhead(); });
     return made;

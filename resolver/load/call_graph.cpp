@@ -7,12 +7,12 @@ namespace heatline {
 namespace {
 
 /// A function is also entered at its cold part, by way of a switch table or an exception.
-bool holds(const CodeBody& body, const CodeAddress& code, const code::Routine& routine) {
-  const std::string_view function = wholeFunctionOf(routine);
-  return body.contains(code) || (routine.name.find(".cold") != std::string_view::npos &&
-                                 std::ranges::any_of(body.routines, [&](const auto& own) {
-                                   return own.first == code.object && wholeFunctionOf(own.second) == function;
-                                 }));
+/// `coldFunction` is empty unless `code` is in such a part.
+bool holds(const CodeBody& body, const CodeAddress& code, std::string_view coldFunction) {
+  return body.contains(code) ||
+         (!coldFunction.empty() && std::ranges::any_of(body.routines, [&](const auto& own) {
+           return own.first == code.object && wholeFunctionOf(own.second) == coldFunction;
+         }));
 }
 
 /// Stubs and the dynamic linker run between a call and its target, when the call is first made.
@@ -26,8 +26,7 @@ const CallGraph::Gap& CallGraph::gapBetween(const CodeAddress& target, const Cod
   static const Gap unknown;
   const Binary& binary = *code_.binaryOf(inner.object);
   const std::optional<code::Routine> routine = binary.routines().at(inner.address);
-  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{inner.address});
-  if (!routine || (rule && rule->signalFrame)) return unknown;
+  if (!routine || code_.framePointerAt(inner) == FramePointer::InSignalFrame) return unknown;
   const bool hidesCaller = hasFramePointerChains_ && code_.framePointerAt(inner) != FramePointer::Set;
   const Entry entry{target, hidesCaller ? Unseen::OneCall : Unseen::TailCalls};
   const auto [known, isNew] = gaps_.try_emplace({entry, {inner.object, routine->range.low}});
@@ -39,16 +38,16 @@ std::optional<CallGraph::Unseen> CallGraph::afterCall(const CallSite& call, Unse
   if (call.isTailCall) return unseen;
   if (unseen == Unseen::TailCalls) return std::nullopt;
   // After a function that has set or overwritten the frame pointer, the chain would not be the recorded one.
-  if (unseen == Unseen::FramelessCalls && !code_.mayKeepFramePointer(call)) return std::nullopt;
-  return Unseen::FramelessCalls;
+  if (unseen == Unseen::OneCall) return Unseen::FramelessCalls;
+  if (!call.mayKeepFramePointer) call.mayKeepFramePointer = code_.mayKeepFramePointer(call);
+  return *call.mayKeepFramePointer ? std::optional(unseen) : std::nullopt;
 }
 
 const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
   constexpr size_t mostBodies = 100;
-  const auto [known, isNew] = reaches_.try_emplace(start);
+  const auto [known, isNew] = reaches_[static_cast<size_t>(start.second)].try_emplace(start.first);
   Reach& reach = known->second;
   if (!isNew) return reach;
-  std::set<Entry> seen{start};
   std::vector<Entry> queue{start};
   for (size_t next = 0; next < queue.size() && !reach.isAnywhere; ++next) {
     const auto [target, unseen] = queue[next];
@@ -57,7 +56,7 @@ const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
     for (const CallSite& call : body.calls) {
       const std::optional<Unseen> after = afterCall(call, unseen);
       if (after && !call.target) reach.isAnywhere = true;
-      if (after && call.target && seen.emplace(*call.target, *after).second)
+      if (after && call.target && std::ranges::find(queue, Entry{*call.target, *after}) == queue.end())
         queue.emplace_back(*call.target, *after);
     }
   }
@@ -66,9 +65,12 @@ const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
 
 bool CallGraph::isOneNamedFunction(const HiddenFrame& frame) const {
   std::set<std::pair<ObjectId, std::string_view>> functions;
-  for (const CallSite* call : frame)
-    functions.emplace(call->object,
-                      wholeFunctionOf(*code_.binaryOf(call->object)->routines().at(call->instruction.low)));
+  std::pair<ObjectId, code::Routine> last;
+  for (const CallSite* call : frame) {
+    if (call->object == last.first && last.second.range.contains(call->instruction.low)) continue;
+    last = {call->object, *code_.binaryOf(call->object)->routines().at(call->instruction.low)};
+    functions.emplace(call->object, wholeFunctionOf(last.second));
+  }
   return functions.size() == 1 && !functions.begin()->second.empty();
 }
 
@@ -77,7 +79,9 @@ bool CallGraph::isOneNamedFunction(const HiddenFrame& frame) const {
 CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const code::Routine& innerRoutine) {
   constexpr size_t mostFrames = 8;
   const bool needsKnownPath = mayBeBinding(*code_.binaryOf(inner.object), innerRoutine);
-  const auto isInner = [&](const CodeBody* body) { return holds(*body, inner, innerRoutine); };
+  const std::string_view coldFunction =
+      innerRoutine.name.find(".cold") != std::string_view::npos ? wholeFunctionOf(innerRoutine) : "";
+  const auto isInner = [&](const CodeBody* body) { return holds(*body, inner, coldFunction); };
   const auto mayComeBack = [&](const CodeBody* body) {
     return body->leavesFrom && body->leavesFrom != inner.object;
   };

@@ -57,7 +57,8 @@ private:
 
   CodeBodies& code_;
   bool hasFramePointerChains_;
-  std::map<Entry, Reach> reaches_;
+  /// By Unseen, and then by the target.
+  std::array<std::unordered_map<CodeAddress, Reach, CodeAddress::Hash>, 3> reaches_;
   /// The key's second part is the start of the inner frame's routine.
   std::map<std::pair<Entry, CodeAddress>, Gap> gaps_;
 };

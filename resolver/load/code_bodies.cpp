@@ -4,24 +4,13 @@
 
 #include <algorithm>
 
+#include "resolver/code/disassembly.h"
 #include "resolver/code/frame_pointer.h"
 
 namespace heatline {
 namespace {
 
 using Flow = code::Instruction::Flow;
-
-/// Calls `visit` with each instruction in the range. Returns false if some bytes are no instruction.
-template <class Visit>
-bool forEachInstruction(const ElfImage& image, const AddressRange& range, const Visit& visit) {
-  for (uint64_t address = range.low; address < range.high;) {
-    const std::optional<code::Instruction> instruction = code::instructionAt(image, address);
-    if (!instruction) return false;
-    visit(*instruction);
-    address = instruction->end;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -38,7 +27,7 @@ std::string_view wholeFunctionOf(const code::Routine& routine) {
   return routine.name.substr(0, end);
 }
 
-CodeBodies::CodeBodies(const MappedBinaries& binaries) {
+CodeBodies::CodeBodies(const MappedBinaries& binaries) : framePointers_(binaries.objects.size()) {
   for (const auto& mapped : binaries.objects) {
     // The kernel patches its code at boot, so that of a vmlinux is not what ran.
     const bool isUsers = mapped && (mapped->object().kind == Object::Kind::File ||
@@ -69,10 +58,16 @@ std::optional<CallSite> CodeBodies::directCallAt(const CodeAddress& code) const 
 }
 
 FramePointer CodeBodies::framePointerAt(const CodeAddress& code) const {
-  const Binary& binary = *binaryOf(code.object);
+  const auto [known, isNew] = framePointers_[code.object].try_emplace(code.address);
+  if (isNew) known.value() = framePointerIn(*binaryOf(code.object), code.address);
+  return known->second;
+}
+
+FramePointer CodeBodies::framePointerIn(const Binary& binary, uint64_t address) {
   const bool isX86 = binary.runtime().machine() == EM_X86_64;
   const uint8_t framePointer = isX86 ? 6 : 29;
-  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{code.address});
+  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{address});
+  if (rule && rule->signalFrame) return FramePointer::InSignalFrame;
   if (!rule) return FramePointer::Untouched;
   if (rule->cfa.base == framePointer) return FramePointer::Set;
   const auto saved = std::span(rule->restores).first(rule->restoreCount);
@@ -139,12 +134,12 @@ void CodeBodies::addFunction(ObjectId object, const DynamicLinking::Function& fu
   const Binary& binary = *binaryOf(object);
   bool hasChoice = false;
   if (const auto resolver = binary.routines().at(function.address))
-    forEachInstruction(binary.runtime(), resolver->range, [&](const code::Instruction& instruction) {
-      if (!instruction.takenAddress || binary.runtime().codeSectionAt(*instruction.takenAddress) == nullptr)
-        return;
-      addRoutine({object, *instruction.takenAddress}, body);
-      hasChoice = true;
-    });
+    for (const code::Instruction& instruction :
+         code::disassemble(binary.runtime(), resolver->range, std::nullopt))
+      if (instruction.takenAddress && binary.runtime().codeSectionAt(*instruction.takenAddress) != nullptr) {
+        addRoutine({object, *instruction.takenAddress}, body);
+        hasChoice = true;
+      }
   if (!hasChoice) body.isUnreadable = true;
 }
 
@@ -159,23 +154,20 @@ void CodeBodies::addRoutine(const CodeAddress& code, CodeBody& body) const {
     return;
   }
   body.routines.emplace_back(code.object, *routine);
-  Flow last = Flow::Next;
-  const bool isWhole =
-      forEachInstruction(binary.runtime(), routine->range, [&](const code::Instruction& next) {
-        // What follows a stub's jump serves only to bind it.
-        if (routine->isStub && last == Flow::Jump) return;
-        if (next.flow != Flow::Padding) last = next.flow;
-        if (next.flow == Flow::Jump || next.flow == Flow::Branch) addJump(code.object, *routine, next, body);
-        if (next.flow != Flow::Call) return;
-        // A retpoline calls into itself, and then returns to anywhere.
-        if (next.target && *next.target != routine->range.low && routine->range.contains(*next.target))
-          body.isUnreadable = true;
-        body.calls.push_back({code.object, {next.address, next.end}, false, targetOf(code.object, next)});
-      });
+  const code::Exits exits = binary.exitsOf(routine->range);
+  for (const code::Instruction& exit : exits.instructions) {
+    if (exit.flow != Flow::Call) addJump(code.object, *routine, exit, body);
+    // What follows a stub's jump serves only to bind it.
+    if (routine->isStub && exit.flow == Flow::Jump) break;
+    if (exit.flow != Flow::Call) continue;
+    // A retpoline calls into itself, and then returns to anywhere.
+    if (exit.target && *exit.target != routine->range.low && routine->range.contains(*exit.target))
+      body.isUnreadable = true;
+    body.calls.push_back({code.object, {exit.address, exit.end}, false, targetOf(code.object, exit)});
+  }
   if (routine->isStub) return;
-  if (!isWhole) body.isUnreadable = true;
-  // Assembly may run on into the next function, past some padding.
-  if (last != Flow::Next && last != Flow::Branch) return;
+  if (!exits.isWhole) body.isUnreadable = true;
+  if (!exits.runsOn) return;
   uint64_t next = routine->range.high;
   for (std::optional<code::Instruction> padding;
        (padding = code::instructionAt(binary.runtime(), next)) && padding->flow == Flow::Padding;)
@@ -185,7 +177,6 @@ void CodeBodies::addRoutine(const CodeAddress& code, CodeBody& body) const {
 
 void CodeBodies::addJump(ObjectId object, const code::Routine& from, const code::Instruction& jump,
                          CodeBody& body) const {
-  if (jump.target && from.range.contains(*jump.target)) return;
   const std::optional<CodeAddress> target = targetOf(object, jump);
   if (from.isStub && !target) body.isUnreadable = true;
   if (from.isStub && target) addTarget(*target, body);

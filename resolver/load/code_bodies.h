@@ -15,6 +15,10 @@ struct CodeAddress {
   ObjectId object{};
   uint64_t address = 0;
   auto operator<=>(const CodeAddress&) const = default;
+
+  struct Hash {
+    size_t operator()(const CodeAddress& code) const { return hashWords(code.address, indexOf(code.object)); }
+  };
 };
 
 /// A call or tail call instruction.
@@ -24,6 +28,8 @@ struct CallSite {
   bool isTailCall = false;
   /// A routine's entry or a GOT slot; nothing for a call through a pointer.
   std::optional<CodeAddress> target;
+  /// The result of CodeBodies::mayKeepFramePointer, once it has been asked.
+  mutable std::optional<bool> mayKeepFramePointer;
 };
 
 /// All code that can run in one frame: a function with its cold parts, the stubs that lead to it, and each
@@ -45,6 +51,8 @@ enum class FramePointer : uint8_t {
   Untouched,
   /// It has pushed the register in order to keep other values in it.
   Saved,
+  /// It is the code that returns from a signal handler.
+  InSignalFrame,
 };
 
 /// Returns the name of the function that a part such as "parse.cold" or "parse.part.0" belongs to.
@@ -68,6 +76,7 @@ public:
 
 private:
   std::optional<CodeAddress> targetOf(ObjectId object, const code::Instruction& instruction) const;
+  static FramePointer framePointerIn(const Binary& binary, uint64_t address);
   bool hasEmptyFrameAt(const CodeAddress& code) const;
 
   void addRoutine(const CodeAddress& code, CodeBody& body) const;
@@ -77,7 +86,8 @@ private:
   void addFunction(ObjectId object, const DynamicLinking::Function& function, CodeBody& body) const;
 
   Table<ObjectId, const Binary*> binaries_;
-  std::map<CodeAddress, CodeBody> bodies_;
+  mutable Table<ObjectId, tsl::robin_map<uint64_t, FramePointer, WordHash>> framePointers_;
+  std::unordered_map<CodeAddress, CodeBody, CodeAddress::Hash> bodies_;
   /// The results of callsBeforeFramePointerIsWritten, by routine.
   std::map<CodeAddress, std::optional<std::set<uint64_t>>> earlyCalls_;
 };

@@ -70,6 +70,7 @@ public:
     mapAll();
     early_.keepThoseOf(*mappedBinaries_, profile);
     symbolized_->unusedBinaries = unusedBinaries(environment_.search.binaries, *mappedBinaries_);
+    releaseIndexPages();
     tasks_.add([this](unsigned thread) { buildTree(thread); });
     resolveAndPlace();
     logKallsyms();
@@ -94,6 +95,12 @@ private:
           profile, *mappedBinaries_, [this](LocationId id) { return addressOf(id); }, thread,
           environment_.job.stop);
     symbolized_->tree = StackTree(profile.stacks, profile.locations.size() + derived.size());
+  }
+
+  /// Each step of a load reads other parts of an index, which need not all be in memory at once.
+  void releaseIndexPages() const {
+    for (const auto& mapped : mappedBinaries_->objects)
+      if (mapped && mapped->binary()) mapped->binary()->releaseIndexPages();
   }
 
   void resolveDerivedLocations() {
@@ -121,6 +128,7 @@ private:
     resolveDerivedLocations();
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
+    releaseIndexPages();
     for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
     moveHitsToProbedLines(symbolized_->profile, *mappedBinaries_, tasks_, resolutions_);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
@@ -274,14 +282,14 @@ private:
   void resolveObject(ObjectId object) {
     const MappedBinary& mapped = *mappedBinaries_->objects[object];
     const Binary* binary = mapped.binary().get();
-    const dwarf::DebugInfo* dwarf = binary != nullptr ? binary->dwarf() : nullptr;
+    const dwarf::DebugInfo* dwarf = binary != nullptr && !binary->hasIndex() ? binary->dwarf() : nullptr;
     if (binary != nullptr) --unopened_;
     std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
     size_t placed = 0;
     for (const LocationId id : wanted_[object]) {
       if (early_.has(id)) continue;
       if (const std::optional<ElfAddress> address = addressOf(id)) {
-        byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : 0].emplace_back(*address, id);
+        byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : raw(*address) >> 18].emplace_back(*address, id);
         ++placed;
       } else {
         resolutions_[id] = mapped.resolveWithoutBinary(positionOf(id), *mappedBinaries_->kallsyms);

@@ -3,6 +3,7 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 
 #include "resolver/dwarf/folding.h"
@@ -67,22 +68,32 @@ private:
     /// The routine at the target. It is empty for a GOT slot.
     AddressRange callee;
   };
+  /// What has been worked out for a location.
+  struct Known {
+    CodeAddress code{noId<ObjectId>};
+    const Call* call = nullptr;
+    bool isPlaced = false;
+  };
 
-  std::optional<CodeAddress> codeOf(LocationId location) const {
-    const ObjectId object = profile_.locations[location].object;
-    const auto address = code_.binaryOf(object) != nullptr ? addressOf_(location) : std::nullopt;
-    return address ? std::optional(CodeAddress{object, raw(*address)}) : std::nullopt;
+  std::optional<CodeAddress> codeOf(LocationId location) {
+    Known& known = known_[location];
+    if (!std::exchange(known.isPlaced, true)) {
+      const ObjectId object = profile_.locations[location].object;
+      const auto address = code_.binaryOf(object) != nullptr ? addressOf_(location) : std::nullopt;
+      if (address) known.code = {object, raw(*address)};
+    }
+    return known.code.object != noId<ObjectId> ? std::optional(known.code) : std::nullopt;
   }
 
   const Call& callAt(LocationId location) {
-    const auto [known, isNew] = calls_.try_emplace(indexOf(location));
-    Call& call = known.value();
-    const auto code = isNew ? codeOf(location) : std::nullopt;
-    if (code) call.site = code_.directCallAt(*code);
-    if (code && call.site)
-      if (const auto routine = code_.binaryOf(code->object)->routines().at(call.site->target->address))
-        call.callee = routine->range;
-    return call;
+    Known& known = known_[location];
+    if (known.call != nullptr) return *known.call;
+    static const Call none;
+    const auto code = codeOf(location);
+    const auto site = code ? code_.directCallAt(*code) : std::nullopt;
+    if (!site) return *(known.call = &none);
+    const auto routine = code_.binaryOf(site->object)->routines().at(site->target->address);
+    return *(known.call = &calls_.emplace_back(Call{site, routine ? routine->range : AddressRange()}));
   }
 
   LocationId restoredAt(const CallGraph::HiddenFrame& frame, const CallSite* enteredBy) {
@@ -121,7 +132,8 @@ private:
   unsigned thread_;
   CodeBodies code_;
   CallGraph graph_;
-  tsl::robin_map<uint64_t, Call, WordHash> calls_;
+  Table<LocationId, Known> known_{profile_.locations.size()};
+  std::deque<Call> calls_;
   tsl::robin_map<uint64_t, std::vector<LocationId>, WordHash> replacements_;
   std::map<std::pair<const CallGraph::HiddenFrame*, uint64_t>, LocationId> restored_;
   std::map<ObjectId, dwarf::CallOrigins> origins_;

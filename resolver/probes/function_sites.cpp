@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <set>
-#include <span>
 
 #include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
@@ -42,19 +40,10 @@ private:
   void searchCatalog(bool hasParameters) {
     // Without a mangled name, a function's parameters are known only once its DIE has been read.
     const NamePattern unmangled(hasParameters ? name_.substr(0, name_.rfind('(')) : name_);
-    const std::span<const dwarf::Catalog::Entry> catalog = binary_.catalog(tasks_).entries;
-    constexpr size_t step = 8192;
-    std::mutex mutex;
-    for (size_t first = 0; first < catalog.size(); first += step)
-      tasks_.add([&, first](unsigned) {
-        for (const auto& [function, holders] :
-             catalog.subspan(first, std::min(step, catalog.size() - first))) {
-          if (!(isMangled(function->symbol) ? pattern_ : unmangled).matches(function->symbol)) continue;
-          const std::lock_guard lock(mutex);
-          wanted_.insert(function);
-        }
-      });
-    tasks_.wait();
+    const auto matches = [&](std::string_view symbol) {
+      return (isMangled(symbol) ? pattern_ : unmangled).matches(symbol);
+    };
+    for (const CompiledFunction* function : binary_.functionsWhere(matches, tasks_)) wanted_.insert(function);
   }
 
   /// The name may match only an ELF symbol. That happens for an alias, a clone, the mangled name of a static
@@ -81,9 +70,7 @@ private:
   void walkBodies() {
     // Group the bodies by unit, since each thread that works on a unit must read the unit's tables.
     std::map<size_t, std::map<const dwarf::Body*, std::vector<dwarf::Site>>> byUnit;
-    for (const auto& [function, holders] : binary_.catalog(tasks_).entries)
-      if (wanted_.contains(function))
-        for (const dwarf::Body* body : holders) byUnit[body->unit].try_emplace(body);
+    for (const dwarf::Body* body : binary_.bodiesWith(wanted_, tasks_)) byUnit[body->unit].try_emplace(body);
     std::set<const CompiledFile*> files;
     for (const CompiledFunction* function : wanted_) files.insert(function->file);
     // With line tables alone, DWARF does not say which file a function is in.

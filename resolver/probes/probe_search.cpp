@@ -195,7 +195,8 @@ private:
     if (query_.function.empty()) throw Error("no code in {} comes from {}", where, query_.file.string());
     NearestNames nearest(query_.function);
     for (const auto& binary : searched_)
-      for (const auto& [function, holders] : binary->catalog(tasks_).entries)
+      for (const CompiledFunction* function :
+           binary->functionsWhere([](std::string_view) { return true; }, tasks_))
         nearest.offer(function->symbol, function->name);
     throw Error("no function called {} has code in {}{}", query_.function, where, nearest.suggestion());
   }

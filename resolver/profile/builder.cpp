@@ -83,7 +83,7 @@ ObjectId ProfileBuilder::object(const Object& object) {
 }
 
 RecordedFramesId ProfileBuilder::recorded(const RecordedFrames& recorded) {
-  return internRow(indexes_->recordedFrames, profile_.recordedFrames, recorded, limits::locations,
+  return internRow(indexes_->recordedFrames, profile_.recordedFrames, recorded, limits::namedFrames,
                    "distinct frames");
 }
 

@@ -5,21 +5,24 @@
 #include "resolver/core/count.h"
 #include "resolver/support/error.h"
 
-/// A profile that exceeds these limits is rejected. They are above real use, and listed in docs/formats.md.
+/// A profile that exceeds these limits is rejected. Each can be reached in 4 GB of memory. They are listed in
+/// docs/formats.md.
 namespace heatline::limits {
 
 constexpr size_t stackDepth = 65'536;
 constexpr size_t events = 16'384;
-constexpr size_t threads = 4'000'000;
-constexpr size_t objects = 1'000'000;
-constexpr size_t locations = 20'000'000;
-constexpr size_t stacks = 50'000'000;
-constexpr size_t tallies = 50'000'000;
+constexpr size_t threads = 1'000'000;
+constexpr size_t objects = 200'000;
+constexpr size_t locations = 5'000'000;
+/// Frames that the profile names itself.
+constexpr size_t namedFrames = 2'000'000;
+constexpr size_t stacks = 20'000'000;
+constexpr size_t tallies = 10'000'000;
 
 /// Bytes of a file that is held whole: a pprof message, a gperftools profile, a gzipped perf.data.
 constexpr size_t wholeFile = size_t{1} << 30;
 /// Strings, functions or locations in a pprof message.
-constexpr size_t pprofRows = 20'000'000;
+constexpr size_t pprofRows = 5'000'000;
 /// The total bytes of names in a pprof's frames. A short message can use one long name many times.
 constexpr size_t pprofNames = size_t{1} << 30;
 constexpr size_t lineLength = size_t{16} << 20;

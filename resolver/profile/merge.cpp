@@ -96,6 +96,9 @@ public:
     for (const auto& [event, stack, count, isRecursive] : part_.calls)
       builder_.addCall({events[event], stacks[stack], count, isRecursive});
 
+    for (const auto& [location, count] : part_.executions)
+      builder_.profile().executions[locations[location]] += count;
+
     for (Mapping mapping : part_.mappings) {
       mapping.object = objects_[mapping.object];
       if (mapping.pid != -1 || &part_ == &reference_) builder_.profile().mappings.push_back(mapping);
@@ -180,6 +183,8 @@ Profile merge(std::span<const Profile> profiles) {
     }
     MergedPart part(builder, profile, reference);
     part.add(events, static_cast<uint32_t>(index));
+    if (std::ranges::any_of(profiles, [](const Profile& other) { return other.executions.empty(); }))
+      merged.executions.clear();
     merged.duration = std::max(merged.duration, profile.duration);
     merged.elapsed = std::max(merged.elapsed, profile.elapsed);
     merged.isExport = profile.isExport && (index == 0 || merged.isExport);

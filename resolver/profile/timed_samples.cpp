@@ -17,7 +17,11 @@ uint64_t endOf(const TimedSample& sample) {
 
 }  // namespace
 
-void TimedSamples::add(const TimedSample& sample) {
+void TimedSamples::add(TimedSample sample) {
+  const uint64_t end = endOf(sample);
+  if (sample.isWait)
+    sample.weight =
+        static_cast<int64_t>((static_cast<uint64_t>(sample.weight) + microsecond / 2) / microsecond);
   if (blocks_.empty() || blocks_.back().bytes.size() + longestTimedSample > timedBlockSize) {
     blocks_.emplace_back().bytes.reserve(timedBlockSize);
     previous_ = {};
@@ -34,7 +38,7 @@ void TimedSamples::add(const TimedSample& sample) {
   writeStep(previous_.time / microsecond, sample.time / microsecond);
   if (sample.weight != previous_.weight) writeStep(previous_.weight, sample.weight);
   block.first = std::min(block.first, sample.time - sample.time % microsecond);
-  block.last = std::max(block.last, endOf(sample));
+  block.last = std::max({block.last, end, end + microsecond});
   previous_ = sample;
 }
 
@@ -43,6 +47,7 @@ void TimedSamples::forEach(const TimeRange& range,
   for (const Block& block : blocks_) {
     if (block.first >= range.to || block.last < range.from) continue;
     TimedSample sample{};
+    uint64_t weight = 0;
     for (const char *next = block.bytes.data(), *end = next + block.bytes.size(); next != end;) {
       const auto readStep = [&] {
         return static_cast<uint64_t>(protozero::decode_zigzag64(protozero::decode_varint(&next, end)));
@@ -51,7 +56,8 @@ void TimedSamples::forEach(const TimeRange& range,
       sample.tally = static_cast<uint32_t>(head >> tallyShift);
       sample.isWait = (head & isWaitFlag) != 0;
       sample.time += readStep() * microsecond;
-      if ((head & hasNewWeight) != 0) sample.weight = static_cast<int64_t>(sample.weight + readStep());
+      if ((head & hasNewWeight) != 0) weight += readStep();
+      sample.weight = static_cast<int64_t>(sample.isWait ? weight * microsecond : weight);
 
       const uint64_t from = std::max(sample.time, range.from), to = std::min(endOf(sample), range.to);
       if (sample.time >= range.to || (sample.time < range.from && to <= from)) continue;

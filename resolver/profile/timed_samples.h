@@ -26,11 +26,12 @@ struct TimedSample {
   bool isWait = false;
 };
 
-/// Each sample's time, to the microsecond. A sample is kept as varints: its tally, and how its time and
-/// weight differ from those before. That takes about 4 bytes for a clock, and 7 for cycles or waits.
+/// Each sample's time and each wait's length, to the microsecond. A sample is kept as varints: its tally, and
+/// how its time and weight differ from those before. That takes about 4 bytes for a clock, and 7 for cycles
+/// or waits.
 class TimedSamples {
 public:
-  void add(const TimedSample& sample);
+  void add(TimedSample sample);
 
   /// Visits the samples that lie in `range`, and the parts of waits that do.
   void forEach(const TimeRange& range, const std::function<void(const TimedSample&)>& visit) const;

@@ -1,11 +1,55 @@
 #include "resolver/runs/line_counter.h"
 
+#include <elf.h>
+
 #include "resolver/support/words.h"
 
 namespace heatline {
 
 using dwarf::Site;
 using Flow = code::Instruction::Flow;
+
+namespace {
+
+struct VariablePlaces {
+  int inFrame = 0, elsewhere = 0;
+  bool hasLists = false;
+};
+
+void addPlaces(Dwarf_Die scope, VariablePlaces& places, int depth) {
+  dwarf::forEachChild(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    if (dwarf::isBlockTag(tag) && depth < dwarf::nestingLimit) addPlaces(child, places, depth + 1);
+    Dwarf_Attribute location;
+    Dwarf_Op* operations = nullptr;
+    size_t count = 0;
+    if ((tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) ||
+        dwarf_attr(&child, DW_AT_location, &location) == nullptr)
+      return;
+    if (dwarf_getlocation(&location, &operations, &count) != 0)
+      places.hasLists = true;
+    else if (count > 0)
+      ++(operations->atom >= DW_OP_reg0 && operations->atom <= DW_OP_reg31 ? places.elsewhere
+                                                                           : places.inFrame);
+  });
+}
+
+}  // namespace
+
+/// A pragma or an attribute can optimise one function, and clang does not list its flags. So the code itself
+/// must show it: it sets up a frame pointer, and keeps its variables in the frame unless they are declared
+/// `register`.
+bool LineCounter::looksUnoptimised(Dwarf_Die function, uint64_t address) const {
+  VariablePlaces places;
+  addPlaces(function, places, 0);
+  if (places.hasLists || (places.elsewhere > 0 && places.inFrame == 0)) return false;
+  const auto routine =
+      binary_.runtime().machine() == EM_X86_64 ? binary_.routines().at(address) : std::nullopt;
+  constexpr std::string_view pushAndSetFramePointer = "\x55\x48\x89\xe5";
+  return routine ? text::contains(code::codeFrom(binary_.runtime(), routine->range.low).substr(0, 16),
+                                  pushAndSetFramePointer)
+                 : places.inFrame > 0;
+}
 
 LineCounter::Build LineCounter::buildOf(const Site& site) {
   const auto [known, isNew] = builds_.try_emplace(site.body, Build::Optimised);
@@ -17,25 +61,31 @@ LineCounter::Build LineCounter::buildOf(const Site& site) {
   if (!root || !function) return known->second;
 
   const std::string_view producer = dwarf::textOf(*root, DW_AT_producer);
-  Dwarf_Attribute attribute;
-  if (producer.starts_with("GNU ") && text::contains(producer, " -")) {
-    // gcc lists its flags. An attribute can still have one function optimised, which gives its variables
-    // lists.
-    const size_t flag = producer.rfind(" -O");
-    const bool isOptimised = flag != producer.npos && !producer.substr(flag).starts_with(" -O0");
+  const bool isGcc = producer.starts_with("GNU ") && text::contains(producer, " -");
+  if (const size_t flag = producer.rfind(" -O");
+      isGcc && flag != producer.npos && !producer.substr(flag).starts_with(" -O0")) {
     const bool lacksMarks =
         text::contains(producer, "-gno-statement-frontiers") || text::contains(producer, " -g1");
-    known->second = !isOptimised ? Build::Unoptimised
-                    : lacksMarks ? Build::Optimised
-                                 : Build::WithStatementMarks;
-  } else if (text::contains(producer, "clang version") &&
-             dwarf_attr(&*function, DW_AT_frame_base, &attribute) != nullptr &&
-             dwarf_hasattr(&*function, DW_AT_call_all_calls) == 0 &&
-             dwarf_hasattr(&*function, DW_AT_GNU_all_call_sites) == 0) {
-    // clang describes call sites only when it optimises.
-    known->second = Build::Unoptimised;
+    return known->second = lacksMarks ? Build::Optimised : Build::WithStatementMarks;
   }
+  // clang describes call sites only when it optimises.
+  const bool isPlainClang = text::contains(producer, "clang version") &&
+                            dwarf_hasattr(&*function, DW_AT_frame_base) != 0 &&
+                            dwarf_hasattr(&*function, DW_AT_call_all_calls) == 0 &&
+                            dwarf_hasattr(&*function, DW_AT_GNU_all_call_sites) == 0;
+  if ((isGcc || isPlainClang) && looksUnoptimised(*function, site.address))
+    known->second = Build::Unoptimised;
   return known->second;
+}
+
+/// Whether the site's instruction is the one that each turn of a loop starts with.
+bool LineCounter::startsTurn(const Site& site) {
+  const RoutineFlow* flow = flows_.at(site.address);
+  const auto first = flow != nullptr ? flow->graph->instructionAt(site.address) : std::nullopt;
+  if (!first) return false;
+  const size_t block = flow->graph->blockOf(*first);
+  return std::ranges::any_of(flow->graph->blocks[block].predecessors,
+                             [&](size_t before) { return flow->graph->dominates(block, before); });
 }
 
 bool LineCounter::isOfLine(uint64_t address, const Site& site) const {
@@ -137,6 +187,7 @@ LineCounter::Choice LineCounter::choose(std::span<const Site* const> sites) {
     const bool isOptimised = buildOf(first) != Build::Unoptimised;
     if (!isOptimised && entry == inCopy.end()) {
       std::ranges::copy(startsInUnoptimisedCopy(inCopy), std::back_inserter(choice.sites));
+      choice.startsTurn |= startsTurn(first);
       continue;
     }
     if (!isOptimised || first.line == outermost) {

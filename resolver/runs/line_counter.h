@@ -15,6 +15,7 @@ public:
     Uncountable whyNot = Uncountable::None;
     std::optional<uint32_t> column;
     uint32_t definitionLine = 0;
+    bool startsTurn = false;
   };
   /// `sites` are all those of one line, by address. Some are chosen even if their hits are not its runs.
   Choice choose(std::span<const dwarf::Site* const> sites);
@@ -36,6 +37,8 @@ private:
     Optimised,
   };
 
+  bool looksUnoptimised(Dwarf_Die function, uint64_t address) const;
+  bool startsTurn(const dwarf::Site& site);
   Build buildOf(const dwarf::Site& site);
   bool isOfLine(uint64_t address, const dwarf::Site& site) const;
   std::vector<const dwarf::Site*> startsInUnoptimisedCopy(std::span<const dwarf::Site* const> sites) const;

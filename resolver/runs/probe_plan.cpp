@@ -29,7 +29,7 @@ public:
 
     const auto statement = std::ranges::find_if(lines, [&](const ProbeLine* line) {
       return line->sites.front().kind != SiteKind::Entry && line->line != line->definitionLine &&
-             !isAtEntry(*line, *lines.front());
+             hasCode(name, line->line) && !isAtEntry(*line, *lines.front());
     });
     name.firstLine = name.lastLine = (statement != lines.end() ? *statement : lines.front())->line;
     addValueEvents(name);
@@ -38,6 +38,14 @@ public:
   std::vector<PlannedEvent> events;
 
 private:
+  /// Optimised code also has marks for declarations, and for the later lines of a function's head.
+  bool hasCode(ProbeName name, uint32_t line) {
+    name.firstLine = name.lastLine = line;
+    return std::ranges::any_of(sitesByLine(probedSitesOf(name, *binary_, tasks_)), [&](const auto& entry) {
+      return counter_.choose(entry.second).whyNot != Uncountable::NoCode;
+    });
+  }
+
   /// Unoptimised code has a row for the opening brace, before the parameters are stored.
   bool isAtEntry(const ProbeLine& line, const ProbeLine& head) const {
     const auto frames = binary_->resolve(line.sites.front().address, 0).frames;

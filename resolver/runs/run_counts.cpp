@@ -132,6 +132,7 @@ private:
     line = {.whyNot = choice.whyNot,
             .column = choice.column,
             .definitionLine = choice.definitionLine,
+            .startsTurn = choice.startsTurn,
             .values = std::move(line.values)};
     for (const dwarf::Site* chosen : choice.sites) {
       line.runs += hits.at(chosen->address);

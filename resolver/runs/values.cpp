@@ -26,7 +26,7 @@ void addFetched(const FetchedValues& fetched, const Fetch& fetch, FetchedValues&
     widen(valueOfFetched(fetched.range->first, fetch));
     widen(valueOfFetched(fetched.range->second, fetch));
   }
-  for (const auto& [text, times] : fetched.texts) sum.texts[text] += times;
+  for (const auto& [text, times] : fetched.texts) sum.texts[text.substr(0, fetch.length)] += times;
   sum.untracked += fetched.untracked;
   sum.failedReads += fetched.failedReads;
 }
@@ -48,9 +48,19 @@ void addValues(const std::vector<Variable>& variables, const std::map<std::strin
     };
     if (variable->whyNot == notYetSet || std::any_of(variable + 1, variables.end(), hides)) continue;
     if (variable->fetches.empty()) named(variable->name).whyNot = variable->whyNot;
-    for (const Fetch& fetch : variable->fetches)
-      if (const auto values = fetched.find(fetch.argument); values != fetched.end())
-        addFetched(values->second, named(fetch.name).fetch = fetch, named(fetch.name).values);
+    for (Fetch fetch : variable->fetches) {
+      const auto values = fetched.find(fetch.argument);
+      if (values == fetched.end()) continue;
+      // The instances of a template may give one name several types.
+      if (const Fetch& known = named(fetch.name).fetch;
+          !known.place.empty() && std::tie(known.kind, known.isSigned, known.enumerators) !=
+                                      std::tie(fetch.kind, fetch.isSigned, fetch.enumerators))
+        fetch.name += " (" + variable->type + ")";
+      VariableValues& sum = named(fetch.name);
+      addFetched(values->second, sum.fetch = fetch, sum.values);
+      sum.variable = variable->name;
+      sum.declaredLine = variable->declaredLine;
+    }
   }
   for (VariableValues& values : line) values.runs = runs;
 }

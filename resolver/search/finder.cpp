@@ -10,8 +10,9 @@ namespace heatline {
 namespace {
 
 /// Completes a search whose runtime image has been found, by finding the debug and dwz files.
-FoundBinary withDebugFiles(finding::Search& search) {
+FoundBinary withDebugFiles(finding::Search& search, const SearchPaths& paths) {
   FoundBinary& found = search.found;
+  found.indexFolder = paths.indexFolder;
   found.isSystem = search.isSystem();
   if (!found.debug) found.debug = found.runtime;
   if (!found.debug->hasDwarf()) finding::findDebug(search);
@@ -38,7 +39,7 @@ FoundBinary Finder::find(const WantedBinary& wanted) const {
       finding::findDebugOnlyModule(search);
     found.runtime = found.debug;
   }
-  if (found.runtime) return withDebugFiles(search);
+  if (found.runtime) return withDebugFiles(search, search_);
   found.problems.insert(found.problems.begin(), finding::whyNotFound(wanted, search.obstacles));
   found.isSystem = search.isSystem();
   return std::move(found);
@@ -69,7 +70,7 @@ FoundBinary Finder::open(const std::filesystem::path& path) const {
   const WantedBinary wanted{kind, image->path(), image->buildId()};
   finding::Search search(wanted, search_, images_, workspace_, job_);
   search.found.runtime = std::move(image);
-  return withDebugFiles(search);
+  return withDebugFiles(search, search_);
 }
 
 }  // namespace heatline

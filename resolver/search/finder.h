@@ -41,6 +41,8 @@ struct FoundBinary {
   ImagePointer debug;
   /// The dwz file that `debug` refers to.
   ImagePointer alt;
+  /// See SearchPaths.
+  std::filesystem::path indexFolder;
   /// Why there is no binary, or what is in doubt about this one.
   std::vector<Problem> problems;
   /// Whether the binary comes from a distribution's package rather than from the user's own build.

@@ -56,6 +56,10 @@ public:
     return first;
   }
 
+  void addBoundsTo(std::vector<uint64_t>& bounds) const {
+    for (const Entry& entry : entries_) bounds.insert(bounds.end(), {entry.range.low, entry.range.high});
+  }
+
   const std::vector<Entry>& entries() const { return entries_; }
 
 private:

@@ -1,4 +1,7 @@
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <sched.h>
+#include <sys/file.h>
 
 #include <nlohmann/json.hpp>
 
@@ -7,22 +10,46 @@
 #include "server/text/plain_text.h"
 
 namespace heatline::cli {
+namespace {
+
+void writeIndexes(const Context& context, const DiskCache& cache) {
+  if (!cache.prepareForIndexes()) throw Error("cannot write in {}", DiskCache::usualFolder().string());
+  const Descriptor folder(open(cache.indexFolder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (const sched_param none{}; context.options.idle) {
+    sched_setscheduler(0, SCHED_IDLE, &none);
+    // One index takes as much memory as its DWARF. A later run asks again for those that are left out.
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return;
+  }
+  SearchPaths search = context.workspace.selection().pathConfig.search;
+  search.indexFolder = cache.indexFolder();
+  for (const std::string& binary : context.options.toIndex) {
+    Resolver().writeIndex(binary, DiskCache::usualLimit() / 2, search);
+    cache.trim();
+  }
+}
+
+}  // namespace
 
 int cache(Context& context) {
-  const std::filesystem::path folder = TextCache::usualFolder();
+  const std::filesystem::path folder = DiskCache::usualFolder();
   if (folder.empty()) throw Error("there is no cache, because neither XDG_CACHE_HOME nor HOME is set");
-  const TextCache cache;
+  const DiskCache cache;
   if (context.options.clear) cache.clear();
-  const auto [texts, bytes] = cache.usage();
-  const uint64_t limit = TextCache::usualLimit();
+  if (!context.options.toIndex.empty()) writeIndexes(context, cache);
+  const auto [texts, indexes, bytes] = cache.usage();
+  const uint64_t limit = DiskCache::usualLimit();
   if (context.options.json) {
-    printJson({{"path", folder.native()}, {"texts", texts}, {"bytes", bytes}, {"limit", limit}});
+    printJson({{"path", folder.native()},
+               {"texts", texts},
+               {"indexes", indexes},
+               {"bytes", bytes},
+               {"limit", limit}});
     return 0;
   }
   const auto sizeLabel = [](uint64_t size) { return weightLabel(static_cast<double>(size), "bytes"); };
-  fmt::print("{}\n{} source text{}, {} of at most {}\n", printable(folder.native()),
-             numberLabel(static_cast<int64_t>(texts)), texts == 1 ? "" : "s", sizeLabel(bytes),
-             sizeLabel(limit));
+  fmt::print("{}\n{} source text{}, {} index{}, {} of at most {}\n", printable(folder.native()),
+             numberLabel(static_cast<int64_t>(texts)), texts == 1 ? "" : "s", indexes,
+             indexes == 1 ? "" : "es", sizeLabel(bytes), sizeLabel(limit));
   return 0;
 }
 

@@ -101,7 +101,7 @@ private:
 }  // namespace
 
 int callers(Context& context) {
-  const ViewContext view = context.load();
+  const ViewContext view = context.load({.waits = true});
   const CallTarget target = context.callTarget(view);
   const CallTree up(context, view, target, Direction::Callers),
       down(context, view, target, Direction::Callees);

@@ -13,6 +13,7 @@
 #include "server/cli/manual.h"
 #include "server/lsp/server.h"
 #include "server/record/arguments.h"
+#include "server/record/indexer.h"
 #include "server/text/plain_text.h"
 #include "server/version.h"
 
@@ -262,9 +263,12 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
             ->type_name("pprof|folded")
             ->check(CLI::IsMember({"pprof", "folded"}).description(""));
       });
-  CLI::App& cacheCommand =
-      *app.add_subcommand("cache", "Show where the cache of source texts is and how large, or clear it");
+  CLI::App& cacheCommand = *app.add_subcommand("cache", "Show where the cache is and how large, or clear it");
   cacheCommand.add_flag("--clear", options.clear, "Remove all that it holds");
+  addRepeatable(cacheCommand, "--index", options.toIndex, "BINARY",
+                "Write its index now, if it is large enough to gain; repeatable");
+  cacheCommand.add_flag("--idle", options.idle, "Index only while the processors have nothing else to do");
+  addSearchOptions(cacheCommand, options);
   cacheCommand.add_flag("--json", options.json, "Write JSON");
   runs[&cacheCommand] = cache;
   return runs;
@@ -282,6 +286,10 @@ void addGenerateOption(CLI::App& app) {
       ->check(CLI::IsMember(&writers).description(""));
 }
 
+void startIndexing(const std::vector<std::filesystem::path>& binaries, const SearchPaths& search) {
+  if (!binaries.empty() && DiskCache().prepareForIndexes()) startIndexer(binaries, search);
+}
+
 int serveStandardStreams(std::optional<pid_t> editor) {
   // Whatever a library prints must not reach the client.
   const Descriptor output(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
@@ -290,7 +298,7 @@ int serveStandardStreams(std::optional<pid_t> editor) {
   // Left alone, malloc keeps more after large loads: 38 MiB against 23 once a small profile replaces a JVM's.
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 20);
-  return lsp::serve(STDIN_FILENO, output.get(), editor);
+  return lsp::serve(STDIN_FILENO, output.get(), editor, startIndexing);
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
@@ -299,6 +307,9 @@ int serveStandardStreams(std::optional<pid_t> editor) {
   Context context(options);
   const int status = run(context);
   if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));
+  // Indexing would disturb the next recording.
+  if (run != record)
+    startIndexing(context.workspace.takeUnindexed(), context.workspace.selection().pathConfig.search);
   std::_Exit(status);
 }
 

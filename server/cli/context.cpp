@@ -75,7 +75,7 @@ ViewContext Context::load(const Extras& extras) {
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   Reload request{.selection = selection,
                  .keepTimes = extras.times || selection.filter.time,
-                 .showsWaits = false,
+                 .showsWaits = extras.waits,
                  .countsRuns = extras.runs};
   workspace.shown = run(workspace.reloadTask(request)).first;
   // Only the loaded profile can tell which of its lines FILE:LINE means.

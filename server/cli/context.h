@@ -12,7 +12,7 @@ namespace heatline::cli {
 
 /// What only some subcommands need of a load.
 struct Extras {
-  bool times = false, loops = false, runs = false;
+  bool times = false, loops = false, runs = false, waits = false;
 };
 
 /// What a subcommand works with. The current folder is the workspace.
@@ -24,7 +24,7 @@ public:
   const Options& options;
   /// It is set before anything is read, so that a recording of probes reads nothing as root.
   const std::optional<recording::SudoUser> sudoUser =
-      options.probes.empty() ? std::nullopt : recording::SudoUser::become();
+      options.probes.empty() && !options.callgrind ? std::nullopt : recording::SudoUser::become();
   const Terminal terminal;
   Workspace workspace;
   ProgressLine progress;

@@ -71,12 +71,12 @@ public:
   void print() {
     context_.terminal.line({{pathLabel(binary_.path, context_.roots()), Style::Bold}});
     const std::span<const ProbeLine> lines = binary_.lines;
+    // A lambda's lines interrupt those of the function around it.
+    std::map<std::pair<size_t, uint32_t>, size_t> ends;
+    for (size_t index = 0; index < lines.size(); ++index)
+      ends[{lines[index].file, lines[index].definitionLine}] = index + 1;
     for (size_t first = 0, end = 0; first < lines.size(); first = end) {
-      // A lambda's lines interrupt those of the function around it.
-      const auto resumes = [&](const ProbeLine& line) {
-        return line.file == lines[first].file && line.definitionLine == lines[first].definitionLine;
-      };
-      end = lines.rend() - std::find_if(lines.rbegin(), lines.rend(), resumes);
+      end = ends[{lines[first].file, lines[first].definitionLine}];
       printDefinition(lines.subspan(first, end - first));
     }
     context_.terminal.problems("Problems", binary_.problems);

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "resolver/profile/waiting.h"
+#include "resolver/support/words.h"
 #include "server/cli/context.h"
 #include "server/record/command.h"
 #include "server/record/counting.h"
@@ -77,7 +78,7 @@ std::vector<PlannedEvent> eventsFor(Context& context, const std::string& target)
     throw Error("{} is a file", target).withRemedy("name a function, or a line as FILE:LINE");
   query.withVariables = false;
   query.headIsFunction = true;
-  // The program comes first. The code may also be in one of the workspace's libraries.
+  // The code may be in the program and in the workspace's libraries, or in a program that the command starts.
   Selection selection = context.workspace.selection();
   std::vector<std::filesystem::path>& binaries = selection.pathConfig.search.binaries;
   const auto search = [&] {
@@ -88,15 +89,22 @@ std::vector<PlannedEvent> eventsFor(Context& context, const std::string& target)
                                             ? "/proc/" + context.options.attachTo + "/exe"
                                             : recording::firstWordOf(context.options.program);
   if (!binaries.empty() || !identityOf(program)) return search();
-  binaries = {realPath(program)};
   std::vector<PlannedEvent> events;
-  try {
-    events = search();
-  } catch (const Error&) {
-    binaries.clear();
-    return search();
-  }
+  const auto tryTo = [&](const std::function<bool(const PlannedEvent&)>& isWanted) {
+    try {
+      std::ranges::copy_if(search(), std::back_inserter(events), isWanted);
+    } catch (const Error&) {
+      if (binaries.empty() && events.empty()) throw;
+    }
+  };
+  binaries = {realPath(program)};
+  tryTo([](const PlannedEvent&) { return true; });
   binaries.clear();
+  const auto isLibrary = [](const std::filesystem::path& path) {
+    return text::contains(path.filename().native(), ".so");
+  };
+  if (events.empty() || std::ranges::any_of(filesUnder(context.roots(), {}), isLibrary))
+    tryTo([&, any = events.empty()](const PlannedEvent& event) { return any || isLibrary(event.binary); });
   context.workspace.select(selection);
   return events;
 }
@@ -149,6 +157,13 @@ int countRuns(Context& context) {
     printRuns(context, view);
   }
   context.terminal.line();
+  if (view.runs != nullptr && std::ranges::any_of(view.runs->counts.lines, [&](const LineRuns& line) {
+        return line.whyNot != Uncountable::None && line.whyNot <= Uncountable::NoMarks &&
+               view.runs->counts.files[line.file].own;
+      }))
+    context.terminal.line(
+        {{"Some lines of optimised code have no number. In a build with -O0, they all have one.",
+          Style::Dim}});
   context.terminal.line({{fmt::format("The runs are in {}. The editors and `heatline annotate` show them.",
                                       printable(request.output.native())),
                           Style::Dim}});
@@ -160,6 +175,7 @@ int countRuns(Context& context) {
 int record(Context& context) {
   const Options& options = context.options;
   if (!options.probes.empty() && !context.sudoUser && geteuid() != 0) throw recording::probesNeedRootError();
+  if (options.callgrind && context.sudoUser) context.sudoUser->dismiss();
   if (!options.probes.empty() || options.callgrind) return countRuns(context);
 
   const recording::Request request = requestOf(options);

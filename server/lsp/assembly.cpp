@@ -13,7 +13,25 @@ using Copies = std::shared_ptr<const std::vector<Assembly>>;
 struct SourcesToday {
   std::vector<std::shared_ptr<const Placement>> placements;
   std::vector<std::string> uris;
+  /// The line counts from 1.
+  std::string askedUri;
+  uint32_t askedLine = 0;
 };
+
+/// The hottest row of the line that was asked for, or else of all.
+size_t firstRowToShow(const AssemblyDocument& document, const SourcesToday& today) {
+  const auto isAsked = [&](uint32_t place) {
+    return today.uris[document.places[place].file] == today.askedUri &&
+           document.places[place].line == today.askedLine;
+  };
+  const auto rankOf = [&](const AssemblyDocument::Row& row) {
+    return std::ranges::any_of(row.places, isAsked) ? row.heat : -1;
+  };
+  const auto best = std::ranges::max_element(document.rows, {}, rankOf);
+  return best == document.rows.end() || rankOf(*best) <= rankOf(document.rows[document.hottest])
+             ? document.hottest
+             : best - document.rows.begin();
+}
 
 JsonText assemblyJson(const std::vector<Assembly>& copies, const Snapshot& snapshot,
                       const SourcesToday& today) {
@@ -46,14 +64,15 @@ JsonText assemblyJson(const std::vector<Assembly>& copies, const Snapshot& snaps
       out["first"].number(static_cast<int64_t>(fold.first));
       out["last"].number(static_cast<int64_t>(fold.second));
     });
-    out["hottest"].number(static_cast<int64_t>(document.hottest));
+    out["hottest"].number(static_cast<int64_t>(firstRowToShow(document, today)));
   });
   return out;
 }
 
 void replyWithDocument(Session& session, const Copies& copies,
-                       const std::shared_ptr<const Snapshot>& snapshot, const Reply& reply) {
-  SourcesToday today;
+                       const std::shared_ptr<const Snapshot>& snapshot, const protocol::TargetParams& asked,
+                       const Reply& reply) {
+  SourcesToday today{.askedUri = asked.uri, .askedLine = asked.line.value_or(0) + 1};
   for (const SourceFile& file : copies->front().sources.files) {
     today.placements.push_back(
         session.workspace.documents.placementOf(file, session.workspace.viewOptions.showStale));
@@ -84,8 +103,8 @@ void addAssembly(Session& session) {
         session.runJob(
             "Disassembling", reply.stop(),
             [task](const Job& job) { return std::make_shared<const std::vector<Assembly>>(task(job)); },
-            [&session, snapshot = session.workspace.shown.snapshot, reply](const Copies& copies) {
-              replyWithDocument(session, copies, snapshot, reply);
+            [&session, snapshot = session.workspace.shown.snapshot, params, reply](const Copies& copies) {
+              replyWithDocument(session, copies, snapshot, params, reply);
             },
             Session::failing(reply));
       });

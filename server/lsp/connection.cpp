@@ -36,8 +36,15 @@ void Connection::read() {
 }
 
 void Connection::send(std::string_view body) const {
-  const std::string message = protocol::framed(body);
-  for (std::string_view rest = message; !rest.empty();) {
+  // A long body is not copied only to put a header before it.
+  constexpr size_t longBody = 1 << 16;
+  if (body.size() < longBody) return writeAll(protocol::framed(body));
+  writeAll(protocol::headerFor(body));
+  writeAll(body);
+}
+
+void Connection::writeAll(std::string_view rest) const {
+  while (!rest.empty()) {
     const ssize_t written = write(output_, rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(written);

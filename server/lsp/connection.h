@@ -23,6 +23,8 @@ public:
   void send(std::string_view body) const;
 
 private:
+  void writeAll(std::string_view rest) const;
+
   void read();
 
   int input_, output_;

@@ -29,15 +29,19 @@ std::string hoverText(const Details& details, bool markdown) {
 }  // namespace
 
 void addHover(Session& session) {
-  session.client.onRequest<protocol::PositionParams>(
-      "textDocument/hover", [&](const protocol::PositionParams& params) -> Json {
-        const auto view = session.workspace.view();
-        const auto details =
-            view ? detailsAt(*view, session.activate(params.uri), params.position.line + 1) : std::nullopt;
-        if (!details) return nullptr;
-        const bool markdown = session.capabilities.markdown;
-        return {{"contents",
-                 {{"kind", markdown ? "markdown" : "plaintext"}, {"value", hoverText(*details, markdown)}}}};
+  session.client.onSlowRequest<protocol::PositionParams>(
+      "textDocument/hover", [&](const protocol::PositionParams& params, const Reply& reply) {
+        session.computeView(
+            [path = session.activate(params.uri), line = params.position.line + 1,
+             markdown = session.capabilities.markdown](ViewSources& sources) -> Json {
+              const auto view = sources.view();
+              const auto details = view ? detailsAt(*view, path, line) : std::nullopt;
+              if (!details) return nullptr;
+              return {{"contents",
+                       {{"kind", markdown ? "markdown" : "plaintext"},
+                        {"value", hoverText(*details, markdown)}}}};
+            },
+            [reply](const Json& hover) { reply(hover); }, Session::failing(reply));
       });
 }
 

@@ -13,22 +13,27 @@ Json optionalItemJson(const std::optional<Item>& item, const Session& session) {
   return item ? itemJson(*item, session) : Json();
 }
 
-Json callsJson(Session& session, const protocol::CallsParams& params, Direction direction) {
+/// The items get their URIs on the loop.
+struct CallLists {
+  Json json;
+  std::map<std::string, std::vector<Item>> lists;
+};
+
+CallLists callListsOf(const ViewContext& view, const protocol::CallsParams& params, const std::string& path,
+                      Direction direction) {
   constexpr size_t callLimit = 200;
-  const ViewContext view = session.requireView();
-  const CallTarget target = params.function.empty()
-                                ? targetAt(view, session.activate(params.uri), *params.line + 1)
-                                : targetNamed(view, params.function);
+  const CallTarget target =
+      params.function.empty() ? targetAt(view, path, *params.line + 1) : targetNamed(view, params.function);
   const FunctionId hottest = *std::ranges::max_element(
       target.functions, {}, [&](FunctionId id) { return view.snapshot.heat.functions[id].total.weight; });
-  Json json{{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
-            {"function", view.snapshot.frames().keyOfInstances(hottest)},
-            {"items", itemsJson(callItems(view, target, {direction, params.path, params.ownCode}, callLimit),
-                                session)}};
-  if (target.line != noId<LineId>) json["lineKey"] = keyOfLine(view.snapshot.frames(), target.line);
+  CallLists calls{
+      Json{{"title", (direction == Direction::Callers ? "Callers of " : "Callees of ") + target.title},
+           {"function", view.snapshot.frames().keyOfInstances(hottest)}}};
+  calls.lists["items"] = callItems(view, target, {direction, params.path, params.ownCode}, callLimit);
+  if (target.line != noId<LineId>) calls.json["lineKey"] = keyOfLine(view.snapshot.frames(), target.line);
   if (direction == Direction::Callers && params.path.empty() && view.snapshot.waits() != nullptr)
-    json["wakers"] = itemsJson(wakerItems(view, target, callLimit), session);
-  return json;
+    calls.lists["wakers"] = wakerItems(view, target, callLimit);
+  return calls;
 }
 
 }  // namespace
@@ -51,17 +56,30 @@ void addLists(Session& session) {
     return optionalItemJson(
         nextHotLine(session.requireView(), session.activate(params.uri), line, params.backwards), session);
   });
-  client.onRequest<CallsParams>("heatline/callers", [&](const CallsParams& params) {
-    return callsJson(session, params, Direction::Callers);
-  });
-  client.onRequest<CallsParams>("heatline/callees", [&](const CallsParams& params) {
-    return callsJson(session, params, Direction::Callees);
-  });
-  client.onRequest<PositionParams>("heatline/hottestCallee", [&](const PositionParams& params) {
-    return optionalItemJson(
-        hottestCallee(session.requireView(), session.activate(params.uri), params.position.line + 1),
-        session);
-  });
+  for (const auto& [method, direction] :
+       {std::pair{"heatline/callers", Direction::Callers}, {"heatline/callees", Direction::Callees}})
+    client.onSlowRequest<CallsParams>(
+        method, [&, direction = direction](const CallsParams& params, const Reply& reply) {
+          session.requireView();
+          session.computeView(
+              [params, direction, path = params.function.empty() ? session.activate(params.uri) : ""](
+                  ViewSources& sources) { return callListsOf(*sources.view(), params, path, direction); },
+              [&session, reply](CallLists calls) {
+                for (const auto& [name, items] : calls.lists) calls.json[name] = itemsJson(items, session);
+                reply(calls.json);
+              },
+              Session::failing(reply));
+        });
+  client.onSlowRequest<PositionParams>(
+      "heatline/hottestCallee", [&](const PositionParams& params, const Reply& reply) {
+        session.requireView();
+        session.computeView(
+            [path = session.activate(params.uri), line = params.position.line + 1](ViewSources& sources) {
+              return hottestCallee(*sources.view(), path, line);
+            },
+            [&session, reply](const std::optional<Item>& item) { reply(optionalItemJson(item, session)); },
+            Session::failing(reply));
+      });
   client.onRequest<ListParams>("heatline/changes", [&](const ListParams& params) {
     const auto view = session.workspace.view();
     const Changes found = view ? changes(*view, params.limit) : Changes();

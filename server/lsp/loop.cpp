@@ -65,10 +65,11 @@ struct Worker::Thread {
   asio::thread_pool pool{1};
 };
 
-Worker::Worker(Loop& loop) : loop_(loop), thread_(std::make_unique<Thread>()) {
+Worker::Worker(Loop& loop, Priority priority) : loop_(loop), thread_(std::make_unique<Thread>()) {
   // Yield to the loop and the editor. On Linux the nice value is per thread, and new threads inherit it.
   constexpr int lowerBy = 4;
-  asio::post(thread_->pool, [] { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + lowerBy); });
+  if (priority == Priority::Low)
+    asio::post(thread_->pool, [] { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + lowerBy); });
 }
 
 Worker::~Worker() {

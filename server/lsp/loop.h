@@ -32,7 +32,8 @@ private:
 /// A thread that runs slow jobs for the loop, one at a time and in order.
 class Worker {
 public:
-  explicit Worker(Loop& loop);
+  enum class Priority : uint8_t { Low, AsLoop };
+  explicit Worker(Loop& loop, Priority priority = Priority::Low);
   /// Cancels the pending jobs and waits for the thread. No callback runs afterwards.
   ~Worker();
 

@@ -29,8 +29,9 @@ ProbeQuery queryAt(Session& session, const std::string& uri, std::optional<uint3
   return query;
 }
 
-/// With `marked`, the JSON names that document and leaves out variables and commands.
-JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
+/// With `marked`, the JSON names that document and leaves out variables and commands. It then needs no
+/// session.
+JsonText probesJson(const std::vector<PlacedProbes>& lines, const Session* session,
                     const Document* marked = nullptr) {
   JsonText out;
   out.object([&] {
@@ -39,7 +40,7 @@ JsonText probesJson(const std::vector<PlacedProbes>& lines, Session& session,
       out["version"].number(marked->version);
     }
     out["lines"].objects(lines, [&](const PlacedProbes& line) {
-      out["uri"].string(session.uriOf(line.path));
+      out["uri"].string(marked != nullptr ? marked->uri : session->uriOf(line.path));
       out["line"].number(line.line - 1);
       out["label"].string(line.label());
       wire::writeProbes(out, line.builds, marked == nullptr);
@@ -68,7 +69,6 @@ Json codeActionsFor(const std::vector<PlacedProbes>& lines, const std::string& u
     actions.push_back(client.codeActionLiterals ? Json{{"title", title}, {"command", command}} : command);
   };
   for (const PlacedProbes& placed : lines) {
-    if (placed.line != line + 1) continue;
     // Only a plugin has a terminal to run the program in.
     const bool isHead = placed.builds.front().second->definitionLine == placed.builds.front().second->line;
     for (const bool wholeFunction : {false, true})
@@ -94,12 +94,13 @@ public:
 
   void update(const Document& document) {
     if (!session_.workspace.viewOptions.probes) {
-      if (files_.erase(document.uri) > 0) publish(document, {});
+      if (files_.erase(document.uri) > 0)
+        session_.client.notify("heatline/publishProbes", probesJson({}, nullptr, &document));
       return;
     }
     const auto [entry, isNew] = files_.try_emplace(document.uri);
     if (isNew || entry->second.revision != session_.revision) return search(document);
-    if (entry->second.probes) publish(document, *entry->second.probes);
+    if (entry->second.probes) publish(document);
   }
 
   /// Searches again after a rebuild, which moves the sites or may create the first binary that has any.
@@ -127,7 +128,7 @@ public:
 
   const Probes* known(const std::string& uri) const {
     const auto file = files_.find(uri);
-    return file != files_.end() && file->second.probes ? &*file->second.probes : nullptr;
+    return file != files_.end() ? file->second.probes.get() : nullptr;
   }
 
 private:
@@ -136,8 +137,10 @@ private:
     int revision = 0;
     /// When the search started. A binary that was built later requires a new search.
     FileTime searched;
-    /// This is empty while the search runs.
-    std::optional<Probes> probes;
+    /// This is null while the search runs.
+    std::shared_ptr<const Probes> probes;
+    /// Whether marks are being placed, and whether they are to be placed again after that.
+    bool isPlacing = false, isBehind = false;
     /// Cancels the search, which would otherwise hold up the worker when its result is no longer wanted.
     std::stop_source stop;
 
@@ -168,15 +171,31 @@ private:
 
   void onFound(const std::string& uri, Probes probes) {
     const Document* document = session_.document(uri);
-    if (const auto file = files_.find(uri); document != nullptr && file != files_.end())
-      publish(*document, *(file->second.probes = std::move(probes)));
+    const auto file = files_.find(uri);
+    if (document == nullptr || file == files_.end()) return;
+    file->second.probes = std::make_shared<const Probes>(std::move(probes));
+    publish(*document);
   }
 
-  void publish(const Document& document, const Probes& probes) {
+  void publish(const Document& document) {
+    File& file = files_.at(document.uri);
+    file.isBehind = std::exchange(file.isPlacing, true);
+    if (file.isBehind) return;
     session_.activate(document.uri);
-    const std::vector<PlacedProbes> lines =
-        placeProbes(probes, session_.workspace.documents, session_.workspace.viewOptions);
-    session_.client.notify("heatline/publishProbes", probesJson(lines, session_, &document));
+    session_.computeView(
+        [document, probes = file.probes](ViewSources& sources) {
+          return probesJson(placeProbes(*probes, sources.documents, sources.viewOptions), nullptr, &document);
+        },
+        [self = shared_from_this(), uri = document.uri, stop = file.stop.get_token()](const JsonText& marks) {
+          const Document* now = self->session_.document(uri);
+          if (stop.stop_requested()) return;
+          File& placed = self->files_.at(uri);
+          placed.isPlacing = false;
+          if (now == nullptr) return;
+          placed.isBehind ? self->publish(*now)
+                          : self->session_.client.notify("heatline/publishProbes", marks);
+        },
+        session_.showingErrors());
   }
 
   Session& session_;
@@ -196,7 +215,7 @@ void addProbes(Session& session) {
           const std::vector<PlacedProbes> lines =
               placeProbes(probes, session.workspace.documents, session.workspace.viewOptions);
           if (lines.empty()) refuseUnplaced(probes);
-          reply(probesJson(lines, session));
+          reply(probesJson(lines, &session));
         };
         findProbes(session,
                    params.function.empty() ? queryAt(session, params.uri, params.line, true)
@@ -215,9 +234,9 @@ void addProbes(Session& session) {
         const uint32_t line = params.range.start.line;
         const auto answer = [&session, reply, line, uri = params.uri](const Probes& probes) {
           session.activate(uri);
-          reply(
-              codeActionsFor(placeProbes(probes, session.workspace.documents, session.workspace.viewOptions),
-                             uri, line, session.capabilities));
+          reply(codeActionsFor(
+              placeProbes(probes, session.workspace.documents, session.workspace.viewOptions, line + 1), uri,
+              line, session.capabilities));
         };
         const std::string path = session.activate(params.uri);
         if (const Probes* known = params.wantsKinds ? nullptr : marks->known(params.uri))

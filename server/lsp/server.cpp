@@ -6,7 +6,7 @@
 
 namespace heatline::lsp {
 
-int serve(int input, int output, std::optional<pid_t> editor) {
+int serve(int input, int output, std::optional<pid_t> editor, const StartIndexing& startIndexing) {
   Loop loop;
   int status = 1;
   const auto exit = [&](int code) {
@@ -26,6 +26,13 @@ int serve(int input, int output, std::optional<pid_t> editor) {
        {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover, addLists,
         addAssembly, addLoopsAndRemarks, addTimeline, addFlameGraph, addAddresses, addProbes, addCommands})
     add(session);
+  loop.every(std::chrono::seconds(2), [&] {
+    if (startIndexing && session.reloads.state() != ReloadQueue::State::Loading)
+      session.watcher.post([&workspace = session.workspace, startIndexing,
+                            search = session.workspace.selection().pathConfig.search] {
+        startIndexing(workspace.takeUnindexed(), search);
+      });
+  });
   loop.run([&](const std::exception& error) { client.logError(error.what()); });
   return status;
 }

@@ -63,6 +63,15 @@ public:
   enum class Level { Error = 1, Warning = 2, Info = 3 };
   void show(Level level, const std::string& message);
 
+  /// Runs `work(ViewSources&)` on a copy of them, and then `done(result)` on the loop. This is for views
+  /// whose cost grows with the stacks or with a file. They do not wait for a load.
+  template <class Work, class Done>
+  void computeView(Work work, Done done, ReloadQueue::Done failed) {
+    viewer.submit([work = std::move(work), sources = std::make_shared<ViewSources>(workspace)](
+                      const std::stop_token&) { return work(*sources); },
+                  std::move(done), std::move(failed));
+  }
+
   /// Runs `work(Job)` on the worker with progress, and then `done(result)` on the loop.
   template <class Work, class Done>
   void runJob(const std::string& title, const std::stop_token& cancel, Work work, Done done,
@@ -91,7 +100,7 @@ public:
   ReloadQueue::Done showingErrors();
 
   // The workers are declared last, so that their threads end before the members that they use.
-  Worker worker{loop}, watcher{loop};
+  Worker worker{loop}, watcher{loop}, viewer{loop, Worker::Priority::AsLoop};
   ReloadQueue reloads{workspace, worker, watcher, progress, [this] { viewChanged(); }};
 
 private:

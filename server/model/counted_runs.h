@@ -13,6 +13,10 @@ struct CountedRuns {
 /// Returns the place for runs that are to stand beside `profile`.
 inline std::filesystem::path runsPathOf(std::filesystem::path profile) { return profile += ".runs"; }
 
+/// Takes away what only the source text shows to be wrong: the turns of a loop on its head, and the values of
+/// a local that nothing has set yet.
+void dropMisleading(RunCounts& counts);
+
 /// Whether the two have a build of the user's in common.
 bool shareBuild(const SymbolizedProfile& one, const SymbolizedProfile& other);
 

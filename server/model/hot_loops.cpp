@@ -6,46 +6,57 @@
 #include "resolver/heat/walk.h"
 #include "resolver/support/words.h"
 #include "server/sources/compiled_source.h"
+#include "server/sources/identifiers.h"
 
 namespace heatline {
 namespace {
 
-bool startsLoop(std::string_view line) {
-  line = text::trim(line);
-  return text::isOneOf(line.substr(0, line.find_first_of(" \t({")), {"for", "while", "do", "loop"});
+/// A loop's test in the machine code may be any statement of its body. Returns the line of the loop's
+/// keyword, or nothing if the text has no loop around `test`.
+std::optional<uint32_t> keywordLineOf(const SourceText& text, uint32_t test) {
+  constexpr uint32_t farthest = 2000;
+  const std::string_view code = text::trim(text.line(test));
+  const bool isLoopMacro = text.outline().opensBlock(test) && !containsWord(code, "if") &&
+                           !containsWord(code, "switch") && (code.ends_with('{') || code.ends_with(')')) &&
+                           std::ranges::any_of(std::array{"each", "EACH", "FOR"},
+                                               [&](const char* part) { return text::contains(code, part); });
+  if (isLoopMacro || containsWord(code, "for") || containsWord(code, "while") || containsWord(code, "do"))
+    return test;
+  for (uint32_t line = test; line > 0 && test - line < farthest; --line)
+    if (startsLoop(text.line(line)) && text.outline().endOfBlock(line) >= test) return line;
+  return std::nullopt;
 }
 
-/// A loop without a condition ends at a test in its body. Returns the line of that loop's keyword, or `test`.
-uint32_t headOfEndlessLoop(const SourceText& text, uint32_t test) {
-  constexpr uint32_t farthest = 200;
-  for (uint32_t line = test; line > 0 && test - line < farthest; --line) {
-    if (!startsLoop(text.line(line)) || text.outline().endOfBlock(line) < test) continue;
-    std::string code(text.line(line));
-    std::erase_if(code, text::isBlank);
-    const auto isEndless = [&](const char* head) { return code.starts_with(head); };
-    return std::ranges::any_of(std::array{"for(;;)", "while(1)", "while(true)", "loop{", "for{"}, isEndless)
-               ? line
-               : test;
-  }
-  return test;
+/// Returns the snapshot's file and the line for the frame. The line has no place if the two were placed in
+/// different texts.
+std::optional<std::pair<const SourceFile*, Line>> lineOfFrame(const InstructionSources::Frame& frame,
+                                                              const InstructionSources& sources,
+                                                              const Snapshot& snapshot) {
+  const auto known = frame.file ? snapshot.files.find(sources.files[*frame.file].path) : snapshot.files.end();
+  if (known == snapshot.files.end()) return std::nullopt;
+  const auto &ours = sources.files[*frame.file].compiled, &theirs = known->second.source->compiled;
+  const bool isSameText =
+      ours && theirs && (ours->text == theirs->text || ours->text->bytes() == theirs->text->bytes());
+  return std::pair(known->second.source, Line{{}, frame.line, isSameText ? frame.placed : 0});
 }
 
-/// Returns the snapshot's file and the line for the loop, unless the two were placed in different texts.
 std::optional<std::pair<const SourceFile*, Line>> sourceOf(const CompiledLoop& loop,
                                                            const InstructionSources& sources,
                                                            const Snapshot& snapshot) {
   const InstructionSources::Frame* head = sources.shownFrameOf(loop.head);
-  const auto known =
-      head != nullptr ? snapshot.files.find(sources.files[*head->file].path) : snapshot.files.end();
-  if (known == snapshot.files.end()) return std::nullopt;
-  const auto &ours = sources.files[*head->file].compiled, &theirs = known->second.source->compiled;
-  Line line{{}, head->line, head->placed};
-  if (!ours || !theirs || ours->text->bytes() != theirs->text->bytes()) line.placed = 0;
-  if (line.placed != 0 && head == &loop.head.front()) {
-    const uint32_t above = line.placed - headOfEndlessLoop(*theirs->text, line.placed);
-    line = {{}, line.number - std::min(above, line.number - 1), line.placed - above};
-  }
-  return std::pair(known->second.source, line);
+  if (head == nullptr) return std::nullopt;
+  // A library's loop belongs to the line that calls it. The test of one of the user's may be in an inlined
+  // callee.
+  if (head == &loop.head.front())
+    for (const InstructionSources::Frame& frame : loop.head) {
+      const auto source = lineOfFrame(frame, sources, snapshot);
+      if (!source || source->second.placed == 0) break;
+      const auto& [file, line] = *source;
+      if (const auto keyword = keywordLineOf(*file->compiled->text, line.placed))
+        return std::pair(file,
+                         Line{{}, line.number - std::min(line.placed - *keyword, line.number - 1), *keyword});
+    }
+  return lineOfFrame(*head, sources, snapshot);
 }
 
 }  // namespace

@@ -8,7 +8,8 @@
 namespace heatline {
 
 Environment environmentFor(const PathConfig& pathConfig, SourceHistory& history, const Job& job) {
-  const SearchPaths& search = pathConfig.search;
+  SearchPaths search = pathConfig.search;
+  if (pathConfig.useCache) search.indexFolder = DiskCache().indexFolder();
   const auto locator =
       std::make_shared<SourceLocator>(search.workspace, pathConfig.sourceMap, search.sysroot, job.stop);
   return {search, sourceCallbacks(locator, history), job, pathConfig.asRecorded};

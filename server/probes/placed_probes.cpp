@@ -30,7 +30,7 @@ std::string PlacedProbes::label() const {
 }
 
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& documents,
-                                      const ViewOptions& options) {
+                                      const ViewOptions& options, std::optional<uint32_t> onlyLine) {
   std::map<std::pair<std::string, uint32_t>, PlacedProbes> byLine;
   for (const BinaryProbes& binary : probes) {
     const SourceFile* file = nullptr;
@@ -38,7 +38,8 @@ std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, D
     for (const ProbeLine& line : binary.lines) {
       if (std::exchange(file, &binary.files[line.file]) != &binary.files[line.file])
         placement = documents.placementOf(*file, options.showStale);
-      if (const auto today = placement->lineOf(line.line, line.placed))
+      if (const auto today = placement->lineOf(line.line, line.placed);
+          today && *today == onlyLine.value_or(*today))
         byLine.try_emplace({file->path, *today}, PlacedProbes{file->path, *today})
             .first->second.builds.emplace_back(&binary, &line);
     }

@@ -26,7 +26,7 @@ struct PlacedProbes {
 /// Returns the probe lines sorted by path and line. It omits lines that were edited since their build, stale
 /// functions, and files that are not on this machine.
 std::vector<PlacedProbes> placeProbes(const std::vector<BinaryProbes>& probes, DocumentStore& documents,
-                                      const ViewOptions& options);
+                                      const ViewOptions& options, std::optional<uint32_t> onlyLine = {});
 
 /// Returns a thread-safe callback for ProbeQuery::line that maps `line` of `today` to the compiled text. With
 /// `orAbove`, it falls back to the nearest line above that maps. A null `today` means the text on disk.

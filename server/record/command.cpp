@@ -6,6 +6,7 @@
 
 #include "resolver/support/files.h"
 #include "resolver/support/words.h"
+#include "server/record/host.h"
 #include "server/text/plain_text.h"
 
 namespace heatline::recording {
@@ -19,6 +20,16 @@ std::string shellPath() {
   return isLikeSh && identityOf(path) ? path.native() : "/bin/sh";
 }
 
+/// A shell that only waits for one program would count as the longest wait.
+std::string withExec(const std::string& line) {
+  std::string plain = line;
+  for (size_t at = 0; (at = plain.find(">&")) != plain.npos;) plain.erase(at, 2);
+  const std::string first = firstWordOf({line});
+  const bool isProgram =
+      text::contains(first, "/") ? !text::contains(first, "=") : first != "time" && isOnSearchPath(first);
+  return isProgram && plain.find_first_of("|;&(`\n") == plain.npos ? "exec " + line : line;
+}
+
 }  // namespace
 
 bool isShellLine(const Words& command) {
@@ -27,7 +38,7 @@ bool isShellLine(const Words& command) {
 }
 
 Words wordsToRun(const Words& command) {
-  return isShellLine(command) ? Words{shellPath(), "-c", command[0]} : command;
+  return isShellLine(command) ? Words{shellPath(), "-c", withExec(command[0])} : command;
 }
 
 std::string firstWordOf(const Words& command) {

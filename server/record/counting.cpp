@@ -16,9 +16,9 @@ namespace heatline::recording {
 namespace {
 
 /// Says how the command ended, or throws Error if it did not start.
-void noteEnd(const Request& request, const PerfExit& exit) {
+void noteEnd(const Request& request, const PerfExit& exit, bool hasRun) {
   if (!exit.hasFailed()) return;
-  if (exit.status == 126 || exit.status == 127)
+  if (!hasRun && (exit.status == 126 || exit.status == 127))
     throw Error("`{}` could not be started", asTyped(request.command));
   request.tell(fmt::format("heatline: `{}` {}", asTyped(request.command), failureOf(exit)));
 }
@@ -37,8 +37,11 @@ Words probeFlags(const Request& request, const std::string& events) {
 void recordProbes(const Request& request, std::span<const PlannedEvent> events,
                   const std::optional<SudoUser>& user) {
   if (findOption(request.perfOptions, {"-F", "--freq", "-c", "--count", "-z", "--compression-level", "-D",
-                                       "--delay", "--overwrite"}))
-    throw Error("a rate, a delay, compression or overwriting would lose hits of the probes")
+                                       "--delay", "--overwrite", "--control", "-C", "--cpu", "-i",
+                                       "--no-inherit", "--per-thread", "--threads"}))
+    throw Error(
+        "an option of perf for a rate, a pause, compression, or only some CPUs or threads would lose hits of "
+        "the probes")
         .withRemedy("leave that option out");
   std::map<std::string, std::optional<FileIdentity>> binaries;
   for (const PlannedEvent& event : events) binaries[event.binary] = identityOf(event.binary);
@@ -64,12 +67,13 @@ void recordProbes(const Request& request, std::span<const PlannedEvent> events,
   const bool isWritten = identityOf(output.path()) && !perf::isUnfinished(output.path());
   if (!isWritten || request.isVerbose) tellMessages(exit, request.tell);
   if (!isWritten) throw Error("perf could not record the probes");
-  noteEnd(request, exit);
+  const bool hasRun = !readProfile(output.path()).objects.empty();
+  noteEnd(request, exit, hasRun);
   for (const auto& [path, identity] : binaries)
     if (identityOf(path) != identity)
       throw Error("{} was replaced during the run, and the probes were in the old file", path)
           .withRemedy("build first, and then count");
-  if (readProfile(output.path()).objects.empty())
+  if (!hasRun)
     throw Error("{} did not run", events.front().binary).withRemedy("name the file that does with --binary");
   output.replaceProfile();
 }
@@ -96,13 +100,21 @@ void recordWithCallgrind(const Request& request) {
               "--"};
   std::ranges::copy(wordsToRun(request.command), std::back_inserter(words));
   if (request.isVerbose) request.tell(asTyped(words));
-  noteEnd(request, runProgram(words, signals));
+  noteEnd(request, runProgram(words, signals), false);
 
   std::ofstream whole(output.path(), std::ios::binary);
-  for (const std::filesystem::directory_entry& part : std::filesystem::directory_iterator(folder))
-    if (part.path().filename().native().starts_with("part.") && part.file_size() > 0)
-      whole << std::ifstream(part.path(), std::ios::binary).rdbuf();
-  if (!whole.flush() || whole.tellp() <= 0) throw Error("callgrind wrote no profile");
+  for (const std::filesystem::directory_entry& part : std::filesystem::directory_iterator(folder)) {
+    if (!part.path().filename().native().starts_with("part.")) continue;
+    if (part.file_size() == 0)
+      throw Error("callgrind did not see one of the processes to its end")
+          .withRemedy(
+              "let all of them finish; if valgrind cannot read clang's debug information, build with "
+              "-gdwarf-4");
+    whole << std::ifstream(part.path(), std::ios::binary).rdbuf();
+  }
+  if (!whole.flush() || whole.tellp() <= 0)
+    throw Error("callgrind wrote no profile")
+        .withRemedy("if valgrind cannot read clang's debug information, build with -gdwarf-4");
   output.replaceProfile();
 }
 

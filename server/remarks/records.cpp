@@ -55,7 +55,9 @@ std::string gccMessageOf(const nlohmann::json& parts) {
 
 /// A call that the early inliner passes over may still be inlined later.
 bool isGccNoise(std::string_view message) {
-  return message.empty() || message.starts_with("will not early inline") || message.starts_with("Guard edge");
+  return message.empty() || message.starts_with("will not early inline") ||
+         message.starts_with("Guard edge") || message.starts_with("splitting region") ||
+         text::contains(message, "-> __builtin_");
 }
 
 /// Takes a YAML scalar from the start of `rest`. A plain one ends at one of `ends`.
@@ -152,7 +154,8 @@ void readClangRecord(std::istream& input, const Visit& visit) {
 
 bool isOptimizationRecord(const std::filesystem::path& path) {
   const std::string& name = path.native();
-  return name.ends_with(gccEnding) || name.ends_with(".opt.yaml") || name.ends_with(".opt.ld.yaml");
+  return name.ends_with(gccEnding) || name.ends_with(".opt.yaml") ||
+         (name.ends_with(".yaml") && text::contains(name, ".opt.ld.yaml"));
 }
 
 void readOptimizationRecord(const std::filesystem::path& path, const Visit& visit) {

@@ -2,6 +2,12 @@
 
 namespace heatline {
 
+DocumentStore::DocumentStore(const DocumentStore& other)
+    : documents_(other.documents_), onDisk_(other.onDisk_), placements_(other.placements_) {
+  for (const auto& [name, document] : other.documents_)
+    if (other.activeAt(document.path) == &document) activate(documents_.at(name));
+}
+
 const Document& DocumentStore::put(const std::string& name, Document document) {
   // A link may lead to another file by the time that it is opened again.
   if (const Document* old = find(name); old != nullptr && old->path != document.path) close(name);

@@ -43,6 +43,11 @@ struct Document {
 /// to one thread, and takes no lock. A `name` is the path in a document's URI, and a `path` is a real path.
 class DocumentStore {
 public:
+  DocumentStore() = default;
+  /// The copy shares the texts, and another thread may use it.
+  DocumentStore(const DocumentStore& other);
+  DocumentStore& operator=(const DocumentStore&) = delete;
+
   /// Opens or replaces a document, and activates it.
   const Document& put(const std::string& name, Document document);
   void close(const std::string& name);

@@ -78,6 +78,10 @@ std::string_view nameIn(std::string_view head) {
 
 }  // namespace
 
+bool startsLoop(std::string_view line) {
+  return text::isOneOf(leadingWord(text::trim(line)), {"for", "while", "do", "loop"});
+}
+
 Outline::Outline(std::span<const std::string_view> lines) : lines_(lines), isDisabled_(lines.size()) {
   struct Scope {
     size_t indentation;

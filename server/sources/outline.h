@@ -53,4 +53,7 @@ private:
   std::vector<bool> isDisabled_;
 };
 
+/// Whether the line starts with the keyword of a loop.
+bool startsLoop(std::string_view line);
+
 }  // namespace heatline

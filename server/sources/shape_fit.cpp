@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "resolver/names/demangle.h"
 #include "resolver/support/words.h"
@@ -17,6 +18,8 @@ constexpr Fit headFits{.support = 8}, nameFits{.support = 6}, innerTokenFits{.su
     firstTokenFits{.support = 1};
 /// The support that a function needs to be told by its shape alone.
 constexpr int supportWithoutName = 30;
+/// The most lines that a qualified name is taken to have.
+constexpr uint32_t longestName = 5;
 
 /// `word` is a part of `line`. All that a macro expands to has the place of its name.
 bool mayBeMacro(std::string_view word, std::string_view line) {
@@ -72,7 +75,7 @@ Fit ShapeFitter::fit(std::span<const FunctionShape> shapes) const {
 /// The line from `head` on that holds the function's name, or 0. gcc points at the start of a qualified name,
 /// which may go on for a few lines.
 uint32_t ShapeFitter::lineOfName(const FunctionShape& shape, uint32_t head) const {
-  for (uint32_t number = head; number < head + 5; ++number) {
+  for (uint32_t number = head; number < head + longestName; ++number) {
     const std::string_view line = text::trim(text_.line(number));
     if (number > head && line.starts_with('#')) continue;
     if (containsWord(line, shape.name)) return number;
@@ -180,7 +183,8 @@ std::vector<uint32_t> ShapeFitter::headsOf(const FunctionShape& shape) const {
   return heads;
 }
 
-std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape) const {
+std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape,
+                                                std::span<const uint32_t> linesWithName) const {
   std::vector<int32_t> shifts;
   if (!hasColumns_ || shape.line == 0) return shifts;
   const TokenStarts& tokens = text_.tokens();
@@ -191,7 +195,7 @@ std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape) cons
     return function != functions.end() && function->head == line && function->name == shape.name &&
            !heads.empty() && std::ranges::count(heads, line) == 0;
   };
-  for (uint32_t line = 1; line <= text_.lineCount(); ++line) {
+  const auto tryAt = [&](uint32_t line) {
     const auto shift = static_cast<int32_t>(line - shape.line);
     // This quick test rules out nearly every line.
     const auto mayFit = [&](const SourceMark& mark) {
@@ -200,14 +204,20 @@ std::vector<int32_t> ShapeFitter::shiftsThatFit(const FunctionShape& shape) cons
              tokens.at(mark.line + shift, mark.column + 1) ||
              (!text_.isAscii() && hasNonAsciiBefore(text_.line(mark.line + shift), mark.column));
     };
-    if (text_.outline().isDisabled(line) || !std::ranges::all_of(shape.marks, mayFit)) continue;
+    if (text_.outline().isDisabled(line) || !std::ranges::all_of(shape.marks, mayFit) ||
+        !fitOfHead(shape, line).isExact())
+      return;
     if (const Fit found = fit(shape, shift);
         found.isExact() && found.support > 0 && !isOtherClass(lineOfName(shape, line)))
       shifts.push_back(shift);
-  }
+  };
+  uint32_t next = 1;
+  for (const uint32_t named : linesWithName)
+    for (next = std::max(next, named - std::min(named, longestName - 1)); next <= named; ++next)
+      if (lineOfName(shape, next) != 0) tryAt(next);
   // Where the name is found, the places that could only hold it in a macro do not count.
-  const auto lacksName = [&](int32_t shift) { return lineOfName(shape, shape.line + shift) == 0; };
-  if (!heads.empty() || !std::ranges::all_of(shifts, lacksName)) std::erase_if(shifts, lacksName);
+  if (heads.empty() && shifts.empty())
+    for (uint32_t line = 1; line <= text_.lineCount(); ++line) tryAt(line);
   return shifts;
 }
 
@@ -220,10 +230,18 @@ bool ShapeFitter::standsAlone(const FunctionShape& shape, int32_t shift) const {
 }
 
 std::vector<std::optional<int32_t>> ShapeFitter::find(std::span<const FunctionShape> shapes) const {
+  std::unordered_map<std::string_view, std::vector<uint32_t>> linesByName;
+  for (const FunctionShape& shape : shapes) linesByName[trailingWord(shape.name)];
+  for (uint32_t line = 1; line <= text_.lineCount(); ++line)
+    for (const std::string_view word : wordsIn(text_.line(line)))
+      if (const auto lines = linesByName.find(word); lines != linesByName.end())
+        lines->second.push_back(line);
+
   std::vector<std::vector<int32_t>> choices;
   std::vector<std::optional<int32_t>> sure;
   for (const FunctionShape& shape : shapes) {
-    const std::vector<int32_t>& shifts = choices.emplace_back(shiftsThatFit(shape));
+    const std::vector<int32_t>& shifts =
+        choices.emplace_back(shiftsThatFit(shape, linesByName[trailingWord(shape.name)]));
     sure.push_back(shifts.size() == 1 && standsAlone(shape, shifts[0]) ? std::optional(shifts[0])
                                                                        : std::nullopt);
   }

@@ -50,7 +50,8 @@ private:
   Fit fitOfMark(const SourceMark& mark, uint32_t line) const;
   Fit fitOfTokenEdge(const SourceMark& mark, std::string_view line) const;
   bool hasExchangedCalls(const FunctionShape& shape, int32_t shift) const;
-  std::vector<int32_t> shiftsThatFit(const FunctionShape& shape) const;
+  std::vector<int32_t> shiftsThatFit(const FunctionShape& shape,
+                                     std::span<const uint32_t> linesWithName) const;
   bool standsAlone(const FunctionShape& shape, int32_t shift) const;
 
   const SourceText& text_;

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <unordered_map>
 
+#include "server/sources/disk_cache.h"
 #include "server/sources/kept_text.h"
-#include "server/sources/text_cache.h"
 
 namespace heatline {
 
@@ -28,7 +28,7 @@ private:
 /// thread but the loop may call it, since it reads, compresses and writes files.
 class SourceHistory {
 public:
-  explicit SourceHistory(TextCache cache = TextCache()) : cache_(std::move(cache)) {}
+  explicit SourceHistory(DiskCache cache = DiskCache()) : cache_(std::move(cache)) {}
 
   /// Unlike the other members, this one may also be called on the loop.
   void useCache(bool isUsed) { isCacheUsed_ = isUsed; }
@@ -65,7 +65,7 @@ private:
   static void observeInto(File& file, const std::string& path);
   static void forgetOld(std::deque<Version>& versions);
 
-  const TextCache cache_;
+  const DiskCache cache_;
   std::atomic<bool> isCacheUsed_ = true;
   std::mutex mutex_;
   std::unordered_map<std::string, File> files_;

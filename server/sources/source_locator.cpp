@@ -1,6 +1,7 @@
 #include "server/sources/source_locator.h"
 
 #include <algorithm>
+#include <set>
 
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
@@ -117,15 +118,12 @@ std::vector<SourceLocator::Move> SourceLocator::movesFor(const std::string& path
   if (searchWorkspace) std::ranges::copy(workspaceFilesNamed(path), std::back_inserter(candidates));
 
   size_t longest = 1;
+  for (const std::string& candidate : candidates) longest = std::max(longest, commonEnding(path, candidate));
   std::vector<Move> moves;
+  std::set<std::filesystem::path> files;
   for (const std::string& candidate : candidates) {
-    const size_t length = commonEnding(path, candidate);
-    if (length > longest) moves.clear();
-    longest = std::max(longest, length);
-    const auto same = [&](const Move& move) {
-      return realPath(move.to + path.substr(move.from.size())) == realPath(candidate);
-    };
-    if (length == longest && std::ranges::none_of(moves, same))
+    if (const size_t length = commonEnding(path, candidate);
+        length == longest && files.insert(realPath(candidate)).second)
       moves.push_back({path.substr(0, path.size() - length), candidate.substr(0, candidate.size() - length)});
   }
   return moves;

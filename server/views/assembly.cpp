@@ -61,7 +61,10 @@ AssemblyCounts countsOf(const Assembly& assembly, const Snapshot& snapshot) {
   const StackWalk walk(snapshot.symbolized(), snapshot.heat);
   for (const Assembly::Instruction& instruction : assembly.instructions) {
     counts.all += counts.instructions.emplace_back(samplesAt(instruction.locations, snapshot.heat));
-    counts.totals.push_back(walk.samplesThrough(instruction.locations));
+    // In a profile of calls, each call's cost also lies on its callee's first instruction.
+    const bool isCallee = !snapshot.symbolized().profile.calls.empty() && counts.totals.empty();
+    counts.totals.push_back(isCallee ? counts.instructions.back()
+                                     : walk.samplesThrough(instruction.locations));
   }
 
   constexpr double notableShare = 0.1;

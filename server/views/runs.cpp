@@ -72,7 +72,8 @@ std::string uncountableReason(Uncountable reason) {
   case Uncountable::Vectorised: return "vectorised";
   case Uncountable::Merged: return "merged with other code";
   case Uncountable::NoCode: return "optimised away or moved";
-  case Uncountable::NoMarks: return "optimised, and not by gcc with -g";
+  case Uncountable::NoMarks: return "optimised without statement marks";
+  case Uncountable::LoopHead: return "the loop's start has no code";
   case Uncountable::NoProbe: return "its first instruction cannot be counted";
   case Uncountable::PartlyRecorded: return "not all of its probes were recorded";
   case Uncountable::None: break;

@@ -67,7 +67,8 @@ std::string joinedSummary(const std::vector<std::string>& parts) {
 std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* comparison) {
   const Heat& heat = snapshot.heat;
   const int64_t recorded = snapshot.eventTotals[heat.event].samples;
-  std::string samples = snapshot.event().isWait ? numberLabel(recorded) + " waits" : samplesLabel(recorded);
+  std::string samples = snapshot.event().isWait ? numberLabel(recorded) + (recorded == 1 ? " wait" : " waits")
+                                                : samplesLabel(recorded);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
   if (const size_t files = snapshot.symbolized().paths.size(); files > 1)
     samples +=

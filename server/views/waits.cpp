@@ -12,8 +12,7 @@ std::vector<Item> wakerItems(const ViewContext& view, const CallTarget& target, 
   const Heat* heat = view.snapshot.waits();
   std::vector<Item> items;
   if (heat == nullptr) return items;
-  for (const Call& call :
-       wakersOf(view.snapshot.symbolized(), *heat, view.snapshot.filter, {target.line, target.functions})) {
+  for (const Call& call : wakersOf(view.snapshot.symbolized(), *heat, {target.line, target.functions})) {
     if (limit != 0 && items.size() == limit) break;
     Item& item = items.emplace_back(functionItem(view, call.function, call.count));
     item.figure = weightLabel(static_cast<double>(call.count.weight), "nanoseconds");
@@ -32,7 +31,7 @@ std::string waitKindsLabel(const ViewContext& view, const CallTarget& target) {
   const Heat* heat = snapshot.waits();
   if (heat == nullptr) return "";
   std::map<EventId, Count> kinds;
-  forEachWaitOf(snapshot.symbolized(), *heat, snapshot.filter, {target.line, target.functions},
+  forEachWaitOf(snapshot.symbolized(), *heat, {target.line, target.functions},
                 [&](const Tally& tally) { kinds[tally.event] += tally.count; });
   std::vector<std::string> parts;
   for (const auto& [event, sum] : kinds) {

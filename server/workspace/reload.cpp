@@ -100,6 +100,7 @@ private:
       RunCounts counts =
           resolver_.runs(*source->symbolized, environmentFor(source->pathConfig, history_, job_));
       confirmBySource(counts);
+      dropMisleading(counts);
       runs = std::make_shared<const CountedRuns>(CountedRuns{source, std::move(counts)});
     });
     return runs;

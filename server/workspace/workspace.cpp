@@ -7,7 +7,7 @@ void Workspace::select(Selection selection) {
   history.useCache(selection_.pathConfig.useCache);
 }
 
-std::optional<ViewContext> Workspace::view() {
+std::optional<ViewContext> ViewSources::view() {
   if (!shown.snapshot) return std::nullopt;
   return ViewContext{*shown.snapshot,   shown.comparison.get(), documents,       viewOptions,
                      shown.loops.get(), shown.remarks.get(),    shown.runs.get()};

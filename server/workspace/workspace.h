@@ -5,9 +5,19 @@
 
 namespace heatline {
 
+/// All that views are made from. A copy serves another thread, while the documents are edited further.
+struct ViewSources {
+  ViewOptions viewOptions;
+  Shown shown;
+  DocumentStore documents;
+
+  /// Nothing if no profile is shown.
+  std::optional<ViewContext> view();
+};
+
 /// The engine behind both the command line and the language server: what is selected, what is shown, and the
 /// slow work that leads from one to the other. It belongs to one thread, which may hand its Tasks to another.
-class Workspace {
+class Workspace : public ViewSources {
 public:
   /// Slow work, with a copy of the state that it needs. Only one Task may run at a time.
   template <class Result>
@@ -16,9 +26,6 @@ public:
   /// 0 threads means one for each core.
   explicit Workspace(unsigned threads = 0) : resolver_(threads) {}
 
-  ViewOptions viewOptions;
-  Shown shown;
-  DocumentStore documents;
   /// Any thread may use it.
   SourceHistory history;
   /// If set, it is told of each file that an address lookup or a probe search tries as a binary.
@@ -28,8 +35,6 @@ public:
   void select(Selection selection);
   const std::vector<std::filesystem::path>& roots() const { return selection_.pathConfig.search.workspace; }
 
-  /// Nothing if no profile is shown.
-  std::optional<ViewContext> view();
   SourceLocation locationOf(const ResolvedAddress::Frame& frame);
 
   /// The task returns what to show, and the selection without the filter or event that a new recording lacks.
@@ -44,6 +49,8 @@ public:
   Task<std::shared_ptr<const HotLoops>> loopsTask();
   /// Closes the binaries that only lookups and searches have kept open. Call it where the Tasks run.
   void releaseBinaries() { resolver_.releaseBinaries(); }
+  /// See Resolver::takeUnindexed.
+  std::vector<std::filesystem::path> takeUnindexed() { return resolver_.takeUnindexed(); }
 
 private:
   Task<Environment> environmentTask();

@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import editor
+import indexed
+import large_inputs
 import peers
 import scale
 from programs import HEATLINE, Failure
@@ -23,7 +25,8 @@ SECTIONS: dict[str, Callable[[Setup, Path], Iterator[Result]]] = {
     "python": peers.python,
     "python-dwarf": peers.python_dwarf,
     "jvm": peers.jvm,
-    "reload": editor.reload,
+    "again": indexed.again,
+    "long": large_inputs.long_function,
     "latency": editor.latency,
     "start": editor.start,
     "cancel": editor.cancel,

@@ -17,10 +17,15 @@ Json = dict[str, Any]
 class Client:
     """A drawing client with a server of its own. It reads only while it waits for something."""
 
-    def __init__(self, workspace: Path, settings: Json | None = None) -> None:
+    def __init__(self, workspace: Path, settings: Json | None = None, cache: Path | None = None) -> None:
+        """Without a `cache` it uses none, so that no index is written meanwhile."""
+        settings = {"cache": cache is not None} | (settings or {})
+        environment = os.environ | {"XDG_CACHE_HOME": str(cache or workspace)}
         started = time.perf_counter()
         pipe = subprocess.PIPE
-        self._process = subprocess.Popen([HEATLINE, "serve"], cwd=workspace, stdin=pipe, stdout=pipe)
+        self._process = subprocess.Popen(
+            [HEATLINE, "serve"], cwd=workspace, env=environment, stdin=pipe, stdout=pipe
+        )
         assert self._process.stdin and self._process.stdout
         self._to_server, self._from_server = self._process.stdin, self._process.stdout
         self._proc = Path(f"/proc/{self._process.pid}")

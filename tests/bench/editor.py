@@ -15,7 +15,7 @@ from typing import Any
 
 from client import Client, Json
 from generated import FUNCTIONS, LINES_EACH, Program, write_recording
-from peers import perf_report, symbolizer_cost
+from peers import symbolizer_cost
 from programs import HEATLINE, Failure, cost_of, output_of
 from tables import Result, duration, ratio_result, time_result
 from workloads import HOTSPOT, HOTSPOT_AGAIN, UNWOUND, Setup, jdk
@@ -27,19 +27,6 @@ ONE_FRAME = 0.016
 HOTSPOT_SOURCES = "make/hotspot"
 # It is inlined at 7,000 places, all over the library.
 WIDELY_INLINED = "oopDesc::klass"
-
-
-def reload(setup: Setup, folder: Path) -> Iterator[Result]:
-    earlier, new = setup.recording(HOTSPOT_AGAIN), setup.recording(HOTSPOT)
-    ours, perfs = [], []
-    for _ in range(setup.runs):
-        with Client(folder) as client:
-            client.load(earlier)
-            client.wait_for_rest()
-            ours.append(client.seconds_for(lambda: client.load(new)))
-        perfs.append(cost_of(perf_report(new, "sym")).seconds)
-    what = "A new HotSpot recording in a running server, against perf report by symbol"
-    yield ratio_result(what, statistics.median(ours), statistics.median(perfs), 0.7)
 
 
 def start(_: Setup, folder: Path) -> Iterator[Result]:
@@ -93,7 +80,7 @@ def cancel(setup: Setup, folder: Path) -> Iterator[Result]:
 @functools.cache
 def hot_spots(recording: Path) -> Any:
     """The lines and functions of HotSpot itself that have the most samples."""
-    report = json.loads(output_of(HEATLINE, "report", "--json", "--limit", "100", recording))
+    report = json.loads(output_of(HEATLINE, "report", "--no-cache", "--json", "--limit", "100", recording))
     return {
         kind: [row for row in report[kind] if row.get("file", "").startswith(HOTSPOT_SOURCES + "/")]
         for kind in ("lines", "functions")

@@ -70,7 +70,9 @@ def tools_for(setup: Setup, workload: Workload) -> Iterator[Tool]:
 
 def resolved_samples(recording: Path) -> int:
     """A run that finds no debug data would be quick for the wrong reason."""
-    objects = json.loads(output_of(HEATLINE, "report", "--json", "--limit", "0", recording))["objects"]
+    objects = json.loads(output_of(HEATLINE, "report", "--no-cache", "--json", "--limit", "0", recording))[
+        "objects"
+    ]
     samples: int = sum(row["samples"] for row in objects)
     if sum(sum(row["unresolved"].values()) for row in objects) > 0.75 * samples:
         raise Failure(f"few samples of {recording} reach a line; if its binaries have changed, delete it")
@@ -127,19 +129,19 @@ def compare(setup: Setup, workload: Workload, time_target: float, memory_target:
             yield ratio_result(what, ours.seconds, costs[SAMPLY].seconds, 1)
         else:
             yield Result(what, "not measured: put conda-forge's samply on PATH")
-    whole: Command = [HEATLINE, "report", "--json", "--limit", "0", recording]
+    whole: Command = [HEATLINE, "report", "--no-cache", "--json", "--limit", "0", recording]
     reports = {output_of(*whole, "--threads", str(threads)) for threads in (1, 2, 8)}
     what = f"{workload.title}: different reports from 1, 2 and 8 threads"
     yield Result(what, str(len(reports)), "1", len(reports) == 1)
 
 
 def python(setup: Setup, _: Path) -> Iterator[Result]:
-    return compare(setup, CPYTHON, 0.40, 0.65)
+    return compare(setup, CPYTHON, 0.30, 0.65)
 
 
 def python_dwarf(setup: Setup, _: Path) -> Iterator[Result]:
-    return compare(setup, UNWOUND, 0.20, 0.80)
+    return compare(setup, UNWOUND, 0.15, 0.65)
 
 
 def jvm(setup: Setup, _: Path) -> Iterator[Result]:
-    return compare(setup, HOTSPOT, 0.40, 0.65)
+    return compare(setup, HOTSPOT, 0.30, 0.65)

@@ -64,8 +64,14 @@ def median_cost(costs: Sequence[Cost]) -> Cost:
     )
 
 
-def cost_of(command: Command, stdin: str = "", limit: float = 300, statuses: Container[int] = (0,)) -> Cost:
-    """Runs it in an empty folder, which is its cache too, and throws its output away."""
+def cost_of(
+    command: Command,
+    stdin: str = "",
+    limit: float = 300,
+    statuses: Container[int] = (0,),
+    cache: Path | None = None,
+) -> Cost:
+    """Runs it in an empty folder, which is its cache unless one is given, and throws its output away."""
     require_packages("time")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -76,7 +82,7 @@ def cost_of(command: Command, stdin: str = "", limit: float = 300, statuses: Con
             process = subprocess.Popen(
                 ["time", "--format=%M", "--output=peak", *command],
                 cwd=folder,
-                env=os.environ | {"XDG_CACHE_HOME": name},
+                env=os.environ | {"XDG_CACHE_HOME": str(cache or name)},
                 stdin=source,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,

@@ -43,3 +43,8 @@ heatline_fuzzer(protocol protocol_fuzzer.cpp heatline_protocol)
 heatline_fuzzer(remarks "remarks_fuzzer.cpp;${PROJECT_SOURCE_DIR}/server/remarks/records.cpp"
   "heatline_profile;heatline_protocol;ZLIB::ZLIB")
 target_compile_options(fuzz_remarks PRIVATE -fsanitize=fuzzer-no-link)
+
+heatline_fuzzer(index
+  "index_fuzzer.cpp;${PROJECT_SOURCE_DIR}/resolver/index/binary_index.cpp;${PROJECT_SOURCE_DIR}/resolver/index/index_file.cpp"
+  heatline_resolver)
+target_compile_options(fuzz_index PRIVATE -fsanitize=fuzzer-no-link)

@@ -181,6 +181,14 @@ Seeds callgrind() {
       "jcnd=1/2 +4 *\n* *\ncob=(2) /lib.so\ncfn=g\ncalls=2 0x20 1\n-2 +1 9\n"};
 }
 
+/// A file, a function, a chain of one frame, a shape, a call and an unwind rule.
+Seeds indexes() {
+  using namespace std::string_literals;
+  return {"\2\1\5\3a.c\0"s + "\3\1\11\1f\1f\1\7\0\1\0"s + "\4\2\11\0\0\0\1\1\1\1\7\3"s +
+          "\5\1\14\1\1f\1f\7\3\4\10\2\0\0"s + "\6\1\10\11\1\0\2\5\1\1\40"s +
+          "\7\1\21\4\17\16\0\20\0\0\0\0\2\17\0\0\0\0\0\0"s};
+}
+
 /// The methods are those of the fuzzer's server.
 Seeds conversations() {
   const std::string initialize =
@@ -220,9 +228,9 @@ Seeds remarks() {
 
 void writeSeeds(const std::filesystem::path& root) {
   const std::pair<const char*, Seeds> fuzzers[] = {
-      {"perf_data", perfData()},     {"pprof", pprofs()},       {"gperftools", gperftools()},
-      {"perf_script", perfScript()}, {"folded", folded()},      {"protocol", conversations()},
-      {"remarks", remarks()},        {"callgrind", callgrind()}};
+      {"perf_data", perfData()},     {"pprof", pprofs()},        {"gperftools", gperftools()},
+      {"perf_script", perfScript()}, {"folded", folded()},       {"protocol", conversations()},
+      {"remarks", remarks()},        {"callgrind", callgrind()}, {"index", indexes()}};
   for (const auto& [name, seeds] : fuzzers) {
     std::filesystem::remove_all(root / name);
     std::filesystem::create_directories(root / name);

@@ -133,6 +133,20 @@ TEST_SUITE("callgrind") {
     }
   }
 
+  TEST_CASE("a function that a pragma optimises is not taken for an unoptimised one") {
+    const Scratch home;
+    const Checkout checkout(home);
+    checkout.write("app.c",
+                   "#pragma GCC optimize(\"O3,unroll-loops\")\nint a[1000], b[1000];\nvoid add(int n) {\n  "
+                   "for (int i = 0; i < n; i++)\n"
+                   "    a[i] += b[i];\n}\nint main(void) { add(1000); }\n");
+    checkout.shell("gcc -g app.c -o app");
+    REQUIRE(checkout.heatline({"record", "--callgrind", "./app"}).status == 0);
+    for (const Json annotations = checkout.ask({"annotate", "app.c"});
+         const Json& line : annotations["lines"])
+      if (line["line"] == 5) CHECK(line.value("runs", 1000) == 1000);
+  }
+
   TEST_CASE("runs follow an edit") {
     const Scratch home;
     const Counted checkout(home, "gcc -O2");
@@ -185,6 +199,29 @@ TEST_SUITE("uprobes") {
                        "; cat ../cache/heatline/*/* 2>&1) | grep -a \"$(printf '<b>\\033')\"");
       }
     }
+  }
+
+  TEST_CASE(
+      "a header's line counts in the program and in its library, and a process that is left behind is owned "
+      "up to") {
+    const Scratch home;
+    const Checkout checkout(home);
+    checkout.write("tick.h",
+                   "static void tick(void) {\n  volatile int unset;\n  struct { char tag[2], next[4]; } s = "
+                   "{{'a', 'b'}, \"cd\"};\n  unset = s.tag[0];\n}\n");
+    checkout.write("lib.c",
+                   "#include \"tick.h\"\nvoid ticks(void) { for (int i = 0; i < 10; i++) tick(); }\n");
+    checkout.write(
+        "app.c",
+        "#include <unistd.h>\n#include \"tick.h\"\nvoid ticks(void);\n"
+        "int main(int count) { tick(); ticks(); if (count > 1 && !fork()) close(1), close(2), sleep(5); }\n");
+    checkout.shell("gcc -g -shared -fPIC lib.c -o libtick.so && gcc -w -g app.c $PWD/libtick.so -o app");
+    const std::string out = checkout.heatline({"record", "--probe", "tick.h:4", "./app"}).out;
+    CHECK(says(out, "ran 11 times"));
+    CHECK(says(out, "unset: nothing sets it"));
+    CHECK(says(out, "s.tag: \"ab\" "));
+    CHECK(says(checkout.heatline({"record", "--probe", "tick.h:4", "./app", "fork"}).out,
+               "ran at least 11 times"));
   }
 
   TEST_CASE("runs stand beside a profile, which stays") {

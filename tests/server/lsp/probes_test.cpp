@@ -76,7 +76,14 @@ TEST_CASE("code actions give a line's probe commands, when the user asks for the
   Editor editor(project), plain(project, Editor::plain);
   editor.edit("\n" + editor.text);
   Json actions = editor.ask("textDocument/codeAction", editor.at("rare"));
-  REQUIRE(actions.size() == 3);
+  REQUIRE(actions.size() == 5);
+  CHECK(actions[0]["command"]["command"] == "heatline.countRuns");
+  CHECK(actions[1]["command"]["arguments"][0]["wholeFunction"] == true);
+  // The command reads the file on disk, which lacks the new first line.
+  const Json counting = editor.ask("heatline/recordCommand",
+                                   {{"command", "./app"}, {"probe", actions[0]["command"]["arguments"][0]}});
+  CHECK(says(counting["arguments"].dump(), fmt::format("app.c:{}\"", lineOf(project.compiled, "rare") + 1)));
+  actions.erase(actions.begin(), actions.begin() + 2);
   CHECK(actions[1]["title"] == "Copy bpftrace one-liner for this line");
   CHECK(actions[0]["command"]["command"] == "heatline.copy");
   const uint64_t address =

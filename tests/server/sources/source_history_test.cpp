@@ -47,7 +47,7 @@ struct HistoryRig {
 
   Scratch folder;
   std::string path = folder.write("a.c", "one");
-  SourceHistory history{TextCache(folder / "cache")};
+  SourceHistory history{DiskCache(folder / "cache")};
 };
 
 }  // namespace
@@ -110,13 +110,13 @@ TEST_CASE_FIXTURE(HistoryRig, "another process knows the versions of a sampled f
   history.keep(path);
   folder.write("a.c", "second");
 
-  SourceHistory later{TextCache(folder / "cache")};
+  SourceHistory later{DiskCache(folder / "cache")};
   CHECK(later.sightingsOf(unsampled).empty());
   CHECK(later.textOf(unsampled, md5Of("private")) == nullptr);
   const Compilation compilation{.file = {.path = path, .found = true, .stamps = {{built}}}};
   CHECK(judgeFile(path, std::array{&compilation}, later).compiled->text->bytes() == "one");
 
-  SourceHistory without{TextCache(folder / "cache")};
+  SourceHistory without{DiskCache(folder / "cache")};
   without.useCache(false);
   CHECK_FALSE(judgeFile(path, std::array{&compilation}, without).compiled->staleReason.empty());
 }

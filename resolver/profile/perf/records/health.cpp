@@ -68,7 +68,8 @@ void addSamplingProblems(const Health& health, std::vector<Problem>& problems) {
          fmt::format("{} of {} may have lost a start or an end, and {} left out. Waiting times are too low.",
                      health.brokenWaits, counted(health.waits + health.brokenWaits, "wait"),
                      health.brokenWaits == 1 ? "is" : "are"),
-         "Record with --switch-events and a larger buffer (-m 16M), or with smaller stack copies."});
+         "Record with --switch-events, on all CPUs and without pauses. Use a larger buffer (-m 16M), or "
+         "smaller stack copies."});
   if (health.throttles > 0) {
     problems.push_back({Reason::Throttled,
                         fmt::format("The kernel paused sampling {} because the rate was too high, so busy "

@@ -73,6 +73,24 @@ bool hasArgument(Cursor fields, std::string_view wanted) {
   return false;
 }
 
+/// Whether perf was told to pause, or to watch only some CPUs.
+bool hasGapsIn(Cursor fields) {
+  std::string_view previous;
+  for (uint32_t left = fields.u32(); left > 0 && fields.ok() && previous != "--"; --left) {
+    std::string_view word = fields.sizedText();
+    const std::string_view before = std::exchange(previous, word);
+    const auto isValueOf = [&](std::string_view letter, std::string_view name) {
+      return (before == letter || before == name || text::dropPrefix(word, letter) ||
+              text::dropPrefix(word, std::string(name) + "=")) &&
+             !word.empty() && word.find_first_not_of("0123456789,-") == word.npos;
+    };
+    if (word.starts_with("--control") || isValueOf("-C", "--cpu") ||
+        (isValueOf("-D", "--delay") && text::contains(word, ",")))
+      return true;
+  }
+  return false;
+}
+
 /// Finds "--max-size 256M" among perf's arguments.
 uint64_t sizeLimitIn(Cursor fields) {
   std::string_view previous;
@@ -122,6 +140,7 @@ bool Metadata::addFeature(uint64_t feature, Words content) {
   case CommandLineFeature:
     describesAtEnd = hasArgument(fields, "--tail-synthesize");
     sizeLimit = sizeLimitIn(fields);
+    hasGaps = hasGapsIn(fields);
     hasPauses =
         hasArgument(fields, "-D") || hasArgument(fields, "--delay") || hasArgument(fields, "--control");
     break;

@@ -33,6 +33,8 @@ struct Metadata {
   Tracepoints tracepoints;
   /// Whether perf was told to sample only a part of the run.
   bool hasPauses = false;
+  /// Whether a thread may have run unseen between two of its records.
+  bool hasGaps = false;
   /// The bytes of records after which perf was told to stop, or 0.
   uint64_t sizeLimit = 0;
   /// Whether perf was told to describe the running processes last. Only its command line shows that.

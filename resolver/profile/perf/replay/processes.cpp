@@ -1,6 +1,7 @@
 #include "resolver/profile/perf/replay/processes.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "resolver/profile/limits.h"
@@ -42,6 +43,7 @@ bool Processes::applyComm(const Record& record, uint64_t time) {
   if (record.misc & PERF_RECORD_MISC_COMM_EXEC) {
     // A thread that calls exec takes the place of its leader, whose exit has been recorded.
     renamed.exited = false;
+    if (!command_) command_ = pid;
     const std::shared_ptr<Process> old = std::exchange(renamed.process, newProcess(pid));
     renamed.process->beforeExec = old->space;
     renamed.process->started = time;
@@ -146,6 +148,13 @@ std::vector<const Process*> Processes::living() const {
     if (!process.expired()) living.push_back(process.lock().get());
   std::ranges::sort(living, {}, &Process::pid);
   return living;
+}
+
+bool Processes::isCommandOutlived() const {
+  std::set<int32_t> running;
+  for (const auto& [key, task] : tasks_)
+    if (!task.exited && task.process->started != 0) running.insert(task.process->pid);
+  return command_ && !running.empty() && !running.contains(*command_);
 }
 
 Task& Processes::start(std::shared_ptr<Process> process, int32_t tid, std::string command) {

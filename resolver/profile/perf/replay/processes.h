@@ -65,6 +65,8 @@ public:
 
   /// Returns the live processes, sorted by pid.
   std::vector<const Process*> living() const;
+  /// Whether the first process that ran a program has ended, and another has not.
+  bool isCommandOutlived() const;
 
 private:
   void map(Process& process, const Map& map);
@@ -76,6 +78,7 @@ private:
   std::unordered_map<uint64_t, Task> tasks_;
   std::unordered_map<int32_t, std::weak_ptr<Process>> processes_;
   std::deque<uint64_t> recentExits_;
+  std::optional<int32_t> command_;
   Task* lastAsked_ = nullptr;
   uint32_t lastVersion_ = 0;
   size_t mapsSinceCheck_ = 0;

@@ -293,6 +293,15 @@ Profile Replay::finish() && {
   locator_.finish(processes_.living(), lastTime_);
   profile.machine = metadata_.machine;
   profile.problems = problemsOf(health_, profile);
+  if (profile.hasProbes() && processes_.isCommandOutlived())
+    profile.problems.push_back(
+        {Reason::Unfinished, "A process went on after the command had ended, and its later hits are missing.",
+         "Have the command wait for it, or count in the running process with -p."});
+  if (health_.waits > 0 && std::prev(profile.events.end())->stacks == StackKind::FramePointer)
+    profile.problems.push_back({Reason::BrokenStacks,
+                                "Waits begin in the C library. Unless that has frame pointers, a wait is on "
+                                "the line of a caller, or on none of yours.",
+                                "Record with --call-graph dwarf."});
   if (mostlyWaiting) profile.problems.push_back(*mostlyWaiting);
   return std::move(builder_).finish();
 }

@@ -107,6 +107,7 @@ void Waits::noteLoss(uint64_t id, uint64_t time) {
 
 Waits::Result Waits::finish() && {
   // A thread may have run and left again unseen while records were lost, so no wait may reach into that time.
+  if (metadata_.hasGaps) losses_.emplace_back();
   std::ranges::sort(losses_, {}, &TimeRange::to);
   for (size_t index = losses_.size(); index-- > 1;)
     losses_[index - 1].from = std::min(losses_[index - 1].from, losses_[index].from);

@@ -120,7 +120,7 @@ TEST_CASE("timed samples come back as they went in, cut to a range, from at most
   std::vector<TimedSample> samples;
   TimedSamples store;
   for (uint64_t time = 0; samples.size() < 30'000; time += random() % 2000 * 1000)
-    store.add(samples.emplace_back(TimedSample{time, static_cast<int64_t>(random() % (30 * millisecond)),
+    store.add(samples.emplace_back(TimedSample{time, static_cast<int64_t>(random() % 30'000 * 1000),
                                                static_cast<uint32_t>(random() % 4000), random() % 2 == 0}));
   CHECK(store.bytes() <= 8 * samples.size());
   for (int round = 0; round < 20; ++round) {

@@ -1,4 +1,4 @@
-#include "server/sources/text_cache.h"
+#include "server/sources/disk_cache.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -17,6 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t sightingsPerPath = 1'000;
+/// Trimming leaves room for one of this many parts of the limit.
+constexpr uint64_t trimmingParts = 64;
 
 /// Empty for a folder that cannot be read.
 std::vector<fs::path> entriesOf(const fs::path& folder) {
@@ -58,34 +60,34 @@ std::string compressed(std::string_view bytes) {
 
 }  // namespace
 
-fs::path TextCache::usualFolder() {
+fs::path DiskCache::usualFolder() {
   for (const auto& [variable, below] : {std::pair{"XDG_CACHE_HOME", "heatline"}, {"HOME", ".cache/heatline"}})
     if (const char* folder = std::getenv(variable); folder != nullptr && folder[0] == '/')
       return fs::path(folder) / below;
   return {};
 }
 
-uint64_t TextCache::usualLimit() {
+uint64_t DiskCache::usualLimit() {
   const char* const mebibytes = std::getenv("HEATLINE_CACHE_MIB");
   return uint64_t{text::number<uint32_t>(mebibytes != nullptr ? mebibytes : "").value_or(1'024)} << 20;
 }
 
-TextCache::TextCache(const fs::path& folder, uint64_t limit)
+DiskCache::DiskCache(const fs::path& folder, uint64_t limit)
     : folder_(folder), sources_(folder.empty() ? folder : folder / "sources-1"), limit_(limit) {}
 
-fs::path TextCache::textFile(const std::string& md5) const { return sources_ / "texts" / text::hexOf(md5); }
+fs::path DiskCache::textFile(const std::string& md5) const { return sources_ / "texts" / text::hexOf(md5); }
 
-fs::path TextCache::sightingsFolder(const std::string& path) const {
+fs::path DiskCache::sightingsFolder(const std::string& path) const {
   return sources_ / "paths" / text::hexOf(md5Of(path));
 }
 
 /// Another user's folder is neither believed nor written to.
-bool TextCache::isUsable() const {
+bool DiskCache::isUsable() const {
   struct stat status{};
   return stat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid();
 }
 
-bool TextCache::prepare() const {
+bool DiskCache::prepare() const {
   if (folder_.empty()) return false;
   // Under sudo, HOME may still be the user's, who could never use a folder that root made there.
   struct stat status{};
@@ -98,7 +100,7 @@ bool TextCache::prepare() const {
   return isUsable() && chmod(folder_.c_str(), 0700) == 0;
 }
 
-std::optional<std::string> TextCache::read(const std::string& md5) const {
+std::optional<std::string> DiskCache::read(const std::string& md5) const {
   const auto frame =
       isUsable() ? readWholeFile(textFile(md5), ZSTD_compressBound(sourceSizeLimit)) : std::nullopt;
   const uint64_t size = frame ? ZSTD_getFrameContentSize(frame->data(), frame->size()) : UINT64_MAX;
@@ -109,13 +111,13 @@ std::optional<std::string> TextCache::read(const std::string& md5) const {
   return bytes;
 }
 
-TextPointer TextCache::load(const std::string& md5) const {
+TextPointer DiskCache::load(const std::string& md5) const {
   auto bytes = read(md5);
   const TextPointer text = bytes ? std::make_shared<const SourceText>(std::move(*bytes)) : nullptr;
   return text && text->md5() == md5 ? text : nullptr;
 }
 
-void TextCache::store(const std::string& path, const Sighting& sighting, const SourceText& text) const try {
+void DiskCache::store(const std::string& path, const Sighting& sighting, const SourceText& text) const try {
   if (!prepare()) return;
   const fs::path file = textFile(sighting.md5), folder = sightingsFolder(path);
   std::error_code ignored;
@@ -143,7 +145,7 @@ void TextCache::store(const std::string& path, const Sighting& sighting, const S
 } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a full disk costs only the old texts
 }
 
-std::vector<Sighting> TextCache::sightingsOf(const std::string& path) const {
+std::vector<Sighting> DiskCache::sightingsOf(const std::string& path) const {
   std::vector<Sighting> sightings;
   if (isUsable())
     for (const fs::path& entry : entriesOf(sightingsFolder(path)))
@@ -153,26 +155,38 @@ std::vector<Sighting> TextCache::sightingsOf(const std::string& path) const {
 
 /// Trimming walks the whole cache. So it waits until all processes together have written a small part of the
 /// limit, which the length of one file counts.
-void TextCache::trimIfDue(uint64_t written) const {
-  constexpr uint64_t bytesPerMark = 4'096, parts = 64;
+void DiskCache::trimIfDue(uint64_t written) const {
+  constexpr uint64_t bytesPerMark = 4'096;
   const fs::path counter = sources_ / "written";
   const Descriptor file(open(counter.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK, 0600));
   const std::string marks(written / bytesPerMark + 1, '.');
   if (write(file.get(), marks.data(), marks.size()) < 0) return;
-  if (identityOf(file).value_or(FileIdentity()).size * bytesPerMark < limit_ / parts) return;
-  if (unlink(counter.c_str()) == 0) trim(limit_ - limit_ / parts);
+  if (identityOf(file).value_or(FileIdentity()).size * bytesPerMark < limit_ / trimmingParts) return;
+  if (unlink(counter.c_str()) == 0) trim();
 }
 
-/// Removes the texts that were used longest ago, and then their sightings.
-void TextCache::trim(uint64_t size) const {
-  std::vector<std::pair<FileTime, fs::path>> texts;
-  for (const fs::path& file : entriesOf(sources_ / "texts"))
-    texts.emplace_back(identityOf(file).value_or(FileIdentity()).modified, file);
-  std::ranges::sort(texts);
+fs::path DiskCache::indexFolder() const {
+  std::error_code ignored;
+  return !folder_.empty() && (isUsable() || !exists(folder_, ignored)) ? folder_ / "indexes-1" : fs::path();
+}
+
+bool DiskCache::prepareForIndexes() const {
+  std::error_code error;
+  return prepare() && (create_directory(indexFolder(), error), !error);
+}
+
+/// Removes what was used longest ago, and then the sightings that have no text.
+void DiskCache::trim() const {
+  const uint64_t size = limit_ - limit_ / trimmingParts;
+  std::vector<std::tuple<bool, FileTime, fs::path>> files;
+  for (const bool isText : {false, true})
+    for (const fs::path& file : entriesOf(isText ? sources_ / "texts" : indexFolder()))
+      files.emplace_back(isText, identityOf(file).value_or(FileIdentity()).modified, file);
+  std::ranges::sort(files);
   std::error_code ignored;
   uint64_t used = usage().bytes;
   if (used <= size) return;
-  for (const auto& [time, file] : texts)
+  for (const auto& [isText, time, file] : files)
     if (const uint64_t bytes = bytesOnDisk(file); used > size && fs::remove(file, ignored))
       used -= std::min(used, bytes);
   for (const fs::path& folder : entriesOf(sources_ / "paths")) {
@@ -184,21 +198,26 @@ void TextCache::trim(uint64_t size) const {
   }
 }
 
-TextCache::Usage TextCache::usage() const {
+DiskCache::Usage DiskCache::usage() const {
   Usage usage;
   if (!isUsable()) return usage;
   for (const fs::path& file : entriesOf(sources_ / "texts")) {
     ++usage.texts;
     usage.bytes += bytesOnDisk(file);
   }
+  for (const fs::path& file : entriesOf(indexFolder())) {
+    ++usage.indexes;
+    usage.bytes += bytesOnDisk(file);
+  }
   for (const fs::path& folder : entriesOf(sources_ / "paths")) usage.bytes += bytesOnDisk(folder);
   return usage;
 }
 
-void TextCache::clear() const {
+void DiskCache::clear() const {
   for (const fs::path& entry : entriesOf(folder_))
-    if (std::error_code error;
-        entry.filename().native().starts_with("sources-") && (fs::remove_all(entry, error), error))
+    if (std::error_code error; (entry.filename().native().starts_with("sources-") ||
+                                entry.filename().native().starts_with("indexes-")) &&
+                               (fs::remove_all(entry, error), error))
       throw Error("cannot remove {}: {}", entry.string(), error.message());
 }
 

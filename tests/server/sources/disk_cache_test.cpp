@@ -1,4 +1,4 @@
-#include "server/sources/text_cache.h"
+#include "server/sources/disk_cache.h"
 
 #include <doctest/doctest.h>
 
@@ -10,7 +10,7 @@
 namespace heatline::test {
 namespace {
 
-void storeIn(const TextCache& cache, const std::string& bytes, int64_t time = 1,
+void storeIn(const DiskCache& cache, const std::string& bytes, int64_t time = 1,
              const std::string& path = "/src/a.c") {
   const FileTime at{std::chrono::seconds(time)};
   cache.store(path, {md5Of(bytes), at, at, at}, SourceText(bytes));
@@ -28,7 +28,7 @@ std::string randomText(unsigned seed, size_t size) {
 
 TEST_CASE("the cache gives back what was stored, in a folder that is closed to others") {
   const Scratch home;
-  const TextCache cache(home / "deep/heatline");
+  const DiskCache cache(home / "deep/heatline");
   CHECK(cache.load(md5Of("one")) == nullptr);
   storeIn(cache, "one", 1);
   storeIn(cache, "two", 2);
@@ -53,7 +53,7 @@ TEST_CASE("the cache gives back what was stored, in a folder that is closed to o
 
 TEST_CASE("a damaged entry is not there, and is mended when its text is seen again") {
   const Scratch home;
-  const TextCache cache(home / "heatline");
+  const DiskCache cache(home / "heatline");
   const std::string text = randomText(1, 300);
   storeIn(cache, text);
   const std::filesystem::path entry =
@@ -74,7 +74,7 @@ TEST_CASE("a cache that cannot be written holds nothing") {
   const Scratch home;
   for (const std::filesystem::path& folder :
        {home.write("file", "x") / "heatline", std::filesystem::path()}) {
-    const TextCache cache(folder);
+    const DiskCache cache(folder);
     storeIn(cache, "one");
     CHECK(cache.load(md5Of("one")) == nullptr);
     CHECK(cache.sightingsOf("/src/a.c").empty());
@@ -84,7 +84,7 @@ TEST_CASE("a cache that cannot be written holds nothing") {
 TEST_CASE("past its limit, the cache drops the texts that were used longest ago") {
   constexpr size_t size = 30'000, limit = 10 * size;
   const Scratch home;
-  const TextCache cache(home / "heatline", limit);
+  const DiskCache cache(home / "heatline", limit);
   for (unsigned seed = 0; seed < 30; ++seed) {
     storeIn(cache, randomText(seed, size), seed);
     // File times move in ticks.

@@ -1,0 +1,255 @@
+#include "resolver/index/binary_index.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <unordered_set>
+
+#include "resolver/index/index_format.h"
+#include "resolver/support/words.h"
+
+namespace heatline {
+namespace {
+
+using indexing::BlockReader;
+using indexing::recordsPerBlock;
+using Kind = IndexBlock::Kind;
+
+/// The numbers of files and functions start at 1.
+uint64_t firstInBlockOf(uint64_t number) { return number - (number - 1) % recordsPerBlock; }
+
+std::string identityText(const ElfImage& image) {
+  const auto& [device, inode, size, modified] = image.identity();
+  return fmt::format("{} {} {} {} {}\n", image.buildId().hex(), device, inode, size,
+                     modified.time_since_epoch().count());
+}
+
+/// Another build of heatline may read DWARF differently.
+const std::string& ownIdentity() {
+  static const std::string identity = [] {
+    const ImagePointer program = ElfImage::open("/proc/self/exe");
+    return program->buildId().empty() ? identityText(*program) : program->buildId().hex() + "\n";
+  }();
+  return identity;
+}
+
+}  // namespace
+
+std::optional<IndexPlace> IndexPlace::of(const std::filesystem::path& folder, const ElfImage& runtime,
+                                         const ElfImage& debug, const ElfImage* alt) try {
+  // Less than this is read in a few hundredths of a second. Compressed DWARF holds at least twice its size.
+  constexpr uint64_t smallest = 4 << 20;
+  const Section* info = debug.section(".debug_info");
+  const bool isFile = debug.identity().size == debug.bytes().size();
+  if (folder.empty() || info == nullptr || !isFile || debug.isRelocatable() ||
+      info->bytes.size() * ((info->flags & SHF_COMPRESSED) != 0 ? 2 : 1) < smallest)
+    return std::nullopt;
+  std::string identity = ownIdentity() + identityText(runtime) + identityText(debug) +
+                         (alt != nullptr ? identityText(*alt) : "");
+  return IndexPlace{folder / fmt::format("{:016x}", std::hash<std::string>()(identity)), identity};
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::unique_ptr<BinaryIndex> BinaryIndex::open(const IndexPlace& place, CompiledFramePool& pool) {
+  std::unique_ptr<IndexFile> file = IndexFile::open(place.path);
+  const IndexBlock* identity = file ? file->find(Kind::Identity, 0) : nullptr;
+  if (identity == nullptr || !std::ranges::equal(file->memoryOf(*identity), place.identity)) {
+    unlink(place.path.c_str());
+    return nullptr;
+  }
+  utimensat(AT_FDCWD, place.path.c_str(), nullptr, 0);
+  // A file with nothing else says that this DWARF gets no index.
+  if (file->find(Kind::Sources, 0) == nullptr) return nullptr;
+  return std::unique_ptr<BinaryIndex>(new BinaryIndex(place.path, std::move(file), pool));
+}
+
+BinaryIndex::BinaryIndex(std::filesystem::path path, std::unique_ptr<IndexFile> file, CompiledFramePool& pool)
+    : path_(std::move(path)),
+      file_(std::move(file)),
+      pool_(pool),
+      files_(file_->blocksOf(Kind::Files).size() * recordsPerBlock + 1),
+      functions_(file_->blocksOf(Kind::Functions).size() * recordsPerBlock + 1) {}
+
+template <class Read>
+auto BinaryIndex::orNothing(Read read) const -> std::optional<decltype(read())> try {
+  return read();
+} catch (const std::exception&) {
+  unlink(path_.c_str());
+  return std::nullopt;
+}
+
+const IndexBlock& BinaryIndex::blockOf(Kind kind, uint64_t key) const {
+  const IndexBlock* block = file_->find(kind, key);
+  if (block == nullptr) throw Error("a block of the index is missing");
+  return *block;
+}
+
+const CompiledFile* BinaryIndex::file(uint64_t number) const {
+  if (number == 0 || files_.at(number) != nullptr) return files_[number];
+  BlockReader in(file_->read(blockOf(Kind::Files, firstInBlockOf(number))));
+  for (uint64_t next = firstInBlockOf(number);; ++next)
+    if (const std::string_view path = in.text(), md5 = in.text(); next == number)
+      return files_[number] = pool_.intern(CompiledFile{std::string(path), std::string(md5)});
+}
+
+struct BinaryIndex::FunctionRecord {
+  std::string_view symbol, name;
+  uint64_t file;
+  uint32_t line, flags;
+  /// The differences between the units' numbers.
+  std::string_view units;
+};
+
+template <class Visit>
+void BinaryIndex::forEachFunctionIn(const IndexBlock& block, Visit visit) const {
+  uint64_t number = block.key;
+  for (BlockReader in(file_->read(block)); !in.atEnd(); ++number)
+    visit(number, FunctionRecord{in.text(), in.text(), in.number(), in.small(), in.small(), in.text()});
+}
+
+const CompiledFunction* BinaryIndex::function(uint64_t number) const {
+  if (number == 0 || functions_.at(number) != nullptr) return functions_[number];
+  forEachFunctionIn(
+      blockOf(Kind::Functions, firstInBlockOf(number)), [&](uint64_t next, const FunctionRecord& record) {
+        if (next == number)
+          functions_[number] = pool_.intern(
+              CompiledFunction{std::string(record.symbol), std::string(record.name), file(record.file),
+                               record.line, (record.flags & 1) != 0, (record.flags & 2) != 0});
+      });
+  if (functions_[number] == nullptr) throw Error("a function of the index is missing");
+  return functions_[number];
+}
+
+std::optional<dwarf::Chain> BinaryIndex::at(uint64_t address) const {
+  return orNothing([&] {
+    const auto after = std::ranges::upper_bound(chains_, address, {}, &IndexBlock::key);
+    dwarf::Chain chain;
+    if (after == chains_.begin()) return chain;
+    struct NumberedFrame {
+      uint32_t function, file, line, column;
+    };
+    thread_local std::vector<NumberedFrame> frames;
+    frames.clear();
+    uint64_t start = after[-1].key;
+    for (BlockReader in(file_->read(after[-1])); !in.atEnd() && (start += in.number()) <= address;) {
+      frames.resize(std::min<size_t>(in.number(), frames.size()));
+      if (frames.empty()) chain.body = {in.small(), in.number()};
+      for (uint64_t count = in.number(); count > 0; --count)
+        frames.push_back({in.small(), in.small(), in.small(), in.small()});
+    }
+    chain.frames.reserve(frames.size());
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
+      chain.frames.push_back({function(frame->function), file(frame->file), frame->line, frame->column});
+    return chain;
+  });
+}
+
+std::optional<code::Exits> BinaryIndex::exitsOf(const AddressRange& routine) const {
+  const IndexBlock* block = file_->find(Kind::Exits, routine.low);
+  if (block == nullptr) return std::nullopt;
+  return orNothing([&]() -> std::optional<code::Exits> {
+           BlockReader in(file_->read(*block));
+           if (in.number() != routine.high - routine.low) return std::nullopt;
+           code::Exits exits{{}, in.number() != 0, in.number() != 0};
+           while (!in.atEnd()) {
+             code::Instruction& exit =
+                 exits.instructions.emplace_back(code::Instruction{routine.low + in.number()});
+             exit.end = exit.address + in.number();
+             exit.flow = static_cast<code::Instruction::Flow>(in.number());
+             if (!routine.contains(exit.address)) throw Error("a call in the index is outside its routine");
+             if (const uint64_t kind = in.number(); kind != 0)
+               (kind == 1 ? exit.target : exit.slot) = in.number();
+           }
+           return exits;
+         })
+      .value_or(std::nullopt);
+}
+
+std::optional<UnwindRule> BinaryIndex::ruleAt(uint64_t address) const {
+  const auto after = std::ranges::upper_bound(rules_, address, {}, &IndexBlock::key);
+  if (after == rules_.begin()) return std::nullopt;
+  return orNothing([&]() -> std::optional<UnwindRule> {
+           uint64_t end = after[-1].key;
+           for (BlockReader rows(file_->read(after[-1])); !rows.atEnd();) {
+             end += rows.number();
+             if (BlockReader in(rows.text()); address < end) {
+               UnwindRule rule;
+               indexing::forEachFieldOf(rule, [&]<class... Fields>(Fields&... fields) {
+                 ((fields = static_cast<Fields>(protozero::decode_zigzag64(in.number()))), ...);
+               });
+               return rule;
+             }
+           }
+           return std::nullopt;
+         })
+      .value_or(std::nullopt);
+}
+
+std::optional<std::vector<std::string>> BinaryIndex::someSources() const {
+  return orNothing([&] {
+    std::vector<std::string> paths;
+    for (BlockReader in(file_->read(blockOf(Kind::Sources, 0))); !in.atEnd();) paths.emplace_back(in.text());
+    return paths;
+  });
+}
+
+bool BinaryIndex::addShapes(std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists) const {
+  auto shapes = orNothing([&] {
+    dwarf::ShapesByHead byHead;
+    for (const uint64_t body : bodies)
+      for (BlockReader in(file_->read(blockOf(Kind::Shapes, body))); !in.atEnd();) {
+        std::vector<FunctionShape>* const list = lists(file(in.number()));
+        const FunctionShape head{in.text(), in.text(), in.small(), in.small()};
+        BlockReader marks(in.text());
+        if (list == nullptr) continue;
+        FunctionShape& shape = byHead.try_emplace({list, head.line}, head).first->second;
+        for (uint32_t line = 0; !marks.atEnd();)
+          shape.marks.push_back({line += marks.small(), marks.small(), marks.text(), marks.text()});
+      }
+    return byHead;
+  });
+  if (shapes) dwarf::moveToLists(std::move(*shapes));
+  return shapes.has_value();
+}
+
+std::optional<std::vector<const CompiledFunction*>> BinaryIndex::functionsWhere(
+    const std::function<bool(std::string_view)>& isWanted) const {
+  return orNothing([&] {
+    std::vector<const CompiledFunction*> found;
+    for (const IndexBlock& block : file_->blocksOf(Kind::Functions))
+      forEachFunctionIn(block, [&](uint64_t number, const FunctionRecord& record) {
+        if (!record.units.empty() && isWanted(record.symbol)) found.push_back(function(number));
+      });
+    return found;
+  });
+}
+
+std::optional<std::set<size_t>> BinaryIndex::unitsWith(
+    const std::set<const CompiledFunction*>& functions) const {
+  std::unordered_set<std::string_view> symbols;
+  for (const CompiledFunction* wanted : functions) symbols.insert(wanted->symbol);
+  return orNothing([&] {
+    std::set<size_t> units;
+    for (const IndexBlock& block : file_->blocksOf(Kind::Functions))
+      forEachFunctionIn(block, [&](uint64_t number, const FunctionRecord& record) {
+        if (!symbols.contains(record.symbol) || !functions.contains(function(number))) return;
+        size_t unit = 0;
+        for (BlockReader in(record.units); !in.atEnd();) units.insert(unit += in.number());
+      });
+    return units;
+  });
+}
+
+DebugSections::Copies BinaryIndex::copiesOfSections(bool isAlt) const {
+  DebugSections::Copies copies;
+  for (const IndexBlock& block : file_->blocksOf(Kind::Section))
+    if (block.key == indexing::sectionKey(isAlt, block.key / 2))
+      copies[block.key / 2] = {file_->memoryOf(block), [this, &block] {
+                                 return orNothing([&] { return file_->read(block); }).has_value();
+                               }};
+  return copies;
+}
+
+}  // namespace heatline

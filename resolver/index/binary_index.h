@@ -1,0 +1,73 @@
+#pragma once
+
+#include <atomic>
+#include <set>
+
+#include "resolver/code/exits.h"
+#include "resolver/core/unwind_rule.h"
+#include "resolver/dwarf/shapes.h"
+#include "resolver/index/index_file.h"
+
+namespace heatline {
+
+/// Where the index of a debug file belongs, and what must be written in it.
+struct IndexPlace {
+  std::filesystem::path path;
+  std::string identity;
+
+  /// Returns nothing if the DWARF is too small to gain from an index, or if `folder` is empty. `alt` may be
+  /// null.
+  static std::optional<IndexPlace> of(const std::filesystem::path& folder, const ElfImage& runtime,
+                                      const ElfImage& debug, const ElfImage* alt);
+};
+
+/// Gives from a file in the cache the answers that a binary's DWARF gave. The class is thread-safe.
+///
+/// Where the file turns out to be damaged, a method returns nothing and the caller asks the DWARF. The file
+/// is then removed, so that it is written again.
+class BinaryIndex {
+public:
+  /// Returns null if there is no usable index. Files and functions are interned in `pool`.
+  static std::unique_ptr<BinaryIndex> open(const IndexPlace& place, CompiledFramePool& pool);
+
+  std::optional<dwarf::Chain> at(uint64_t address) const;
+  /// Also returns nothing for a routine that is not a symbol's.
+  std::optional<code::Exits> exitsOf(const AddressRange& routine) const;
+  /// What the unwind table says. It also returns nothing where that has no rule, and outside all symbols.
+  std::optional<UnwindRule> ruleAt(uint64_t address) const;
+  std::optional<std::vector<std::string>> someSources() const;
+  /// See dwarf::addShapes. Returns false, and adds nothing, if it cannot.
+  bool addShapes(std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists) const;
+
+  /// The functions with code whose symbols `isWanted` accepts.
+  std::optional<std::vector<const CompiledFunction*>> functionsWhere(
+      const std::function<bool(std::string_view)>& isWanted) const;
+  /// The units that have a copy of one of the functions, inlined or not.
+  std::optional<std::set<size_t>> unitsWith(const std::set<const CompiledFunction*>& functions) const;
+
+  DebugSections::Copies copiesOfSections(bool isAlt) const;
+  void releasePages() const { file_->releasePages(); }
+
+private:
+  BinaryIndex(std::filesystem::path path, std::unique_ptr<IndexFile> file, CompiledFramePool& pool);
+
+  struct FunctionRecord;
+  template <class Read>
+  auto orNothing(Read read) const -> std::optional<decltype(read())>;
+  template <class Visit>
+  void forEachFunctionIn(const IndexBlock& block, Visit visit) const;
+  const IndexBlock& blockOf(IndexBlock::Kind kind, uint64_t key) const;
+  const CompiledFile* file(uint64_t number) const;
+  const CompiledFunction* function(uint64_t number) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<IndexFile> file_;
+  CompiledFramePool& pool_;
+  std::span<const IndexBlock> chains_ = file_->blocksOf(IndexBlock::Kind::Chains),
+                              rules_ = file_->blocksOf(IndexBlock::Kind::Rules);
+  /// By number, once they have been read.
+  mutable std::vector<std::atomic<const CompiledFile*>> files_;
+  mutable std::vector<std::atomic<const CompiledFunction*>> functions_;
+};
+
+}  // namespace heatline

@@ -1,0 +1,119 @@
+#include <doctest/doctest.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <fstream>
+#include <random>
+#include <thread>
+
+#include "resolver/support/files.h"
+#include "tests/server/cli/checkout.h"
+
+namespace heatline::test {
+namespace {
+
+/// The ledger, with enough DWARF beside it to get an index. Random numbers keep that from being compressed
+/// away.
+struct LargeProgram : Checkout {
+  LargeProgram(const Scratch& home, const std::string& compiler) : Checkout(home) {
+    std::mt19937_64 random(21);
+    std::string padding = "enum padding {\n";
+    for (int index = 0; index < 330'000; ++index)
+      padding += fmt::format("name{} = {},\n", index, random() >> 1);
+    write("padding.c", padding + "} padding;\n");
+    for (const char* name : {"ledger.cpp", "ledger.h"}) write(name, contentOf(ledgerSource(name)));
+    shell("cc -g -c padding.c && " + compiler +
+          " -std=c++17 -O2 -g -Wl,--build-id ledger.cpp padding.o -o app");
+    shell("objdump -d --no-show-raw-insn -j .text app | sed -n 's/^ *\\([0-9a-f]*\\):.*/0x\\1/p' >addresses");
+    record({{{"ledger.cpp:subscriptBody"}, 5}});
+  }
+
+  std::string command() const {
+    return fmt::format("env XDG_CACHE_HOME={} {}", (home / "cache").string(), HEATLINE_PROGRAM);
+  }
+  Json usage() const { return Json::parse(heatline({"cache", "--json"}).out); }
+
+  /// The answers for every instruction, for a report, and for the probes of all functions.
+  std::string answers(const std::string& flag = "") const {
+    shell(fmt::format(
+        "{0} resolve --json --binary app {1} <addresses >answers || true; {0} report --json {1} >>answers;"
+        "{0} probes '*' --json --binary app {1} >>answers",
+        command(), flag));
+    return contentOf(root / "answers");
+  }
+  void index() const { REQUIRE(heatline({"cache", "--index", "app"}).status == 0); }
+  std::vector<std::filesystem::path> indexes() const {
+    std::error_code ignored;
+    return {std::filesystem::directory_iterator(home / "cache/heatline/indexes-1", ignored), {}};
+  }
+};
+
+}  // namespace
+
+TEST_CASE(
+    "an index gives the answers of the DWARF, also after an unseen edit, and a damaged one changes none") {
+  const Scratch home;
+  const LargeProgram program(home, "c++ -gz");
+  program.write("ledger.cpp", "// A line more.\n" + contentOf(ledgerSource()));
+  const std::string fromDwarf = program.answers("--no-cache");
+  REQUIRE(says(fromDwarf, "ledger.h"));
+  program.index();
+  REQUIRE(program.indexes().size() == 1);
+  CHECK(program.answers() == fromDwarf);
+
+  const std::filesystem::path index = program.indexes().front();
+  const std::string whole = contentOf(index);
+  // The lock keeps a new index from being written meanwhile.
+  const Descriptor folder(open(index.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+  REQUIRE(flock(folder.get(), LOCK_EX) == 0);
+  std::mt19937 random(21);
+  for (int round = 0; round < 8; ++round) {
+    CAPTURE(round);
+    // The blocks of the small unit come first, the copies of sections next, and the list of blocks last.
+    std::string damaged = round == 0 ? whole.substr(0, whole.size() / 2) : whole;
+    const size_t span = round % 3 == 0 ? damaged.size() : 20'000;
+    for (int flips = 0; flips < 40; ++flips)
+      damaged[round % 3 == 1 ? random() % span : damaged.size() - 1 - random() % span] ^= 4;
+    std::filesystem::remove(index);
+    std::ofstream(index, std::ios::binary) << damaged;
+    CHECK(program.answers() == fromDwarf);
+  }
+}
+
+TEST_CASE("an index is written after an answer, and a rebuilt binary does not get the old one") {
+  const Scratch home;
+  const LargeProgram program(home, "c++");
+  program.ask({"report"});
+  for (int tries = 0; tries < 1200 && program.indexes().empty(); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  CHECK(program.usage()["indexes"] == 1);
+
+  program.shell(
+      "sed -i '1i // A line more.' ledger.cpp; c++ -std=c++17 -O1 -g -Wl,--build-id ledger.cpp padding.o -o "
+      "app");
+  program.record({{{"ledger.cpp:subscriptBody"}, 5}});
+  program.index();
+  CHECK(program.answers() == program.answers("--no-cache"));
+  program.heatline({"cache", "--clear"});
+  CHECK(program.indexes().empty());
+}
+
+TEST_CASE("two writers, a kill and a full disk leave a whole index or none") {
+  const Scratch home;
+  const LargeProgram program(home, "c++ -gz");
+  const std::string write = program.command() + " cache --index app";
+  program.shell("(trap '' XFSZ; ulimit -f 64; ! " + write + ")");
+  CHECK(program.indexes().empty());
+  program.shell("(ulimit -c 0; ulimit -f 64; ! " + write + ")");
+  CHECK(program.indexes().empty());
+  program.shell(write + " & " + write + "; wait $!");
+  CHECK(program.indexes().size() == 1);
+  CHECK(program.answers() == program.answers("--no-cache"));
+
+  program.forget();
+  program.shell("HEATLINE_CACHE_MIB=1 " + write);
+  CHECK(program.usage()["bytes"] <= 1 << 20);
+}
+
+}  // namespace heatline::test
