@@ -81,5 +81,5 @@ format() {
   fi
   install_node_modules
   editors/vscode/node_modules/.bin/prettier --config editors/vscode/.prettierrc --log-level warn \
-    --write editors/vscode tests/editors/vscode
+    --write editors/vscode server/page tests/editors/vscode
 }

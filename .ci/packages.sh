@@ -6,7 +6,7 @@ build_packages=(
   libdeflate-dev zlib1g-dev libzstd-dev liblzma-dev libprotozero-dev libcli11-dev libiberty-dev
   robin-map-dev libmd-dev libutf8proc-dev libpcre2-dev libzydis-dev
 )
-test_packages=(doctest-dev binutils elfutils clang-19 lld-19 llvm-19 dwz xz-utils zstd valgrind)
+test_packages=(doctest-dev binutils elfutils clang-19 lld-19 llvm-19 dwz xz-utils zstd valgrind heaptrack nodejs)
 # Without one of these, the tests that use it are skipped.
 optional_test_packages=(
   gfortran rustc golang-go debuginfod linux-perf gcc-powerpc64-linux-gnu

@@ -146,6 +146,11 @@ ResolveParams::ResolveParams(const Fields& fields) : ExplainParams(fields) {
   address = fields["address"].text();
 }
 
+PageParams::PageParams(const Fields& fields)
+    : path(fields["path"].text()),
+      withSource(fields["source"].optional(&Fields::flag).value_or(true)),
+      force(fields["force"].optional(&Fields::flag).value_or(false)) {}
+
 RecordParams::RecordParams(const Fields& fields)
     : command(fields["command"].text()), waits(fields["waits"].optional(&Fields::flag).value_or(false)) {
   const Fields target = fields["probe"];

@@ -140,6 +140,12 @@ struct ResolveParams : ExplainParams {
   explicit ResolveParams(const Fields& fields);
 };
 
+struct PageParams {
+  explicit PageParams(const Fields& fields);
+  std::string path;
+  bool withSource, force;
+};
+
 struct RecordParams {
   explicit RecordParams(const Fields& fields);
   std::string command;

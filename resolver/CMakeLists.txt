@@ -1,4 +1,5 @@
 find_package(tsl-robin-map REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(lzma REQUIRED IMPORTED_TARGET liblzma)
@@ -10,7 +11,7 @@ heatline_library(heatline_profile
   support names core profile profile/perf profile/perf/records profile/perf/replay profile/pprof profile/text)
 target_include_directories(heatline_profile SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_link_libraries(heatline_profile PUBLIC tsl::robin_map
-  PRIVATE ZLIB::ZLIB PkgConfig::zstd PkgConfig::lzma ${IBERTY_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB PkgConfig::zstd PkgConfig::lzma ${IBERTY_LIBRARY})
 
 pkg_check_modules(elfutils REQUIRED IMPORTED_TARGET libdw>=0.188 libelf)
 pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)

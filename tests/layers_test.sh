@@ -30,7 +30,7 @@ layer resolver/core resolver/support
 layer resolver/profile/perf/records resolver/core 'resolver/profile/\w+\.h'
 layer resolver/profile/perf/replay resolver/profile/perf/records
 layer resolver/profile/perf resolver/profile/perf/replay
-layer resolver/profile/text resolver/core resolver/names 'resolver/profile/\w+\.h'
+layer resolver/profile/text resolver/core resolver/names 'resolver/profile/\w+\.h' json
 layer resolver/profile/pprof resolver/profile/text
 layer resolver/profile resolver/profile/perf resolver/profile/pprof
 layer resolver/heat resolver/profile
@@ -61,8 +61,9 @@ layer server/record server/text resolver/api
 layer server/watch server/sources
 layer server/workspace server/views server/probes server/watch
 layer server/wire server/workspace protocol
-layer server/lsp server/wire server/record asio 'server/version\.h'
-layer server/cli server/wire server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
+layer server/page server/wire
+layer server/lsp server/page server/record asio 'server/version\.h'
+layer server/cli server/page server/record CLI11 'server/lsp/server\.h' 'server/version\.h'
 layer server/packaging
 layer server server/cli
 

@@ -17,6 +17,7 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  { files: ['server/page/*.js'], languageOptions: { globals: readOnly('document', 'window') } },
   {
     files: ['**/*.mjs'],
     // The second row is for functions that the tests run in the browser.

@@ -1,5 +1,7 @@
 #include "resolver/binary/binary.h"
 
+#include "resolver/profile/jit_names.h"
+
 #include "resolver/code/instruction.h"
 #include "resolver/dwarf/folding.h"
 #include "resolver/dwarf/variables.h"
@@ -114,7 +116,25 @@ dwarf::Chain Binary::chainAt(ElfAddress address, unsigned thread) const {
   return info ? info->at(address, thread) : dwarf::Chain();
 }
 
+std::optional<dwarf::Chain> Binary::chainOfV8At(ElfAddress address, unsigned thread) const {
+  const Symbol* symbol = isInjectedCode(runtime_->path().native()) ? symbols().at(raw(address)) : nullptr;
+  const RecordedFrame named = symbol != nullptr ? frameOfJitName(symbol->name) : RecordedFrame();
+  if (named.file.empty()) return std::nullopt;
+  // A perf that puts the code further on also adds its offset to the lines, which are then late.
+  dwarf::Chain chain =
+      chainAt(ElfAddress{raw(address) + (symbol->address > v8LineShift ? v8LineShift : 0)}, thread);
+  const CompiledFile* file = pool_.intern(CompiledFile{named.file});
+  chain.frames.resize(1);
+  // V8's own scripts, and the garbage that Node 20 writes, are no paths.
+  if (const CompiledFile* ofLine = chain.frames[0].file; ofLine != nullptr && !ofLine->path.starts_with('/'))
+    chain.frames[0] = {};
+  chain.frames[0].function =
+      pool_.intern(CompiledFunction{named.function, named.function, file, named.functionLine});
+  return chain;
+}
+
 Resolution Binary::resolve(ElfAddress address, unsigned thread) const {
+  if (auto chain = chainOfV8At(address, thread)) return resolutionOf(std::move(*chain), address);
   dwarf::Chain chain = chainAt(address, thread);
   if (chain.frames.empty() && goTable() != nullptr)
     if (std::vector<CompiledFrame> frames = goTable()->framesAt(raw(address)); !frames.empty())

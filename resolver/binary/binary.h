@@ -112,6 +112,8 @@ private:
   const OpenedDwarf& opened() const;
   const dwarf::Catalog& catalog(Tasks& tasks) const;
   dwarf::Chain chainAt(ElfAddress address, unsigned thread) const;
+  /// Returns nothing unless `perf inject --jit` made this file from a function of V8.
+  std::optional<dwarf::Chain> chainOfV8At(ElfAddress address, unsigned thread) const;
   /// Returns null unless this is a Go program.
   const GoTable* goTable() const;
   Resolution resolutionOf(dwarf::Chain chain, ElfAddress address) const;

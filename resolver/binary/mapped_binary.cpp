@@ -95,6 +95,9 @@ std::optional<ElfAddress> MappedBinary::place(uint64_t position, std::span<const
   if (!binary_) return std::nullopt;
   if (object_.kind == Object::Kind::Kernel) return placeInKernel(RuntimeAddress{position}, steps);
   if (object_.kind == Object::Kind::Module) return placeInModule(position, steps);
+  if (const auto& segments = binary_->runtime().segments();
+      object_.countsFromFirstSegment && !segments.empty())
+    position += segments.front().address;
   if (object_.hasElfAddresses)
     return binary_->debug().codeSectionAt(position) != nullptr ? std::optional(ElfAddress{position})
                                                                : std::nullopt;
@@ -228,9 +231,9 @@ Problem MappedBinary::describeReason(Reason reason, std::string_view detail) con
     if (object_.kind == Object::Kind::Generated)
       return {reason, "BPF programs and other code that the kernel generated have no source lines.",
               "They count for their names, and for the lines that call them."};
-    return {reason, "Code that was generated at run time has no source lines.",
-            "It has names if the runtime writes /tmp/perf-PID.map (java -XX:+DumpPerfMapAtExit, node "
-            "--perf-basic-prof)."};
+    return {reason, "Some code that was generated at run time has no source lines.",
+            "It has lines where the runtime's jitdump gives them (node --perf-prof, recorded with -k mono), "
+            "and names if it writes /tmp/perf-PID.map (java -XX:+DumpPerfMapAtExit)."};
   case Reason::Unmapped:
     if (binary_)
       return {reason,

@@ -112,6 +112,8 @@ std::vector<FileEntry> LineProgram::files() const {
   for (const TableEntry& entry : entries)
     files.push_back({entry.folder < folders.size() ? folders[entry.folder].name : "", entry.name, entry.md5,
                      entry.folder == 0});
+  // Only `perf inject --jit` names its files in the program, and it has none in the table.
+  if (version_ < 5 && files.size() == 1) scan(start(), [](const Position&) { return true; }, &files);
   return files;
 }
 

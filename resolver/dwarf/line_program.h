@@ -52,9 +52,10 @@ public:
   std::vector<FileEntry> files() const;
 
   static Position start() { return {{.endsSequence = true}, 0}; }
-  /// Calls `visit(position)` with each row after `from`, until it returns false.
+  /// Calls `visit(position)` with each row after `from`, until it returns false. The files that the program
+  /// itself defines are added to `defined`.
   template <class Visit>
-  void scan(const Position& from, Visit visit) const;
+  void scan(const Position& from, Visit visit, std::vector<FileEntry>* defined = nullptr) const;
 
 private:
   LineSections sections_;
@@ -67,7 +68,7 @@ private:
 
 // A large program has tens of millions of rows, so this is inlined into its few callers.
 template <class Visit>
-void LineProgram::scan(const Position& from, Visit visit) const {
+void LineProgram::scan(const Position& from, Visit visit, std::vector<FileEntry>* defined) const {
   const LineRow fresh{.isStatement = startsAsStatement_};
   LineRow row = from.row.endsSequence ? fresh : from.row;
   Cursor cursor(program_.substr(from.offset), sections_.bigEndian);
@@ -100,6 +101,8 @@ void LineProgram::scan(const Position& from, Visit visit) const {
       Cursor operands(cursor.bytes(cursor.unsignedLeb()), sections_.bigEndian);
       const uint8_t extended = operands.atEnd() ? 0 : operands.byte();
       if (extended == DW_LNE_set_address) row.address = operands.fixed(operands.rest().size());
+      if (extended == DW_LNE_define_file && defined != nullptr)
+        defined->push_back({.name = operands.string()});
       if (extended != DW_LNE_end_sequence) break;
       row.endsSequence = true;
       if (!emit()) return;

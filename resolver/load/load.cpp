@@ -13,6 +13,7 @@
 #include "resolver/load/sample_fit.h"
 #include "resolver/load/unused_binaries.h"
 #include "resolver/profile/hybrid.h"
+#include "resolver/profile/jit_names.h"
 #include "resolver/profile/merge.h"
 #include "resolver/profile/read.h"
 #include "resolver/profile/waiting.h"
@@ -323,6 +324,16 @@ private:
   void useRecordedFrames(LocationId location) {
     const RecordedFrames* recorded = recordedFramesOf(location);
     Resolution& resolution = resolutions_[location];
+    // A perf map's name may say where its function is. A jitdump knows better, since it has times.
+    RecordedFrames fromName;
+    if (resolution.reason == Reason::JitCode && recorded != nullptr) resolution.symbol = {};
+    if (resolution.reason == Reason::JitCode && !resolution.symbol.empty())
+      if (RecordedFrame frame = frameOfJitName(resolution.symbol); !frame.file.empty()) {
+        symbolized_->profile.sources.try_emplace(frame.file, std::vector<SourceStamp>{{firstRecorded_}});
+        fromName.frames = {std::move(frame)};
+        recorded = &fromName;
+        resolution.symbol = {};
+      }
     if (recorded == nullptr || !resolution.frames.empty()) return;
     if (hasLines(*recorded)) resolution = {.address = resolution.address};
     if (!resolution.symbol.empty()) return;

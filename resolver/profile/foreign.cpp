@@ -14,7 +14,8 @@ struct ForeignKind {
   std::string_view mark;
   std::string_view name;
   std::string_view advice =
-      "heatline reads perf.data, `perf script` text, folded stacks, pprof, gperftools and callgrind";
+      "heatline reads perf.data, `perf script` text, folded stacks, pprof, gperftools, callgrind, heaptrack "
+      "and samply";
 };
 
 constexpr std::string_view unpackAdvice = "unpack it and name the profile inside";
@@ -25,7 +26,6 @@ constexpr ForeignKind byFirstBytes[] = {
     {"BZh", "a bzip2 archive",
      "unpack it; what `perf archive` writes holds the binaries of a recording and not its samples"},
     {"\3757zXZ", "an xz archive", unpackAdvice},
-    {"\x28\xb5\x2f\xfd", "a zstd archive", unpackAdvice},
     {"\x04\x22\x4d\x18", "an lz4 archive", unpackAdvice},
     {"7z\xbc\xaf", "a 7-Zip archive", unpackAdvice},
     {"gmon", "gprof's output"},

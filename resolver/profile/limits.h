@@ -21,14 +21,18 @@ constexpr size_t tallies = 10'000'000;
 
 /// Bytes of a file that is held whole: a pprof message, a gperftools profile, a gzipped perf.data.
 constexpr size_t wholeFile = size_t{1} << 30;
+/// Bytes of JSON, which take ten times as much memory.
+constexpr size_t jsonFile = size_t{256} << 20;
+/// Strings, locations, stack nodes or kinds of allocation.
+constexpr size_t heaptrackRows = 5'000'000;
 /// Strings, functions or locations in a pprof message.
 constexpr size_t pprofRows = 5'000'000;
 /// The total bytes of names in a pprof's frames. A short message can use one long name many times.
 constexpr size_t pprofNames = size_t{1} << 30;
 constexpr size_t lineLength = size_t{16} << 20;
-/// Gzip output may be at most `freeInflation` bytes plus `inflationRatio` times the compressed size.
+/// Unpacked output may be at most `freeInflation` bytes plus `inflationRatio` times the compressed size.
 constexpr size_t freeInflation = size_t{8} << 20;
-constexpr size_t inflationRatio = 500;
+constexpr size_t inflationRatio = 500, heaptrackInflationRatio = 20'000;
 constexpr size_t gzipLayers = 4;
 
 /// Readers call this while they collect frames, so that a huge stack cannot exhaust memory.

@@ -14,6 +14,8 @@ std::string_view nameOf(Format format) {
   case Format::Folded: return "folded";
   case Format::Gperftools: return "gperftools";
   case Format::Callgrind: return "callgrind";
+  case Format::Firefox: return "firefox";
+  case Format::Heaptrack: return "heaptrack";
   }
   return {};
 }

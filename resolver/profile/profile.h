@@ -26,7 +26,7 @@ enum class LocationId : uint32_t {};
 enum class RecordedFramesId : uint32_t {};
 enum class StackId : uint32_t {};
 
-enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools, Callgrind };
+enum class Format { PerfData, Pprof, PerfScript, Folded, Gperftools, Callgrind, Firefox, Heaptrack };
 
 /// Returns the format's display name, such as "perf.data".
 std::string_view nameOf(Format format);
@@ -110,6 +110,8 @@ struct Object {
   RuntimeAddress start{};
   /// Whether a file's positions are ELF addresses instead of file offsets.
   bool hasElfAddresses = false;
+  /// Whether those count from the address of its first segment.
+  bool countsFromFirstSegment = false;
 
   auto operator<=>(const Object&) const = default;
 };

@@ -7,7 +7,9 @@
 #include "resolver/profile/pprof/reader.h"
 #include "resolver/profile/stream.h"
 #include "resolver/profile/text/callgrind.h"
+#include "resolver/profile/text/firefox.h"
 #include "resolver/profile/text/folded.h"
+#include "resolver/profile/text/heaptrack.h"
 #include "resolver/profile/text/lines.h"
 #include "resolver/profile/text/script.h"
 #include "resolver/support/decompressor.h"
@@ -22,6 +24,8 @@ constexpr size_t signatureSize = 4096;
 Profile readText(Stream& stream, const ReadOptions& options) {
   text::decodeByMark(stream);
   const std::string_view head = text::peekHead(stream);
+  if (text::isFirefoxProfile(head)) return text::readFirefoxProfile(stream, options);
+  if (text::isHeaptrack(head)) return text::readHeaptrack(stream);
   const std::vector<std::string_view> opening = text::openingLines(head);
   if (text::isCallgrind(head)) return text::readCallgrind(stream);
   // Skip format detection for an export, which may be empty or have names that resemble another format.
@@ -78,10 +82,12 @@ Profile readProfile(Input& input, const ReadOptions& options) {
   if (perf::recognises(input.peek(signatureSize))) return perf::read(input, options);
 
   Stream stream(input, options);
-  for (size_t layers = 0; compressionOf(stream.peek(2)) == Compression::Gzip; ++layers) {
+  for (size_t layers = 0;; ++layers) {
+    const std::optional<Compression> compression = compressionOf(stream.peek(4));
+    if (!compression || compression == Compression::Xz) break;
     if (layers == limits::gzipLayers)
-      throw Error("it is gzipped more than {} times, which is the limit", layers);
-    stream.gunzip();
+      throw Error("it is compressed more than {} times, which is the limit", layers);
+    stream.unpack(*compression);
   }
   try {
     Profile profile = readUnpacked(stream, options);

@@ -64,35 +64,40 @@ private:
   const ReadOptions& options_;
 };
 
-class GzipLayer : public Stream::Layer {
+class UnpackingLayer : public Stream::Layer {
 public:
-  GzipLayer(std::unique_ptr<Layer> below, const Input& input, std::stop_token stop,
-            std::optional<Problem>& fault)
-      : Layer(std::move(stop)), below_(std::move(below)), input_(input), fault_(fault) {}
+  UnpackingLayer(std::unique_ptr<Layer> below, Compression compression, const size_t& ratio,
+                 const Input& input, std::stop_token stop, std::optional<Problem>& fault)
+      : Layer(std::move(stop)),
+        below_(std::move(below)),
+        compression_(compression),
+        ratio_(ratio),
+        input_(input),
+        fault_(fault) {}
 
 private:
   size_t produce(std::span<char> into) override {
     const std::string_view packed = below_->peek(chunk);
     std::string_view unread = packed;
-    const auto [got, status] = gzip_.decompress(unread, into);
+    const auto [got, status] = decompressor_.decompress(unread, into);
     below_->skip(packed.size() - unread.size());
 
     // `cat a.gz b.gz` is one stream. Like gzip, ignore any other bytes after a member as padding.
-    if (status == Decompressor::Status::Ended && compressionOf(below_->peek(2)) == Compression::Gzip)
-      gzip_ = Decompressor(Compression::Gzip);
+    if (status == Decompressor::Status::Ended && compressionOf(below_->peek(4)) == compression_)
+      decompressor_ = Decompressor(compression_);
     else if (status == Decompressor::Status::Ended)
       end();
     else if (status == Decompressor::Status::Damaged)
-      fail(Reason::Damaged, "The gzip data is damaged, so what was read from it may be wrong.");
+      fail(Reason::Damaged, "The compressed data is damaged, so what was read from it may be wrong.");
     else if (packed.empty() && got == 0)
-      fail(Reason::Truncated, "The gzip data is cut short.");
+      fail(Reason::Truncated, "The compressed data is cut short.");
 
     produced_ += got;
     consumed_ += packed.size() - unread.size();
     // Also compare with the bytes read from the file, since the ratios of nested layers multiply.
-    if (produced_ > limits::freeInflation + limits::inflationRatio * std::min(consumed_, input_.position()))
-      throw Error("it inflates to more than {} times its size, which is the limit", limits::inflationRatio)
-          .withRemedy("unpack it with gunzip");
+    if (produced_ > limits::freeInflation + ratio_ * std::min(consumed_, input_.position()))
+      throw Error("it inflates to more than {} times its size, which is the limit", ratio_)
+          .withRemedy("unpack it with {}", compression_ == Compression::Gzip ? "gunzip" : "unzstd");
     return got;
   }
 
@@ -102,9 +107,11 @@ private:
   }
 
   std::unique_ptr<Layer> below_;
+  Compression compression_;
+  const size_t& ratio_;
   const Input& input_;
   std::optional<Problem>& fault_;
-  Decompressor gzip_{Compression::Gzip};
+  Decompressor decompressor_{compression_};
   uint64_t consumed_ = 0;
   uint64_t produced_ = 0;
 };
@@ -159,13 +166,10 @@ std::string_view Stream::peek(size_t count) { return top_->peek(count); }
 
 void Stream::skip(size_t count) { top_->skip(count); }
 
-std::string Stream::rest() {
-  const auto check = [](uint64_t size) {
-    if (size > limits::wholeFile)
-      throw Error(
-          "it holds more than {} MiB, which is the limit for a pprof, a gperftools profile or a "
-          "gzipped perf.data",
-          limits::wholeFile >> 20);
+std::string Stream::rest(size_t limit) {
+  const auto check = [limit](uint64_t size) {
+    if (size > limit)
+      throw Error("it holds more than {} MiB, which is the limit for its format", limit >> 20);
   };
   check(input_.size().value_or(0));
   std::string bytes;
@@ -176,7 +180,10 @@ std::string Stream::rest() {
   return bytes;
 }
 
-void Stream::gunzip() { top_ = std::make_unique<GzipLayer>(std::move(top_), input_, options_.stop, fault_); }
+void Stream::unpack(Compression compression) {
+  top_ = std::make_unique<UnpackingLayer>(std::move(top_), compression, inflationRatio, input_, options_.stop,
+                                          fault_);
+}
 
 void Stream::decode(const char* encoding) {
   top_ = std::make_unique<DecodingLayer>(std::move(top_), encoding, options_.stop, fault_);

@@ -5,12 +5,14 @@
 #include <string>
 #include <string_view>
 
+#include "resolver/profile/limits.h"
 #include "resolver/profile/read.h"
+#include "resolver/support/decompressor.h"
 
 namespace heatline {
 
-/// An input read from front to back, through any layers of gzip and text encoding. It reports progress and
-/// throws Cancelled, so that its readers need not.
+/// An input read from front to back, through any layers of compression and text encoding. It reports progress
+/// and throws Cancelled, so that its readers need not.
 class Stream {
 public:
   class Layer;
@@ -22,11 +24,13 @@ public:
   std::string_view peek(size_t count);
   /// Consumes bytes that peek() has returned.
   void skip(size_t count);
-  /// Reads all remaining bytes. Throws Error if they exceed limits::wholeFile.
-  std::string rest();
+  /// Reads all remaining bytes. Throws Error if they exceed `limit`.
+  std::string rest(size_t limit = limits::wholeFile);
 
-  /// Decompresses the rest of the stream as gzip.
-  void gunzip();
+  /// Decompresses the rest of the stream as gzip or zstd.
+  void unpack(Compression compression);
+  /// See limits::freeInflation.
+  size_t inflationRatio = limits::inflationRatio;
   /// Converts the rest of the stream to UTF-8. `encoding` is an iconv name.
   void decode(const char* encoding);
 

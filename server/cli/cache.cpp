@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "server/cli/context.h"
 #include "server/text/labels.h"
@@ -13,6 +14,9 @@ namespace heatline::cli {
 namespace {
 
 void writeIndexes(const Context& context, const DiskCache& cache) {
+  // A script that goes on to its next command or removes the cache is not to be disturbed.
+  if (context.options.idle) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  if (std::error_code ignored; context.options.idle && !exists(cache.indexFolder(), ignored)) return;
   if (!cache.prepareForIndexes()) throw Error("cannot write in {}", DiskCache::usualFolder().string());
   const Descriptor folder(open(cache.indexFolder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (const sched_param none{}; context.options.idle) {

@@ -196,6 +196,15 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
   add("report", "List the hottest lines and functions", report, [&](CLI::App& command) {
     command.add_flag("--loops", options.loops, "Also list the hottest loops, with their vector widths");
     addBaselineOptions(command, options);
+    command
+        .add_option("--fail-above", options.failAbove,
+                    "End with status 3 if the cost rose by more than this, and by more than noise")
+        ->type_name("PERCENT")
+        ->check(CLI::Range(0.0, 1e6).description(""))
+        ->needs("--baseline");
+    command.add_option("--format", options.format, "markdown is a short table for a pull request")
+        ->type_name("text|markdown")
+        ->check(CLI::IsMember({"text", "markdown"}).description(""));
   });
   add("annotate", "Print a source file or a function with its counts", annotate, [&](CLI::App& command) {
     addTarget(command, "TARGET", "FILE, FUNCTION or FILE:LINE; the end of a file's path is enough");
@@ -251,17 +260,19 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
     command.add_flag("--commands", options.commands, "Print the commands that place each line's probes");
     command.add_flag("--values", options.values, "Print commands that also fetch the variables");
   });
-  add("export", "Write the profile with its lines resolved, as pprof or folded stacks", exportProfile,
+  add("export", "Write the profile with its lines resolved, as pprof, folded stacks or a page", exportProfile,
       [&](CLI::App& command) {
         command.add_option("-o,--output", options.output, "Where to write (default: standard output)")
             ->type_name("FILE");
         command.add_flag("--force", options.force, "Replace that file even if it is not an earlier export");
         command
-            .add_option(
-                "--format", options.format,
-                "By default folded for standard output, .folded, .collapsed and .txt, and otherwise pprof")
-            ->type_name("pprof|folded")
-            ->check(CLI::IsMember({"pprof", "folded"}).description(""));
+            .add_option("--format", options.format,
+                        "By default folded for standard output, .folded, .collapsed and .txt, html for "
+                        ".html, and otherwise pprof")
+            ->type_name("pprof|folded|html")
+            ->check(CLI::IsMember({"pprof", "folded", "html"}).description(""));
+        command.add_flag("--no-source", options.noSource, "Leave the text of the sources out of a page");
+        addBaselineOptions(command, options);
       });
   CLI::App& cacheCommand = *app.add_subcommand("cache", "Show where the cache is and how large, or clear it");
   cacheCommand.add_flag("--clear", options.clear, "Remove all that it holds");

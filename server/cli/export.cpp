@@ -10,7 +10,9 @@
 
 #include "resolver/profile/write.h"
 #include "resolver/support/error.h"
+#include "resolver/support/words.h"
 #include "server/cli/context.h"
+#include "server/page/page.h"
 #include "server/text/plain_text.h"
 #include "server/views/summary.h"
 
@@ -18,8 +20,15 @@ namespace heatline::cli {
 
 namespace {
 
+std::string formatFor(const std::filesystem::path& output) {
+  if (output.empty() || text::isOneOf(output.extension().native(), {".folded", ".collapsed", ".txt"}))
+    return "folded";
+  return text::isOneOf(output.extension().native(), {".html", ".htm"}) ? "html" : "pprof";
+}
+
 void refuseToReplace(const std::filesystem::path& output) {
-  if (const auto identity = identityOf(output); identity && identity->size > 0 && !isExport(output))
+  if (const auto identity = identityOf(output);
+      identity && identity->size > 0 && !isExport(output) && !page::isPage(output))
     throw Error("{} exists and is not an earlier export", output.string())
         .withRemedy("name another file with -o, or use --force");
 }
@@ -36,12 +45,11 @@ void writeOutput(const std::filesystem::path& output, const std::string& bytes) 
 
 int exportProfile(Context& context) {
   const std::filesystem::path output = context.options.output;
-  const std::string ending = output.extension();
-  const bool isFolded = context.options.format.empty() ? output.empty() || ending == ".folded" ||
-                                                             ending == ".collapsed" || ending == ".txt"
-                                                       : context.options.format == "folded";
+  const std::string format = context.options.format.empty() ? formatFor(output) : context.options.format;
   const bool toStandardOutput = output.empty() || output == "-";
-  if (toStandardOutput && !isFolded && isatty(STDOUT_FILENO) != 0)
+  if (format != "html" && (context.options.noSource || !context.options.baselines.empty()))
+    throw Error("--baseline and --no-source are for a page").withRemedy("name a .html file with -o");
+  if (toStandardOutput && format == "pprof" && isatty(STDOUT_FILENO) != 0)
     throw Error("pprof is not text").withRemedy("name a file with -o");
 
   const ViewContext view = context.load();
@@ -51,16 +59,23 @@ int exportProfile(Context& context) {
       throw Error("{} is the profile itself", output.string()).withRemedy("name another file with -o");
   if (!toStandardOutput && !context.options.force) refuseToReplace(output);
 
-  const Profile profile = exportOf(snapshot);
-
   std::ostringstream bytes;
   std::ostream& stream = toStandardOutput ? std::cout : bytes;
-  isFolded ? writeFolded(profile, EventId{0}, stream) : writePprof(profile, stream);
+  if (format == "html")
+    stream << page::pageOf(view, !context.options.noSource);
+  else
+    format == "folded" ? writeFolded(exportOf(snapshot), EventId{0}, stream)
+                       : writePprof(exportOf(snapshot), stream);
   if (!stream.flush()) throw Error("cannot write the output: {}", std::strerror(errno));
   if (!toStandardOutput) writeOutput(output, std::move(bytes).str());
   for (const Problem& problem : snapshot.problems)
     if (problem.reason == Reason::SourceChanged) fmt::print(stderr, "{}\n", printable(problem.cause));
-  fmt::print(stderr, "Wrote {}. {}\n", isFolded ? "folded stacks" : "a gzipped pprof", coverageOf(snapshot));
+  fmt::print(stderr, "Wrote {}. {}\n",
+             format == "folded"         ? "folded stacks"
+             : format == "pprof"        ? "a gzipped pprof"
+             : context.options.noSource ? "a page without source text"
+                                        : "a page with the text of your sampled functions",
+             coverageOf(snapshot));
   return 0;
 }
 

@@ -38,7 +38,8 @@ struct Options {
   std::string syntax = "att";
   bool variables = false, commands = false, values = false;
   std::string output, format;
-  bool force = false, clear = false, idle = false;
+  bool force = false, clear = false, idle = false, noSource = false;
+  std::optional<double> failAbove;
   std::vector<std::string> toIndex;
 
   /// What `record` runs or attaches to, and the options that it hands to perf.

@@ -1,10 +1,12 @@
 #include <nlohmann/json.hpp>
 
 #include "server/cli/context.h"
+#include "server/compare/verdict.h"
 #include "server/text/labels.h"
 #include "server/views/annotations.h"
 #include "server/views/changes.h"
 #include "server/views/lists.h"
+#include "server/views/markdown.h"
 #include "server/views/summary.h"
 #include "server/wire/wire.h"
 
@@ -133,6 +135,15 @@ void printThreads(const Context& context, const Snapshot& snapshot) {
   context.terminal.table({{"", Fit::CutEnd}, {}}, rows);
 }
 
+void printReport(Context& context, const ViewContext& view) {
+  context.printHeader(view);
+  if (view.comparison != nullptr) printChanges(context, view);
+  printRankings(context, view);
+  if (context.options.loops) printHottestLoops(context, view);
+  printThreads(context, view.snapshot);
+  context.printClosing(view);
+}
+
 }  // namespace
 
 void printHottestLines(const Context& context, const ViewContext& view) {
@@ -142,17 +153,23 @@ void printHottestLines(const Context& context, const ViewContext& view) {
 
 int report(Context& context) {
   const ViewContext view = context.load({.loops = context.options.loops});
-  if (context.options.json) {
-    printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, context.options.limit); });
-    return 0;
-  }
-  context.printHeader(view);
-  if (view.comparison != nullptr) printChanges(context, view);
-  printRankings(context, view);
-  if (context.options.loops) printHottestLoops(context, view);
-  printThreads(context, view.snapshot);
-  context.printClosing(view);
-  return 0;
+  const Options& options = context.options;
+  // A comparison that cannot be trusted prints nothing that could pass for a result.
+  const bool hasFailed = options.failAbove && hasRegressed(*view.comparison, *options.failAbove);
+  if (options.json)
+    printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, options.limit); });
+  else if (options.format == "markdown")
+    fmt::print("{}", markdownReport(view, options.limit));
+  else
+    printReport(context, view);
+  if (!hasFailed) return 0;
+
+  std::fflush(stdout);
+  fmt::print(stderr, "heatline: the cost rose by more than {}%: {}\n", *options.failAbove,
+             overallChangeLabel(*view.comparison));
+  for (const Item& loss : changes(view, 3).losses)
+    fmt::print(stderr, "  {}  {}\n", loss.figure, loss.location.label);
+  return 3;
 }
 
 }  // namespace heatline::cli

@@ -138,14 +138,6 @@ std::string bar(double part, size_t width) {
   return text + pieces[eighths % 8];
 }
 
-std::string listedLine(std::string_view line) {
-  constexpr size_t tabWidth = 4;
-  std::string text;
-  for (const char letter : line)
-    text.append(letter == '\t' ? tabWidth - text.size() % tabWidth : 1, letter == '\t' ? ' ' : letter);
-  return printable(text);
-}
-
 ProgressLine::ProgressLine() : isWanted_(takesEscapes(STDERR_FILENO)) {}
 
 void ProgressLine::update(std::string_view step, std::optional<double> done) {

@@ -52,9 +52,6 @@ private:
 /// Draws a bar of up to `width` columns for a fraction from 0 to 1.
 std::string bar(double part, size_t width = 10);
 
-/// Prepares a source line for a listing, by making it printable and expanding its tabs.
-std::string listedLine(std::string_view line);
-
 /// Shows a long job's progress in one line on standard error, if that is a terminal. It is thread-safe.
 class ProgressLine {
 public:

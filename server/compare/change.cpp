@@ -63,10 +63,11 @@ Change changeAmongRuns(std::span<const RunCost> before, std::span<const RunCost>
   return {now.mean - old.mean, std::abs(now.mean - old.mean) > std::max(ofSpread, ofSampling)};
 }
 
-Drift driftAmong(std::vector<double> parts) {
+Drift driftAmong(std::vector<double> parts, bool isUnexplained) {
   std::erase_if(parts, [](double part) { return part > mostDrift; });
   if (parts.empty()) return {};
   std::ranges::sort(parts);
+  if (isUnexplained && parts.front() <= leastDrift) return {};
   return {std::max(leastDrift, parts[parts.size() / 2]), std::max(leastDrift, parts.back())};
 }
 

@@ -49,7 +49,9 @@ struct Drift {
   double furthest = leastDrift;
 };
 
-/// Estimates the drift from partBeyondNoise() of the hot lines that no edit reaches.
-Drift driftAmong(std::vector<double> parts);
+/// Estimates the drift from partBeyondNoise() of the hot lines that no edit reaches. With `isUnexplained`,
+/// the whole has changed although nothing was edited. If a line has stayed as it was, the others are the
+/// explanation.
+Drift driftAmong(std::vector<double> parts, bool isUnexplained = false);
 
 }  // namespace heatline

@@ -247,7 +247,9 @@ Drift Comparison::measuredDrift(double scale) const {
     for (const Metric metric : {Metric::Self, Metric::WithInlined, Metric::Own})
       if (beyondNoise(metric) <= mostDrift) part = std::max(part, beyondNoise(metric));
   }
-  return driftAmong(std::move(parts));
+  const bool isEdited = std::ranges::any_of(
+      pairs_, [](const auto& entry) { return entry.second.impact != EditImpact::Untouched; });
+  return driftAmong(std::move(parts), !isEdited && overall().isReal);
 }
 
 void Comparison::settleDrift(std::optional<double> given) {

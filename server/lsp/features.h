@@ -17,6 +17,7 @@ void addAssembly(Session& session);
 void addLoopsAndRemarks(Session& session);
 void addTimeline(Session& session);
 void addFlameGraph(Session& session);
+void addPage(Session& session);
 void addAddresses(Session& session);
 void addProbes(Session& session);
 void addCommands(Session& session);

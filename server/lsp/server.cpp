@@ -22,9 +22,9 @@ int serve(int input, int output, std::optional<pid_t> editor, const StartIndexin
 
   Session session(loop, client);
   addLifecycle(session, exit, editor);
-  for (const auto add :
-       {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover, addLists,
-        addAssembly, addLoopsAndRemarks, addTimeline, addFlameGraph, addAddresses, addProbes, addCommands})
+  for (const auto add : {addDocuments, addSourceWatching, addProfiles, addRecording, addAnnotations, addHover,
+                         addLists, addAssembly, addLoopsAndRemarks, addTimeline, addFlameGraph, addPage,
+                         addAddresses, addProbes, addCommands})
     add(session);
   loop.every(std::chrono::seconds(2), [&] {
     if (startIndexing && session.reloads.state() != ReloadQueue::State::Loading)

@@ -79,4 +79,12 @@ std::string codeLabel(std::string_view line) {
   return cutEnd(printable(code), 200);
 }
 
+std::string listedLine(std::string_view line) {
+  constexpr size_t tabWidth = 4;
+  std::string text;
+  for (const char letter : line)
+    text.append(letter == '\t' ? tabWidth - text.size() % tabWidth : 1, letter == '\t' ? ' ' : letter);
+  return printable(text);
+}
+
 }  // namespace heatline

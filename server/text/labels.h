@@ -26,4 +26,7 @@ std::string pathLabel(const std::string& path, std::span<const std::filesystem::
 /// A line of source without its indentation.
 std::string codeLabel(std::string_view line);
 
+/// Prepares a source line for a listing, by making it printable and expanding its tabs.
+std::string listedLine(std::string_view line);
+
 }  // namespace heatline

@@ -54,9 +54,11 @@ std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(
     const auto isLike = [name = path.filename()](const char* pattern) {
       return fnmatch(pattern, name.c_str(), 0) == 0;
     };
-    if (std::ranges::any_of(
+    if (!isLike("*.opt-record.json.gz") &&
+        std::ranges::any_of(
             std::array{"*.data", "perf.data.*", "*.perf", "*.pprof", "*.prof", "*.pb.gz", "*.folded",
-                       "*.collapsed", "*.perf-script*", "perf.script", "callgrind.out*"},
+                       "*.collapsed", "*.perf-script*", "perf.script", "callgrind.out*", "heaptrack.*.zst",
+                       "heaptrack.*.gz", "*profile*.json", "*.json.gz"},
             isLike))
       if (const auto identity = profileIdentity(path)) found.emplace_back(path, *identity);
   }

@@ -33,7 +33,7 @@ def long_function(setup: Setup, folder: Path) -> Iterator[Result]:
             number += 1
             remarks.write(REMARK.format(line=number % STATEMENTS + 3, number=number % 3))
     output_of("gcc", "-g", "long.c", "-o", "long", folder=folder)
-    output_of("perf", "record", "--no-buildid-cache", "./long", folder=folder)
+    output_of("perf", "record", "--no-buildid-cache", "-o", "perf.data", "./long", folder=folder)
 
     listing = json.loads(output_of(HEATLINE, "asm", "--no-cache", "--json", "work", folder=folder))
     with Client(folder) as client:

@@ -30,13 +30,14 @@ endfunction()
 add_library(heatline_fuzz_reading STATIC reading.cpp invariants.cpp)
 target_link_libraries(heatline_fuzz_reading PUBLIC heatline_profile)
 
-set(names perf_data pprof gperftools perf_script folded callgrind)
-set(formats PerfData Pprof Gperftools PerfScript Folded Callgrind)
+set(names perf_data pprof gperftools perf_script folded callgrind firefox heaptrack)
+set(formats PerfData Pprof Gperftools PerfScript Folded Callgrind Firefox Heaptrack)
 foreach(name format IN ZIP_LISTS names formats)
   heatline_fuzzer(${name} reader_fuzzer.cpp heatline_fuzz_reading)
   target_compile_definitions(fuzz_${name} PRIVATE FUZZED_FORMAT=${format})
 endforeach()
 
+heatline_fuzzer(jitdump jitdump_fuzzer.cpp heatline_profile)
 heatline_fuzzer(protocol protocol_fuzzer.cpp heatline_protocol)
 
 # The server's library is not instrumented, so this target compiles the reader itself.

@@ -189,6 +189,33 @@ Seeds indexes() {
           "\7\1\21\4\17\16\0\20\0\0\0\0\2\17\0\0\0\0\0\0"s};
 }
 
+Seeds firefox() {
+  return {
+      R"({"meta":{"preprocessedProfileVersion":49,"sampleUnits":{"threadCPUDelta":"µs"}},"libs":[{"path":"/a","codeId":"00ff"}],)"
+      R"("threads":[{"pid":"7","stringArray":["0x1a","JS:*f /a.js:1:2"],"resourceTable":{"lib":[0]},"funcTable":{"name":[0,1],"resource":[0,-1]},)"
+      R"("frameTable":{"address":[26,-1],"func":[0,1],"inlineDepth":[0,1]},"stackTable":{"frame":[0,1],"prefix":[null,0]},)"
+      R"("samples":{"stack":[1,null],"timeDeltas":[1,2.5],"weight":[1,5],"threadCPUDelta":[9,0]}}]})"};
+}
+
+Seeds heaptrack() {
+  return {
+      "v 10400 3\nX ./app\ns 4 /app\ns 4 main\ns 3 a.c\ni 7f01 1 2 3 11 2 3 1a\ni 7f02 1\nt 1 0\nt 2 1\na 10 "
+      "1\na 100 2\n+ 0\n+ 1\n- 1\n# ips: 2\n"};
+}
+
+/// Lines, the code that they are of, and a move.
+Seeds jitdumps() {
+  std::string bytes;
+  const auto add = [&](auto... numbers) {
+    (bytes.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+  };
+  add(0x4a695444U, 1U, 40U, 62U, 0U, 7U, 0UL, 0UL);
+  add(2U, 50U, 0UL, 0x10UL, 1UL, 0x10UL, 1U, 0U, 'f', '\0');
+  add(0U, 58U, 1UL, 7U, 7U, 0x10UL, 0x10UL, 0x20UL, 1UL, 'a', '\0');
+  add(1U, 64U, 2UL, 7U, 7U, 0x40UL, 0x10UL, 0x40UL, 0x20UL, 1UL);
+  return {bytes};
+}
+
 /// The methods are those of the fuzzer's server.
 Seeds conversations() {
   const std::string initialize =
@@ -230,7 +257,8 @@ void writeSeeds(const std::filesystem::path& root) {
   const std::pair<const char*, Seeds> fuzzers[] = {
       {"perf_data", perfData()},     {"pprof", pprofs()},        {"gperftools", gperftools()},
       {"perf_script", perfScript()}, {"folded", folded()},       {"protocol", conversations()},
-      {"remarks", remarks()},        {"callgrind", callgrind()}, {"index", indexes()}};
+      {"remarks", remarks()},        {"callgrind", callgrind()}, {"index", indexes()},
+      {"firefox", firefox()},        {"heaptrack", heaptrack()}, {"jitdump", jitdumps()}};
   for (const auto& [name, seeds] : fuzzers) {
     std::filesystem::remove_all(root / name);
     std::filesystem::create_directories(root / name);

@@ -11,6 +11,7 @@ import { activateHeat } from './heat';
 import { activateHot } from './hot';
 import { activateLifecycle } from './lifecycle';
 import { activateMenu } from './menu';
+import { activatePage } from './page';
 import { activateProbes } from './probes';
 import { activateProfiles } from './profiles';
 import { activateRecord } from './record';
@@ -34,6 +35,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   activateHeat(context);
   activateHot(context);
   activateMenu(context);
+  activatePage(context);
   activateProbes(context);
   activateProfiles(context);
   activateRecord(context);

@@ -208,5 +208,6 @@ export interface Requests {
   'heatline/resolve': [{ address: string }, { candidates: Candidate[] }];
   'heatline/explain': [{ address?: string }, { text: string }];
   'heatline/probes': [Subject, { lines: ProbeLine[] }];
+  'heatline/exportPage': [{ path: string; source: boolean; force: boolean }, { path: string }];
   'heatline/recordCommand': [{ command: string; waits?: boolean; probe?: Probe }, Recording];
 }

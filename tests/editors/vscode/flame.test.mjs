@@ -9,7 +9,7 @@ export default function ({ test, workbench }) {
 
   async function expectWidth(name, share) {
     await eventually(async () => {
-      const whole = (await workbench.webview.locator('#graph svg').boundingBox()).width;
+      const whole = (await workbench.webview.locator('#graph').boundingBox()).width;
       const { width } = await frame(name).boundingBox();
       assert.ok(Math.abs(width / whole - share) < 0.02, `${name} takes ${width} of ${whole} pixels`);
     });
@@ -19,7 +19,7 @@ export default function ({ test, workbench }) {
     await workbench.run('Heatline: Show Flame Graph');
     await expectWidth('sumSquares', 0.75);
     await expectWidth('checksum', 0.15);
-    await workbench.expectLiteral(workbench.webview.locator('.d3-flame-graph-label'), hostileName);
+    await workbench.expectLiteral(workbench.webview.locator('.frame'), hostileName);
     await frame('<img').hover();
     await workbench.expectLiteral(workbench.webview.locator('footer'), hostileName);
     assert.equal(await workbench.webview.locator('img, a').count(), 0);

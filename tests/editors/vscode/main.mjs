@@ -13,6 +13,7 @@ import assemblyTests from './assembly.test.mjs';
 import countTests from './counts.test.mjs';
 import exploreTests from './explore.test.mjs';
 import flameTests from './flame.test.mjs';
+import pageTests from './page.test.mjs';
 import pathTests from './paths.test.mjs';
 import problemTests from './problems.test.mjs';
 import profileTests from './profiles.test.mjs';
@@ -28,6 +29,7 @@ const areas = [
   exploreTests,
   assemblyTests,
   flameTests,
+  pageTests,
   runTests,
   profileTests,
   problemTests,

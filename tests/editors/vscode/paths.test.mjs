@@ -94,14 +94,14 @@ export default function ({ test, workbench, codeServer }) {
   const scale = workbench.flameFrames.bind(workbench, 'scale');
   const expectZoomedOn = (title) =>
     eventually(async () => {
-      const titles = await scale().locator('title').allTextContents();
+      const titles = await scale().evaluateAll((frames) => frames.map((frame) => frame.title));
       assert.equal(titles.length, 1, `${titles.join(' and ')} are shown`);
       assert.match(titles[0], title);
     });
 
   test('keeps the zoom of the flame graph on one overload through a new recording', async () => {
     await workbench.run('Heatline: Show Flame Graph');
-    await scale().filter({ hasText: '150 samples' }).locator('> rect').click();
+    await scale().and(workbench.flameFrames('150 samples')).click();
     await expectZoomedOn(/150 samples/);
     program.recordStacks([...stacks, { frames: ['scaleLong', 'callsLong'], samples: 10 }]);
     await expectZoomedOn(/160 samples/);

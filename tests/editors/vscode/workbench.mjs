@@ -101,12 +101,12 @@ export class Workbench {
 
   /** The frames of the flame graph whose name has this in it. */
   flameFrames(name) {
-    return this.webview.locator(`g[name*="${name}"]`);
+    return this.webview.locator(`.frame[title*="${name}"]`);
   }
 
   /** The first, and so the widest, box of the flame graph whose name has this in it. */
   flameFrame(name) {
-    return this.flameFrames(name).locator('> rect').first();
+    return this.flameFrames(name).first();
   }
 
   pane(title) {

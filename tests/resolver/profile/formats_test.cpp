@@ -246,7 +246,7 @@ TEST_CASE("limits refuse") {
   CHECK(mentions(refusalOf(std::string(limits::lineLength + 1, 'x')), "line 1 is longer"));
   std::string nested(sampleFolded);
   for (size_t layer = 0; layer <= limits::gzipLayers; ++layer) nested = gzipped(nested);
-  CHECK(mentions(refusalOf(nested), "gzipped more than"));
+  CHECK(mentions(refusalOf(nested), "compressed more than"));
   const std::string zeros = gzipped(std::string(1 << 20, '\0'));
   CHECK(mentions(refusalOf(gzipped(gzipped(samplePprof()) + repeated(zeros, 20))), "inflates to more than"));
 }

@@ -69,9 +69,10 @@ TEST_CASE("a refused view changes nothing") {
 TEST_CASE("a plain client gets hints, lenses and, if it asks, diagnostics") {
   Project project;
   Editor editor(project.recorded(), Editor::plain);
+  editor.ask("heatline/hotLoops");  // Loops come after the counts, and this waits for them.
   Json hints = editor.ask("textDocument/inlayHint", editor.at("loop"));
   REQUIRE(hints.size() == 1);
-  CHECK(hints[0]["label"] == "15.0% total · 150");
+  CHECK(hints[0]["label"] == "15.0% total · 150 · loop: 60.0% total · scalar");
   Json lens = editor.ask("textDocument/codeLens", editor.document())[1];
   CHECK(editor.markerOn(lens["range"]["start"]["line"]) == "walk");
   CHECK(lens["command"]["title"] == "function: 54.8% total · 4.8% self");
@@ -81,9 +82,10 @@ TEST_CASE("a plain client gets hints, lenses and, if it asks, diagnostics") {
 
   editor.configure({{"diagnostics", true}, {"minPercent", 59}});
   Json diagnostics = editor.heard("textDocument/publishDiagnostics")["diagnostics"];
-  REQUIRE(diagnostics.size() == 3);
-  CHECK(editor.markerOn(diagnostics[1]["range"]["start"]["line"]) == "square");
-  CHECK(diagnostics[1]["message"] == "60.0% total · 600");
+  REQUIRE(diagnostics.size() == 4);
+  CHECK(editor.markerOn(diagnostics[1]["range"]["start"]["line"]) == "loop");
+  CHECK(editor.markerOn(diagnostics[2]["range"]["start"]["line"]) == "square");
+  CHECK(diagnostics[2]["message"] == "60.0% total · 600");
   CHECK(diagnostics[1]["severity"] == 4);
   CHECK(editor.ask("textDocument/inlayHint", editor.at("square")).empty());
   editor.configure({{"diagnostics", false}});

@@ -95,12 +95,15 @@ Attr parseAttr(std::string_view bytes, std::endian order) {
   fields.skip(8);  // bp_len
   attr.branchSampleType = fields.u64();
   attr.userRegisters = fields.u64();
+  fields.skip(4);  // sample_stack_user
+  const int32_t clock = fields.i32();
 
   // Big-endian compilers lay bit fields out from the top of the word.
   const auto field = [&](int first, int width = 1) {
     return flags >> (order == std::endian::big ? 64 - first - width : first) & ((1U << width) - 1);
   };
   attr.inherit = field(1);
+  attr.hasMonotonicTimes = field(25) && clock == 1;
   attr.excludeUser = field(4);
   attr.excludeKernel = field(5);
   attr.excludeHypervisor = field(6);

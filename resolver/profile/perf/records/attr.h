@@ -36,6 +36,8 @@ struct Attr {
   bool overwrites = false;
   /// Whether the kernel writes a record each time that a thread leaves or gets a CPU.
   bool recordsSwitches = false;
+  /// Whether its times are by CLOCK_MONOTONIC, as with `perf record -k mono`.
+  bool hasMonotonicTimes = false;
 
   bool samples(uint64_t field) const { return (sampleType & field) != 0; }
 };

@@ -1,5 +1,7 @@
 #include "resolver/profile/perf/replay/locator.h"
 
+#include "resolver/profile/jit_names.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -45,11 +47,13 @@ Map Locator::mapOf(const Mmap& mmap, const Process& process) {
     // Ignore the mmap offset, which old kernels set to the address.
     return {mmap.start, mmap.end, 0, imageOf(std::move(vdso))};
   }
+  jitCode_.noteMapping(mmap.pid, mmap.path);
   const ImageId file = imageOf({.path = std::string(mmap.path),
                                 .buildId = mmap.buildId,
                                 .inode = mmap.inode,
                                 .isDisplaced = mmap.isDeleted && mmap.buildId.empty()},
-                               mmap.generation);
+                               // `perf inject --jit` makes up the generation of the files that it writes.
+                               isInjectedCode(mmap.path) ? 0 : mmap.generation);
   if (!mmap.isDeleted) lastAtPath_[std::string(mmap.path)] = file;
   return {mmap.start, mmap.end, mmap.offset, file};
 }
@@ -102,6 +106,7 @@ void Locator::finish(const std::vector<const Process*>& processes, uint64_t end)
       object.isDisplaced = true;
     }
   }
+  builder_.profile().problems = std::move(jitCode_.problems);
   report(kernelPid, kernel_);
   for (const auto& [limit, map] : kernelParts_.maps()) report(kernelPid, map);
   size_t budget = limits::perfLiveMaps;
@@ -169,6 +174,13 @@ LocationId Locator::findInProcess(const Process& process, uint64_t address) {
   const LocationId location = find(process.pid, *process.space, address);
   return location == noId<LocationId> && process.beforeExec ? find(process.pid, *process.beforeExec, address)
                                                             : location;
+}
+
+LocationId Locator::withJitFrames(LocationId id, int32_t pid, uint64_t address) {
+  Location location = builder_.profile().locations[id];
+  if (builder_.profile().objects[location.object].kind != Object::Kind::Jit) return id;
+  location.recorded = jitCode_.framesAt(pid, address, monotonicTime_, builder_);
+  return builder_.location(location);
 }
 
 LocationId Locator::findInKernel(uint64_t address) {

@@ -7,6 +7,7 @@
 #include "resolver/profile/builder.h"
 #include "resolver/profile/perf/records/metadata.h"
 #include "resolver/profile/perf/records/mmap.h"
+#include "resolver/profile/perf/replay/jit_code.h"
 #include "resolver/profile/perf/replay/kernel_symbols.h"
 #include "resolver/profile/perf/replay/processes.h"
 #include "resolver/profile/read.h"
@@ -28,9 +29,16 @@ public:
     return kernelSymbols_.apply(record);
   }
 
+  /// Sets the time of the next addresses, if it is known by CLOCK_MONOTONIC.
+  void setMonotonicTime(std::optional<uint64_t> time) { monotonicTime_ = time; }
+
   /// noId where nothing is mapped.
   LocationId inProcess(const Process& process, uint64_t address) {
-    return cached(process.version, address, [&] { return findInProcess(process, address); });
+    const LocationId location =
+        cached(process.version, address, [&] { return findInProcess(process, address); });
+    return jitCode_.hasDump(process.pid) && location != noId<LocationId>
+               ? withJitFrames(location, process.pid, address)
+               : location;
   }
   LocationId inKernel(uint64_t address) {
     return cached(kernelVersion_, address, [&] { return findInKernel(address); });
@@ -81,6 +89,7 @@ private:
   void identify(Image& image, int32_t pid, Object& object) const;
   LocationId find(int32_t pid, const AddressSpace& space, uint64_t address);
   LocationId findInProcess(const Process& process, uint64_t address);
+  LocationId withJitFrames(LocationId location, int32_t pid, uint64_t address);
   LocationId findInKernel(uint64_t address);
   void report(int32_t pid, const Map& map);
 
@@ -96,6 +105,8 @@ private:
   Map kernel_;
   AddressSpace kernelParts_;
   KernelSymbols kernelSymbols_;
+  JitCode jitCode_;
+  std::optional<uint64_t> monotonicTime_;
   /// Counts down, while those of processes count up.
   uint32_t kernelVersion_ = UINT32_MAX;
   std::vector<CacheEntry> cache_{smallestCache};

@@ -97,6 +97,7 @@ bool Replay::applySample(const Record& record) {
   Task& task = processes_.task(sample.pid, sample.tid);
   processes_.noteSample(*task.process, sample.mode);
   const ThreadId thread = threadOf(task);
+  locator_.setMonotonicTime(attr.hasMonotonicTimes ? sample.time : std::nullopt);
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
   if (attr.type == PERF_TYPE_TRACEPOINT) frames.front() = probes_.take(*event, frames.front(), sample.raw);
   const StackId stack = cookie ? noId<StackId> : intern(task, frames);
@@ -292,7 +293,7 @@ Profile Replay::finish() && {
   addEvents();
   locator_.finish(processes_.living(), lastTime_);
   profile.machine = metadata_.machine;
-  profile.problems = problemsOf(health_, profile);
+  std::ranges::move(problemsOf(health_, profile), std::back_inserter(profile.problems));
   if (profile.hasProbes() && processes_.isCommandOutlived())
     profile.problems.push_back(
         {Reason::Unfinished, "A process went on after the command had ended, and its later hits are missing.",

@@ -20,7 +20,7 @@ local M = {}
 ---Maps each subcommand's name, which may be two words, to its definition.
 ---@type table<string, heatline.Command>
 local commands = {}
-local areas = 'address assembly calls filter hot probes profile record status timeline view'
+local areas = 'address assembly calls filter hot page probes profile record status timeline view'
 for area in areas:gmatch('%a+') do
   commands = vim.tbl_extend('error', commands, require('heatline.commands.' .. area))
 end
