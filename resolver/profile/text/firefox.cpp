@@ -137,17 +137,18 @@ private:
     };
     const auto address = indexIn(frames, "address", frame),
                resource = indexIn(functions, "resource", function);
-    const auto library =
-        resource ? indexIn(tableOf(thread, "resourceTable"), "lib", *resource) : std::nullopt;
-    const std::string name = textIn("name"),
-                      path = library ? profile_.at("libs").at(*library).value("path", "") : "";
+    const json* library = nullptr;
+    if (resource)
+      if (const auto index = indexIn(tableOf(thread, "resourceTable"), "lib", *resource))
+        library = &profile_.at("libs").at(*index);
+    const std::string name = textIn("name"), path = library != nullptr ? library->value("path", "") : "";
     RecordedFrame named = frameOfJitName(name.starts_with("0x") ? "" : name);
     if ((nameBytes_ += name.size() + path.size()) > limits::pprofNames)
       throw Error("the names in its frames have more than {} MiB, which is the limit",
                   limits::pprofNames >> 20);
 
-    if (address && path.starts_with('/')) {
-      const json id = profile_["libs"][*library].value("codeId", json());
+    if (library != nullptr && address && path.starts_with('/')) {
+      const json id = library->value("codeId", json());
       const Object object{.path = path,
                           .buildId = BuildId::fromHex(id.is_string() ? id.get<std::string>() : ""),
                           .hasElfAddresses = true,

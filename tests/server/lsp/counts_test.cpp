@@ -69,6 +69,7 @@ TEST_CASE("a refused view changes nothing") {
 TEST_CASE("a plain client gets hints, lenses and, if it asks, diagnostics") {
   Project project;
   Editor editor(project.recorded(), Editor::plain);
+  CHECK(editor.ask("textDocument/inlayHint", editor.at("square")).size() == 1);
   editor.ask("heatline/hotLoops");  // Loops come after the counts, and this waits for them.
   Json hints = editor.ask("textDocument/inlayHint", editor.at("loop"));
   REQUIRE(hints.size() == 1);
