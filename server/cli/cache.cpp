@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/file.h>
+#include <unistd.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -21,6 +23,8 @@ void writeIndexes(const Context& context, const DiskCache& cache) {
   const Descriptor folder(open(cache.indexFolder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (const sched_param none{}; context.options.idle) {
     sched_setscheduler(0, SCHED_IDLE, &none);
+    // The kernel shares time among sessions first, so a session of its own needs a low priority too.
+    if (getsid(0) == getpid()) std::ofstream("/proc/self/autogroup") << 19;
     // One index takes as much memory as its DWARF. A later run asks again for those that are left out.
     if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return;
   }

@@ -47,11 +47,11 @@ void printTimelineJson(const ViewContext& view, const TimeRange& span, size_t sl
 std::string timeAxis(const TimeRange& span, size_t slices) {
   constexpr size_t step = 15;
   std::string axis;
+  const double width = static_cast<double>(span.to - span.from) / static_cast<double>(slices);
   for (size_t slice = 0; slice < slices; slice += step)
     axis += fmt::format(
         "▏{:<14}",
-        fmt::format("{:.4g} s",
-                    static_cast<double>(span.from + (span.to - span.from) / slices * slice) / 1e9));
+        fmt::format("{:.4g} s", (static_cast<double>(span.from) + width * static_cast<double>(slice)) / 1e9));
   return cutEnd(axis.substr(0, axis.find_last_not_of(' ') + 1), slices);
 }
 

@@ -76,6 +76,14 @@ void Uprobes::place(const PlannedEvent& event) const {
           .withRemedy("{} may say why", (list_.parent_path() / "error_log").string());
 }
 
+Uprobes::~Uprobes() {
+  try {
+    remove();
+  } catch (const std::exception&) {
+    return;  // The next run removes them.
+  }
+}
+
 void Uprobes::remove() const {
   const AsRoot root(user_);
   const std::string prefix = "p:" + groupPrefix();

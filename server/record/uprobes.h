@@ -16,7 +16,7 @@ public:
   Uprobes(std::span<const PlannedEvent> events, const std::optional<SudoUser>& user);
   Uprobes(const Uprobes&) = delete;
   Uprobes& operator=(const Uprobes&) = delete;
-  ~Uprobes() { remove(); }
+  ~Uprobes();
 
   /// The events as perf's -e takes them.
   std::string pattern() const { return group_ + ":*"; }

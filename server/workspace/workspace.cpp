@@ -79,8 +79,8 @@ Workspace::Task<std::shared_ptr<const HotLoops>> Workspace::loopsTask() {
     auto compiled = std::make_shared<SampledLoops>();
     try {
       *compiled = resolver_.loops(locationsForLoops(symbolized), symbolized, makeEnvironment(job));
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): a binary that was written over has no loops to show
+    } catch (const Error&) {
+      *compiled = {};  // A binary that was written over has no loops to show.
     }
     return countLoops(compiled, *snapshot);
   };

@@ -118,11 +118,13 @@ def main() -> None:
             numbered = [line for line in statements if "runs" in lines.get(line, {})]
             wrong = [line for line in numbered if lines[line]["runs"] != counts[line]]
             print(
-                f"{level}: {len(numbered)} of {len(statements)} simple statements have a number, and {len(wrong)} differ"
+                f"{level}: {len(numbered)} of {len(statements)} simple statements have a number, "
+                f"and {len(wrong)} differ"
             )
             for path, number in wrong:
                 print(
-                    f"  {path}:{number}: {lines[path, number]['runs']}, gcov {counts[path, number]}: {texts[path][number - 1].strip()}"
+                    f"  {path}:{number}: {lines[path, number]['runs']}, gcov {counts[path, number]}: "
+                    f"{texts[path][number - 1].strip()}"
                 )
 
 

@@ -143,7 +143,8 @@ private:
         library = &profile_.at("libs").at(*index);
     const std::string name = textIn("name"), path = library != nullptr ? library->value("path", "") : "";
     RecordedFrame named = frameOfJitName(name.starts_with("0x") ? "" : name);
-    if ((nameBytes_ += name.size() + path.size()) > limits::pprofNames)
+    nameBytes_ += name.size() + path.size();
+    if (nameBytes_ > limits::pprofNames)
       throw Error("the names in its frames have more than {} MiB, which is the limit",
                   limits::pprofNames >> 20);
 

@@ -91,7 +91,8 @@ private:
     for (size_t first = 1; first < fields.size(); first += 3) {
       const RecordedFrame& frame = recorded.frames.emplace_back(RecordedFrame{
           strings_[fields[first]], strings_[fields[first + 1]], static_cast<uint32_t>(fields[first + 2])});
-      if ((nameBytes_ += frame.function.size() + frame.file.size()) > limits::pprofNames)
+      nameBytes_ += frame.function.size() + frame.file.size();
+      if (nameBytes_ > limits::pprofNames)
         throw Error("the names in its frames have more than {} MiB, which is the limit",
                     limits::pprofNames >> 20);
     }

@@ -65,7 +65,8 @@ TEST_CASE("callgrind: relative positions give what absolute ones give") {
   std::mt19937 random(20);
   std::string absolute = "positions: instr line\nevents: Ir\nob=/bin/app\nfn=run\n", relative = absolute;
   for (int64_t row = 0, address = 0; row < 500; ++row) {
-    const int64_t next = 0x1000 + random() % 40, cost = 1 + random() % 99;
+    const int64_t next = 0x1000 + static_cast<int64_t>(random() % 40),
+                  cost = 1 + static_cast<int64_t>(random() % 99);
     absolute += fmt::format("{:#x} 3 {}\n", next, cost);
     relative += fmt::format("{} 3 {}\n", next == address ? "*" : fmt::format("{:+}", next - address), cost);
     address = next;

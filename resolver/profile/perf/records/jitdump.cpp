@@ -27,7 +27,7 @@ std::string_view keptOf(std::string_view name) { return name.substr(std::min(ove
 bool takeFreedName(Cursor& fields, std::string_view script) {
   Cursor ahead = fields;
   const std::string_view name = ahead.bytes(script.size());
-  const bool isTerminated = ahead.bytes(1) == std::string_view("", 1);
+  const bool isTerminated = ahead.bytes(1).starts_with('\0');
   // The top two bytes of a pointer are zero.
   if (!isTerminated || name.size() < 8 || name[6] != 0 || name[7] != 0 || keptOf(name) != keptOf(script))
     return false;

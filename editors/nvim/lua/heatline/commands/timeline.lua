@@ -56,7 +56,8 @@ local function open(server)
         local slice = math.min(math.max(column - LABEL_WIDTH, 0), slices)
         return math.floor(timeline.seconds * slice / slices * 1e6) / 1e6
       end
-      local one, other = vim.fn.virtcol('v'), vim.fn.virtcol('.')
+      local one = vim.fn.virtcol('v') --[[@as integer]]
+      local other = vim.fn.virtcol('.') --[[@as integer]]
       filter.from, filter.to = time_at(math.min(one, other) - 1), time_at(math.max(one, other))
     end)
     map('n', '<CR>', function(tid)
