@@ -85,7 +85,7 @@ private:
                                         : graph_.nodeAt({position.first + shift_, position.second});
   }
 
-  /// A bare jump often loses its mark. That puts only the jump itself in doubt.
+  /// A bare jump often loses its mark, and so does the start of a `for`. That puts only itself in doubt.
   bool followsInText(size_t from, size_t to) {
     struct Path {
       size_t node;
@@ -100,6 +100,8 @@ private:
         if (next == to && !path.jump) return true;
         if (next == to)
           skippedJumps.push_back(*path.jump);
+        else if (graph_.kindOf(next) == Kind::For && !path.jump && next + 1 == to)
+          skippedJumps.push_back(next);
         else if (graph_.kindOf(next) == Kind::Unmarked && seen.insert(next).second)
           pending.push_back({next, path.jump});
         else if (graph_.kindOf(next) == Kind::Jump && !path.jump)

@@ -133,7 +133,7 @@ void StatementGraph::parseIf(unsigned depth) {
 
 void StatementGraph::parseLoop(unsigned depth) {
   const bool testsFirst = peek() != "do";
-  const size_t top = addStatement(testsFirst ? Kind::Plain : Kind::Unmarked);
+  const size_t top = addStatement(peek() == "for" ? Kind::For : testsFirst ? Kind::Plain : Kind::Unmarked);
   if (testsFirst) skipTo(")");
   Nodes outerBreaks = std::exchange(breaks_, {}), outerContinues = std::exchange(continues_, {});
   parseStatement(depth);

@@ -17,6 +17,8 @@ public:
   enum class Kind : uint8_t {
     Plain,
     If,
+    /// The start of a `for`, which is passed once.
+    For,
     /// `break`, `continue`, `goto` or `return`.
     Jump,
     /// The rest of a statement, or one that a compiler need not mark.

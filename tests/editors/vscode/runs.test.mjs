@@ -34,7 +34,7 @@ export default function ({ test, workbench, project }) {
     ]);
 
     const redOverGreen = async (name) => {
-      const fill = await workbench.flameFrame(name).evaluate((frame) => getComputedStyle(frame).fill);
+      const fill = await workbench.flameFrame(name).evaluate((frame) => getComputedStyle(frame).backgroundColor);
       const [red, green] = fill.match(/[\d.]+/g).map(Number);
       return red / green;
     };

@@ -133,6 +133,33 @@ TEST_SUITE("callgrind") {
     }
   }
 
+  TEST_CASE("a branch keeps its runs where the loop after it has lost its first mark") {
+    const Scratch home;
+    const Checkout checkout(home);
+    checkout.write("app.c", R"(volatile long sink;
+static inline void add(long value) {
+  sink += value;
+}
+__attribute__((noipa)) void step(int index) {
+  if (index % 10 == 0) {
+    add(index);
+  }
+  for (int k = 0; k < index % 4; k++) {
+    add(k);
+  }
+}
+int main(void) {
+  for (int i = 0; i < 1000; i++) step(i);
+}
+)");
+    checkout.shell("gcc -O2 -g app.c -o app");
+    REQUIRE(checkout.heatline({"record", "--callgrind", "-o", "perf.data", "./app"}).status == 0);
+    const Json lines = checkout.ask({"annotate", "app.c"})["lines"];
+    CHECK(std::ranges::count_if(lines, [](const Json& line) {
+            return line["line"] == 7 && line.value("runs", 0) == 100;
+          }) == 1);
+  }
+
   TEST_CASE("a function that a pragma optimises is not taken for an unoptimised one") {
     const Scratch home;
     const Checkout checkout(home);
