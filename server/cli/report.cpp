@@ -27,6 +27,12 @@ std::vector<Cell> rankCells(const ViewContext& view, const Item& item, const Ite
           {percentLabel(view.share(item.sums.total)), Style::Dim}};
 }
 
+/// The columns of a list that is ranked by `sum`.
+std::vector<Column> rankingColumns(const ViewContext& view, const std::string& sum) {
+  return {{sum},           {"", Fit::Left},     {amountTitle(view)}, {"total"},
+          {"", Fit::Left}, {"", Fit::CutStart}, {"", Fit::CutEnd}};
+}
+
 void printLines(const Context& context, const ViewContext& view, const std::vector<Item>& items,
                 const char* sum) {
   std::vector<std::vector<Cell>> rows;
@@ -36,14 +42,7 @@ void printLines(const Context& context, const ViewContext& view, const std::vect
                            {item.location.label, Style::Place},
                            {item.text, item.location.code.empty() ? Style::Dim : Style::Plain}});
   }
-  context.terminal.table({{sum},
-                          {"", Fit::Left},
-                          {amountTitle(view)},
-                          {"total"},
-                          {"", Fit::Left},
-                          {"", Fit::CutStart},
-                          {"", Fit::CutEnd}},
-                         rows);
+  context.terminal.table(rankingColumns(view, sum), rows);
 }
 
 void printOwnLines(const Context& context, const ViewContext& view, const std::vector<Item>& items) {
@@ -90,15 +89,7 @@ void printHottestLoops(const Context& context, const ViewContext& view) {
     row.insert(row.end(), {{item.note}, {item.location.label, Style::Place}, {item.text}});
   }
   context.terminal.heading("Hottest loops", rows.empty() ? "none has samples" : "each with its inner loops");
-  if (!rows.empty())
-    context.terminal.table({{"self"},
-                            {"", Fit::Left},
-                            {amountTitle(view)},
-                            {"total"},
-                            {"", Fit::Left},
-                            {"", Fit::CutStart},
-                            {"", Fit::CutEnd}},
-                           rows);
+  if (!rows.empty()) context.terminal.table(rankingColumns(view, "self"), rows);
 }
 
 void printChanges(const Context& context, const ViewContext& view) {
