@@ -69,11 +69,11 @@ RunCounts Resolver::runs(const SymbolizedProfile& symbolized, const Environment&
 
 std::vector<std::filesystem::path> Resolver::takeUnindexed() { return binaryCache_->takeUnindexed(); }
 
-void Resolver::writeIndex(const std::filesystem::path& binary, uint64_t sizeLimit,
-                          const SearchPaths& search) {
+IndexOutcome Resolver::writeIndex(const std::filesystem::path& binary, const IndexRoom& room,
+                                  const SearchPaths& search) {
   Tasks tasks(binaryCache_->threads(), {});
-  binaryCache_->binaryOf(Finder(search, binaryCache_->images(), {}).open(binary))
-      ->writeIndex(sizeLimit, tasks);
+  return binaryCache_->binaryOf(Finder(search, binaryCache_->images(), {}).open(binary))
+      ->writeIndex(room, tasks);
 }
 
 void Resolver::releaseBinaries() { binaryCache_->releaseKept(); }

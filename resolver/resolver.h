@@ -10,6 +10,7 @@
 #include "resolver/api/environment.h"
 #include "resolver/api/probes.h"
 #include "resolver/api/runs.h"
+#include "resolver/core/index_room.h"
 #include "resolver/heat/symbolized_profile.h"
 #include "resolver/profile/read.h"
 
@@ -59,11 +60,12 @@ public:
   SampledLoops loops(const WeightedLocations& wanted, const SymbolizedProfile& symbolized,
                      const Environment& environment);
 
-  /// Returns the paths of the open binaries that should get an index. None comes twice. Any thread may call
-  /// it.
+  /// Returns the paths of the open binaries that should get an index. One comes again only after a minute.
+  /// Any thread may call it.
   std::vector<std::filesystem::path> takeUnindexed();
   /// Writes the binary's index into SearchPaths::indexFolder, unless it is there or would gain nothing.
-  void writeIndex(const std::filesystem::path& binary, uint64_t sizeLimit, const SearchPaths& search);
+  IndexOutcome writeIndex(const std::filesystem::path& binary, const IndexRoom& room,
+                          const SearchPaths& search);
 
   /// Closes the binaries that no SymbolizedProfile holds.
   void releaseBinaries();

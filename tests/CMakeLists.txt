@@ -42,7 +42,7 @@ target_link_libraries(heat_tests PRIVATE heatline_resolver)
 add_subdirectory(server/cli)
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.sh)
 
-heatline_test(server_tests protocol server/lsp server/text server/sources server/compare server/record)
+heatline_test(server_tests protocol server/lsp server/text server/sources server/model server/compare server/record)
 target_link_libraries(server_tests PRIVATE heatline_server)
 target_compile_definitions(server_tests PRIVATE HEATLINE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 set_tests_properties(server_tests profile_tests PROPERTIES LABELS threads)

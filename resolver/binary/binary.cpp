@@ -25,11 +25,20 @@ Binary::Binary(const FoundBinary& found, unsigned threads)
     altSections_.emplace(found.alt, index_ ? index_->copiesOfSections(true) : DebugSections::Copies());
 }
 
-void Binary::writeIndex(uint64_t sizeLimit, Tasks& tasks) const {
-  if (!indexPlace_ || identityOf(indexPlace_->path)) return;
+bool Binary::lacksIndex() const {
+  const OpenedDwarf* read = dwarf_.ifMade();
+  return indexPlace_ && read != nullptr && read->info && isIndexable(*read->info) && !indexPlace_->open();
+}
+
+IndexOutcome Binary::writeIndex(const IndexRoom& room, Tasks& tasks) const {
+  if (!indexPlace_) return IndexOutcome::TooSmall;
+  if (const auto file = indexPlace_->open(); file && file->isWhole()) return IndexOutcome::AlreadyThere;
+  indexPlace_->noteAttempt();
   inflateAhead(tasks);
   tasks.wait();
-  heatline::writeIndex(*indexPlace_, {dwarf(), *runtime_, symbols()}, sizeLimit, tasks);
+  if (dwarf() == nullptr) return IndexOutcome::NotIndexable;
+  return heatline::writeIndex(*indexPlace_, {*dwarf(), *runtime_, symbols(), [this] { return isIntact(); }},
+                              room, tasks);
 }
 
 bool Binary::isIntact() const {
@@ -125,8 +134,10 @@ std::optional<dwarf::Chain> Binary::chainOfV8At(ElfAddress address, unsigned thr
       chainAt(ElfAddress{raw(address) + (symbol->address > v8LineShift ? v8LineShift : 0)}, thread);
   const CompiledFile* file = pool_.intern(CompiledFile{named.file});
   chain.frames.resize(1);
-  // V8's own scripts, and the garbage that Node 20 writes, are no paths.
-  if (const CompiledFile* ofLine = chain.frames[0].file; ofLine != nullptr && !ofLine->path.starts_with('/'))
+  // V8's own scripts, and the garbage that Node 20 writes, are no paths. A line of optimised code may be of
+  // another script, which only the jitdump can tell.
+  if (const CompiledFile* ofLine = chain.frames[0].file;
+      (ofLine != nullptr && !ofLine->path.starts_with('/')) || isOptimisedByV8(symbol->name))
     chain.frames[0] = {};
   chain.frames[0].function =
       pool_.intern(CompiledFunction{named.function, named.function, file, named.functionLine});
@@ -224,8 +235,8 @@ std::vector<std::string> Binary::someSources() const {
 }
 
 void Binary::addShapes(size_t unit, std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists,
-                       unsigned thread) const {
-  if ((!index_ || !index_->addShapes(bodies, lists)) && dwarf() != nullptr)
+                       bool areListsShared, unsigned thread) const {
+  if ((!index_ || areListsShared || !index_->addShapes(bodies, lists)) && dwarf() != nullptr)
     dwarf::addShapes(*dwarf(), unit, bodies, lists, thread);
 }
 

@@ -7,6 +7,7 @@
 #include "resolver/code/derived_rules.h"
 #include "resolver/code/instruction.h"
 #include "resolver/code/routines.h"
+#include "resolver/core/index_room.h"
 #include "resolver/core/variable.h"
 #include "resolver/dwarf/probe_sites.h"
 #include "resolver/dwarf/unwind_table.h"
@@ -56,12 +57,13 @@ public:
   void releaseIndexPages() const {
     if (index_) index_->releasePages();
   }
+  /// Whether an index has been written since the binary was opened without one.
+  bool hasMissedIndex() const { return !index_ && indexPlace_ && indexPlace_->open(); }
   /// Whether its DWARF was read, and would gain from an index that the cache does not have.
-  bool lacksIndex() const {
-    return indexPlace_ && dwarf_.ifMade() != nullptr && !identityOf(indexPlace_->path);
-  }
-  /// See heatline::writeIndex. It does nothing unless the binary should have an index and has none.
-  void writeIndex(uint64_t sizeLimit, Tasks& tasks) const;
+  bool lacksIndex() const;
+  bool wasIndexJustTried() const { return indexPlace_ && indexPlace_->wasJustTried(); }
+  /// See heatline::writeIndex.
+  IndexOutcome writeIndex(const IndexRoom& room, Tasks& tasks) const;
 
   void inflateAhead(Tasks& tasks) const;
   /// Whether resolve() would not block to open the DWARF.
@@ -90,10 +92,11 @@ public:
   /// See dwarf::variablesAt. DebugInfo::prepareVariables must have been called.
   std::vector<Variable> variablesAt(const dwarf::Site& site, unsigned thread) const;
 
-  /// See DebugInfo::someSources and dwarf::addShapes. Without DWARF, they give nothing.
+  /// See DebugInfo::someSources and dwarf::addShapes. Without DWARF, they give nothing. An index keeps the
+  /// spellings of a file apart, so it cannot serve lists that those share.
   std::vector<std::string> someSources() const;
   void addShapes(size_t unit, std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists,
-                 unsigned thread) const;
+                 bool areListsShared, unsigned thread) const;
 
   /// These three functions need DWARF. They wait for `tasks`, so only the owner of `tasks` may call them.
   /// `isWanted` gets the symbol of each function with code, on any thread.

@@ -8,7 +8,7 @@ std::shared_ptr<const Binary> BinaryCache::binaryOf(const FoundBinary& found) {
   std::erase_if(binaries_, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<const Binary>& known = binaries_[{found.runtime.get(), found.debug.get(), found.alt.get()}];
   std::shared_ptr<const Binary> binary = known.lock();
-  if (!binary) known = binary = std::make_shared<const Binary>(found, threads_);
+  if (!binary || binary->hasMissedIndex()) known = binary = std::make_shared<const Binary>(found, threads_);
   return binary;
 }
 
@@ -16,9 +16,14 @@ std::vector<std::filesystem::path> BinaryCache::takeUnindexed() {
   const std::lock_guard lock(mutex_);
   std::vector<std::filesystem::path> paths;
   for (const auto& [images, open] : binaries_)
-    if (const auto binary = open.lock();
-        binary && !taken_.contains(binary->debug().identity()) && binary->lacksIndex()) {
-      taken_.insert(binary->debug().identity());
+    if (const auto binary = open.lock()) {
+      // The indexer gives up while another one runs, so it is asked a few times.
+      const auto now = std::chrono::steady_clock::now();
+      const auto asked = requests_.find(binary->debug().identity());
+      const Requests requests = asked != requests_.end() ? asked->second : Requests();
+      if (requests.left == 0 || now < requests.next || binary->wasIndexJustTried() || !binary->lacksIndex())
+        continue;
+      requests_[binary->debug().identity()] = {requests.left - 1, now + std::chrono::minutes(1)};
       paths.push_back(binary->runtime().path());
     }
   return paths;

@@ -34,7 +34,11 @@ private:
   std::map<std::tuple<const ElfImage*, const ElfImage*, const ElfImage*>, std::weak_ptr<const Binary>>
       binaries_;
   std::list<std::shared_ptr<const Binary>> kept_;
-  std::set<FileIdentity> taken_;
+  struct Requests {
+    int left = 3;
+    std::chrono::steady_clock::time_point next;
+  };
+  std::map<FileIdentity, Requests> requests_;
 };
 
 }  // namespace heatline

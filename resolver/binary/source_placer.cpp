@@ -116,7 +116,10 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
         const auto list = work.lists.find(file);
         return list != work.lists.end() ? list->second : nullptr;
       };
-      origins_[origin].binary->addShapes(index, work.bodies, listOf, thread);
+      std::set<const void*> distinct;
+      for (const auto& [file, list] : work.lists) distinct.insert(list);
+      origins_[origin].binary->addShapes(index, work.bodies, listOf, distinct.size() < work.lists.size(),
+                                         thread);
     });
   tasks.wait();
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -66,6 +68,10 @@ enum class Severity : uint8_t {
 
 std::string_view nameOf(Severity severity);
 
+constexpr std::array reasonsOfIncompleteness{Reason::Truncated, Reason::Unfinished,
+                                             Reason::Damaged,   Reason::LostSamples,
+                                             Reason::Throttled, Reason::UnpairedSwitches};
+
 /// Describes why a result is incomplete. `cause` and `remedy` are whole sentences.
 struct Problem {
   Reason reason;
@@ -74,6 +80,11 @@ struct Problem {
   /// The fraction of samples affected, if known.
   std::optional<double> share;
   Severity severity = Severity::Warning;
+
+  /// Whether a hundredth or more of the run's samples are missing. Missing lines do not count.
+  bool leavesIncomplete() const {
+    return std::ranges::count(reasonsOfIncompleteness, reason) > 0 && share.value_or(1) >= 0.01;
+  }
 
   /// Joins the cause, share and remedy into one message.
   std::string message() const;

@@ -1,6 +1,7 @@
 #include "resolver/elf/image.h"
 
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <sys/mman.h>
 
@@ -192,15 +193,16 @@ ElfHandle ElfImage::newHandle() const {
 }
 
 Descriptor ElfImage::reopen() const {
-  if (!memory_.empty()) {
-    Descriptor copy(memfd_create("image", MFD_CLOEXEC));
-    if (!copy || pwrite(copy.get(), memory_.data(), memory_.size(), 0) != std::ssize(memory_))
+  if (memory_.empty() && identityOf(path_) == identity_)
+    if (Descriptor file = openRegularFile(path_); identityOf(file) == identity_) return file;
+  if (!isIntact()) throw Error("it changed while it was being read");
+  const Descriptor& copy = copy_.get([&] {
+    Descriptor file(memfd_create("image", MFD_CLOEXEC));
+    if (!file || pwrite(file.get(), bytes_.data(), bytes_.size(), 0) != std::ssize(bytes_))
       throw Error("there is no memory for a copy of it");
-    return copy;
-  }
-  Descriptor file = openRegularFile(path_);
-  if (identityOf(file) != identity_) throw Error("it changed while it was being read");
-  return file;
+    return file;
+  });
+  return Descriptor(fcntl(copy.get(), F_DUPFD_CLOEXEC, 0));
 }
 
 }  // namespace heatline

@@ -10,6 +10,7 @@
 #include "resolver/core/address.h"
 #include "resolver/core/build_id.h"
 #include "resolver/support/files.h"
+#include "resolver/support/lazy.h"
 
 struct Elf;
 
@@ -88,7 +89,8 @@ public:
 
   /// libelf fills a handle lazily and without locks, so each caller needs a handle of its own.
   ElfHandle newHandle() const;
-  /// Opens a descriptor with the image's bytes. Throws Error if the file has changed since it was opened.
+  /// Opens a descriptor with the image's bytes, also if another file has taken its path. Throws Error if it
+  /// was written over.
   Descriptor reopen() const;
 
 private:
@@ -98,6 +100,7 @@ private:
   std::filesystem::path path_;
   FileIdentity identity_;
   std::string memory_;
+  Lazy<Descriptor> copy_;
   ElfHandle elf_;
   std::string_view bytes_;
   BuildId buildId_;

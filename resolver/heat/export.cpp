@@ -37,6 +37,8 @@ Profile selfContained(const SymbolizedProfile& symbolized, const Heat& heat, con
   shown.isDerived = false;
   const EventId event = builder.addEvent(std::move(shown));
   builder.profile().duration = profile.duration;
+  builder.profile().summedRuns = profile.summedRuns * static_cast<uint32_t>(symbolized.paths.size());
+  builder.profile().problems = profile.problems;
 
   Table<LocationId, LocationId> locations(profile.locations.size());
   for (const LocationId id : profile.locations.ids())

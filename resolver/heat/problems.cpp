@@ -176,8 +176,9 @@ void addSourceProblems(const SymbolizedProfile& symbolized, const Heat& heat, Pr
 }
 
 std::optional<Problem> fewSamplesOf(const Profile& profile, EventId event) {
-  // Waits are measured, not sampled.
-  if ((!profile.events[event].hasSampleCounts || profile.events[event].isWait) && !profile.tallies.empty())
+  // Waits and allocations are measured, not sampled.
+  if (const Event& chosen = profile.events[event];
+      (!chosen.hasSampleCounts || chosen.isWait || chosen.isExact) && !profile.tallies.empty())
     return std::nullopt;
   int64_t samples = 0;
   for (const Tally& tally : profile.tallies) {

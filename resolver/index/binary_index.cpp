@@ -19,54 +19,17 @@ using Kind = IndexBlock::Kind;
 /// The numbers of files and functions start at 1.
 uint64_t firstInBlockOf(uint64_t number) { return number - (number - 1) % recordsPerBlock; }
 
-std::string identityText(const ElfImage& image) {
-  const auto& [device, inode, size, modified] = image.identity();
-  return fmt::format("{} {} {} {} {}\n", image.buildId().hex(), device, inode, size,
-                     modified.time_since_epoch().count());
-}
-
-/// Another build of heatline may read DWARF differently.
-const std::string& ownIdentity() {
-  static const std::string identity = [] {
-    const ImagePointer program = ElfImage::open("/proc/self/exe");
-    return program->buildId().empty() ? identityText(*program) : program->buildId().hex() + "\n";
-  }();
-  return identity;
-}
-
 }  // namespace
 
-std::optional<IndexPlace> IndexPlace::of(const std::filesystem::path& folder, const ElfImage& runtime,
-                                         const ElfImage& debug, const ElfImage* alt) try {
-  // Less than this is read in a few hundredths of a second. Compressed DWARF holds at least twice its size.
-  constexpr uint64_t smallest = 4 << 20;
-  const Section* info = debug.section(".debug_info");
-  const bool isFile = debug.identity().size == debug.bytes().size();
-  if (folder.empty() || info == nullptr || !isFile || debug.isRelocatable() ||
-      info->bytes.size() * ((info->flags & SHF_COMPRESSED) != 0 ? 2 : 1) < smallest)
-    return std::nullopt;
-  std::string identity = ownIdentity() + identityText(runtime) + identityText(debug) +
-                         (alt != nullptr ? identityText(*alt) : "");
-  return IndexPlace{folder / fmt::format("{:016x}", std::hash<std::string>()(identity)), identity};
-} catch (const Error&) {
-  return std::nullopt;
-}
-
 std::unique_ptr<BinaryIndex> BinaryIndex::open(const IndexPlace& place, CompiledFramePool& pool) {
-  std::unique_ptr<IndexFile> file = IndexFile::open(place.path);
-  const IndexBlock* identity = file ? file->find(Kind::Identity, 0) : nullptr;
-  if (identity == nullptr || !std::ranges::equal(file->memoryOf(*identity), place.identity)) {
-    unlink(place.path.c_str());
-    return nullptr;
-  }
+  std::unique_ptr<IndexFile> file = place.open();
+  if (!file) return nullptr;
   utimensat(AT_FDCWD, place.path.c_str(), nullptr, 0);
-  // A file with nothing else says that this DWARF gets no index.
-  if (file->find(Kind::Sources, 0) == nullptr) return nullptr;
-  return std::unique_ptr<BinaryIndex>(new BinaryIndex(place.path, std::move(file), pool));
+  return std::unique_ptr<BinaryIndex>(new BinaryIndex(place, std::move(file), pool));
 }
 
-BinaryIndex::BinaryIndex(std::filesystem::path path, std::unique_ptr<IndexFile> file, CompiledFramePool& pool)
-    : path_(std::move(path)),
+BinaryIndex::BinaryIndex(IndexPlace place, std::unique_ptr<IndexFile> file, CompiledFramePool& pool)
+    : place_(std::move(place)),
       file_(std::move(file)),
       pool_(pool),
       files_(file_->blocksOf(Kind::Files).size() * recordsPerBlock + 1),
@@ -75,8 +38,10 @@ BinaryIndex::BinaryIndex(std::filesystem::path path, std::unique_ptr<IndexFile> 
 template <class Read>
 auto BinaryIndex::orNothing(Read read) const -> std::optional<decltype(read())> try {
   return read();
+} catch (const std::bad_alloc&) {
+  throw;
 } catch (const std::exception&) {
-  unlink(path_.c_str());
+  unlink(place_.path.c_str());
   return std::nullopt;
 }
 

@@ -6,20 +6,9 @@
 #include "resolver/code/exits.h"
 #include "resolver/core/unwind_rule.h"
 #include "resolver/dwarf/shapes.h"
-#include "resolver/index/index_file.h"
+#include "resolver/index/index_place.h"
 
 namespace heatline {
-
-/// Where the index of a debug file belongs, and what must be written in it.
-struct IndexPlace {
-  std::filesystem::path path;
-  std::string identity;
-
-  /// Returns nothing if the DWARF is too small to gain from an index, or if `folder` is empty. `alt` may be
-  /// null.
-  static std::optional<IndexPlace> of(const std::filesystem::path& folder, const ElfImage& runtime,
-                                      const ElfImage& debug, const ElfImage* alt);
-};
 
 /// Gives from a file in the cache the answers that a binary's DWARF gave. The class is thread-safe.
 ///
@@ -36,7 +25,7 @@ public:
   /// What the unwind table says. It also returns nothing where that has no rule, and outside all symbols.
   std::optional<UnwindRule> ruleAt(uint64_t address) const;
   std::optional<std::vector<std::string>> someSources() const;
-  /// See dwarf::addShapes. Returns false, and adds nothing, if it cannot.
+  /// See dwarf::addShapes. No two files may share a list. Returns false, and adds nothing, if it cannot.
   bool addShapes(std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists) const;
 
   /// The functions with code whose symbols `isWanted` accepts.
@@ -49,7 +38,7 @@ public:
   void releasePages() const { file_->releasePages(); }
 
 private:
-  BinaryIndex(std::filesystem::path path, std::unique_ptr<IndexFile> file, CompiledFramePool& pool);
+  BinaryIndex(IndexPlace place, std::unique_ptr<IndexFile> file, CompiledFramePool& pool);
 
   struct FunctionRecord;
   template <class Read>
@@ -60,7 +49,7 @@ private:
   const CompiledFile* file(uint64_t number) const;
   const CompiledFunction* function(uint64_t number) const;
 
-  std::filesystem::path path_;
+  IndexPlace place_;
   std::unique_ptr<IndexFile> file_;
   CompiledFramePool& pool_;
   std::span<const IndexBlock> chains_ = file_->blocksOf(IndexBlock::Kind::Chains),

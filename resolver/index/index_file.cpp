@@ -42,7 +42,6 @@ std::unique_ptr<IndexFile> IndexFile::open(const std::filesystem::path& path) tr
   if (trailer.blocks == 0 || trailer.blocks > (size - sizeof trailer) / sizeof(IndexBlock)) return nullptr;
   const size_t listSize = trailer.blocks * sizeof(IndexBlock), listStart = size - sizeof trailer - listSize;
   file->blocks_.resize(trailer.blocks);
-  file->isVerified_ = std::vector<std::atomic<bool>>(trailer.blocks);
   std::memcpy(file->blocks_.data(), &file->memory_[listStart], listSize);
   const auto isInside = [&](const IndexBlock& block) {
     return block.offset <= listStart && block.size <= listStart - block.offset;
@@ -68,11 +67,14 @@ const IndexBlock* IndexFile::find(IndexBlock::Kind kind, uint64_t key) const {
 
 std::string_view IndexFile::read(const IndexBlock& block) const {
   const std::string_view bytes = bytesOfAll(memoryOf(block));
-  std::atomic<bool>& isVerified = isVerified_[&block - blocks_.data()];
-  if (isVerified) return bytes;
   if (checksumOf(bytes) != block.checksum) throw Error("a block of the index is damaged");
-  isVerified = true;
   return bytes;
+}
+
+bool IndexFile::isWhole() const {
+  return std::ranges::all_of(blocks_, [&](const IndexBlock& block) {
+    return checksumOf(bytesOfAll(memoryOf(block))) == block.checksum;
+  });
 }
 
 void IndexFile::releasePages() const {

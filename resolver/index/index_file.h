@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -34,6 +33,7 @@ public:
 
   /// By key.
   std::span<const IndexBlock> blocksOf(IndexBlock::Kind kind) const;
+  bool isWhole() const;
   /// Returns null if there is no such block.
   const IndexBlock* find(IndexBlock::Kind kind, uint64_t key) const;
   /// Throws Error if the block is damaged.
@@ -50,7 +50,6 @@ private:
 
   std::span<char> memory_;
   std::vector<IndexBlock> blocks_;
-  mutable std::vector<std::atomic<bool>> isVerified_;
 };
 
 /// Writes a file that has no name until it is whole, so that a kill or a full disk leaves nothing behind. Its
@@ -59,7 +58,8 @@ class IndexFileWriter {
 public:
   explicit IndexFileWriter(std::filesystem::path path);
 
-  uint64_t size() const { return size_; }
+  /// The size that the file would have with one more, empty block.
+  uint64_t size() const { return size_ + (blocks_.size() + 2) * sizeof(IndexBlock); }
   void add(IndexBlock::Kind kind, uint64_t key, std::string_view bytes);
   void finish() &&;
 

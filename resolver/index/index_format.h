@@ -13,13 +13,11 @@
 ///     Sources    DebugInfo::someSources
 ///     Files      keyed by the number of the first: path, MD5
 ///     Functions  likewise: symbol, name, file, line, flags, and as a text the units that hold copies of it
-///     Chains     keyed by the first address. For each address at which the chain changes: its distance from
-///     the
-///                last, how many outer frames stay, the body if none do, a count, and the frames that are new
+///     Chains     keyed by the first address. For each address where the chain changes: its distance from
+///                the last, how many outer frames stay, the body if none do, a count, and the new frames
 ///     Shapes     keyed by a body: file, name, symbol, line, column, and as a text the marks
 ///     Exits      keyed by a routine's start: its size, flags, and for each exit its offset, length, flow,
-///     and
-///                whether it has a target or a slot, with that address
+///                and whether it has a target or a slot, with that address
 ///     Rules      keyed likewise: for each row of the unwind table its length, and its rule as a text
 ///     Section    keyed by sectionKey: the inflated bytes
 namespace heatline::indexing {

@@ -1,5 +1,6 @@
 #include "resolver/index/index_writer.h"
 
+#include <deque>
 #include <unordered_set>
 
 #include "resolver/dwarf/unwind_table.h"
@@ -11,7 +12,9 @@ namespace {
 using indexing::BlockWriter;
 
 /// Thrown for DWARF that gets no index.
-struct NotIndexable {};
+struct NotIndexable {
+  IndexOutcome why;
+};
 
 /// Numbers pointers from 1 in the order in which they come. Null is 0.
 template <class T>
@@ -33,11 +36,10 @@ bool isSameFrame(const CompiledFrame& one, const CompiledFrame& other) {
 
 class IndexWriter {
 public:
-  IndexWriter(const IndexPlace& place, const IndexedBinary& binary, uint64_t sizeLimit, Tasks& tasks)
-      : place_(place), binary_(binary), info_(*binary.info), sizeLimit_(sizeLimit), tasks_(tasks) {}
+  IndexWriter(const IndexPlace& place, const IndexedBinary& binary, const IndexRoom& room, Tasks& tasks)
+      : place_(place), binary_(binary), info_(binary.info), room_(room), tasks_(tasks) {}
 
   void write() && {
-    if (!info_.damage().empty() || info_.hasSplitUnits()) throw NotIndexable();
     add(IndexBlock::Kind::Identity, 0, place_.identity);
     BlockWriter sources;
     for (const std::string& path : info_.someSources(0)) sources.text(path);
@@ -59,14 +61,15 @@ public:
     addFunctions();
     addFiles();
     addSections();
+    if (!binary_.isIntact()) throw Error("it was written over meanwhile");
     std::move(file_).finish();
   }
 
 private:
-  using ShapesByPath = std::map<std::string, std::pair<const CompiledFile*, std::vector<FunctionShape>>>;
+  using ShapesByFile = std::deque<std::pair<const CompiledFile*, std::vector<FunctionShape>>>;
 
   void add(IndexBlock::Kind kind, uint64_t key, std::string_view bytes) {
-    if (file_.size() + bytes.size() > sizeLimit_) throw NotIndexable();
+    if (file_.size() + bytes.size() > room_.most) throw NotIndexable{IndexOutcome::TooLarge};
     file_.add(kind, key, bytes);
   }
 
@@ -76,16 +79,11 @@ private:
       throw Error("the cache was removed");
     const dwarf::Unit& unit = info_.units()[index];
     const dwarf::Unit::Extent extent = unit.extent(info_.reader(thread));
-    // Two spellings of a file share their shapes.
-    ShapesByPath shapes;
+    ShapesByFile shapes;
     tsl::robin_map<const void*, std::vector<FunctionShape>*, WordHash> lists{{nullptr, nullptr}};
     const auto listOf = [&](const CompiledFile* file) {
       const auto [known, isNew] = lists.try_emplace(file);
-      if (isNew)
-        known.value() = &shapes
-                             .try_emplace(std::filesystem::path(file->path).lexically_normal(), file,
-                                          std::vector<FunctionShape>())
-                             .first->second.second;
+      if (isNew) known.value() = &shapes.emplace_back(file, std::vector<FunctionShape>()).second;
       return known->second;
     };
     dwarf::addShapes(info_, index, std::vector(extent.bodies.begin(), extent.bodies.end()), listOf, thread,
@@ -144,12 +142,12 @@ private:
   }
 
   /// Empties the lists.
-  void addShapes(uint64_t body, ShapesByPath& byPath) {
+  void addShapes(uint64_t body, ShapesByFile& byFile) {
     const std::lock_guard lock(mutex_);
     BlockWriter out;
-    for (auto& [path, list] : byPath)
-      for (const FunctionShape& shape : std::exchange(list.second, {})) {
-        out.numbers(files_.of(list.first));
+    for (auto& [file, list] : byFile)
+      for (const FunctionShape& shape : std::exchange(list, {})) {
+        out.numbers(files_.of(file));
         out.text(shape.name);
         out.text(shape.symbol);
         out.numbers(shape.line, shape.column);
@@ -168,7 +166,7 @@ private:
     std::vector<std::pair<uint64_t, dwarf::Chain>> changes;
     for (const uint64_t address : bounds) {
       dwarf::Chain chain = info_.at(ElfAddress{address}, thread);
-      if (chain.fault) throw NotIndexable();
+      if (chain.fault) throw NotIndexable{IndexOutcome::NotIndexable};
       std::ranges::reverse(chain.frames);
       if (changes.empty() || changes.back().second.body != chain.body ||
           !std::ranges::equal(changes.back().second.frames, chain.frames, isSameFrame))
@@ -233,7 +231,7 @@ private:
     for (const DebugSections* sections : {&info_.sections(), info_.altSections()})
       if (sections != nullptr)
         for (const auto& [section, bytes] : sections->inflatedSections())
-          if (file_.size() + bytes.size() <= sizeLimit_)
+          if (file_.size() + bytes.size() <= std::min(room_.most, room_.free))
             add(IndexBlock::Kind::Section, indexing::sectionKey(sections != &info_.sections(), section),
                 bytes);
   }
@@ -241,7 +239,7 @@ private:
   const IndexPlace& place_;
   const IndexedBinary& binary_;
   const dwarf::DebugInfo& info_;
-  uint64_t sizeLimit_;
+  IndexRoom room_;
   Tasks& tasks_;
   /// The mutex guards all that follows it.
   std::mutex mutex_;
@@ -254,14 +252,13 @@ private:
 
 }  // namespace
 
-void writeIndex(const IndexPlace& place, const IndexedBinary& binary, uint64_t sizeLimit, Tasks& tasks) {
-  try {
-    if (binary.info != nullptr) return IndexWriter(place, binary, sizeLimit, tasks).write();
-  } catch (const NotIndexable&) {  // NOLINT(bugprone-empty-catch): that is written down below
-  }
-  IndexFileWriter note(place.path);
-  note.add(IndexBlock::Kind::Identity, 0, place.identity);
-  std::move(note).finish();
+IndexOutcome writeIndex(const IndexPlace& place, const IndexedBinary& binary, const IndexRoom& room,
+                        Tasks& tasks) try {
+  if (!isIndexable(binary.info)) return IndexOutcome::NotIndexable;
+  IndexWriter(place, binary, room, tasks).write();
+  return IndexOutcome::Written;
+} catch (const NotIndexable& refusal) {
+  return refusal.why;
 }
 
 }  // namespace heatline

@@ -25,4 +25,9 @@ RecordedFrame frameOfJitName(std::string_view name) {
           beforeLast.value_or(*last)};
 }
 
+bool isOptimisedByV8(std::string_view name) {
+  text::takeUntil(name, ':');
+  return name.starts_with('*') || name.starts_with('+');
+}
+
 }  // namespace heatline

@@ -8,6 +8,9 @@ namespace heatline {
 /// name stays whole. The frame has no line, since the name does not say where in the function an address is.
 RecordedFrame frameOfJitName(std::string_view name);
 
+/// Whether the name has the mark of one of V8's compilers that inline.
+bool isOptimisedByV8(std::string_view name);
+
 /// Whether `perf inject --jit` wrote the file.
 inline bool isInjectedCode(std::string_view path) {
   return path.substr(path.rfind('/') + 1).starts_with("jitted-");

@@ -21,8 +21,9 @@ constexpr size_t tallies = 10'000'000;
 
 /// Bytes of a file that is held whole: a pprof message, a gperftools profile, a gzipped perf.data.
 constexpr size_t wholeFile = size_t{1} << 30;
-/// Bytes of JSON, which take ten times as much memory.
-constexpr size_t jsonFile = size_t{256} << 20;
+constexpr size_t jsonFile = size_t{256} << 20, jsonDepth = 32;
+/// A number in an array takes 16 bytes, and any other value of JSON about a hundred.
+constexpr size_t jsonNumbers = 40'000'000, jsonOthers = 5'000'000;
 /// Strings, locations, stack nodes or kinds of allocation.
 constexpr size_t heaptrackRows = 5'000'000;
 /// Strings, functions or locations in a pprof message.

@@ -187,6 +187,7 @@ Profile merge(std::span<const Profile> profiles) {
       merged.executions.clear();
     merged.duration = std::max(merged.duration, profile.duration);
     merged.elapsed = std::max(merged.elapsed, profile.elapsed);
+    merged.summedRuns = std::max(merged.summedRuns, profile.summedRuns);
     merged.isExport = profile.isExport && (index == 0 || merged.isExport);
 
     for (const auto& [path, stamps] : profile.sources)

@@ -64,6 +64,11 @@ struct Event {
   bool isDerived = false;
   /// Whether some of its samples have no entry in Profile::timedSamples.
   bool lacksTimes = false;
+  /// Whether everything was counted, so that there is no sampling noise.
+  bool isExact = false;
+
+  /// Whether the weight says more than the number of samples does.
+  bool isShownByWeight() const { return isWait || unit == "bytes"; }
 
   /// Returns the name without the precision and host modifiers that perf adds by itself. Those do not change
   /// what is counted.
@@ -238,6 +243,8 @@ using SourceStamps = std::map<std::string, std::vector<SourceStamp>>;
 struct Profile {
   Format format = Format::PerfData;
   Machine machine;
+  /// perf's own command line, or the program's in callgrind's file. Empty unless all of one run is here.
+  std::vector<std::string> commandLine;
   /// Nanoseconds from the first sample to the end of the last; 0 without times.
   uint64_t duration = 0;
   /// Nanoseconds from the first record of any kind to the last, if that is more.
@@ -263,6 +270,8 @@ struct Profile {
   SourceStamps sources;
   /// Whether `heatline export` wrote it.
   bool isExport = false;
+  /// How many profiles were summed into the export. For several files, it is the most of any.
+  uint32_t summedRuns = 1;
   /// pprof's regular expressions for functions to leave out of the stacks, and for exceptions to that.
   std::string dropFrames, keepFrames;
   std::vector<Problem> problems;

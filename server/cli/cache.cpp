@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "resolver/support/words.h"
 #include "server/cli/context.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
@@ -15,10 +16,22 @@
 namespace heatline::cli {
 namespace {
 
-void writeIndexes(const Context& context, const DiskCache& cache) {
+const char* outcomeLabel(IndexOutcome outcome) {
+  switch (outcome) {
+  case IndexOutcome::Written: return "is indexed";
+  case IndexOutcome::AlreadyThere: return "has an index already";
+  case IndexOutcome::TooSmall: return "has too little DWARF to gain from an index";
+  case IndexOutcome::TooLarge: return "gets no index, which would take more than half of HEATLINE_CACHE_MIB";
+  case IndexOutcome::NotIndexable: break;
+  }
+  return "gets no index, since its DWARF is split or damaged";
+}
+
+/// Returns false after an error.
+bool writeIndexes(const Context& context, const DiskCache& cache) {
   // A script that goes on to its next command or removes the cache is not to be disturbed.
   if (context.options.idle) std::this_thread::sleep_for(std::chrono::milliseconds(250));
-  if (std::error_code ignored; context.options.idle && !exists(cache.indexFolder(), ignored)) return;
+  if (std::error_code ignored; context.options.idle && !exists(cache.indexFolder(), ignored)) return true;
   if (!cache.prepareForIndexes()) throw Error("cannot write in {}", DiskCache::usualFolder().string());
   const Descriptor folder(open(cache.indexFolder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (const sched_param none{}; context.options.idle) {
@@ -26,14 +39,21 @@ void writeIndexes(const Context& context, const DiskCache& cache) {
     // The kernel shares time among sessions first, so a session of its own needs a low priority too.
     if (getsid(0) == getpid()) std::ofstream("/proc/self/autogroup") << 19;
     // One index takes as much memory as its DWARF. A later run asks again for those that are left out.
-    if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return;
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return true;
   }
   SearchPaths search = context.workspace.selection().pathConfig.search;
   search.indexFolder = cache.indexFolder();
-  for (const std::string& binary : context.options.toIndex) {
-    Resolver().writeIndex(binary, DiskCache::usualLimit() / 2, search);
-    cache.trim();
-  }
+  bool areAllDone = true;
+  for (const std::string& binary : context.options.toIndex) try {
+      const IndexOutcome outcome =
+          Resolver().writeIndex(binary, {DiskCache::usualLimit() / 2, cache.freeBytes()}, search);
+      fmt::print(stderr, "{} {}.\n", printable(binary), outcomeLabel(outcome));
+      cache.trim();
+    } catch (const Error& error) {
+      fmt::print(stderr, "heatline: {}\n", printable(error.what()));
+      areAllDone = false;
+    }
+  return areAllDone;
 }
 
 }  // namespace
@@ -41,9 +61,12 @@ void writeIndexes(const Context& context, const DiskCache& cache) {
 int cache(Context& context) {
   const std::filesystem::path folder = DiskCache::usualFolder();
   if (folder.empty()) throw Error("there is no cache, because neither XDG_CACHE_HOME nor HOME is set");
+  if (const char* limit = std::getenv("HEATLINE_CACHE_MIB");
+      limit != nullptr && *limit != 0 && !text::number<uint32_t>(limit))
+    fmt::print(stderr, "HEATLINE_CACHE_MIB is ignored, since it is not a plain number of MiB.\n");
   const DiskCache cache;
   if (context.options.clear) cache.clear();
-  if (!context.options.toIndex.empty()) writeIndexes(context, cache);
+  if (!context.options.toIndex.empty() && !writeIndexes(context, cache)) return 1;
   const auto [texts, indexes, bytes] = cache.usage();
   const uint64_t limit = DiskCache::usualLimit();
   if (context.options.json) {

@@ -42,7 +42,8 @@ void addSearchOptions(CLI::App& command, Options& options) {
       ->type_name("FILE");
   command.add_flag("--debuginfod", options.debuginfod,
                    "Download missing files from the servers in DEBUGINFOD_URLS");
-  command.add_flag("--no-cache", options.noCache, "Neither read nor store source texts in the cache");
+  command.add_flag("--no-cache", options.noCache,
+                   "Neither read nor store source texts and indexes in the cache");
   command.add_flag("-v,--verbose", options.verbosity,
                    "List the files tried; twice, also the address arithmetic");
   command
@@ -153,6 +154,13 @@ std::vector<std::string> ownArguments(std::vector<std::string> words, const CLI:
   return words;
 }
 
+const CLI::Validator percentage(
+    [](std::string& word) {
+      if (word.ends_with('%')) word.pop_back();
+      return word.find_first_not_of("0123456789.") == word.npos ? "" : "needs a percentage, such as 5";
+    },
+    "");
+
 void addBaselineOptions(CLI::App& command, Options& options) {
   addRepeatable(command, "--baseline", options.baselines, "FILE",
                 "A profile to compare with; several are averaged, and so are several profiles");
@@ -200,7 +208,7 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
         .add_option("--fail-above", options.failAbove,
                     "End with status 3 if the cost rose by more than this, and by more than noise")
         ->type_name("PERCENT")
-        ->check(CLI::Range(0.0, 1e6).description(""))
+        ->transform(percentage)
         ->needs("--baseline");
     command.add_option("--format", options.format, "markdown is a short table for a pull request")
         ->type_name("text|markdown")

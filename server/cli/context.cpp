@@ -9,6 +9,7 @@
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/summary.h"
+#include "server/watch/profile_files.h"
 
 namespace heatline::cli {
 namespace {
@@ -69,9 +70,12 @@ Context::Context(const Options& options)
 
 ViewContext Context::load(const Extras& extras) {
   Selection selection = workspace.selection();
-  if (selection.profiles.empty() && !profileIdentity("perf.data"))
+  if (selection.profiles.empty() && !profileIdentity("perf.data")) {
+    const std::filesystem::path other = ProfileFinder().newestIn(roots());
     throw Error("there is no perf.data here")
-        .withRemedy("record one with `heatline record ./app`, or name a profile");
+        .withRemedy("record one with `heatline record ./app`, or name a profile{}",
+                    other.empty() ? "" : " such as " + pathLabel(other, roots()));
+  }
   if (selection.profiles.empty()) selection.profiles = {"perf.data"};
   Reload request{.selection = selection,
                  .keepTimes = extras.times || selection.filter.time,

@@ -21,9 +21,10 @@ namespace heatline::cli {
 namespace {
 
 std::string formatFor(const std::filesystem::path& output) {
-  if (output.empty() || text::isOneOf(output.extension().native(), {".folded", ".collapsed", ".txt"}))
-    return "folded";
-  return text::isOneOf(output.extension().native(), {".html", ".htm"}) ? "html" : "pprof";
+  std::string ending = output.extension();
+  std::ranges::transform(ending, ending.begin(), [](uint8_t letter) { return std::tolower(letter); });
+  if (output.empty() || text::isOneOf(ending, {".folded", ".collapsed", ".txt"})) return "folded";
+  return text::isOneOf(ending, {".html", ".htm"}) ? "html" : "pprof";
 }
 
 void refuseToReplace(const std::filesystem::path& output) {
@@ -69,7 +70,8 @@ int exportProfile(Context& context) {
   if (!stream.flush()) throw Error("cannot write the output: {}", std::strerror(errno));
   if (!toStandardOutput) writeOutput(output, std::move(bytes).str());
   for (const Problem& problem : snapshot.problems)
-    if (problem.reason == Reason::SourceChanged) fmt::print(stderr, "{}\n", printable(problem.cause));
+    if (problem.reason == Reason::SourceChanged || problem.leavesIncomplete())
+      fmt::print(stderr, "{}\n", printable(problem.cause));
   fmt::print(stderr, "Wrote {}. {}\n",
              format == "folded"         ? "folded stacks"
              : format == "pprof"        ? "a gzipped pprof"

@@ -15,7 +15,10 @@ namespace {
 
 using Fit = Column::Fit;
 
-const char* amountTitle(const ViewContext& view) { return view.snapshot.event().isWait ? "time" : "samples"; }
+const char* amountTitle(const ViewContext& view) {
+  const Event& event = view.snapshot.event();
+  return event.isWait ? "time" : event.isShownByWeight() ? "bytes" : "samples";
+}
 
 /// The cells that every ranking starts with. Bars are measured against its first row.
 std::vector<Cell> rankCells(const ViewContext& view, const Item& item, const Item& first) {
@@ -23,7 +26,8 @@ std::vector<Cell> rankCells(const ViewContext& view, const Item& item, const Ite
   const Style heat = heatStyle(heatLevel(part));
   return {{item.figure, heat},
           {bar(part), heat},
-          {view.snapshot.event().isWait ? view.weightLabel(item.count) : numberLabel(item.count.samples)},
+          {view.snapshot.event().isShownByWeight() ? view.weightLabel(item.count)
+                                                   : numberLabel(item.count.samples)},
           {percentLabel(view.share(item.sums.total)), Style::Dim}};
 }
 
@@ -135,6 +139,22 @@ void printReport(Context& context, const ViewContext& view) {
   context.printClosing(view);
 }
 
+/// Markdown gets the verdict too, since its readers do not see the status.
+bool failsBuild(const ViewContext& view, const Options& options) {
+  const auto tell = [&](std::string_view verdict) {
+    if (options.format == "markdown" && !options.json) fmt::print("{}\n\n", verdict);
+  };
+  try {
+    const bool hasFailed = hasRegressed(*view.comparison, *options.failAbove);
+    tell(fmt::format("### {} the limit of +{}%", hasFailed ? "Failed: above" : "Passed: not surely above",
+                     *options.failAbove));
+    return hasFailed;
+  } catch (const Error& error) {
+    tell("### No verdict\n\n" + markdownText(printable(error.what())));
+    throw;
+  }
+}
+
 }  // namespace
 
 void printHottestLines(const Context& context, const ViewContext& view) {
@@ -146,7 +166,7 @@ int report(Context& context) {
   const ViewContext view = context.load({.loops = context.options.loops});
   const Options& options = context.options;
   // A comparison that cannot be trusted prints nothing that could pass for a result.
-  const bool hasFailed = options.failAbove && hasRegressed(*view.comparison, *options.failAbove);
+  const bool hasFailed = options.failAbove && failsBuild(view, options);
   if (options.json)
     printJsonObject([&](protocol::JsonText& out) { wire::writeReport(out, view, options.limit); });
   else if (options.format == "markdown")
@@ -158,7 +178,8 @@ int report(Context& context) {
   std::fflush(stdout);
   fmt::print(stderr, "heatline: the cost rose by more than {}%: {}\n", *options.failAbove,
              overallChangeLabel(*view.comparison));
-  for (const Item& loss : changes(view, 3).losses)
+  const Changes found = changes(view, 3);
+  for (const Item& loss : found.losses.empty() ? found.functionLosses : found.losses)
     fmt::print(stderr, "  {}  {}\n", loss.figure, loss.location.label);
   return 3;
 }

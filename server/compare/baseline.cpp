@@ -44,8 +44,13 @@ Snapshot snapshotAlike(std::shared_ptr<const Run> baseline, const Snapshot& afte
       return other.name == event.name ? fmt::format("{} ({})", one.name, one.unit) : one.name;
     };
     throw Error("{} counts {} and cannot be compared with a profile of {}", name, label(other), label(event))
-        .withRemedy("record both with the same -e");
+        .withRemedy("{}record both with the same -e", profile.isExport ? "export it with --event, or " : "");
   }
+  if (const uint32_t now = after.symbolized().profile.summedRuns; now != profile.summedRuns)
+    throw Error("an export that is the sum of {} runs cannot be compared with {}",
+                std::max(now, profile.summedRuns),
+                std::min(now, profile.summedRuns) == 1 ? "single runs" : "a sum of fewer")
+        .withRemedy("export each run by itself");
   Summing summing{same.value_or(EventId{0}), after.filter, true, correspondence.files().own};
 
   std::vector<bool> hasSamples(symbolized.paths.size());

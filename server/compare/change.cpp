@@ -11,18 +11,18 @@ namespace {
 constexpr double deviations = 3;
 
 /// The standard deviation of a sample count is its square root.
-double samplingVariance(double weight, int64_t samples) {
-  return weight * weight / std::max(1.0, std::abs(static_cast<double>(samples)));
+double samplingVariance(double weight, double samples) {
+  return weight * weight / std::max(1.0, std::abs(samples));
 }
 
 struct Spread {
   double mean = 0, squaredDeviations = 0;
-  int64_t samples = 0;
+  double samples = 0;
 
   explicit Spread(std::span<const RunCost> runs) {
     for (const RunCost& run : runs) {
       mean += run.weight / static_cast<double>(runs.size());
-      samples += run.samples;
+      samples += static_cast<double>(run.samples);
     }
     for (const RunCost& run : runs) squaredDeviations += (run.weight - mean) * (run.weight - mean);
   }
@@ -38,8 +38,8 @@ double studentBound(size_t degreesOfFreedom) {
 
 double partBeyondNoise(const Count& before, const Count& after, double scale) {
   const double old = static_cast<double>(before.weight) * scale, now = static_cast<double>(after.weight);
-  const double noise =
-      deviations * std::sqrt(samplingVariance(old, before.samples) + samplingVariance(now, after.samples));
+  const double noise = deviations * std::sqrt(samplingVariance(old, static_cast<double>(before.samples)) +
+                                              samplingVariance(now, static_cast<double>(after.samples)));
   return old == now ? -1 : (std::abs(now - old) - noise) / std::max(std::abs(old), std::abs(now));
 }
 

@@ -123,9 +123,13 @@ Metric Comparison::comparable(Metric metric) const {
 std::optional<Change> Comparison::judge(std::span<const Count> before, std::span<const Count> after,
                                         EditImpact impact, bool byShare) const {
   if (impact == EditImpact::Unknown) return std::nullopt;
+  // Exact counts have no sampling noise, as if they came from countless samples.
+  const auto withNoise = [&](Count count) {
+    return Count{isExact() ? INT64_MAX : count.samples, count.weight};
+  };
   if (!usesSpread_) {
     const Drift& drift = byShare ? driftOfShares_ : drift_;
-    return changeBetween(pooled(before), pooled(after),
+    return changeBetween(withNoise(pooled(before)), withNoise(pooled(after)),
                          byShare ? shareOf(after_->heat.all, before_.heat.all) : 1,
                          impact == EditImpact::Untouched ? drift.furthest : drift.usual);
   }
@@ -135,7 +139,7 @@ std::optional<Change> Comparison::judge(std::span<const Count> before, std::span
     for (size_t run = 0; run < counts.size(); ++run)
       costs.push_back({static_cast<double>(counts[run].weight) *
                            (byShare ? shareOf(after_->heat.all, runs.heats[run]->all) : 1),
-                       counts[run].samples});
+                       withNoise(counts[run]).samples});
     return costs;
   };
   return changeAmongRuns(costsOf(before, oldRuns_), costsOf(after, newRuns_));
@@ -215,10 +219,14 @@ std::optional<Change> Comparison::changeOf(const FlameNode& node, const ViewOpti
 }
 
 Change Comparison::overall() const {
+  if (!isDriftMeasured_) return overallBeyondDrift();
   const auto all = [](const Heat& heat) { return heat.all; };
-  const std::vector<Count> before = oldRuns_.counts(all), after = newRuns_.counts(all);
-  return usesSpread_ ? *judge(before, after, EditImpact::Reached, false)
-                     : changeBetween(pooled(before), pooled(after));
+  return changeBetween(pooled(oldRuns_.counts(all)), pooled(newRuns_.counts(all)));
+}
+
+Change Comparison::overallBeyondDrift() const {
+  const auto all = [](const Heat& heat) { return heat.all; };
+  return *judge(oldRuns_.counts(all), newRuns_.counts(all), EditImpact::Reached, false);
 }
 
 /// The hot lines that no edit reaches show how far two runs drift apart by themselves.
@@ -253,10 +261,11 @@ Drift Comparison::measuredDrift(double scale) const {
 }
 
 void Comparison::settleDrift(std::optional<double> given) {
-  if (given) drift_ = driftOfShares_ = {*given / 100, *given / 100};
+  if (given || isExact()) drift_ = driftOfShares_ = {given.value_or(0) / 100, given.value_or(0) / 100};
   usesSpread_ = !given && oldRuns_.heats.size() + newRuns_.heats.size() > 2;
-  if (given || usesSpread_) return;
+  if (given || usesSpread_ || isExact()) return;
 
+  isDriftMeasured_ = true;
   drift_ = measuredDrift(1);
   // A share hides a drift that all lines have. It also moves when another line's cost changes, which is not
   // drift. So shares take the smaller of the two estimates.

@@ -53,6 +53,11 @@ public:
 
   /// Returns the change in the total weight.
   Change overall() const;
+  /// The same, but it is real only beyond the drift that the unedited lines show.
+  Change overallBeyondDrift() const;
+  /// Returns the sums of each run of the baseline, or of the profile.
+  std::span<const Heat* const> runsBefore() const { return oldRuns_.heats; }
+  std::span<const Heat* const> runsAfter() const { return newRuns_.heats; }
 
 private:
   /// Whether an edit can explain a difference from the baseline.
@@ -81,6 +86,7 @@ private:
     std::vector<Count> countsOffLines(FunctionId function) const;
   };
 
+  bool isExact() const { return before_.event().isExact && after_->event().isExact; }
   void pairRows(const std::vector<bool>& reachedLines, const std::vector<bool>& unknownLines);
   EditImpact impactOn(const FunctionPair& function) const;
   std::optional<Change> judge(std::span<const Count> before, std::span<const Count> after, EditImpact impact,
@@ -100,6 +106,7 @@ private:
   std::vector<bool> reachedFunctions_, unknownFunctions_;
   /// Whether the noise is taken from the spread of several runs, and not from the drifts.
   bool usesSpread_ = false;
+  bool isDriftMeasured_ = false;
   Drift drift_, driftOfShares_;
   std::vector<Problem> problems_;
 };

@@ -34,10 +34,10 @@ ProfileWatcher::FileStamps ProfileWatcher::stampsOf(std::vector<std::filesystem:
 void ProfileWatcher::poll() {
   if (isPaused_() || std::exchange(isPolling_, true)) return;
   worker_.submit(
-      [named = selection_.profiles, roots = selection_.pathConfig.search.workspace,
+      [finder = finder_, named = selection_.profiles, roots = selection_.pathConfig.search.workspace,
        known = update_.value_or(lastRead_)](const std::stop_token&) {
         std::vector<std::filesystem::path> paths = named;
-        if (const auto found = named.empty() ? newestPerfData(roots) : ""; !found.empty()) paths = {found};
+        if (const auto found = named.empty() ? finder->newestIn(roots) : ""; !found.empty()) paths = {found};
         const FileStamps stamps = stampsOf(paths);
         return std::pair(stamps, stamps != known && std::ranges::any_of(paths, isBeingWritten));
       },

@@ -2,6 +2,7 @@
 
 #include "server/lsp/loop.h"
 #include "server/model/settings.h"
+#include "server/watch/profile_files.h"
 
 namespace heatline::lsp {
 
@@ -59,6 +60,8 @@ private:
   /// The stamps at the last load, whether it succeeded or not.
   FileStamps lastRead_;
   std::optional<FileStamps> update_;
+  /// Only the job of a poll uses it.
+  std::shared_ptr<ProfileFinder> finder_ = std::make_shared<ProfileFinder>();
   bool hasPolled_ = false, isWaiting_ = false, isMissing_ = false, isPolling_ = false;
   uint64_t generation_ = 0;
 };

@@ -40,12 +40,16 @@ void dropMisleading(RunCounts& counts) {
   }
 }
 
-bool shareBuild(const SymbolizedProfile& one, const SymbolizedProfile& other) {
-  for (const ObjectId id : one.objects.ids())
-    for (const Object& object : other.profile.objects)
-      if (!one.objects[id].isSystem && !object.buildId.empty() &&
-          object.buildId.matches(one.profile.objects[id].buildId))
-        return true;
+bool shareBuild(const Run& one, const Run& other) {
+  const auto isSameBuild = [&](const Object& first, const Object& second) {
+    if (!first.buildId.empty() && !second.buildId.empty()) return first.buildId.matches(second.buildId);
+    const auto changed = first.path == second.path ? statusChangeTime(first.path) : std::nullopt;
+    return changed && *changed < std::min(one.endTime(), other.endTime());
+  };
+  const SymbolizedProfile& own = *one.symbolized;
+  for (const ObjectId id : own.objects.ids())
+    for (const Object& object : other.symbolized->profile.objects)
+      if (!own.objects[id].isSystem && isSameBuild(own.profile.objects[id], object)) return true;
   return false;
 }
 

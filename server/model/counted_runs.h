@@ -8,6 +8,8 @@ namespace heatline {
 struct CountedRuns {
   std::shared_ptr<const Run> source;
   RunCounts counts;
+  /// Whether the shown profile did the same work, so that its costs can be divided by these runs.
+  bool isOfSameWork = false;
 };
 
 /// Returns the place for runs that are to stand beside `profile`.
@@ -17,7 +19,8 @@ inline std::filesystem::path runsPathOf(std::filesystem::path profile) { return 
 /// a local that nothing has set yet.
 void dropMisleading(RunCounts& counts);
 
-/// Whether the two have a build of the user's in common.
-bool shareBuild(const SymbolizedProfile& one, const SymbolizedProfile& other);
+/// Whether the two have a build of the user's in common. callgrind gives no build ids, so a file that is
+/// older than both counts too.
+bool shareBuild(const Run& one, const Run& other);
 
 }  // namespace heatline

@@ -17,6 +17,9 @@ struct Run {
   PathConfig pathConfig;
   /// The identities of the profile's files just before they were read.
   std::vector<std::optional<FileIdentity>> identities;
+
+  /// When its first file was written.
+  FileTime endTime() const { return identities.front().value_or(FileIdentity()).modified; }
 };
 
 /// One source line's sums.

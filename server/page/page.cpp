@@ -34,7 +34,7 @@ struct Excerpt {
 
 void addExcerpts(const ViewContext& view, const FileStats& file, std::vector<Excerpt>& excerpts) {
   const TextPointer text = view.placementOf(*file.source).today;
-  if (!file.source->own || !text || file.source->compiled->isPrivate) return;
+  if (!text || !view.mayShareTextOf(file.source->path)) return;
   const auto& functions = text->outline().functions();
   const size_t start = excerpts.size();
   const Annotations annotations = annotate(view, file.source->path);
@@ -165,10 +165,11 @@ private:
     for (const Item& item : items) {
       const bool hasSamples =
           view_.snapshot.event().hasSampleCounts && item.count.samples > 0 && item.figure.ends_with('%');
-      Json& row = rows.emplace_back(
-          Json{{"figure", item.figure + (hasSamples ? " · " + numberLabel(item.count.samples) : "")},
-               {"share", item.share},
-               {"label", item.location.label}});
+      const std::string amount = view_.snapshot.event().isShownByWeight() ? view_.weightLabel(item.count)
+                                                                          : numberLabel(item.count.samples);
+      Json& row = rows.emplace_back(Json{{"figure", item.figure + (hasSamples ? " · " + amount : "")},
+                                         {"share", item.share},
+                                         {"label", item.location.label}});
       const bool mayShowCode = addPlace(row, item.location) && withSource_;
       row["text"] = item.text != item.location.code || mayShowCode ? item.text : functionLabel(item.symbol);
     }

@@ -17,6 +17,7 @@ void startIndexer(const std::vector<std::filesystem::path>& binaries, const Sear
   if (search.download) words.emplace_back("--debuginfod");
   for (const std::filesystem::path& folder : search.debugDirs)
     words.push_back("--debug-dir=" + folder.native());
+  for (const std::filesystem::path& file : search.binaries) words.push_back("--binary=" + file.native());
   if (!search.sysroot.empty()) words.push_back("--sysroot=" + search.sysroot.native());
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });

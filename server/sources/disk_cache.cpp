@@ -175,13 +175,20 @@ bool DiskCache::prepareForIndexes() const {
   return prepare() && (create_directory(indexFolder(), error), !error);
 }
 
+uint64_t DiskCache::freeBytes() const {
+  const uint64_t size = limit_ - limit_ / trimmingParts;
+  return size - std::min(size, usage().bytes);
+}
+
 /// Removes what was used longest ago, and then the sightings that have no text.
 void DiskCache::trim() const {
   const uint64_t size = limit_ - limit_ / trimmingParts;
   std::vector<std::tuple<bool, FileTime, fs::path>> files;
   for (const bool isText : {false, true})
     for (const fs::path& file : entriesOf(isText ? sources_ / "texts" : indexFolder()))
-      files.emplace_back(isText, identityOf(file).value_or(FileIdentity()).modified, file);
+      // The note that an index was tried outlasts the index, or it would be written again at once.
+      files.emplace_back(isText || file.has_extension(), identityOf(file).value_or(FileIdentity()).modified,
+                         file);
   std::ranges::sort(files);
   std::error_code ignored;
   uint64_t used = usage().bytes;
@@ -206,7 +213,7 @@ DiskCache::Usage DiskCache::usage() const {
     usage.bytes += bytesOnDisk(file);
   }
   for (const fs::path& file : entriesOf(indexFolder())) {
-    ++usage.indexes;
+    usage.indexes += file.has_extension() ? 0 : 1;
     usage.bytes += bytesOnDisk(file);
   }
   for (const fs::path& folder : entriesOf(sources_ / "paths")) usage.bytes += bytesOnDisk(folder);

@@ -47,6 +47,8 @@ public:
   bool prepareForIndexes() const;
   /// Makes the cache fit its limit. Indexes can be made again, so they go before any text.
   void trim() const;
+  /// How much can be added without anything being removed.
+  uint64_t freeBytes() const;
 
   struct Usage {
     uint64_t texts = 0, indexes = 0, bytes = 0;

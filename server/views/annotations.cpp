@@ -38,9 +38,10 @@ std::string countLabel(const ViewContext& view, const LineStats& row, bool isFor
                            ? std::min(1.0, shareOf(count, functionTotalAt(view.snapshot, row)))
                            : view.share(count);
   // How often a line waited says little.
-  return fmt::format("{} {}{} · {}", percentLabel(share), options.relativeToFunction ? "of function, " : "",
-                     labelOf(options.metric),
-                     view.snapshot.event().isWait ? view.weightLabel(count) : numberLabel(count.samples));
+  return fmt::format(
+      "{} {}{} · {}", percentLabel(share), options.relativeToFunction ? "of function, " : "",
+      labelOf(options.metric),
+      view.snapshot.event().isShownByWeight() ? view.weightLabel(count) : numberLabel(count.samples));
 }
 
 std::optional<LineAnnotation> annotateLine(const ViewContext& view, const LineStats& row, uint32_t line) {

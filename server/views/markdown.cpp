@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "server/text/labels.h"
 #include "server/text/plain_text.h"
 #include "server/views/changes.h"
 #include "server/views/summary.h"
@@ -17,11 +18,13 @@ std::string codeCell(const std::string& text) {
   return cell;
 }
 
-std::string markdownTable(const char* figure, const std::vector<Item>& items) {
+std::string markdownTable(const ViewContext& view, const char* figure, const std::vector<Item>& items) {
   std::string table = items.empty() ? "" : fmt::format("\n| {} | Where | Code |\n|--:|---|---|\n", figure);
-  for (const Item& item : items)
-    table +=
-        fmt::format("| {} | {} | {} |\n", item.figure, codeCell(item.location.label), codeCell(item.text));
+  for (const Item& item : items) {
+    const bool isShared = item.text != item.location.code || view.mayShareTextOf(item.location.path);
+    table += fmt::format("| {} | {} | {} |\n", item.figure, codeCell(item.location.label),
+                         codeCell(isShared ? item.text : functionLabel(item.symbol)));
+  }
   return table;
 }
 
@@ -32,12 +35,14 @@ std::string markdownReport(const ViewContext& view, size_t limit) {
   if (view.comparison == nullptr) {
     const std::vector<Item> lines = hotLines(view, false, limit);
     text = markdownText(joinedSummary(summaryOf(view.snapshot, nullptr))) + "\n" +
-           markdownTable("Share", lines.empty() ? hotFunctions(view, true, limit) : lines);
+           markdownTable(view, "Share", lines.empty() ? hotFunctions(view, true, limit) : lines);
   } else {
     const Changes found = changes(view, limit);
-    text = fmt::format("**{}: {}**\n{}{}", markdownText(printable(view.snapshot.event().plainName())),
-                       markdownText(overallChangeLabel(*view.comparison)),
-                       markdownTable("Loss", found.losses), markdownTable("Gain", found.gains));
+    text =
+        fmt::format("**{}: {}**\n{}{}", markdownText(printable(view.snapshot.event().plainName())),
+                    markdownText(overallChangeLabel(*view.comparison)),
+                    markdownTable(view, "Loss", found.losses.empty() ? found.functionLosses : found.losses),
+                    markdownTable(view, "Gain", found.gains));
   }
   for (const Problem& problem : view.problems())
     if (problem.severity != Severity::Note)

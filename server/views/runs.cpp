@@ -90,7 +90,7 @@ std::string runsLabel(const ViewContext& view, const LineRuns& line, const LineS
   const Snapshot& snapshot = view.snapshot;
   if (isExact && line.runs > 0 && row != nullptr && snapshot.event().unit == "nanoseconds" &&
       snapshot.filter == SampleFilter() && row->sums.total.samples >= enoughSamples / 10 &&
-      shareBuild(*view.runs->source->symbolized, snapshot.symbolized())) {
+      view.runs->isOfSameWork) {
     const double each = static_cast<double>(row->sums.total.weight) / static_cast<double>(line.runs);
     parts.push_back((each < 10 ? fmt::format("{:.1f} ns", each) : weightLabel(each, "nanoseconds")) +
                     " per run");

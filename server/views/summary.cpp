@@ -70,6 +70,8 @@ std::vector<std::string> summaryOf(const Snapshot& snapshot, const Comparison* c
   std::string samples = snapshot.event().isWait ? numberLabel(recorded) + (recorded == 1 ? " wait" : " waits")
                                                 : samplesLabel(recorded);
   if (snapshot.filter != SampleFilter()) samples = numberLabel(heat.all.samples) + " of " + samples;
+  if (snapshot.event().unit == "bytes")
+    samples = weightLabel(static_cast<double>(heat.all.weight), "bytes") + " in " + samples;
   if (const size_t files = snapshot.symbolized().paths.size(); files > 1)
     samples +=
         heat.runs > 1 ? fmt::format(", the mean of {} runs", files) : fmt::format(" in {} profiles", files);

@@ -22,6 +22,14 @@ const FileStats* ViewContext::file(const std::string& path) const {
   return found != files().end() ? &found->second : nullptr;
 }
 
+bool ViewContext::mayShareTextOf(const std::string& path) const {
+  const FileStats* stats = file(path);
+  // A link in the workspace makes a file the user's own, wherever it leads.
+  return stats != nullptr && stats->source->own && stats->source->compiled &&
+         !stats->source->compiled->isPrivate &&
+         std::ranges::any_of(snapshot.roots(), [&](const auto& root) { return isWithin(path, root); });
+}
+
 const Placement& ViewContext::placementOf(const SourceFile& file) const {
   std::shared_ptr<const Placement>& placement = placed[&file];
   if (!placement) placement = documents.placementOf(file, options.showStale);

@@ -44,6 +44,8 @@ struct ViewContext {
   const StatsByFile& files() const { return comparison != nullptr ? comparison->files() : snapshot.files; }
   /// Returns null if no frame is in the file.
   const FileStats* file(const std::string& path) const;
+  /// Whether the file's text may go into a page or a table that others will read.
+  bool mayShareTextOf(const std::string& path) const;
   std::vector<Problem> problems() const { return problemsOf(snapshot, comparison); }
 
   const Placement& placementOf(const SourceFile& file) const;

@@ -13,6 +13,9 @@
 namespace heatline {
 namespace {
 
+namespace fs = std::filesystem;
+constexpr int entryLimit = 2'000;
+
 /// Probes with a read lease, which the kernel grants only if nobody has the file open for writing. Returns
 /// nothing where leases are unavailable, as on another user's file or a network file system.
 std::optional<bool> hasWriter(const std::filesystem::path& path) try {
@@ -27,13 +30,29 @@ std::optional<bool> hasWriter(const std::filesystem::path& path) try {
 
 }  // namespace
 
-std::filesystem::path newestPerfData(std::span<const std::filesystem::path> roots) {
-  namespace fs = std::filesystem;
-  constexpr int entryLimit = 2'000;
+const std::vector<fs::path>& ProfileFinder::candidatesIn(const fs::path& folder) {
+  std::error_code error;
+  const fs::file_time_type changed = last_write_time(folder, error);
+  Listing& listing = listings_[folder];
+  // Two changes within a tick of the file system's clock have one time.
+  if (!error && changed == listing.changed &&
+      std::chrono::abs(fs::file_time_type::clock::now() - changed) > std::chrono::seconds(2))
+    return listing.profiles;
+  listing = {changed, {folder / "perf.data"}};
+  int seen = 0;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end && ++seen < entryLimit;
+       entry.increment(error))
+    for (const char* pattern : {"profile.json.gz", "heaptrack.*[0-9].zst", "heaptrack.*[0-9].gz"})
+      if (fnmatch(pattern, entry->path().filename().c_str(), 0) == 0)
+        listing.profiles.push_back(entry->path());
+  return listing.profiles;
+}
+
+fs::path ProfileFinder::newestIn(std::span<const fs::path> roots) {
   std::pair<FileTime, fs::path> newest{FileTime::min(), {}};
   const auto consider = [&](const fs::path& folder) {
-    if (const auto identity = profileIdentity(folder / "perf.data"))
-      newest = std::max(newest, {identity->modified, folder / "perf.data"});
+    for (const fs::path& path : candidatesIn(folder))
+      if (const auto identity = profileIdentity(path)) newest = std::max(newest, {identity->modified, path});
   };
   for (const fs::path& root : roots) {
     consider(root);

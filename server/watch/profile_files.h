@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <stop_token>
 #include <vector>
@@ -9,8 +10,22 @@
 
 namespace heatline {
 
-/// The newest perf.data in one of `roots` or one folder below; empty if there is none.
-std::filesystem::path newestPerfData(std::span<const std::filesystem::path> roots);
+/// Looks for the files that perf, samply and heaptrack write by default.
+class ProfileFinder {
+public:
+  /// The newest in one of `roots` or one folder below; empty if there is none.
+  std::filesystem::path newestIn(std::span<const std::filesystem::path> roots);
+
+private:
+  /// heaptrack's names have a process id, so a folder is listed whenever it has changed.
+  struct Listing {
+    std::filesystem::file_time_type changed;
+    std::vector<std::filesystem::path> profiles;
+  };
+  const std::vector<std::filesystem::path>& candidatesIn(const std::filesystem::path& folder);
+
+  std::map<std::filesystem::path, Listing> listings_;
+};
 
 /// The files under `roots` that are named like profiles, the newest first.
 std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(

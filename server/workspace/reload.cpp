@@ -6,6 +6,7 @@
 #include "resolver/heat/events.h"
 #include "resolver/heat/problems.h"
 #include "resolver/profile/waiting.h"
+#include "server/model/same_work.h"
 #include "server/model/trusted_marks.h"
 
 namespace heatline {
@@ -15,6 +16,16 @@ std::vector<std::optional<FileIdentity>> identitiesOf(const std::vector<std::fil
   std::vector<std::optional<FileIdentity>> identities(paths.size());
   std::ranges::transform(paths, identities.begin(), profileIdentity);
   return identities;
+}
+
+/// heaptrack gives each run a file of its own, "heaptrack.PROGRAM.PID.zst".
+bool takesPlaceOf(const SymbolizedProfile& later, const SymbolizedProfile& earlier) {
+  const auto withoutPid = [](std::filesystem::path path) {
+    return path.replace_extension().replace_extension();
+  };
+  return later.paths == earlier.paths ||
+         (later.profile.format == Format::Heaptrack && later.paths.size() == 1 && earlier.paths.size() == 1 &&
+          withoutPid(later.paths.front()) == withoutPid(earlier.paths.front()));
 }
 
 class Reloading {
@@ -33,7 +44,7 @@ public:
                                ? reused(current)
                                : load(selection_.profiles);
     const RunPointer earlier = current && current->identities != run->identities ? current : shown_.previous;
-    if (earlier && earlier->symbolized->paths == run->symbolized->paths &&
+    if (earlier && takesPlaceOf(*run->symbolized, *earlier->symbolized) &&
         earlier->identities != run->identities)
       previous_ = earlier;
     if (current && current->identities != run->identities) forgetChoicesOfOtherRun(*run->symbolized);
@@ -95,13 +106,14 @@ private:
           !hasRuns(run) && beside ? load({runsPathOf(selection_.profiles.front())}) : run;
       const bool isOutdated = source != run &&
                               beside->modified < run->identities.front().value_or(*beside).modified &&
-                              !shareBuild(*source->symbolized, *run->symbolized);
+                              !shareBuild(*source, *run);
       if (!hasRuns(source) || isOutdated) return;
       RunCounts counts =
           resolver_.runs(*source->symbolized, environmentFor(source->pathConfig, history_, job_));
       confirmBySource(counts);
       dropMisleading(counts);
-      runs = std::make_shared<const CountedRuns>(CountedRuns{source, std::move(counts)});
+      runs = std::make_shared<const CountedRuns>(
+          CountedRuns{source, std::move(counts), source != run && didSameWork(*source, *run)});
     });
     return runs;
   }

@@ -10,7 +10,7 @@
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/pprof/fields.h"
 #include "resolver/profile/pprof/wire.h"
-#include "resolver/profile/text/source_note.h"
+#include "resolver/profile/text/export_notes.h"
 #include "resolver/support/error.h"
 #include "resolver/support/hash.h"
 #include "resolver/support/words.h"
@@ -46,7 +46,7 @@ public:
     readRepeated(message_, ProfileField::Comment, numbers_);
     for (const uint64_t comment : numbers_)
       if (const std::string note = name(comment);
-          text::readSourceNote(note, profile.sources) || note == exportComment)
+          text::readExportNote(note, profile) || note == exportComment)
         profile.isExport = true;
     if (faults_ > 0)
       profile.problems.push_back(

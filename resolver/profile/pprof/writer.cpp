@@ -11,7 +11,7 @@
 #include "resolver/names/demangle.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/pprof/fields.h"
-#include "resolver/profile/text/source_note.h"
+#include "resolver/profile/text/export_notes.h"
 #include "resolver/profile/write.h"
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
@@ -54,7 +54,7 @@ public:
     out_.add_uint64(ProfileField::Duration, profile_.duration);
     // pprof shows no comment that starts with #.
     out_.add_uint64(ProfileField::Comment, intern(exportComment));
-    for (std::string& note : text::sourceNotes(profile_.sources))
+    for (std::string& note : text::exportNotes(profile_))
       out_.add_uint64(ProfileField::Comment, intern(made_.emplace_back(std::move(note))));
     if (!profile_.events.empty())
       out_.add_uint64(ProfileField::DefaultSampleType, intern(profile_.events.begin()->name));

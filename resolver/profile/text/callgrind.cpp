@@ -1,5 +1,7 @@
 #include "resolver/profile/text/callgrind.h"
 
+#include <set>
+
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
 #include "resolver/profile/text/lines.h"
@@ -72,8 +74,11 @@ private:
       for (columns_.clear(); !trim(value).empty();) {
         const auto [known, isNew] = events_.try_emplace(std::string(takeWord(value)));
         if (isNew)
-          known->second = builder_.addEvent(
-              {.name = known->first, .unit = "count", .hasSampleCounts = false, .skid = Skid::None});
+          known->second = builder_.addEvent({.name = known->first,
+                                             .unit = "count",
+                                             .hasSampleCounts = false,
+                                             .skid = Skid::None,
+                                             .isExact = true});
         columns_.push_back(known->second);
       }
       builder_.profile().preferredEvent = EventId{0};
@@ -86,6 +91,9 @@ private:
     } else if (key == "pid" || key == "thread") {
       (key == "pid" ? thread_.pid : thread_.tid) = number<int32_t>(trim(value)).value_or(0);
     } else if (key == "cmd") {
+      commands_.emplace(trim(value));
+      // The parts of one run may be of several programs, and none says which started the others.
+      builder_.profile().commandLine.assign(commands_.size() == 1 ? 1 : 0, *commands_.begin());
       const std::string_view program = takeWord(value);
       thread_.command = program.substr(program.rfind('/') + 1);
     }
@@ -192,6 +200,7 @@ private:
   std::vector<EventId> columns_;
   bool hasAddresses_ = false, hasLines_ = true, countsAll_ = true, isClosed_ = false, isCallgrind_ = false;
   Thread thread_;
+  std::set<std::string> commands_;
   CompressedNames objects_, files_, functions_;
   Place here_;
   std::optional<std::string> calleeObject_, calleeFile_;

@@ -7,6 +7,7 @@
 #include "resolver/profile/jit_names.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
+#include "resolver/profile/text/bounded_json.h"
 #include "resolver/support/words.h"
 
 namespace heatline::text {
@@ -50,7 +51,9 @@ public:
     start_ = start.value_or(0);
     builder_.noteTime(0, false);
     for (const json& thread : profile_.at("threads")) addThread(thread);
-    if (!builder_.profile().events.empty()) builder_.profile().preferredEvent = EventId{0};
+    // The samples of idle threads would hide those that worked.
+    const bool isMuchIdle = events_.contains("cpu") && idleSamples_ > allSamples_ / 10;
+    if (!events_.empty()) builder_.profile().preferredEvent = isMuchIdle ? events_["cpu"] : EventId{0};
     return std::move(builder_).finish();
   }
 
@@ -82,8 +85,13 @@ private:
     const ThreadId id =
         builder_.thread({threadIdIn(thread, "pid"), threadIdIn(thread, "tid"), thread.value("name", "")});
     const std::string type = samples.value("weightType", "samples");
-    const bool isSampled = type == "samples", isTime = type == "tracing-ms";
-    const EventId event = eventNamed(type, isTime ? "nanoseconds" : type == "bytes" ? "bytes" : "count");
+    const bool isSampled = type == "samples";
+    const double milliseconds = isSampled              ? profile_["meta"].value("interval", 0.0)
+                                : type == "tracing-ms" ? 1
+                                                       : 0;
+    const EventId event = eventNamed(type, milliseconds > 0  ? "nanoseconds"
+                                           : type == "bytes" ? "bytes"
+                                                             : "count");
     const bool hasCpuTime = isSampled && samples.contains("threadCPUDelta") &&
                             profile_["meta"].value("/sampleUnits/threadCPUDelta"_json_pointer, "") == "µs";
     const json* const weights =
@@ -94,16 +102,18 @@ private:
       const auto index = indexIn(samples, "stack", row);
       const StackId stack =
           index ? stacks_.at(*index).first : builder_.stack(noId<StackId>, unmappedLocation(builder_));
-      const int64_t weight =
-          roundedWeight((weights != nullptr ? weights->at(row).get<double>() : 1) * (isTime ? 1e6 : 1));
+      const double amount = weights != nullptr ? weights->at(row).get<double>() : 1;
+      const int64_t weight = roundedWeight(milliseconds > 0 ? amount * milliseconds * 1e6 : amount);
       const auto time =
           row < times.size()
               ? builder_.noteTime(roundedWeight(std::max(0.0, times[row] - start_) * 1e6), options_.keepTimes)
               : std::nullopt;
       // One row can stand for a run of idle samples.
-      builder_.sample({event, id, stack, {isSampled ? std::abs(weight) : 1, weight}}, time);
-      if (const auto microseconds = hasCpuTime ? indexIn(samples, "threadCPUDelta", row) : std::nullopt;
-          microseconds > 0U)
+      builder_.sample({event, id, stack, {isSampled ? roundedWeight(std::abs(amount)) : 1, weight}}, time);
+      const auto microseconds = hasCpuTime ? indexIn(samples, "threadCPUDelta", row) : std::nullopt;
+      allSamples_ += amount;
+      idleSamples_ += microseconds == 0U ? amount : 0;
+      if (microseconds > 0U)
         builder_.sample(
             {eventNamed("cpu", "nanoseconds"), id, stack, {1, limits::checkedWeight(*microseconds, 1000)}},
             time);
@@ -171,7 +181,7 @@ private:
   const ReadOptions& options_;
   ProfileBuilder builder_{Format::Firefox};
   std::map<std::string, EventId> events_;
-  double start_ = 0;
+  double start_ = 0, allSamples_ = 0, idleSamples_ = 0;
   size_t nameBytes_ = 0;
   /// By the row of the stack table, each with its depth.
   std::vector<std::pair<StackId, uint32_t>> stacks_;
@@ -188,16 +198,8 @@ bool isFirefoxProfile(std::string_view head) {
 }
 
 Profile readFirefoxProfile(Stream& stream, const ReadOptions& options) try {
-  constexpr int deepest = 32;
-  const json profile =
-      json::parse(stream.rest(limits::jsonFile), [&](int depth, json::parse_event_t event, json& value) {
-        if (depth > deepest) throw Error("its JSON is nested more than {} deep, which is the limit", deepest);
-        if (event == json::parse_event_t::array_end) throwIfStopped(options.stop);
-        return event != json::parse_event_t::key || value != "markers";
-      });
+  const json profile = boundedJson(stream.rest(limits::jsonFile), "markers", options.stop);
   return FirefoxReader(profile, options).read();
-} catch (const json::parse_error& error) {
-  throw Error("its JSON is damaged or cut short at byte {}", error.byte).withRemedy("save it again");
 } catch (const json::exception&) {
   throw Error("its tables are damaged, or of a version of the Firefox profiler that heatline does not know");
 } catch (const std::out_of_range&) {

@@ -2,9 +2,9 @@
 
 #include "resolver/profile/limits.h"
 #include "resolver/profile/named_object.h"
+#include "resolver/profile/text/export_notes.h"
 #include "resolver/profile/text/folded_count.h"
 #include "resolver/profile/text/folded_frame.h"
-#include "resolver/profile/text/source_note.h"
 #include "resolver/support/error.h"
 #include "resolver/support/words.h"
 
@@ -95,7 +95,7 @@ private:
   void readLine(std::string_view line) {
     if (line.empty()) {
       heading_.clear();
-    } else if (readSourceNote(line, builder_.profile().sources)) {
+    } else if (readExportNote(line, builder_.profile())) {
       return;
     } else if (dropPrefix(line, exportMark)) {
       readExportComment(line);

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "resolver/names/demangle.h"
+#include "resolver/profile/text/export_notes.h"
 #include "resolver/profile/text/folded.h"
 #include "resolver/profile/text/folded_frame.h"
-#include "resolver/profile/text/source_note.h"
 #include "resolver/profile/write.h"
 #include "resolver/support/words.h"
 
@@ -77,7 +77,7 @@ void writeFolded(const Profile& profile, EventId event, std::ostream& out) {
                      text::escape(profile.events[event].name, " "),
                      text::escape(profile.events[event].unit, " "), onePeriod ? "samples" : "weights",
                      period);
-  for (const std::string& note : text::sourceNotes(profile.sources)) out << note << '\n';
+  for (const std::string& note : text::exportNotes(profile)) out << note << '\n';
   for (const auto& [stack, count] : stacks)
     out << fmt::format("{} {}\n", stack, onePeriod ? count.samples : count.weight);
 }

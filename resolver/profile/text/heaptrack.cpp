@@ -55,7 +55,7 @@ private:
     if (tag == "a") return takeKind(rest);
     if (tag == "x" || tag == "m")
       throw Error("it is a raw file of heaptrack, without names")
-          .withRemedy("run `heaptrack --interpret` on it");
+          .withRemedy("pipe it through heaptrack_interpret, or record without --raw");
     if (tag == "v") stringsHaveLengths_ = hexNumber(rest.substr(rest.find(' ') + 1)).value_or(0) >= 3;
     if (const std::string_view program = tag == "X" ? takeWord(rest) : ""; !program.empty())
       thread_.command = program.substr(program.rfind('/') + 1);
@@ -63,13 +63,13 @@ private:
     return isOneOf(tag, {"v", "X", "c", "R", "I", "A", "S"}) || tag.starts_with('#');
   }
 
-  static void checkRows(size_t rows) {
-    if (rows >= limits::heaptrackRows)
-      throw Error("it has more than {} rows in one table, which is the limit", limits::heaptrackRows);
+  static void checkRow(size_t number, const char* table) {
+    if (number > limits::heaptrackRows)
+      throw Error("it has more than {} {}, which is the limit", limits::heaptrackRows, table);
   }
 
   bool takeString(std::string_view rest) {
-    checkRows(strings_.size());
+    checkRow(strings_.size(), "strings");
     if (stringsHaveLengths_ && !hexNumber(takeWord(rest))) return false;
     strings_.emplace_back(rest);
     return true;
@@ -77,7 +77,7 @@ private:
 
   /// A module, and then a function, a file and a line for each frame.
   bool takeLocation(std::string_view rest) {
-    checkRows(locations_.size());
+    checkRow(locations_.size(), "locations");
     std::vector<uint64_t> fields;
     for (takeWord(rest); !rest.empty();) {
       const auto field = hexNumber(takeWord(rest));
@@ -103,7 +103,7 @@ private:
   }
 
   bool takeStack(std::string_view rest) {
-    checkRows(stacks_.size());
+    checkRow(stacks_.size(), "stack nodes");
     const auto location = hexNumber(takeWord(rest)), caller = hexNumber(rest);
     if (!location || !caller || *location >= locations_.size() || *caller >= stacks_.size()) return false;
     const auto [callerId, depth] = stacks_[*caller];
@@ -115,7 +115,7 @@ private:
   }
 
   bool takeKind(std::string_view rest) {
-    checkRows(kinds_.size());
+    checkRow(kinds_.size() + 1, "kinds of allocation");
     const auto size = hexNumber(takeWord(rest)), stack = hexNumber(rest);
     if (!size || !stack || *size > INT64_MAX || *stack >= stacks_.size()) return false;
     kinds_.push_back(
@@ -143,7 +143,8 @@ private:
 
   template <class CountOf>
   void addEvent(const char* name, bool isInBytes, CountOf countOf) {
-    const EventId event = builder_.addEvent({.name = name, .unit = isInBytes ? "bytes" : "count"});
+    const EventId event =
+        builder_.addEvent({.name = name, .unit = isInBytes ? "bytes" : "count", .isExact = true});
     for (const AllocationKind& kind : kinds_)
       if (const int64_t count = countOf(kind); count > 0)
         builder_.count(event, builder_.thread(thread_), kind.stack,

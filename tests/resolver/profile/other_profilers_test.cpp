@@ -38,6 +38,18 @@ public:
   void lines(uint64_t address, uint64_t first) {
     add(2U, 70U, 0UL, address, 2UL, first, 1U, 0U, '/', 'f', '\0', first + 8, 2U, 0U, '/', 'f', '\0');
   }
+  /// V8's code of `function`, with a position for every four bytes. Each names the script as `written`.
+  void v8Code(uint64_t address, const std::string& function, const std::string& written,
+              const std::vector<perf::V8Positions::Position>& positions) {
+    add(2U, static_cast<uint32_t>(32 + positions.size() * (17 + written.size())), 0UL, address,
+        positions.size());
+    for (uint64_t at = address + 0x40; const auto& [line, column] : positions) {
+      add(std::exchange(at, at + 4), line, column);
+      bytes += written + '\0';
+    }
+    add(0U, static_cast<uint32_t>(57 + function.size()), 0UL, 7U, 7U, address, address, 0x20UL, address);
+    bytes += function + '\0';
+  }
   std::string bytes;
 
 private:
@@ -46,8 +58,10 @@ private:
 
 std::string placeIn(const perf::Jitdump& dump, uint64_t address, std::optional<uint64_t> time) {
   const auto code = dump.codeAt(address, time);
-  return code ? fmt::format("{}:{}", dump.frameAt(*code, address).function, dump.frameAt(*code, address).line)
-              : "";
+  std::string place;
+  for (const RecordedFrame& frame : code ? dump.framesAt(*code, address) : std::vector<RecordedFrame>())
+    place += fmt::format("{}{}:{}", place.empty() ? "" : " in ", frame.function, frame.line);
+  return place;
 }
 
 /// Changes a few bytes, and requires a profile or a refusal.
@@ -81,7 +95,7 @@ TEST_CASE("heaptrack: allocations, bytes, the peak and leaks are on the lines th
 }
 
 TEST_CASE("heaptrack: a raw, cut or damaged file says so") {
-  CHECK(mentions(refusalOf("v 10400 3\nx 4 /app\n"), "--interpret"));
+  CHECK(mentions(refusalOf("v 10400 3\nx 4 /app\n"), "heaptrack_interpret"));
   CHECK(readBytes(heaptrackText.substr(0, heaptrackText.find("- 1"))).problems.at(0).reason ==
         Reason::Truncated);
   readDamaged(heaptrackText, "0f9x \n");
@@ -129,6 +143,34 @@ TEST_CASE(
   CHECK(placeIn(dump, 0x2008, std::nullopt) == "a:2");
   CHECK(perf::Jitdump(writer.bytes.substr(0, writer.bytes.size() - 3)).isDamaged());
   CHECK_THROWS_AS(perf::Jitdump(writer.bytes.substr(0, 20)), Error);
+}
+
+TEST_CASE("jitdump: a line of V8's optimised code is of the function whose plain code has that position") {
+  const std::string main = "/work/project/main.js",
+                    freed = std::string("\x10\x32\x54\x76\x18\x7f\0\0", 8) + "01234567" + main.substr(16);
+  for (const std::string& written : {main, freed}) {
+    JitdumpWriter writer(0xdeadbeef);
+    writer.v8Code(0x1000, "JS:^mix " + main + ":2:13", written, {{3, 9}, {5, 7}});
+    writer.v8Code(0x2000, "JS:^step /step.js:8:1", "/step.js", {{9, 3}, {9, 12}, {5, 7}});
+    writer.v8Code(0x3000, "JS:^other /other.js:1:1", "/other.js", {{20, 1}});
+    writer.v8Code(0x4000, "JS:*mix " + main + ":2:13", written,
+                  {{3, 9}, {9, 3}, {9, 12}, {5, 7}, {20, 1}, {40, 2}});
+    const perf::Jitdump dump(writer.bytes);
+    CHECK(placeIn(dump, 0x1004, 1) == "mix:5");
+    CHECK(placeIn(dump, 0x4000, 1) == "mix:3");
+    CHECK(placeIn(dump, 0x4008, 1) == "step:9 in mix:0");
+    // These are of two functions, of one that may have it by chance, and of none.
+    for (const uint64_t address : {0x400c, 0x4010, 0x4014}) CHECK(placeIn(dump, address, 1) == "mix:0");
+  }
+}
+
+TEST_CASE("the Firefox profiler: a sample weighs the interval, and idle ones do not lead") {
+  std::string timed = firefoxText;
+  const Profile profile =
+      readBytes(timed.insert(timed.find("\"sampleUnits"), R"("interval": 0.25, "markers": [[{}], 1], )"));
+  CHECK(eventsOf(profile) == "samples/nanoseconds cpu/nanoseconds");
+  CHECK(mentions(stacksOf(profile, 0), "= 6/1500000"));
+  CHECK(profile.preferredEvent == EventId{1});
 }
 
 TEST_CASE("jitdump: V8's lines are 0x40 bytes late, and its names say where a function starts") {

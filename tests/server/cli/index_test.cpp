@@ -42,10 +42,13 @@ struct LargeProgram : Checkout {
         command(), flag));
     return contentOf(root / "answers");
   }
-  void index() const { REQUIRE(heatline({"cache", "--index", "app"}).status == 0); }
+  void index() const { REQUIRE(says(heatline({"cache", "--index", "app"}).error, "app is indexed")); }
   std::vector<std::filesystem::path> indexes() const {
     std::error_code ignored;
-    return {std::filesystem::directory_iterator(home / "cache/heatline/indexes-1", ignored), {}};
+    std::vector<std::filesystem::path> files{
+        std::filesystem::directory_iterator(home / "cache/heatline/indexes-1", ignored), {}};
+    std::erase_if(files, [](const std::filesystem::path& file) { return file.has_extension(); });
+    return files;
   }
 };
 
@@ -94,6 +97,7 @@ TEST_CASE("an index is written after an answer, and a rebuilt binary does not ge
       "app");
   program.record({{{"ledger.cpp:subscriptBody"}, 5}});
   program.index();
+  CHECK(program.indexes().size() == 1);
   CHECK(program.answers() == program.answers("--no-cache"));
   program.heatline({"cache", "--clear"});
   CHECK(program.indexes().empty());
@@ -114,6 +118,49 @@ TEST_CASE("two writers, a kill and a full disk leave a whole index or none") {
   program.forget();
   program.shell("HEATLINE_CACHE_MIB=1 " + write);
   CHECK(program.usage()["bytes"] <= 1 << 20);
+  program.forget();
+  program.shell("HEATLINE_CACHE_MIB=0 " + write + " 2>&1 | grep 'more than half'");
+  program.index();
+}
+
+TEST_CASE("an index is for one content of the binary, and for the best debug file") {
+  const Scratch home;
+  const LargeProgram program(home, "c++");
+  program.index();
+  // The name is in the DWARF alone. The size, the times and the build id stay.
+  program.shell("sed 's/ledger[.]h/regdel.h/g' app >other && touch -r app other && cp -p other app");
+  CHECK(says(program.answers(), "regdel.h"));
+
+  program.shell(
+      "objcopy --only-keep-debug app whole.debug && objcopy -R .debug_line whole.debug app.debug && "
+      "objcopy --strip-debug app && mkdir debug && id=$(readelf -n app | sed -n 's/.*Build ID: ..//p') && "
+      "folder=debug/.build-id/$(readelf -n app | sed -n 's/.*Build ID: \\(..\\).*/\\1/p') && "
+      "mkdir -p $folder && ln -s $PWD/app.debug $folder/$id.debug");
+  program.heatline({"cache", "--index", "app", "--debug-dir", "debug"});
+  program.shell("mv whole.debug app.debug");
+  const std::string fromDwarf = program.answers("--debug-dir debug --no-cache");
+  CHECK(says(fromDwarf, "regdel.h"));
+  CHECK(program.answers("--debug-dir debug") == fromDwarf);
+  program.heatline({"cache", "--index", "app", "--debug-dir", "debug"});
+  CHECK(program.indexes().size() == 1);
+  CHECK(program.answers("--debug-dir debug") == fromDwarf);
+}
+
+TEST_CASE("a header that a unit spells in two ways follows an unseen edit with an index too") {
+  const Scratch home;
+  const LargeProgram program(home, "c++");
+  const std::string header =
+      "static __attribute__((noinline)) void NAME(int turns) {\n"
+      "  for (volatile int turn = 0; turn < turns; turn++) {\n    sink += turn; // @hot\n  }\n}\n";
+  program.write("inc/h.h", header);
+  program.write("src/two.c",
+                "volatile int sink;\n#define NAME first\n#include \"../inc/h.h\"\n#undef NAME\n"
+                "#define NAME second\n#include \"h.h\"\nint main(void) { first(1); second(2); }\n");
+  program.shell("cc -g -Wl,--build-id -Iinc src/two.c padding.o -o app");
+  program.record({{{"inc/h.h:hot"}, 5}});
+  program.write("inc/h.h", "// Two lines\n// more.\n" + header);
+  program.index();
+  CHECK(program.shown("inc/h.h") == Checkout::Counts{{"hot", 5}});
 }
 
 }  // namespace heatline::test

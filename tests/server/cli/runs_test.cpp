@@ -263,6 +263,20 @@ TEST_SUITE("uprobes") {
     checkout.checkRuns({"body", "never"});
   }
 
+  TEST_CASE("a cost per run is given only for the same command") {
+    const Scratch home;
+    const Checkout checkout(home);
+    checkout.write("app.c",
+                   "#include <stdlib.h>\nvolatile long sink;\nint main(int count, char** words) {\n"
+                   "  for (long left = atol(words[1]); left > 0; left--)\n    sink += left;\n}\n");
+    checkout.shell("gcc -g -Wl,--build-id app.c -o app");
+    REQUIRE(checkout.heatline({"record", "-e", "cpu-clock", "-F", "10000", "./app 30000000"}).status == 0);
+    for (const std::string turns : {"30000000", "20000000"}) {
+      REQUIRE(checkout.heatline({"record", "--callgrind", "./app", turns}).status == 0);
+      CHECK(says(checkout.heatline({"annotate", "app.c"}).out, "ns per run") == (turns == "30000000"));
+    }
+  }
+
   TEST_CASE("the hits of a printed command are on the line that it was printed for") {
     const Scratch home;
     const Counted checkout(home, "gcc -O2");

@@ -58,12 +58,51 @@ TEST_CASE("a comparison that cannot be trusted is no pass") {
   const Runs runs(home);
   runs.shell("head -c $(($(wc -c <worse.data) / 2)) worse.data >cut.data");
   runs.record({{{"app.c:slow"}, 20}}, "few.data");
-  for (const auto& [profile, baseline] :
-       {std::pair{"cut.data", "old.data"}, {"old.data", "cut.data"}, {"few.data", "old.data"}}) {
+  runs.record({{{"app.c:slow"}, 150}}, "short.data");
+  runs.record({{{"app.c:slow"}, 230}}, "longer.data");
+  for (const char* name : {"cut.pprof", "cut.folded"})
+    CHECK(says(runs.heatline({"export", "cut.data", "-o", name}).error, "cut short"));
+  for (const auto& [profile, baseline] : {std::pair{"cut.data", "old.data"},
+                                          {"old.data", "cut.data"},
+                                          {"few.data", "old.data"},
+                                          {"old.data", "cut.pprof"},
+                                          {"cut.folded", "old.data"},
+                                          {"longer.data", "short.data"}}) {
+    CAPTURE(std::string(profile) + " against " + baseline);
     const Outcome outcome = runs.verdict(profile, baseline);
     CHECK(outcome.status == 1);
     CHECK(says(outcome.error, "no verdict"));
   }
+}
+
+TEST_CASE("several runs get a verdict only if each is whole and on its own side") {
+  const Scratch home;
+  const Runs runs(home);
+  const auto verdict = [&](std::vector<std::string> words) {
+    words.insert(words.begin(),
+                 {"report", "--fail-above", "10%", "--baseline", "old.data", "--baseline", "same.data"});
+    return runs.heatline(words);
+  };
+  runs.record({{{"app.c:slow"}, 3}}, "few.data");
+  CHECK(verdict({"worse.data", "worse.data"}).status == 3);
+  CHECK(says(verdict({"worse.data", "worse.data", "few.data"}).error, "a run of the profile has only 3"));
+  runs.heatline({"export", "old.data", "same.data", "-o", "both.pprof"});
+  CHECK(says(runs.verdict("worse.data", "both.pprof").error, "the sum of 2 runs"));
+  runs.shell("cc -g -O1 -Wl,--build-id app.c -o app");
+  runs.record({{{"app.c:slow"}, 12000}}, "rebuilt.data");
+  CHECK(says(verdict({"old.data", "rebuilt.data"}).error, "different builds"));
+  CHECK(runs.verdict("worse.data", "old.data", "nan").status == 2);
+}
+
+TEST_CASE("text from outside the workspace is in no page or table, even through a link") {
+  const Scratch home;
+  const Checkout checkout(home);
+  home.write("outside/lib.c", "volatile int hidden;\nint main(void) {\n  hidden++; // @hot\n}\n");
+  checkout.shell("ln -s ../outside/lib.c link.c && cc -g link.c -o app");
+  checkout.record({{{"link.c:hot"}, 200}});
+  CHECK(says(checkout.heatline({"report"}).out, "hidden++"));
+  CHECK(!says(checkout.heatline({"report", "--format", "markdown"}).out, "hidden"));
+  CHECK(!says(checkout.heatline({"export", "--format", "html"}).out, "hidden++"));
 }
 
 TEST_CASE("the Markdown table keeps code in its cell") {
@@ -71,6 +110,10 @@ TEST_CASE("the Markdown table keeps code in its cell") {
   const Runs runs(home);
   const std::string table =
       runs.heatline({"report", "worse.data", "--baseline", "old.data", "--format", "markdown"}).out;
+  for (const auto& [limit, verdict] : {std::pair{"5", "### Failed"}, {"500", "### Passed"}})
+    CHECK(runs.heatline({"report", "worse.data", "--baseline", "old.data", "--format", "markdown",
+                         "--fail-above", limit})
+              .out.starts_with(verdict));
   CHECK(says(table, "| Loss | Where | Code |\n"));
   CHECK(says(table, "| `app.c:7` | `sink \\|= 2; "));
 }
@@ -89,39 +132,6 @@ TEST_CASE("a page holds only sampled functions, or no source at all, and replace
   CHECK(!says(contentOf(runs.root / "page.html"), "sink"));
   runs.write("mine.html", "<!doctype html>\n<p>mine");
   CHECK(runs.heatline({"export", "worse.data", "-o", "mine.html"}).status == 1);
-}
-
-TEST_SUITE("recorded") {
-  TEST_CASE("Node's generated code has lines, from its jitdump and after perf inject") {
-    const Scratch home;
-    const Checkout checkout(home);
-    checkout.write("app.js",
-                   "function mix(n) {\n  let x = 1;\n  for (let i = 0; i < n; i++)\n    x = (x * 31 + i) % "
-                   "1000003; // @hot\n  return x;\n}\n"
-                   "for (let round = 0; round < 1000; round++) mix(100000);\n");
-    checkout.shell("perf record --no-buildid-cache -k mono -o perf.data node --perf-prof app.js");
-    CHECK(checkout.shown("app.js").at("hot") >
-          checkout.ask({"report"})["selected"]["samples"].get<int64_t>() / 3);
-    // Node 20 garbles the name of a script that it has resolved itself, and perf inject cannot read that.
-    checkout.shell(
-        "perf record --no-buildid-cache -k mono -o perf.data node --perf-prof -e "
-        "'vm.runInThisContext(fs.readFileSync(\"app.js\", \"utf8\"), process.argv[1])' $PWD/app.js && "
-        "HOME=$PWD perf inject --jit -i perf.data -o injected.data");
-    const Checkout::Counts direct = checkout.shown("app.js");
-    CHECK(checkout.shown("app.js", {"--profile", "injected.data"}).at("hot") == direct.at("hot"));
-  }
-}
-
-TEST_CASE("heaptrack's own file has the leak on its line") {
-  const Scratch home;
-  const Checkout checkout(home);
-  checkout.write("app.c",
-                 "#include <stdlib.h>\nvoid* volatile kept;\nint main(void) {\n  for (int i = 0; i < 500; "
-                 "i++) free(kept = malloc(9)); // @churn\n"
-                 "  for (int i = 0; i < 7; i++) kept = malloc(99); // @leak\n}\n");
-  checkout.shell("cc -g app.c -o app && heaptrack -o heap ./app && mv heap.* perf.data");
-  CHECK(checkout.shown("app.c") == Checkout::Counts{{"churn", 500}, {"leak", 7}});
-  CHECK(checkout.shown("app.c", {"--event", "leaked"}) == Checkout::Counts{{"leak", 7}});
 }
 
 }  // namespace heatline::test

@@ -22,8 +22,7 @@ TEST_CASE("lines have their three sums, and labels and heat that follow the view
   CHECK(editor.markerOn(leaf["line"]) == "leaf");
   CHECK(leaf["label"] == "function: 95.0% total · 75.0% self");
 
-  editor.ask("heatline/hotLoops");  // Loops come after the counts, and this waits for them.
-  const Json revision = editor.status("ready")["revision"];
+  const Json revision = editor.shows(1000)["revision"];
   CHECK(editor.ask("heatline/setView", {{"metric", "self"}, {"minPercent", 10}})["revision"] > revision);
   CHECK(editor.lines("label") == Json{{"square", "60.0% self · 600"}, {"loop", "15.0% self · 150"}});
   editor.ask("heatline/setView", {{"relativeTo", "function"}});

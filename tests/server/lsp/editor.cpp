@@ -61,8 +61,13 @@ Json Editor::run(const std::string& command, const std::vector<std::string>& arg
 }
 
 Json Editor::shows(int samples) {
-  return status(
-      [&](Json& latest) { return latest["state"] == "ready" && latest["events"][0]["samples"] == samples; });
+  const auto isShown = [&](Json& latest) {
+    return latest["state"] == "ready" && latest["events"][0]["samples"] == samples;
+  };
+  status(isShown);
+  // Loops come after the counts and are published too. This request waits for them.
+  ask("heatline/hotLoops");
+  return status(isShown);
 }
 
 Json Editor::at(const std::string& marker, const Json& more) const {

@@ -23,7 +23,7 @@ public:
   void save(const std::string& now);
   void configure(const Json& settings);
   Json run(const std::string& command, const std::vector<std::string>& arguments = {});
-  /// Waits for a profile of that many samples.
+  /// Waits for a profile of that many samples, with its loops.
   Json shows(int samples);
 
   Json document() const { return {{"textDocument", {{"uri", uri}}}}; }

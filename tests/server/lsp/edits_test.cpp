@@ -43,7 +43,6 @@ TEST_CASE("counts follow edits, and come back with undo") {
   Project project;
   Editor editor(project.recorded());
   editor.shows(1000);
-  editor.ask("heatline/hotLoops");  // Loops come after the counts, and this waits for them.
   editor.edit("// one 🔥\n// two\n" + replaced(editor.text, "  sum += scale", "  n++;\n  sum += scale"));
   CHECK(editor.counts() == Project::usualTotals);
   Json pushed = editor.heard("heatline/publishAnnotations",

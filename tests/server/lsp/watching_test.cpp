@@ -81,6 +81,21 @@ TEST_CASE("loaded profiles are summed and watched") {
   editor.shows(8);
 }
 
+TEST_CASE("each new file of heaptrack is found, and the one before is the previous run") {
+  Project project;
+  const auto allocate = [&](const std::string& name, int times) {
+    std::string text = "v 10400 3\nX ./app\ns 4 main\ni 7f01 0 1\nt 1 0\na 10 1\n";
+    while (times-- > 0) text += "+ 0\n";
+    project.put(name, text + "# ips: 1\n");
+  };
+  allocate("heaptrack.app.91.zst", 2);
+  Editor editor(project);
+  editor.shows(2);
+  allocate("heaptrack.app.92.zst", 5);
+  editor.shows(5);
+  CHECK(says(editor.ask("heatline/compare")["change"], "+3 (+150.0%) against heaptrack.app.91.zst"));
+}
+
 TEST_CASE("after clear nothing is shown until the profile is written again") {
   Project project;
   Editor editor(project.recorded());

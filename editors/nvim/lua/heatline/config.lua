@@ -16,8 +16,8 @@ local defaults = {
   server = '',
   filetypes = {
     'ada', 'asm', 'c', 'c3', 'cpp', 'crystal', 'cuda', 'd', 'fortran', 'go', 'haskell', 'java',
-    'julia', 'lex', 'masm', 'nasm', 'nim', 'objc', 'objcpp', 'ocaml', 'odin', 'pascal', 'pyrex',
-    'python', 'rust', 'swift', 'v', 'vala', 'yacc', 'zig',
+    'javascript', 'julia', 'lex', 'masm', 'nasm', 'nim', 'objc', 'objcpp', 'ocaml', 'odin',
+    'pascal', 'pyrex', 'python', 'rust', 'swift', 'v', 'vala', 'yacc', 'zig',
   },
   autostart = true,
   tint = true,

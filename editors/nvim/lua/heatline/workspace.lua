@@ -8,13 +8,20 @@ function M.contains(folder, path)
   return vim.startswith(path .. '/', (folder:gsub('/*$', '/', 1)))
 end
 
----Returns a file's git repository, and the nearest enclosing folder in it with a perf.data.
+---Whether perf, samply or heaptrack gives a file this name by default.
+---@param name string
+---@return boolean
+local function is_profile(name)
+  return name == 'perf.data' or name == 'profile.json.gz' or name:find('^heaptrack%..*%d%.%l+$') ~= nil
+end
+
+---Returns a file's git repository, and the nearest enclosing folder in it with a profile.
 ---@param file string
 ---@return string? repository
 ---@return string? recorded
 local function surroundings(file)
   local repository = vim.fs.root(file, '.git')
-  local recorded = vim.fs.root(file, 'perf.data')
+  local recorded = vim.fs.root(file, is_profile)
   if repository and recorded and not M.contains(repository, recorded) then
     return repository, nil
   end

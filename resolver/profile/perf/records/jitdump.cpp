@@ -14,10 +14,6 @@ std::string_view takeTerminated(Cursor& fields) {
   return text;
 }
 
-}  // namespace
-
-namespace {
-
 /// Node 20 writes a script's name after freeing it. The length stays, but malloc has put a pointer and a key
 /// over the start.
 constexpr size_t overwritten = 16;
@@ -105,6 +101,24 @@ Jitdump::Jitdump(std::string bytes) : bytes_(std::move(bytes)) {
   std::vector<RangeIndex<size_t>::Entry> ranges(codes_.size());
   for (size_t index = 0; index < codes_.size(); ++index) ranges[index] = {codes_[index].range, index};
   byAddress_ = RangeIndex<size_t>(std::move(ranges));
+  if (isV8_) findOwnersInV8();
+}
+
+void Jitdump::findOwnersInV8() {
+  for (const bool isOptimised : {false, true})
+    for (std::vector<bool> isDone(lineTables_.size()); const Code& code : codes_) {
+      if (isOptimisedByV8(code.name) != isOptimised || isDone[code.lines]) continue;
+      isDone[code.lines] = true;
+      std::vector<LineEntry>& entries = lineTables_[code.lines];
+      std::vector<V8Positions::Position> positions(entries.size());
+      std::ranges::transform(entries, positions.begin(), &LineEntry::position);
+      if (!isOptimised)
+        positions_.add(frameOfJitName(code.name), positions);
+      else
+        for (size_t index = 0;
+             const RecordedFrame* owner : positions_.ownersOf(frameOfJitName(code.name), positions))
+          entries[index++].owner = owner;
+    }
 }
 
 std::vector<Jitdump::LineEntry> Jitdump::linesIn(Cursor fields, std::string_view script) const {
@@ -112,10 +126,10 @@ std::vector<Jitdump::LineEntry> Jitdump::linesIn(Cursor fields, std::string_view
   std::vector<LineEntry> entries;
   for (uint64_t left = fields.u64(); left > 0 && fields.ok(); --left) {
     const uint64_t address = fields.u64() - shift;
-    const uint32_t line = fields.u32();
-    fields.skip(4);  // column or discriminator
+    const uint32_t line = fields.u32(), column = fields.u32();
     const std::string_view file = takeFreedName(fields, script) ? script : takeTerminated(fields);
-    entries.push_back({address, line, file == "\xff" && !entries.empty() ? entries.back().file : file});
+    entries.push_back(
+        {address, {line, column}, file == "\xff" && !entries.empty() ? entries.back().file : file});
   }
   // After a freed name that could not be told, nothing is where it should be.
   const auto isText = [](const LineEntry& entry) {
@@ -137,18 +151,26 @@ std::optional<size_t> Jitdump::codeAt(uint64_t address, std::optional<uint64_t> 
   return time || count == 1 ? latest : std::nullopt;
 }
 
-RecordedFrame Jitdump::frameAt(size_t number, uint64_t address) const {
+std::vector<RecordedFrame> Jitdump::framesAt(size_t number, uint64_t address) const {
   const Code& code = codes_[number];
-  RecordedFrame frame = frameOfJitName(code.name);
+  const RecordedFrame named = frameOfJitName(code.name);
   const std::vector<LineEntry>& lines = lineTables_[code.lines];
   const auto after =
       std::ranges::upper_bound(lines, address - code.range.low + code.firstAddress, {}, &LineEntry::address);
-  if (after == lines.begin() || after[-1].address < code.firstAddress) return frame;
-  std::string_view file = after[-1].file;
+  if (after == lines.begin() || after[-1].address < code.firstAddress) return {named};
+  const LineEntry& entry = after[-1];
+  const uint32_t line = entry.position.first;
+  if (isV8_ && isOptimisedByV8(code.name)) {
+    // V8's own scripts have no file.
+    if (entry.owner == nullptr || entry.owner->file.empty()) return {named};
+    const RecordedFrame inner{entry.owner->function, entry.owner->file, line, entry.owner->functionLine};
+    return *entry.owner == named ? std::vector{inner} : std::vector{inner, named};
+  }
+  std::string_view file = entry.file;
   if (file.starts_with("file://")) file.remove_prefix(7);
   // V8's own scripts, and the garbage that Node 20 writes, are no paths.
-  if (file.empty() || (isV8_ && !file.starts_with('/'))) return frame;
-  return {frame.function, std::string(file), after[-1].line, file == frame.file ? frame.functionLine : 0};
+  if (file.empty() || (isV8_ && !file.starts_with('/'))) return {named};
+  return {{named.function, std::string(file), line, file == named.file ? named.functionLine : 0}};
 }
 
 }  // namespace heatline::perf

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "resolver/profile/perf/records/cursor.h"
+#include "resolver/profile/perf/records/v8_positions.h"
 #include "resolver/profile/profile.h"
 #include "resolver/support/range_index.h"
 
@@ -19,19 +20,23 @@ public:
   Jitdump& operator=(const Jitdump&) = delete;
 
   int32_t pid() const { return pid_; }
+  bool isV8() const { return isV8_; }
   bool isDamaged() const { return isDamaged_; }
   bool hasMonotonicTimes() const { return hasMonotonicTimes_; }
 
   /// Returns the number of the code that had the address at `time`. Without a time, an address has code only
   /// if it never had other code.
   std::optional<size_t> codeAt(uint64_t address, std::optional<uint64_t> time) const;
-  RecordedFrame frameAt(size_t code, uint64_t address) const;
+  /// Returns the innermost first. Only V8's code has more than one.
+  std::vector<RecordedFrame> framesAt(size_t code, uint64_t address) const;
 
 private:
   struct LineEntry {
     uint64_t address;
-    uint32_t line;
+    V8Positions::Position position;
     std::string_view file;
+    /// In V8's optimised code, the function that the position is in, if that is known.
+    const RecordedFrame* owner = nullptr;
   };
   struct Code {
     uint64_t time;
@@ -43,6 +48,7 @@ private:
   };
 
   std::vector<LineEntry> linesIn(Cursor fields, std::string_view script) const;
+  void findOwnersInV8();
 
   std::string bytes_;
   int32_t pid_ = 0;
@@ -51,6 +57,7 @@ private:
   std::vector<std::vector<LineEntry>> lineTables_{1};
   std::vector<Code> codes_;
   RangeIndex<size_t> byAddress_;
+  V8Positions positions_;
 };
 
 }  // namespace heatline::perf

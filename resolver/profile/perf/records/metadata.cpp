@@ -1,5 +1,7 @@
 #include "resolver/profile/perf/records/metadata.h"
 
+#include <algorithm>
+#include <span>
 #include <utility>
 
 #include "resolver/support/words.h"
@@ -67,17 +69,16 @@ void addPmuNames(Events& events, Cursor& fields) {
   }
 }
 
-bool hasArgument(Cursor fields, std::string_view wanted) {
-  for (uint32_t left = fields.u32(); left > 0 && fields.ok(); --left)
-    if (fields.sizedText().starts_with(wanted)) return true;
-  return false;
+using Arguments = std::span<const std::string>;
+
+bool hasArgument(Arguments options, std::string_view wanted) {
+  return std::ranges::any_of(options, [&](const std::string& word) { return word.starts_with(wanted); });
 }
 
 /// Whether perf was told to pause, or to watch only some CPUs.
-bool hasGapsIn(Cursor fields) {
+bool hasGapsIn(Arguments options) {
   std::string_view previous;
-  for (uint32_t left = fields.u32(); left > 0 && fields.ok() && previous != "--"; --left) {
-    std::string_view word = fields.sizedText();
+  for (std::string_view word : options) {
     const std::string_view before = std::exchange(previous, word);
     const auto isValueOf = [&](std::string_view letter, std::string_view name) {
       return (before == letter || before == name || text::dropPrefix(word, letter) ||
@@ -92,16 +93,27 @@ bool hasGapsIn(Cursor fields) {
 }
 
 /// Finds "--max-size 256M" among perf's arguments.
-uint64_t sizeLimitIn(Cursor fields) {
+uint64_t sizeLimitIn(Arguments options) {
   std::string_view previous;
-  for (uint32_t left = fields.u32(); left > 0 && fields.ok() && previous != "--"; --left) {
-    std::string_view word = fields.sizedText();
+  for (std::string_view word : options) {
     if (std::exchange(previous, word) != "--max-size" && !text::dropPrefix(word, "--max-size=")) continue;
     const size_t unit = word.empty() ? word.npos : std::string_view("BKMG").find(word.back());
     if (unit != word.npos)
       return uint64_t{text::number<uint32_t>(word.substr(0, word.size() - 1)).value_or(0)} << 10 * unit;
   }
   return 0;
+}
+
+void addCommandLine(Metadata& metadata, Cursor& fields) {
+  std::vector<std::string>& words = metadata.commandLine;
+  words.clear();
+  for (uint32_t left = fields.u32(); left > 0 && fields.ok(); --left) words.emplace_back(fields.sizedText());
+  const Arguments options(words.begin(), std::ranges::find(words, "--"));
+  metadata.describesAtEnd = hasArgument(options, "--tail-synthesize");
+  metadata.sizeLimit = sizeLimitIn(options);
+  metadata.hasGaps = hasGapsIn(options);
+  metadata.hasPauses =
+      hasArgument(options, "-D") || hasArgument(options, "--delay") || hasArgument(options, "--control");
 }
 
 bool addAttr(Events& events, const Record& record) {
@@ -137,13 +149,7 @@ bool Metadata::addFeature(uint64_t feature, Words content) {
   case ReleaseFeature: machine.release = fields.sizedText(); break;
   case ArchitectureFeature: machine.architecture = fields.sizedText(); break;
   case CpusFeature: machine.cpus = fields.u32(); break;
-  case CommandLineFeature:
-    describesAtEnd = hasArgument(fields, "--tail-synthesize");
-    sizeLimit = sizeLimitIn(fields);
-    hasGaps = hasGapsIn(fields);
-    hasPauses =
-        hasArgument(fields, "-D") || hasArgument(fields, "--delay") || hasArgument(fields, "--control");
-    break;
+  case CommandLineFeature: addCommandLine(*this, fields); break;
   case EventNamesFeature: addEventNames(events, fields); break;
   case PmuNamesFeature: addPmuNames(events, fields); break;
   default: break;

@@ -29,6 +29,7 @@ enum Feature : uint64_t {
 /// A recording's metadata. A file stores it in the header and features, and a pipe sends it as records.
 struct Metadata {
   Machine machine;
+  std::vector<std::string> commandLine;
   Events events;
   Tracepoints tracepoints;
   /// Whether perf was told to sample only a part of the run.

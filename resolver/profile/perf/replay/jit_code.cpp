@@ -1,5 +1,6 @@
 #include "resolver/profile/perf/replay/jit_code.h"
 
+#include "resolver/profile/jit_names.h"
 #include "resolver/profile/limits.h"
 #include "resolver/support/words.h"
 
@@ -34,6 +35,19 @@ void JitCode::noteMapping(int32_t pid, std::string_view path) try {
          "Keep the jitdump where the program wrote it."});
 }
 
+bool JitCode::replacesInjected(int32_t pid, std::string_view path) {
+  if (!isInjectedCode(path)) return false;
+  const auto [known, isNew] = injected_.try_emplace(pid, false);
+  if (!isNew) return known->second;
+  // "jitted-PID-INDEX.so" is written beside "jit-PID.dump".
+  std::string_view name = path.substr(path.rfind('/') + 1);
+  text::takeUntil(name, '-');
+  const std::string dump =
+      std::filesystem::path(path).replace_filename(fmt::format("jit-{}.dump", text::takeUntil(name, '-')));
+  if (identityOf(dump)) noteMapping(pid, dump);
+  return known->second = hasDump(pid) && dumps_[pid].content->isV8();
+}
+
 RecordedFramesId JitCode::framesAt(int32_t pid, uint64_t address, std::optional<uint64_t> time,
                                    ProfileBuilder& builder) {
   Dump& dump = dumps_.at(pid);
@@ -41,7 +55,7 @@ RecordedFramesId JitCode::framesAt(int32_t pid, uint64_t address, std::optional<
       dump.content->codeAt(address, dump.content->hasMonotonicTimes() ? time : std::nullopt);
   if (!code) return noId<RecordedFramesId>;
   const auto [known, isNew] = dump.frames.try_emplace({*code, address});
-  if (isNew) known->second = builder.recorded({{dump.content->frameAt(*code, address)}, true});
+  if (isNew) known->second = builder.recorded({dump.content->framesAt(*code, address), true});
   return known->second;
 }
 

@@ -13,6 +13,9 @@ class JitCode {
 public:
   /// Does nothing unless `path` is named like a jitdump.
   void noteMapping(int32_t pid, std::string_view path);
+  /// Whether `path` is a file of `perf inject --jit` whose code is better named from V8's jitdump. The files
+  /// lack the columns that tell inlined code apart.
+  bool replacesInjected(int32_t pid, std::string_view path);
   bool hasDump(int32_t pid) const { return dumps_.contains(pid); }
 
   /// `time` is by CLOCK_MONOTONIC. Returns none if the process's dump does not tell what the address was.
@@ -29,6 +32,7 @@ private:
     std::map<std::pair<size_t, uint64_t>, RecordedFramesId> frames;
   };
   std::map<int32_t, Dump> dumps_;
+  std::map<int32_t, bool> injected_;
 };
 
 }  // namespace heatline::perf

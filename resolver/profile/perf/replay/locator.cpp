@@ -34,7 +34,7 @@ Locator::Locator(ProfileBuilder& builder, Metadata& metadata, const ReadOptions&
       kernel_{.image = imageOf(kernelObject({}))} {}
 
 Map Locator::mapOf(const Mmap& mmap, const Process& process) {
-  if (mmap.isAnonymous()) {
+  if (mmap.isAnonymous() || jitCode_.replacesInjected(mmap.pid, mmap.path)) {
     const ImageId jit =
         imageOf({.kind = Object::Kind::Jit, .path = "[jit]", .pid = mmap.pid}, process.started);
     return {mmap.start, mmap.end, mmap.start, jit};

@@ -293,6 +293,7 @@ Profile Replay::finish() && {
   addEvents();
   locator_.finish(processes_.living(), lastTime_);
   profile.machine = metadata_.machine;
+  if (!metadata_.hasPauses && !metadata_.hasGaps) profile.commandLine = metadata_.commandLine;
   std::ranges::move(problemsOf(health_, profile), std::back_inserter(profile.problems));
   if (profile.hasProbes() && processes_.isCommandOutlived())
     profile.problems.push_back(

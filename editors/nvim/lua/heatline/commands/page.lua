@@ -8,7 +8,8 @@ local function exporter(with_source)
   return {
     complete = arguments.files,
     run = function(call)
-      local path = vim.fn.fnamemodify(call.words[1] or 'profile.html', ':p')
+      local name = table.concat(call.words, ' ')
+      local path = vim.fn.fnamemodify(name ~= '' and name or 'profile.html', ':p')
       local params = { path = path, source = with_source }
       call.server:request('heatline/exportPage', params, function(result)
         ui.say('wrote ' .. result.path)
