@@ -54,8 +54,11 @@ public:
   void checkIntact() const;
 
   bool hasIndex() const { return index_ != nullptr; }
-  void releaseIndexPages() const {
-    if (index_) index_->releasePages();
+  /// Lets the kernel take back what was read of the index and the code.
+  void releasePages() const {
+    if (!index_) return;
+    index_->releasePages();
+    if (const Section* code = runtime_->section(".text")) runtime_->releasePages(code->bytes);
   }
   /// Whether an index has been written since the binary was opened without one.
   bool hasMissedIndex() const { return !index_ && indexPlace_ && indexPlace_->open(); }

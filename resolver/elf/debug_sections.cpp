@@ -34,14 +34,6 @@ bool inflateInto(char* plain, size_t size, std::string_view packed, uint32_t com
                                                     size, nullptr) == LIBDEFLATE_SUCCESS;
 }
 
-/// Lets the kernel take back the pages of a mapped file that will not be read again.
-void releasePages(std::string_view mapped) {
-  const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
-  const size_t lead = -reinterpret_cast<uintptr_t>(mapped.data()) % page;
-  if (mapped.size() > lead + page)
-    madvise(const_cast<char*>(mapped.data()) + lead, (mapped.size() - lead) / page * page, MADV_DONTNEED);
-}
-
 /// Prefaults memory in steps, because each madvise locks the address space and stalls threads that allocate.
 void populate(char* memory, size_t size) {
   constexpr size_t step = 2 << 20;
@@ -119,7 +111,7 @@ const std::string& DebugSections::inflated(const Entry& entry) const {
     char* const memory = entry.memory ? entry.memory.get() : entry.copy.memory.data();
     if (memory == nullptr || !inflateInto(memory, entry.plain.size(), entry.packed, entry.compression))
       return fmt::format("{} cannot be inflated", name);
-    if (image_->identity().size == image_->bytes().size()) releasePages(entry.packed);
+    image_->releasePages(entry.packed);
     return {};
   });
 }

@@ -12,6 +12,7 @@
 #include "resolver/elf/truncation_guard.h"
 #include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
+#include "resolver/support/pages.h"
 
 namespace heatline {
 namespace {
@@ -185,6 +186,10 @@ std::optional<uint64_t> ElfImage::numberAt(std::string_view bytes, size_t offset
   for (size_t at = 0; at < size; ++at)
     number = number << 8 | static_cast<uint8_t>(bytes[offset + (isBigEndian_ ? at : size - 1 - at)]);
   return number;
+}
+
+void ElfImage::releasePages(std::string_view part) const {
+  if (memory_.empty()) heatline::releasePages(part);
 }
 
 ElfHandle ElfImage::newHandle() const {

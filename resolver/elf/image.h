@@ -87,6 +87,9 @@ public:
   /// The unsigned number of `size` bytes at `offset` in `bytes`, in this file's byte order.
   std::optional<uint64_t> numberAt(std::string_view bytes, size_t offset, size_t size) const;
 
+  /// See heatline::releasePages. `part` lies in bytes().
+  void releasePages(std::string_view part) const;
+
   /// libelf fills a handle lazily and without locks, so each caller needs a handle of its own.
   ElfHandle newHandle() const;
   /// Opens a descriptor with the image's bytes, also if another file has taken its path. Throws Error if it

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "resolver/support/error.h"
+#include "resolver/support/pages.h"
 
 namespace heatline {
 namespace {
@@ -43,6 +44,7 @@ std::unique_ptr<IndexFile> IndexFile::open(const std::filesystem::path& path) tr
   const size_t listSize = trailer.blocks * sizeof(IndexBlock), listStart = size - sizeof trailer - listSize;
   file->blocks_.resize(trailer.blocks);
   std::memcpy(file->blocks_.data(), &file->memory_[listStart], listSize);
+  heatline::releasePages({&file->memory_[listStart], listSize});
   const auto isInside = [&](const IndexBlock& block) {
     return block.offset <= listStart && block.size <= listStart - block.offset;
   };
@@ -82,7 +84,7 @@ void IndexFile::releasePages() const {
   size_t end = memory_.size();
   for (const IndexBlock& section : blocksOf(IndexBlock::Kind::Section))
     end = std::min<size_t>(end, section.offset);
-  madvise(memory_.data(), end - end % static_cast<size_t>(sysconf(_SC_PAGESIZE)), MADV_DONTNEED);
+  heatline::releasePages({memory_.data(), end});
 }
 
 IndexFileWriter::IndexFileWriter(std::filesystem::path path)

@@ -49,6 +49,7 @@ private:
   explicit IndexFile(std::span<char> memory) : memory_(memory) {}
 
   std::span<char> memory_;
+  /// A copy, since the file could change after the list was checked.
   std::vector<IndexBlock> blocks_;
 };
 

@@ -1,7 +1,6 @@
 #include "resolver/load/call_graph.h"
 
 #include <algorithm>
-#include <set>
 
 namespace heatline {
 namespace {
@@ -26,8 +25,10 @@ const CallGraph::Gap& CallGraph::gapBetween(const CodeAddress& target, const Cod
   static const Gap unknown;
   const Binary& binary = *code_.binaryOf(inner.object);
   const std::optional<code::Routine> routine = binary.routines().at(inner.address);
-  if (!routine || code_.framePointerAt(inner) == FramePointer::InSignalFrame) return unknown;
-  const bool hidesCaller = hasFramePointerChains_ && code_.framePointerAt(inner) != FramePointer::Set;
+  if (!routine) return unknown;
+  const FramePointer framePointer = code_.framePointerAt(inner);
+  if (framePointer == FramePointer::InSignalFrame) return unknown;
+  const bool hidesCaller = hasFramePointerChains_ && framePointer != FramePointer::Set;
   const Entry entry{target, hidesCaller ? Unseen::OneCall : Unseen::TailCalls};
   const auto [known, isNew] = gaps_.try_emplace({entry, {inner.object, routine->range.low}});
   if (isNew) known->second = search(entry, inner, *routine);
@@ -63,15 +64,17 @@ const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
   return reach;
 }
 
-bool CallGraph::isOneNamedFunction(const HiddenFrame& frame) const {
-  std::set<std::pair<ObjectId, std::string_view>> functions;
-  std::pair<ObjectId, code::Routine> last;
-  for (const CallSite* call : frame) {
-    if (call->object == last.first && last.second.range.contains(call->instruction.low)) continue;
-    last = {call->object, *code_.binaryOf(call->object)->routines().at(call->instruction.low)};
-    functions.emplace(call->object, wholeFunctionOf(last.second));
+bool CallGraph::isOneNamedFunction(const HiddenFrame& frame, const CodeBody& body) {
+  std::optional<std::pair<ObjectId, std::string_view>> only;
+  for (const auto& own : body.routines) {
+    const auto isInside = [&](const CallSite* call) {
+      return call->object == own.first && own.second.range.contains(call->instruction.low);
+    };
+    if (std::ranges::none_of(frame, isInside)) continue;
+    const std::pair function(own.first, wholeFunctionOf(own.second));
+    if (std::exchange(only, function).value_or(function) != function) return false;
   }
-  return functions.size() == 1 && !functions.begin()->second.empty();
+  return only && !only->second.empty();
 }
 
 /// The function that a call enters is certain, and so is the next one for as long as all calls that can lead
@@ -92,7 +95,8 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
     if (gap.isClosed || body.isUnreadable || body.leavesFrom) break;
 
     HiddenFrame frame;
-    std::set<std::optional<Entry>> entries;
+    // Where the calls lead, if that is one place and known.
+    std::optional<Entry> next;
     bool hasKnownPath = false;
     for (const CallSite& call : body.calls) {
       const std::optional<Unseen> after = afterCall(call, entry.second);
@@ -103,13 +107,14 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
           std::ranges::none_of(reach->bodies, mayComeBack))
         continue;
       hasKnownPath = hasKnownPath || isKnownPath;
+      const auto own = call.target ? std::optional(Entry{*call.target, *after}) : std::nullopt;
+      next = frame.empty() || next == own ? own : std::nullopt;
       frame.push_back(&call);
-      entries.insert(call.target ? std::optional(Entry{*call.target, *after}) : std::nullopt);
     }
-    if (!isOneNamedFunction(frame) || (needsKnownPath && !hasKnownPath)) break;
+    if (!isOneNamedFunction(frame, body) || (needsKnownPath && !hasKnownPath)) break;
     gap.frames.push_back(std::move(frame));
-    if (entries.size() > 1 || !*entries.begin()) break;
-    entry = **entries.begin();
+    if (!next) break;
+    entry = *next;
   }
   return gap;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <map>
 #include <optional>
-#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "resolver/load/code_bodies.h"
@@ -43,6 +42,14 @@ private:
   /// A call's target, and what stays unseen from there on.
   using Entry = std::pair<CodeAddress, Unseen>;
 
+  /// The second part is the start of the inner frame's routine.
+  using GapKey = std::pair<Entry, CodeAddress>;
+  struct GapHash {
+    size_t operator()(const GapKey& key) const {
+      return hashWords(key.first.first.address, key.second.address);
+    }
+  };
+
   /// Where unseen calls can lead from some entry.
   struct Reach {
     std::vector<const CodeBody*> bodies;
@@ -53,14 +60,13 @@ private:
   std::optional<Unseen> afterCall(const CallSite& call, Unseen unseen) const;
   const Reach& reachFrom(const Entry& entry);
   Gap search(Entry entry, const CodeAddress& inner, const code::Routine& innerRoutine);
-  bool isOneNamedFunction(const HiddenFrame& frame) const;
+  static bool isOneNamedFunction(const HiddenFrame& frame, const CodeBody& body);
 
   CodeBodies& code_;
   bool hasFramePointerChains_;
   /// By Unseen, and then by the target.
   std::array<std::unordered_map<CodeAddress, Reach, CodeAddress::Hash>, 3> reaches_;
-  /// The key's second part is the start of the inner frame's routine.
-  std::map<std::pair<Entry, CodeAddress>, Gap> gaps_;
+  std::unordered_map<GapKey, Gap, GapHash> gaps_;
 };
 
 }  // namespace heatline

@@ -27,14 +27,23 @@ std::string_view wholeFunctionOf(const code::Routine& routine) {
   return routine.name.substr(0, end);
 }
 
-CodeBodies::CodeBodies(const MappedBinaries& binaries) : framePointers_(binaries.objects.size()) {
-  for (const auto& mapped : binaries.objects) {
-    // The kernel patches its code at boot, so that of a vmlinux is not what ran.
-    const bool isUsers = mapped && (mapped->object().kind == Object::Kind::File ||
-                                    mapped->object().kind == Object::Kind::Vdso);
-    const Binary* binary = isUsers ? mapped->binary().get() : nullptr;
-    binaries_.add(binary != nullptr && code::canDecode(binary->runtime()) ? binary : nullptr);
+bool CodeBodies::addBinary(ObjectId object, const MappedBinary& mapped) {
+  // The kernel patches its code at boot, so that of a vmlinux is not what ran.
+  const bool isUsers =
+      mapped.object().kind == Object::Kind::File || mapped.object().kind == Object::Kind::Vdso;
+  const Binary* binary = mapped.binary().get();
+  if (!isUsers || binary == nullptr || !code::canDecode(binary->runtime())) return true;
+  while (binaries_.size() <= indexOf(object)) {
+    binaries_.add(nullptr);
+    framePointers_.add({});
   }
+  binaries_[object] = binary;
+  if (std::ranges::none_of(
+          imported_, [&](std::string_view name) { return binary->dynamicLinking().exports.contains(name); }))
+    return true;
+  bodies_.clear();
+  imported_.clear();
+  return false;
 }
 
 std::optional<CodeAddress> CodeBodies::targetOf(ObjectId object, const code::Instruction& instruction) const {
@@ -116,6 +125,7 @@ void CodeBodies::addTarget(const CodeAddress& target, CodeBody& body) const {
   }
   // Which library's definition was bound is not recorded, so each may have been.
   bool isDefined = false;
+  imported_.insert(import->second);
   for (const ObjectId object : binaries_.ids()) {
     if (binaryOf(object) == nullptr) continue;
     for (auto [found, end] = binaryOf(object)->dynamicLinking().exports.equal_range(import->second);

@@ -62,10 +62,12 @@ std::string_view wholeFunctionOf(const code::Routine& routine);
 /// use it.
 class CodeBodies {
 public:
-  explicit CodeBodies(const MappedBinaries& binaries);
-
+  /// Returns false if the binary defines a function that some body imports. All bodies are then forgotten.
+  bool addBinary(ObjectId object, const MappedBinary& mapped);
   /// Returns null unless the object's code can be decoded.
-  const Binary* binaryOf(ObjectId object) const { return binaries_[object]; }
+  const Binary* binaryOf(ObjectId object) const {
+    return indexOf(object) < binaries_.size() ? binaries_[object] : nullptr;
+  }
   /// Returns nothing unless the first or last byte of a call with a known target is at `code`.
   std::optional<CallSite> directCallAt(const CodeAddress& code) const;
   /// `target` is that of a CallSite.
@@ -88,6 +90,7 @@ private:
   Table<ObjectId, const Binary*> binaries_;
   mutable Table<ObjectId, tsl::robin_map<uint64_t, FramePointer, WordHash>> framePointers_;
   std::unordered_map<CodeAddress, CodeBody, CodeAddress::Hash> bodies_;
+  mutable std::set<std::string_view> imported_;
   /// The results of callsBeforeFramePointerIsWritten, by routine.
   std::map<CodeAddress, std::optional<std::set<uint64_t>>> earlyCalls_;
 };

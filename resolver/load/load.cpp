@@ -6,6 +6,7 @@
 #include "resolver/code/instruction.h"
 #include "resolver/load/binary_mapper.h"
 #include "resolver/load/drop_frames.h"
+#include "resolver/load/early_calls.h"
 #include "resolver/load/early_lookups.h"
 #include "resolver/load/frames_builder.h"
 #include "resolver/load/probed_lines.h"
@@ -71,7 +72,7 @@ public:
     mapAll();
     early_.keepThoseOf(*mappedBinaries_, profile);
     symbolized_->unusedBinaries = unusedBinaries(environment_.search.binaries, *mappedBinaries_);
-    releaseIndexPages();
+    releasePages();
     tasks_.add([this](unsigned thread) { buildTree(thread); });
     resolveAndPlace();
     logKallsyms();
@@ -93,15 +94,17 @@ private:
     std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
     if (!environment_.asRecorded && profile.calls.empty())
       derived = restoreFrames(
-          profile, *mappedBinaries_, [this](LocationId id) { return addressOf(id); }, thread,
-          environment_.job.stop);
+          profile, *earlyCalls_.take(*mappedBinaries_), [this](LocationId id) { return addressOf(id); },
+          thread, environment_.job.stop);
+    releasePages();
     symbolized_->tree = StackTree(profile.stacks, profile.locations.size() + derived.size());
   }
 
-  /// Each step of a load reads other parts of an index, which need not all be in memory at once.
-  void releaseIndexPages() const {
+  /// Each step of a load reads other parts of an index and its binary, which need not all be in memory at
+  /// once.
+  void releasePages() const {
     for (const auto& mapped : mappedBinaries_->objects)
-      if (mapped && mapped->binary()) mapped->binary()->releaseIndexPages();
+      if (mapped && mapped->binary()) mapped->binary()->releasePages();
   }
 
   void resolveDerivedLocations() {
@@ -129,7 +132,7 @@ private:
     resolveDerivedLocations();
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
-    releaseIndexPages();
+    releasePages();
     for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
     moveHitsToProbedLines(symbolized_->profile, *mappedBinaries_, tasks_, resolutions_);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
@@ -167,7 +170,10 @@ private:
     };
     // Early lookups work only for a single profile, because merging changes the location ids.
     if (symbolized_->paths.size() == 1)
-      options.onGrowth = [&](const Profile& soFar) { early_.lookUpNew(soFar, mapper_, tasks_); };
+      options.onGrowth = [&](const Profile& soFar, bool hasFramePointerChains) {
+        if (!environment_.asRecorded) earlyCalls_.examineNew(soFar, hasFramePointerChains, mapper_, tasks_);
+        early_.lookUpNew(soFar, mapper_, tasks_);
+      };
 
     Profile profile = readProfile(path, options);
     dateOwnLines(profile, recordedAt);
@@ -364,6 +370,7 @@ private:
   std::atomic<size_t> unopened_ = 0, resolved_ = 0;
   CompiledFramePool described_;
   EarlyLookups early_;
+  EarlyCalls earlyCalls_;
   // This member is last, so that its threads are joined before the members that they use are destroyed.
   Tasks tasks_;
 };

@@ -3,11 +3,9 @@
 #include <tsl/robin_map.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
 
 #include "resolver/dwarf/folding.h"
-#include "resolver/load/call_graph.h"
 #include "resolver/support/error.h"
 #include "resolver/support/hash.h"
 
@@ -20,40 +18,22 @@ bool mayHaveFramePointerChains(const Profile& profile) {
   });
 }
 
-/// Finds what really lies below each recorded call.
+/// Turns the detours of recorded calls into locations.
 class Restorer {
 public:
-  Restorer(const Profile& profile, const MappedBinaries& binaries,
-           const std::function<std::optional<ElfAddress>(LocationId)>& addressOf, unsigned thread)
-      : profile_(profile),
-        addressOf_(addressOf),
-        thread_(thread),
-        code_(binaries),
-        graph_(code_, mayHaveFramePointerChains(profile)) {}
+  Restorer(const Profile& profile, RecordedCalls& calls, unsigned thread)
+      : profile_(profile), calls_(calls), code_(calls.code()), thread_(thread) {}
 
   /// Returns the locations that take the place of `inner`, outermost first, or none if it stays as it is.
   std::span<const LocationId> replacementOf(LocationId caller, LocationId inner) {
-    const Call& call = callAt(caller);
-    const std::optional<CodeAddress> code = call.site ? codeOf(inner) : std::nullopt;
-    if (!code) return {};
-    const bool isDirect = code->object == call.site->object && call.callee.contains(code->address);
-    if (isDirect && !code_.binaryOf(code->object)->mayHaveFoldedCode()) return {};
-
-    const auto [known, isNew] = replacements_.try_emplace(pack(caller, inner));
-    std::vector<LocationId>& locations = known.value();
-    if (!isNew) return locations;
-    static const CallGraph::Gap none{.isClosed = true};
-    const CallGraph::Gap& gap = isDirect ? none : graph_.gapBetween(*call.site->target, *code);
-    const CallSite* enteredBy = &*call.site;
-    for (const CallGraph::HiddenFrame& frame : gap.frames) {
-      locations.push_back(restoredAt(frame, enteredBy));
-      enteredBy = frame.size() == 1 ? frame.front() : nullptr;
+    RecordedCalls::Detour* const detour = calls_.detourBetween(caller, inner);
+    if (detour == nullptr) return {};
+    if (detour->first == UINT32_MAX) {
+      detour->first = static_cast<uint32_t>(replacements_.size());
+      addReplacement(*detour, inner);
+      detour->count = static_cast<uint32_t>(replacements_.size()) - detour->first;
     }
-    if (const auto body = gap.isClosed ? foldedBodyAt(*code, enteredBy) : std::nullopt)
-      locations.push_back(idOf({code->object, {ElfAddress{code->address}}, body}));
-    else if (!locations.empty())
-      locations.push_back(inner);
-    return locations;
+    return std::span(replacements_).subspan(detour->first, detour->count);
   }
 
   std::vector<DerivedLocation> derivedLocations() const {
@@ -63,37 +43,17 @@ public:
   }
 
 private:
-  struct Call {
-    std::optional<CallSite> site;
-    /// The routine at the target. It is empty for a GOT slot.
-    AddressRange callee;
-  };
-  /// What has been worked out for a location.
-  struct Known {
-    CodeAddress code{noId<ObjectId>};
-    const Call* call = nullptr;
-    bool isPlaced = false;
-  };
-
-  std::optional<CodeAddress> codeOf(LocationId location) {
-    Known& known = known_[location];
-    if (!std::exchange(known.isPlaced, true)) {
-      const ObjectId object = profile_.locations[location].object;
-      const auto address = code_.binaryOf(object) != nullptr ? addressOf_(location) : std::nullopt;
-      if (address) known.code = {object, raw(*address)};
+  void addReplacement(const RecordedCalls::Detour& detour, LocationId inner) {
+    const CallSite* enteredBy = detour.call;
+    for (const CallGraph::HiddenFrame& frame : detour.gap->frames) {
+      replacements_.push_back(restoredAt(frame, enteredBy));
+      enteredBy = frame.size() == 1 ? frame.front() : nullptr;
     }
-    return known.code.object != noId<ObjectId> ? std::optional(known.code) : std::nullopt;
-  }
-
-  const Call& callAt(LocationId location) {
-    Known& known = known_[location];
-    if (known.call != nullptr) return *known.call;
-    static const Call none;
-    const auto code = codeOf(location);
-    const auto site = code ? code_.directCallAt(*code) : std::nullopt;
-    if (!site) return *(known.call = &none);
-    const auto routine = code_.binaryOf(site->object)->routines().at(site->target->address);
-    return *(known.call = &calls_.emplace_back(Call{site, routine ? routine->range : AddressRange()}));
+    const CodeAddress& code = calls_.codeOf(inner);
+    if (const auto body = detour.gap->isClosed ? foldedBodyAt(code, enteredBy) : std::nullopt)
+      replacements_.push_back(idOf({code.object, {ElfAddress{code.address}}, body}));
+    else if (!detour.gap->frames.empty())
+      replacements_.push_back(inner);
   }
 
   LocationId restoredAt(const CallGraph::HiddenFrame& frame, const CallSite* enteredBy) {
@@ -103,7 +63,7 @@ private:
     DerivedLocation location{.object = frame.front()->object, .isRestored = true};
     for (const CallSite* site : frame) location.addresses.push_back(ElfAddress{site->instruction.high - 1});
     location.body = foldedBodyAt({location.object, raw(location.addresses.front())}, enteredBy);
-    return known->second = idOf(std::move(location));
+    return known.value() = idOf(std::move(location));
   }
 
   /// `call` is how the function at `code` was entered, or null.
@@ -128,14 +88,11 @@ private:
   }
 
   const Profile& profile_;
-  const std::function<std::optional<ElfAddress>(LocationId)>& addressOf_;
+  RecordedCalls& calls_;
+  const CodeBodies& code_;
   unsigned thread_;
-  CodeBodies code_;
-  CallGraph graph_;
-  Table<LocationId, Known> known_{profile_.locations.size()};
-  std::deque<Call> calls_;
-  tsl::robin_map<uint64_t, std::vector<LocationId>, WordHash> replacements_;
-  std::map<std::pair<const CallGraph::HiddenFrame*, uint64_t>, LocationId> restored_;
+  std::vector<LocationId> replacements_;
+  tsl::robin_map<std::pair<const void*, uint64_t>, LocationId, WordHash> restored_;
   std::map<ObjectId, dwarf::CallOrigins> origins_;
   /// By the address of the call.
   std::map<CodeAddress, std::optional<BodyId>> foldedBodies_;
@@ -145,11 +102,19 @@ private:
 }  // namespace
 
 std::vector<DerivedLocation> restoreFrames(
-    Profile& profile, const MappedBinaries& binaries,
+    Profile& profile, RecordedCalls& calls,
     const std::function<std::optional<ElfAddress>(LocationId)>& addressOf, unsigned thread,
     const std::stop_token& stop) {
-  Restorer restorer(profile, binaries, addressOf, thread);
+  if (std::ranges::all_of(profile.stacks, [](const StackNode& node) { return node.caller == noId<StackId>; }))
+    return {};
+  calls.setFramePointerChains(mayHaveFramePointerChains(profile));
+  for (const LocationId id : profile.locations.ids())
+    if (const ObjectId object = profile.locations[id].object; !calls.isPlaced(id))
+      calls.place(id, object, calls.code().binaryOf(object) != nullptr ? addressOf(id) : std::nullopt);
+
+  Restorer restorer(profile, calls, thread);
   Table<StackId, StackNode> stacks;
+  stacks.reserve(profile.stacks.size() + profile.stacks.size() / 4);
   Table<StackId, StackId> renumbered(profile.stacks.size());
   tsl::robin_map<uint64_t, StackId, WordHash> restoredStacks;
   for (const StackId id : profile.stacks.ids()) {

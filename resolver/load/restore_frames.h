@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "resolver/binary/mapped_binary.h"
+#include "resolver/load/recorded_calls.h"
 
 namespace heatline {
 
@@ -14,7 +14,7 @@ namespace heatline {
 /// follow the profile's own. It changes nothing else in the profile, so other threads may read the rest
 /// meanwhile.
 std::vector<DerivedLocation> restoreFrames(
-    Profile& profile, const MappedBinaries& binaries,
+    Profile& profile, RecordedCalls& calls,
     const std::function<std::optional<ElfAddress>(LocationId)>& addressOf, unsigned thread,
     const std::stop_token& stop);
 

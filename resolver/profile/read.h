@@ -28,7 +28,7 @@ struct ReadOptions {
   std::function<void(double)> onProgress;
   std::stop_token stop;
   /// Called periodically with the partial profile, so that its locations can be resolved in parallel.
-  std::function<void(const Profile&)> onGrowth;
+  std::function<void(const Profile&, bool hasFramePointerChains)> onGrowth;
   /// A perf.data with more than this many bytes of records is read ahead on a second thread.
   uint64_t readAheadFrom = 4 << 20;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace heatline {
 
@@ -21,6 +22,9 @@ constexpr size_t hashWords(uint64_t first, uint64_t second = 0) {
 struct WordHash {
   size_t operator()(uint64_t word) const { return hashWords(word); }
   size_t operator()(const void* pointer) const { return hashWords(reinterpret_cast<uintptr_t>(pointer)); }
+  size_t operator()(const std::pair<const void*, uint64_t>& key) const {
+    return hashWords(reinterpret_cast<uintptr_t>(key.first), key.second);
+  }
 };
 
 }  // namespace heatline

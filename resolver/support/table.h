@@ -41,6 +41,8 @@ public:
     return Id{static_cast<uint32_t>(rows_.size() - 1)};
   }
 
+  void reserve(size_t size) { rows_.reserve(size); }
+
   Row& operator[](Id id) { return rows_[indexOf(id)]; }
   const Row& operator[](Id id) const { return rows_[indexOf(id)]; }
 

@@ -143,11 +143,11 @@ void Context::printHeader(const ViewContext& view) const {
     if (id != snapshot.heat.event && snapshot.eventTotals[id] &&
         std::ranges::count(snapshot.moreEvents, id) == 0)
       others.push_back(printable(events[id].name));
-  terminal.line(
-      {{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
-       {snapshot.heat.all.weight != snapshot.heat.all.samples ? " · " + view.weightLabel(snapshot.heat.all)
-                                                              : ""},
-       {" · " + joinedSummary(summaryOf(snapshot, view.comparison))}});
+  terminal.line({{fmt::to_string(fmt::join(paths, " + ")), Style::Bold},
+                 {snapshot.heat.all.weight != snapshot.heat.all.samples && snapshot.event().unit != "bytes"
+                      ? " · " + view.weightLabel(snapshot.heat.all)
+                      : ""},
+                 {" · " + joinedSummary(summaryOf(snapshot, view.comparison))}});
   if (!others.empty())
     terminal.line(
         {{cutEnd(fmt::format("Other events, for --event: {}", fmt::join(others, ", ")), 400), Style::Dim}});

@@ -180,7 +180,8 @@ int report(Context& context) {
              overallChangeLabel(*view.comparison));
   const Changes found = changes(view, 3);
   for (const Item& loss : found.losses.empty() ? found.functionLosses : found.losses)
-    fmt::print(stderr, "  {}  {}\n", loss.figure, loss.location.label);
+    fmt::print(stderr, "  {}  {}\n", loss.figure,
+               loss.location.line ? loss.location.label : functionLabel(loss.symbol));
   return 3;
 }
 

@@ -25,6 +25,7 @@ SECTIONS: dict[str, Callable[[Setup, Path], Iterator[Result]]] = {
     "python": peers.python,
     "python-dwarf": peers.python_dwarf,
     "jvm": peers.jvm,
+    "binutils": peers.binutils,
     "again": indexed.again,
     "long": large_inputs.long_function,
     "latency": editor.latency,

@@ -9,7 +9,7 @@ from pathlib import Path
 from addresses import distinct_addresses, perf_script
 from programs import HEATLINE, Command, Cost, Failure, cost_of, median_cost, output_of, require_packages
 from tables import Result, duration, memory, print_table, ratio_result
-from workloads import CPYTHON, HOTSPOT, UNWOUND, Setup, Workload
+from workloads import BINUTILS, CPYTHON, HOTSPOT, UNWOUND, Setup, Workload
 
 SYMBOLIZER, UNWINDER, SAMPLY = "llvm-symbolizer", "perf script", "samply import"
 
@@ -145,3 +145,7 @@ def python_dwarf(setup: Setup, _: Path) -> Iterator[Result]:
 
 def jvm(setup: Setup, _: Path) -> Iterator[Result]:
     return compare(setup, HOTSPOT, 0.30, 0.65)
+
+
+def binutils(setup: Setup, _: Path) -> Iterator[Result]:
+    return compare(setup, BINUTILS, 0.30, 0.65)

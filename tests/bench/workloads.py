@@ -1,12 +1,14 @@
 """Recordings of real programs that Debian has debug data for."""
 
+import platform
 import sys
 import tempfile
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from programs import output_of, require_packages
+from programs import Command, output_of, require_packages
 
 PYTHON = "/usr/bin/python3.11"
 
@@ -16,7 +18,9 @@ class Workload:
     name: str
     title: str
     options: tuple[str, ...]
-    on_hotspot: bool = False
+    command: Callable[[Path], Command]
+    """Is given an empty folder, in which the command will run."""
+    packages: tuple[str, ...]
 
     @property
     def has_stacks(self) -> bool:
@@ -27,18 +31,11 @@ class Workload:
         return "dwarf" in self.options
 
 
-CPYTHON = Workload("python", "CPython without stacks", ("--freq", "10000"))
-UNWOUND = Workload("python-dwarf", "CPython with stack copies", ("--freq", "8000", "--call-graph", "dwarf"))
-HOTSPOT = Workload("jvm", "javac on HotSpot", ("--freq", "4000", "--call-graph", "fp"), on_hotspot=True)
-# Another run has other addresses in it, which a copy of the first would not.
-HOTSPOT_AGAIN = Workload("jvm-again", "javac on HotSpot, again", HOTSPOT.options, on_hotspot=True)
-
-
 def jdk() -> Path:
     return Path(f"/usr/lib/jvm/java-17-openjdk-{output_of('dpkg', '--print-architecture').strip()}")
 
 
-def javac_command(folder: Path) -> list[str | Path]:
+def javac_command(folder: Path) -> Command:
     """Compiles the JDK's XML module, which keeps HotSpot's own compilers and collectors busy."""
     require_packages("openjdk-17-source")
     module = "java.xml"
@@ -50,14 +47,45 @@ def javac_command(folder: Path) -> list[str | Path]:
     return [jdk() / "bin/javac", "-nowarn", f"--patch-module={module}={module}", "-d", "classes", "@sources"]
 
 
+def python_command(_: Path) -> Command:
+    return [PYTHON, Path(__file__).absolute().with_name("interpreter_work.py")]
+
+
+def binutils_command(_: Path) -> Command:
+    """Seven programs that end soon. Debian has made one dwz file for all of them."""
+    script = """
+        library=$(cc -print-file-name=libc.a)
+        for round in 1 2 3; do
+            ar x $library; ar rcs all.a *.o; nm -C all.a; readelf -a all.a; objdump -d vfprintf*.o str*.o
+            ld -r --whole-archive -z muldefs all.a -o all; ld.gold -r --whole-archive -z muldefs all.a -o all
+            strip all
+        done >/dev/null 2>&1"""
+    return ["sh", "-c", script]
+
+
+FOR_PYTHON, FOR_HOTSPOT = ("python3.11-dbg",), ("openjdk-17-jdk-headless", "openjdk-17-dbg")
+CPYTHON = Workload("python", "CPython without stacks", ("--freq", "10000"), python_command, FOR_PYTHON)
+UNWOUND = Workload(
+    "python-dwarf", "CPython with stack copies", ("--freq", "8000", "--call-graph", "dwarf"), python_command, FOR_PYTHON
+)
+HOTSPOT = Workload("jvm", "javac on HotSpot", ("--freq", "4000", "--call-graph", "fp"), javac_command, FOR_HOTSPOT)
+# Another run has other addresses in it, which a copy of the first would not.
+HOTSPOT_AGAIN = replace(HOTSPOT, name="jvm-again", title="javac on HotSpot, again")
+BINUTILS = Workload(
+    "binutils",
+    "Short processes with dwz",
+    ("--freq", "10000"),
+    binutils_command,
+    ("libbinutils-dbg", f"binutils-{platform.machine().replace('_', '-')}-linux-gnu-dbg"),
+)
+
+
 def record(workload: Workload, output: Path) -> None:
     print(f"Recording {workload.title} into {output}", file=sys.stderr)
     with tempfile.TemporaryDirectory(dir=output.parent) as name:
         folder = Path(name)
-        script = Path(__file__).absolute().with_name("interpreter_work.py")
-        command = javac_command(folder) if workload.on_hotspot else [PYTHON, script]
         perf = ["perf", "record", "--no-buildid-cache", "--event", "cpu-clock", *workload.options]
-        output_of(*perf, "--output", "perf.data", "--", *command, folder=folder)
+        output_of(*perf, "--output", "perf.data", "--", *workload.command(folder), folder=folder)
         (folder / "perf.data").rename(output)
 
 
@@ -72,10 +100,7 @@ class Setup:
     peer_limit: float
 
     def recording(self, workload: Workload) -> Path:
-        packages = (
-            ("openjdk-17-jdk-headless", "openjdk-17-dbg") if workload.on_hotspot else ("python3.11-dbg",)
-        )
-        require_packages("linux-perf", "libc6-dbg", *packages)
+        require_packages("linux-perf", "libc6-dbg", *workload.packages)
         name = workload.name + ".data"
         if self.given and (self.given / name).exists():
             return self.given / name

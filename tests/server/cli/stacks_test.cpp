@@ -161,6 +161,26 @@ int main(void) {
     CHECK(app.ask({"annotate", "clear"})["lines"].at(0)["line"] == markedLine(callingProgram, "clear"));
   }
 
+  TEST_CASE("a frame is restored in a library whose first sample comes late in a long recording") {
+    const Scratch home;
+    home.write("work/one.c", "long two(long);\nlong one(long n) { return two(n + 1); }\n");
+    home.write("work/two.c", "long two(long n) { return n * 3; }\n");
+    Checkout(home).shell(
+        "for name in one two; do cc -O2 -g -shared -fPIC -Wl,--build-id $name.c -o lib$name.so; done");
+    const Disassembled app(home, "long one(long);\nint main(int count) { return one(count) + 1; }\n",
+                           "cc -Wl,--no-as-needed ./libone.so ./libtwo.so");
+    constexpr uint64_t oneAt = 0x7f00'0000'0000, twoAt = 0x7f10'0000'0000;
+    const Binutils one(app.root / "libone.so"), two(app.root / "libtwo.so");
+    PerfWriter recording = app.process();
+    recording.map(one.mapping(oneAt)).buildId(one.path(), one.buildId());
+    recording.map(two.mapping(twoAt)).buildId(two.path(), two.buildId());
+    recording.sample({twoAt + two.symbols().at("two"), {app.after("main", "<one")}});
+    // Calls are examined while the rest is read.
+    for (uint64_t unmapped = 0x1000'0000; unmapped < 0x1001'0000; ++unmapped) recording.sample({unmapped});
+    app.write("perf.data", recording.sample({oneAt + one.symbols().at("one")}).bytes());
+    CHECK(app.ask({"callers", "two"})["callers"].at(0)["name"] == "one");
+  }
+
   TEST_CASE("each calling line has its own share") {
     const Scratch home;
     const Disassembled app(home, callingProgram, "cc");

@@ -105,20 +105,21 @@ Jitdump::Jitdump(std::string bytes) : bytes_(std::move(bytes)) {
 }
 
 void Jitdump::findOwnersInV8() {
-  for (const bool isOptimised : {false, true})
-    for (std::vector<bool> isDone(lineTables_.size()); const Code& code : codes_) {
-      if (isOptimisedByV8(code.name) != isOptimised || isDone[code.lines]) continue;
-      isDone[code.lines] = true;
-      std::vector<LineEntry>& entries = lineTables_[code.lines];
-      std::vector<V8Positions::Position> positions(entries.size());
-      std::ranges::transform(entries, positions.begin(), &LineEntry::position);
-      if (!isOptimised)
-        positions_.add(frameOfJitName(code.name), positions);
-      else
-        for (size_t index = 0;
-             const RecordedFrame* owner : positions_.ownersOf(frameOfJitName(code.name), positions))
-          entries[index++].owner = owner;
-    }
+  // Code that was moved comes again, with the same table.
+  std::map<size_t, std::string_view> names;
+  for (const Code& code : codes_) names[code.lines] = code.name;
+  const auto positionsIn = [&](size_t table) {
+    std::vector<V8Positions::Position> positions(lineTables_[table].size());
+    std::ranges::transform(lineTables_[table], positions.begin(), &LineEntry::position);
+    return positions;
+  };
+  for (const auto& [table, name] : names)
+    positions_.add(frameOfJitName(name), positionsIn(table), isOptimisedByV8(name));
+  for (const auto& [table, name] : names)
+    if (isOptimisedByV8(name))
+      for (size_t index = 0;
+           const RecordedFrame* owner : positions_.ownersOf(frameOfJitName(name), positionsIn(table)))
+        lineTables_[table][index++].owner = owner;
 }
 
 std::vector<Jitdump::LineEntry> Jitdump::linesIn(Cursor fields, std::string_view script) const {

@@ -16,18 +16,24 @@ public:
   /// A line and a column.
   using Position = std::pair<uint32_t, uint32_t>;
 
-  /// Notes positions that surely are in `function`.
-  void add(const RecordedFrame& function, std::span<const Position> positions);
+  /// Notes the positions in some code of `function`.
+  void add(const RecordedFrame& function, std::span<const Position> positions, bool isOptimised);
 
-  /// Returns the function of each position in optimised code of `outer`, or null where that is not sure.
+  /// Returns the function of each position in optimised code of `outer`, or null where that is not sure. All
+  /// code must have been added.
   std::vector<const RecordedFrame*> ownersOf(const RecordedFrame& outer,
                                              std::span<const Position> positions) const;
 
 private:
-  std::span<const RecordedFrame* const> functionsAt(Position position) const;
+  using Functions = std::vector<const RecordedFrame*>;
+  struct Holders {
+    Functions unoptimised, optimised;
+  };
+  bool isInOtherScript(Position position, const RecordedFrame& function) const;
 
-  std::set<RecordedFrame> functions_;
-  std::map<Position, std::vector<const RecordedFrame*>> byPosition_;
+  /// Whether each has unoptimised code.
+  std::map<RecordedFrame, bool> functions_;
+  std::map<Position, Holders> byPosition_;
 };
 
 }  // namespace heatline::perf

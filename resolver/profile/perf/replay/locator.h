@@ -40,6 +40,10 @@ public:
                ? withJitFrames(location, process.pid, address)
                : location;
   }
+  /// Lets the misses of the processor's cache overlap for the addresses of one chain.
+  void prefetch(const Process& process, uint64_t address) {
+    __builtin_prefetch(&entryFor(process.version, address));
+  }
   LocationId inKernel(uint64_t address) {
     return cached(kernelVersion_, address, [&] { return findInKernel(address); });
   }

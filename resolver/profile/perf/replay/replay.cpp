@@ -19,12 +19,13 @@ Replay::Replay(Metadata& metadata, Health& health, const ReadOptions& options)
       stacks_(locator_, builder_.profile(), metadata.machine, options, health) {}
 
 void Replay::apply(const Record& record) {
-  constexpr size_t growthStep = 8192;
+  constexpr size_t growthStep = 2048;
   if (!dispatch(record)) ++health_.damagedRecords;
   if (const Profile& profile = builder_.profile();
       options_.onGrowth && profile.locations.size() >= locationsShown_ + growthStep) {
     locationsShown_ = profile.locations.size();
-    options_.onGrowth(profile);
+    options_.onGrowth(profile,
+                      std::ranges::count(metadata_.events.attrs(), StackKind::FramePointer, stacksOf) > 0);
   }
 }
 

@@ -65,6 +65,9 @@ std::span<const LocationId> StackReader::complete(std::span<const LocationId> fr
 }
 
 void StackReader::addContext(Words chain, const Context& context, const Process& process) {
+  if (context.mode == Mode::User)
+    for (size_t index = context.begin; index < context.end; ++index)
+      locator_.prefetch(process, chain[index] - (index > context.begin ? 1 : 0));
   for (size_t index = context.begin; index < context.end; ++index) {
     const uint64_t address = chain[index];
     if (index == context.begin)
