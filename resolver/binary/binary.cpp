@@ -13,16 +13,17 @@
 
 namespace heatline {
 
-Binary::Binary(const FoundBinary& found, unsigned threads)
+Binary::Binary(const FoundBinary& found, std::shared_ptr<const DebugSections> alt, unsigned threads)
     : runtime_(found.runtime),
       debug_(found.debug),
       threads_(threads),
       mayHaveFoldedCode_(dwarf::mayHaveFoldedCode(*debug_)),
       indexPlace_(IndexPlace::of(found.indexFolder, *runtime_, *debug_, found.alt.get())),
       index_(indexPlace_ ? BinaryIndex::open(*indexPlace_, pool_) : nullptr),
-      sections_(debug_, index_ ? index_->copiesOfSections(false) : DebugSections::Copies()) {
-  if (found.alt)
-    altSections_.emplace(found.alt, index_ ? index_->copiesOfSections(true) : DebugSections::Copies());
+      sections_(debug_, index_ ? index_->copiesOfSections(false) : DebugSections::Copies()),
+      altSections_(std::move(alt)) {
+  if (index_ && found.alt)
+    altSections_ = std::make_shared<const DebugSections>(found.alt, index_->copiesOfSections(true));
 }
 
 bool Binary::lacksIndex() const {
@@ -60,8 +61,8 @@ const Binary::OpenedDwarf& Binary::opened() const {
   return dwarf_.get([&]() -> OpenedDwarf {
     if (!debug_->hasDwarf()) return {nullptr, debug_->isCutShort() ? "the file is cut short" : ""};
     try {
-      return {std::make_unique<dwarf::DebugInfo>(sections_, altSections_ ? &*altSections_ : nullptr,
-                                                 runtime_->path(), pool_, threads_)};
+      return {std::make_unique<dwarf::DebugInfo>(sections_, altSections_.get(), runtime_->path(), pool_,
+                                                 threads_)};
     } catch (const Error& error) {
       return {nullptr, error.what()};
     }

@@ -44,7 +44,8 @@ struct Resolution {
 /// thread-safe; `thread` is the number of the calling Tasks thread.
 class Binary {
 public:
-  Binary(const FoundBinary& found, unsigned threads);
+  /// `alt` has the sections of the dwz file, which other binaries may share. It is null without one.
+  Binary(const FoundBinary& found, std::shared_ptr<const DebugSections> alt, unsigned threads);
 
   const ElfImage& runtime() const { return *runtime_; }
   const ElfImage& debug() const { return *debug_; }
@@ -131,7 +132,7 @@ private:
   std::optional<IndexPlace> indexPlace_;
   std::unique_ptr<BinaryIndex> index_;
   DebugSections sections_;
-  std::optional<DebugSections> altSections_;
+  std::shared_ptr<const DebugSections> altSections_;
   Lazy<OpenedDwarf> dwarf_;
   Lazy<std::unique_ptr<GoTable>> goTable_;
   Lazy<SymbolTable> symbols_;

@@ -8,7 +8,12 @@ std::shared_ptr<const Binary> BinaryCache::binaryOf(const FoundBinary& found) {
   std::erase_if(binaries_, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<const Binary>& known = binaries_[{found.runtime.get(), found.debug.get(), found.alt.get()}];
   std::shared_ptr<const Binary> binary = known.lock();
-  if (!binary || binary->hasMissedIndex()) known = binary = std::make_shared<const Binary>(found, threads_);
+  if (binary && !binary->hasMissedIndex()) return binary;
+
+  std::erase_if(alts_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<const DebugSections> alt = alts_[found.alt.get()].lock();
+  if (found.alt && !alt) alts_[found.alt.get()] = alt = std::make_shared<const DebugSections>(found.alt);
+  known = binary = std::make_shared<const Binary>(found, std::move(alt), threads_);
   return binary;
 }
 

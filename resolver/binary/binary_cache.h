@@ -33,6 +33,8 @@ private:
   std::mutex mutex_;
   std::map<std::tuple<const ElfImage*, const ElfImage*, const ElfImage*>, std::weak_ptr<const Binary>>
       binaries_;
+  /// The binaries of one package share a dwz file, which is inflated once.
+  std::map<const ElfImage*, std::weak_ptr<const DebugSections>> alts_;
   std::list<std::shared_ptr<const Binary>> kept_;
   struct Requests {
     int left = 3;

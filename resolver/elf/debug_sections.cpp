@@ -122,7 +122,11 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
     if (entry.need == Need::Lines && (entry.memory || entry.copy.isSound)) wanted.push_back(&entry);
   std::ranges::sort(wanted, std::greater(), [](const Entry* entry) { return entry->plain.size(); });
   for (const Entry* entry : wanted) {
-    tasks.add([this, entry](unsigned) { inflated(*entry); });
+    // Several binaries may ask for the sections of one dwz file, and need not wait for each other.
+    if (entry->isBegun) continue;
+    tasks.add([this, entry](unsigned) {
+      if (!entry->isBegun.exchange(true)) inflated(*entry);
+    });
     // The largest section is the bottleneck, so a second thread prefaults its pages.
     if (entry == wanted.front() && entry->memory && entry->plain.size() <= 16 * entry->packed.size())
       tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });

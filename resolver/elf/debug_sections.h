@@ -69,6 +69,7 @@ private:
     Copy copy;
     /// The error message from inflating the section. It is empty on success.
     Lazy<std::string> outcome;
+    mutable std::atomic<bool> isBegun = false;
   };
 
   const std::string& inflated(const Entry& entry) const;

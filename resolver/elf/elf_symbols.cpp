@@ -105,6 +105,10 @@ std::vector<Import> importsOf(const ElfImage& image, Elf* elf, std::string_view 
       relocation = {plain.r_offset, plain.r_info, 0};
     else if (section->type == SHT_REL || gelf_getrela(data, index, &relocation) == nullptr)
       break;
+    // A large library has a million other relocations here, which no stub jumps through.
+    if (suffix == ".dyn" && GELF_R_TYPE(relocation.r_info) != R_X86_64_GLOB_DAT &&
+        GELF_R_TYPE(relocation.r_info) != R_X86_64_JUMP_SLOT)
+      continue;
     GElf_Sym entry;
     imports.push_back(
         {relocation.r_offset, table.read(GELF_R_SYM(relocation.r_info), entry) ? table.nameOf(entry) : ""});

@@ -162,7 +162,8 @@ void requireTimes(const Profile& profile, EventId event) {
   if (profile.format == Format::PerfScript)
     throw Error("the text has no sample times, so a time range cannot be applied")
         .withRemedy("add -F+time to perf script");
-  throw Error("a {} profile has no sample times, so a time range cannot be applied", nameOf(profile.format));
+  throw Error("a {} profile has no sample times, so there is no timeline and no time range",
+              nameOf(profile.format));
 }
 
 std::vector<bool> talliesPassing(const SymbolizedProfile& symbolized, EventId event,

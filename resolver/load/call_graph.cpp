@@ -95,9 +95,8 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
     if (gap.isClosed || body.isUnreadable || body.leavesFrom) break;
 
     HiddenFrame frame;
-    // Where the calls lead, if that is one place and known.
-    std::optional<Entry> next;
-    bool hasKnownPath = false;
+    bool hasKnownPath = false, hasOneEntry = true;
+    Entry next;
     for (const CallSite& call : body.calls) {
       const std::optional<Unseen> after = afterCall(call, entry.second);
       if (!after) continue;
@@ -107,14 +106,15 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
           std::ranges::none_of(reach->bodies, mayComeBack))
         continue;
       hasKnownPath = hasKnownPath || isKnownPath;
-      const auto own = call.target ? std::optional(Entry{*call.target, *after}) : std::nullopt;
-      next = frame.empty() || next == own ? own : std::nullopt;
+      const Entry own{call.target.value_or(CodeAddress()), *after};
+      hasOneEntry = hasOneEntry && call.target && (frame.empty() || own == next);
+      next = own;
       frame.push_back(&call);
     }
     if (!isOneNamedFunction(frame, body) || (needsKnownPath && !hasKnownPath)) break;
     gap.frames.push_back(std::move(frame));
-    if (!next) break;
-    entry = *next;
+    if (!hasOneEntry) break;
+    entry = next;
   }
   return gap;
 }

@@ -111,9 +111,12 @@ std::optional<ViewContext> Context::loadIfAny() {
 
 std::vector<std::string> Context::sourcePaths(const std::string& typed) const {
   if (identityOf(typed)) return {realPath(typed)};
-  std::vector<std::string> matches;
   const Shown& shown = workspace.shown;
-  for (const auto& [path, file] : shown.comparison ? shown.comparison->files() : shown.snapshot->files)
+  const StatsByFile& files = shown.comparison ? shown.comparison->files() : shown.snapshot->files;
+  // A relative path of the profile may also be the end of another.
+  if (typed.find('/') != typed.npos && files.contains(typed)) return {typed};
+  std::vector<std::string> matches;
+  for (const auto& [path, file] : files)
     if (("/" + path).ends_with("/" + typed)) matches.push_back(path);
   return matches;
 }

@@ -64,6 +64,18 @@ void addExcerpts(const ViewContext& view, const FileStats& file, std::vector<Exc
   }
 }
 
+/// The busiest command, or else the profile's name, and the day of the recording.
+std::string titleOf(const Snapshot& snapshot) {
+  const std::vector<FilterChoice> choices = filterChoices(snapshot);
+  const std::string name = !choices.empty() && !choices.front().filter.command.empty()
+                               ? choices.front().filter.command
+                               : snapshot.symbolized().paths.front().filename().string();
+  if (!snapshot.run->identities.front()) return printable(name);
+  const std::chrono::year_month_day day(floor<std::chrono::days>(snapshot.run->endTime()));
+  return fmt::format("{}, {}-{:02}-{:02}", printable(name), static_cast<int>(day.year()),
+                     static_cast<unsigned>(day.month()), static_cast<unsigned>(day.day()));
+}
+
 class PageWriter {
 public:
   PageWriter(const ViewContext& view, bool withSource) : view_(view), withSource_(withSource) {
@@ -71,7 +83,8 @@ public:
   }
 
   Json write() && {
-    Json data{{"summary", joinedSummary(summaryOf(view_.snapshot, view_.comparison))},
+    Json data{{"title", titleOf(view_.snapshot)},
+              {"summary", joinedSummary(summaryOf(view_.snapshot, view_.comparison))},
               {"problems", Json::array()},
               {"files", Json::array()},
               {"flames", Json::array()}};

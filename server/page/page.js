@@ -11,6 +11,7 @@ import { FlameChart } from './flame_chart.js';
  * @typedef {[identity: number, value: number, note: string, inlined: boolean, change: number | null, children: Packed[]]} Packed
  * @typedef {import('./flame_chart.js').FlameFrame & { place?: Place, children: Frame[] }} Frame
  * @typedef {object} Data
+ * @property {string} title The program, and the day of the recording.
  * @property {string} summary
  * @property {string} contents What the page holds of the sources.
  * @property {string[]} problems
@@ -61,7 +62,7 @@ function showSource([index, wanted]) {
   if (!file || !excerpt) return;
   const pane = byId('source');
   pane.replaceChildren();
-  append(append(pane, 'h2', '', `${excerpt.name} `), 'small', '', `${file.label} · ${excerpt.label}`);
+  append(append(pane, 'h2', '', `${excerpt.name} `), 'small', '', [file.label, excerpt.label].filter(Boolean).join(' · '));
   const listing = append(pane, 'div', 'listing');
   appendList(pane, 'Called from', excerpt.callers);
   for (const [number, code, label = '', heat = 0] of excerpt.lines) {
@@ -72,6 +73,7 @@ function showSource([index, wanted]) {
     if (number === wanted) line.ariaCurrent = 'true';
   }
   listing.querySelector('[aria-current]')?.scrollIntoView({ block: 'center' });
+  pane.scrollLeft = 0;
 }
 
 /**
@@ -82,6 +84,12 @@ function unpacked([identity, value, note, inlined, change, children]) {
   const { name = '', ...rest } = data.identities[identity] ?? {};
   const frame = { ...rest, name, title: name + note, value, inlined, children: children.map(unpacked) };
   return change === null ? frame : { ...frame, change };
+}
+
+/** @type {(frame: Packed, all: number) => number} */
+function depthOfFork(frame, all) {
+  const widest = frame[5].find((child) => child[1] > 0.9 * all);
+  return widest ? 1 + depthOfFork(widest, all) : 0;
 }
 
 /** @param {HTMLElement} pane */
@@ -104,6 +112,9 @@ function showFlame(pane) {
     invert.ariaPressed = String(inverted);
     scroller.classList.toggle('inverted', inverted);
     chart.show(root && unpacked(root), inverted);
+    // The view starts near the first fork, since the frames before it say nothing.
+    const rowHeight = scroller.querySelector('.frame')?.getBoundingClientRect().height ?? 0;
+    if (root) scroller.scrollTop = (inverted ? 1 : -1) * Math.max(0, depthOfFork(root, root[1]) - 2) * rowHeight;
   };
   search.addEventListener('input', () => (status.textContent = chart.search(search.value)));
   invert.addEventListener('click', () => show(invert.ariaPressed !== 'true'));
@@ -116,15 +127,13 @@ function showContents(pane) {
   for (const problem of data.problems) append(pane, 'p', 'problem', problem);
   append(pane, 'p', '', data.contents);
   data.files.forEach(({ label, excerpts }, index) => {
-    /** @type {(excerpt: Excerpt) => Row} */
-    const rowOf = ({ name, label, lines }) => ({
-      figure: '',
-      share: 0,
-      text: name,
-      label,
-      place: [index, lines[0]?.[0] ?? 0],
-    });
-    appendList(pane, label, excerpts.map(rowOf));
+    append(pane, 'h2', '', label);
+    for (const excerpt of excerpts) {
+      const row = append(pane, 'button', 'row excerpt');
+      append(row, 'code', '', excerpt.name || `line ${excerpt.lines[0]?.[0]}`);
+      append(row, 'span', 'place', excerpt.label);
+      row.addEventListener('click', () => showSource([index, excerpt.lines[0]?.[0] ?? 0]));
+    }
   });
 }
 
@@ -145,7 +154,8 @@ for (const [name, fill] of tabs)
     byId('list').replaceChildren();
     fill(byId('list'));
   });
-byId('summary').textContent = data.summary;
+document.title = data.title;
+byId('summary').textContent = `${data.title} · ${data.summary}`;
 byId('tabs').querySelector('button')?.click();
 const first = data.lists[0]?.rows.find(({ place }) => place)?.place;
 if (first) showSource(first);

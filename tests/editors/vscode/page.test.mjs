@@ -21,6 +21,12 @@ export default function ({ test, workbench, project }) {
     await page.goto(pathToFileURL(path).href);
     const hottest = await page.locator('#list .row code').first().textContent();
     assert.equal((await page.locator('[aria-current] code').textContent()).trim(), hottest);
+    assert.equal(await page.locator('#source h2').last().textContent(), 'Called from');
+    const background = async (colorScheme) => {
+      await page.emulateMedia({ colorScheme });
+      return page.evaluate('getComputedStyle(document.body).backgroundColor');
+    };
+    assert.notEqual(await background('dark'), await background('light'));
     await page.getByRole('button', { name: 'Flame graph' }).click();
     await workbench.expectLiteral(page.locator('.frame'), hostileName);
     await page.getByRole('searchbox').fill('square');
