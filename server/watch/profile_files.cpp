@@ -85,6 +85,21 @@ std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(
   return found;
 }
 
+fs::path fileOfRunBefore(const fs::path& profile) {
+  std::pair<FileTime, fs::path> latest{FileTime::min(), profile.native() + ".old"};
+  const auto own = identityOf(profile);
+  if (!own || !profile.filename().native().starts_with("heaptrack.")) return latest.second;
+  // The names are "heaptrack.PROGRAM.PID.zst".
+  std::error_code error;
+  for (fs::directory_iterator entry(absolute(profile).parent_path(), error), end; !error && entry != end;
+       entry.increment(error))
+    if (const auto other =
+            entry->path().stem().stem() == profile.stem().stem() ? identityOf(entry->path()) : std::nullopt;
+        other && other->modified < own->modified)
+      latest = std::max(latest, {other->modified, entry->path()});
+  return latest.second;
+}
+
 bool isBeingWritten(const std::filesystem::path& profile) {
   const auto identity = profileIdentity(profile);
   if (!identity) return false;

@@ -31,6 +31,10 @@ private:
 std::vector<std::pair<std::filesystem::path, FileIdentity>> likelyProfiles(
     std::span<const std::filesystem::path> roots, const std::stop_token& stop);
 
+/// Where the run before that in `profile` is kept. perf renames it to FILE.old, and heaptrack gives each run
+/// a file of its own.
+std::filesystem::path fileOfRunBefore(const std::filesystem::path& profile);
+
 /// Whether a profiler has yet to finish this file.
 bool isBeingWritten(const std::filesystem::path& profile);
 

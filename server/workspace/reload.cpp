@@ -8,6 +8,7 @@
 #include "resolver/profile/waiting.h"
 #include "server/model/same_work.h"
 #include "server/model/trusted_marks.h"
+#include "server/watch/profile_files.h"
 
 namespace heatline {
 namespace {
@@ -16,16 +17,6 @@ std::vector<std::optional<FileIdentity>> identitiesOf(const std::vector<std::fil
   std::vector<std::optional<FileIdentity>> identities(paths.size());
   std::ranges::transform(paths, identities.begin(), profileIdentity);
   return identities;
-}
-
-/// heaptrack gives each run a file of its own, "heaptrack.PROGRAM.PID.zst".
-bool takesPlaceOf(const SymbolizedProfile& later, const SymbolizedProfile& earlier) {
-  const auto withoutPid = [](std::filesystem::path path) {
-    return path.replace_extension().replace_extension();
-  };
-  return later.paths == earlier.paths ||
-         (later.profile.format == Format::Heaptrack && later.paths.size() == 1 && earlier.paths.size() == 1 &&
-          withoutPid(later.paths.front()) == withoutPid(earlier.paths.front()));
 }
 
 class Reloading {
@@ -44,7 +35,7 @@ public:
                                ? reused(current)
                                : load(selection_.profiles);
     const RunPointer earlier = current && current->identities != run->identities ? current : shown_.previous;
-    if (earlier && takesPlaceOf(*run->symbolized, *earlier->symbolized) &&
+    if (earlier && earlier->symbolized->paths == run->symbolized->paths &&
         earlier->identities != run->identities)
       previous_ = earlier;
     if (current && current->identities != run->identities) forgetChoicesOfOtherRun(*run->symbolized);
@@ -197,7 +188,7 @@ private:
   /// Returns the previous run from memory, unless perf has kept a later one that was never loaded.
   RunPointer previousRun() {
     std::vector<std::filesystem::path> paths = selection_.profiles;
-    for (std::filesystem::path& path : paths) path += ".old";
+    std::ranges::transform(paths, paths.begin(), fileOfRunBefore);
     const std::optional<FileIdentity> kept = profileIdentity(paths.front());
     if (previous_ && (!kept || kept->modified <= previous_->identities.front().value_or(*kept).modified))
       return previous_ = reused(previous_);
