@@ -64,12 +64,15 @@ void addExcerpts(const ViewContext& view, const FileStats& file, std::vector<Exc
   }
 }
 
-/// The busiest command, or else the profile's name, and the day of the recording.
+/// The name of the busiest process, or else of the profile, and the day of the recording.
 std::string titleOf(const Snapshot& snapshot) {
+  std::string name = snapshot.symbolized().paths.front().filename();
   const std::vector<FilterChoice> choices = filterChoices(snapshot);
-  const std::string name = !choices.empty() && !choices.front().filter.command.empty()
-                               ? choices.front().filter.command
-                               : snapshot.symbolized().paths.front().filename().string();
+  const auto busiest =
+      std::ranges::find_if(choices, [](const FilterChoice& choice) { return choice.filter.pid.has_value(); });
+  const int32_t pid = busiest != choices.end() ? busiest->filter.pid.value_or(0) : 0;
+  for (const Thread& thread : snapshot.symbolized().profile.threads)
+    if (thread.tid == pid && !thread.command.empty()) name = thread.command;
   if (!snapshot.run->identities.front()) return printable(name);
   const std::chrono::year_month_day day(floor<std::chrono::days>(snapshot.run->endTime()));
   return fmt::format("{}, {}-{:02}-{:02}", printable(name), static_cast<int>(day.year()),

@@ -168,6 +168,14 @@ TEST_CASE("jitdump: a line of V8's optimised code is of the function whose plain
   }
 }
 
+TEST_CASE("jitdump: two short names of one length that V8 has freed keep their lines") {
+  JitdumpWriter writer(0xdeadbeef);
+  writer.v8Code(0x1000, "JS:^one /a.js:1:1", std::string("\x10\0\x54\x76\x18", 5), {{2, 3}, {3, 3}});
+  writer.v8Code(0x2000, "JS:^two /b.js:1:1", std::string("\x10\0\x54\x76\x18", 5), {{4, 3}, {5, 3}});
+  const perf::Jitdump dump(writer.bytes);
+  CHECK(dump.framesAt(1, 0x2004) == std::vector<RecordedFrame>{{"two", "/b.js", 5, 1}});
+}
+
 TEST_CASE("the Firefox profiler: a sample weighs the interval, and idle ones do not lead") {
   std::string timed = firefoxText;
   const Profile profile =

@@ -14,39 +14,26 @@ std::string_view takeTerminated(Cursor& fields) {
   return text;
 }
 
-/// Node 20 writes a script's name after freeing it. The length stays, but malloc has put a pointer and a key
-/// over the start.
-constexpr size_t overwritten = 16;
-std::string_view keptOf(std::string_view name) { return name.substr(std::min(overwritten, name.size())); }
-
-/// Takes the next name if it is what freeing leaves of `script`.
-bool takeFreedName(Cursor& fields, std::string_view script) {
+/// Takes the next name if it is `script`. Node writes that after freeing it: the length stays, but malloc has
+/// put a pointer and a key over the start.
+bool takeScriptName(Cursor& fields, std::string_view script) {
+  const size_t overwritten = std::min<size_t>(16, script.size());
   Cursor ahead = fields;
   const std::string_view name = ahead.bytes(script.size());
-  const bool isTerminated = ahead.bytes(1).starts_with('\0');
-  // The top two bytes of a pointer are zero.
-  if (!isTerminated || name.size() < 8 || name[6] != 0 || name[7] != 0 || keptOf(name) != keptOf(script))
+  if (script.empty() || !ahead.bytes(1).starts_with('\0') || !name.ends_with(script.substr(overwritten)))
     return false;
   fields = ahead;
   return true;
 }
 
-class Scripts {
-public:
-  /// Returns the script in a function's name, unless another one looks the same when freed.
-  std::string_view add(std::string_view function) {
-    const std::string file = frameOfJitName(function).file;
-    if (file.empty()) return {};
-    const size_t end = function.rfind(file) + file.size(),
-                 start = std::min(function.find("file:///"), end - file.size());
-    const std::string_view script = function.substr(start, end - start);
-    std::string_view& only = byRemains_.try_emplace({script.size(), keptOf(script)}, script).first->second;
-    return only = only == script ? script : "";
-  }
-
-private:
-  std::map<std::pair<size_t, std::string_view>, std::string_view> byRemains_;
-};
+/// Returns the script in the name of one of V8's functions, as it is written there.
+std::string_view scriptOf(std::string_view function) {
+  const std::string file = frameOfJitName(function).file;
+  if (file.empty()) return {};
+  const size_t end = function.rfind(file) + file.size(),
+               start = std::min(function.find("file:///"), end - file.size());
+  return function.substr(start, end - start);
+}
 
 }  // namespace
 
@@ -68,7 +55,6 @@ Jitdump::Jitdump(std::string bytes) : bytes_(std::move(bytes)) {
   // A table of lines comes before its code. A move names code by the index that it was loaded with.
   std::map<uint64_t, Cursor> awaitedLines;
   std::map<uint64_t, size_t> byIndex;
-  Scripts scripts;
   while (file.remaining() > 0 && !isDamaged_) {
     const uint32_t kind = file.u32(), length = file.u32();
     const uint64_t time = file.u64();
@@ -81,7 +67,7 @@ Jitdump::Jitdump(std::string bytes) : bytes_(std::move(bytes)) {
       const uint64_t address = fields.u64(), codeSize = fields.u64();
       byIndex[fields.u64()] = codes_.size();
       const auto lines = awaitedLines.extract(address);
-      const std::string_view name = takeTerminated(fields), script = isV8_ ? scripts.add(name) : "";
+      const std::string_view name = takeTerminated(fields), script = isV8_ ? scriptOf(name) : "";
       codes_.push_back({time, {address, address + codeSize}, name, lines ? lineTables_.size() : 0, address});
       if (lines) lineTables_.push_back(linesIn(lines.mapped(), script));
     } else if (kind == CodeMove) {
@@ -128,7 +114,7 @@ std::vector<Jitdump::LineEntry> Jitdump::linesIn(Cursor fields, std::string_view
   for (uint64_t left = fields.u64(); left > 0 && fields.ok(); --left) {
     const uint64_t address = fields.u64() - shift;
     const uint32_t line = fields.u32(), column = fields.u32();
-    const std::string_view file = takeFreedName(fields, script) ? script : takeTerminated(fields);
+    const std::string_view file = takeScriptName(fields, script) ? script : takeTerminated(fields);
     entries.push_back(
         {address, {line, column}, file == "\xff" && !entries.empty() ? entries.back().file : file});
   }
@@ -169,7 +155,7 @@ std::vector<RecordedFrame> Jitdump::framesAt(size_t number, uint64_t address) co
   }
   std::string_view file = entry.file;
   if (file.starts_with("file://")) file.remove_prefix(7);
-  // V8's own scripts, and the garbage that Node 20 writes, are no paths.
+  // V8's own scripts, and the garbage that Node writes, are no paths.
   if (file.empty() || (isV8_ && !file.starts_with('/'))) return {named};
   return {{named.function, std::string(file), line, file == named.file ? named.functionLine : 0}};
 }
