@@ -1,6 +1,16 @@
 #include "resolver/load/early_calls.h"
 
 namespace heatline {
+namespace {
+
+/// On a cold start, all else waits for the sections of a large binary, so those need the other cores more.
+bool isBeingInflated(const Binary* binary) {
+  constexpr size_t large = 8 << 20;
+  return binary != nullptr && !binary->isOpen() && binary->debug().hasDwarf() &&
+         binary->debug().bytes().size() > large;
+}
+
+}  // namespace
 
 void EarlyCalls::examineNew(const Profile& soFar, bool hasFramePointerChains, BinaryMapper& mapper,
                             Tasks& tasks) {
@@ -9,7 +19,7 @@ void EarlyCalls::examineNew(const Profile& soFar, bool hasFramePointerChains, Bi
     const Object& object = soFar.objects[ObjectId{static_cast<uint32_t>(mapped_.size())}];
     const bool hasCode = object.kind == Object::Kind::File || object.kind == Object::Kind::Vdso;
     const MappedBinary* mapped = hasCode ? mapper.ifMapped(object) : nullptr;
-    if (hasCode && mapped == nullptr) return;
+    if (hasCode && (mapped == nullptr || isBeingInflated(mapped->binary().get()))) return;
     mapped_.add(mapped);
   }
   Batch batch{hasFramePointerChains, mapped_};

@@ -5,7 +5,6 @@ import functools
 import itertools
 import json
 import math
-import os
 import random
 import statistics
 import time
@@ -93,9 +92,8 @@ def stand_in_sources(recording: Path, folder: Path) -> Json:
         path = folder / row["file"]
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(f"statement({line});\n" for line in range(10_000)))
-        older_than_the_build = (1e9, 1e9)
-        os.utime(path, older_than_the_build)
-    return {"sourceMap": {HOTSPOT_SOURCES: str(folder / HOTSPOT_SOURCES)}}
+    # The stand-ins are not the compiled text, so they get the counts at the recorded lines.
+    return {"sourceMap": {HOTSPOT_SOURCES: str(folder / HOTSPOT_SOURCES)}, "showStale": True}
 
 
 def queries(client: Client, places: list[tuple[Path, int]]) -> Exchanges:
