@@ -62,7 +62,12 @@ function showSource([index, wanted]) {
   if (!file || !excerpt) return;
   const pane = byId('source');
   pane.replaceChildren();
-  append(append(pane, 'h2', '', `${excerpt.name} `), 'small', '', [file.label, excerpt.label].filter(Boolean).join(' · '));
+  append(
+    append(pane, 'h2', '', `${excerpt.name} `),
+    'small',
+    '',
+    [file.label, excerpt.label].filter(Boolean).join(' · '),
+  );
   const listing = append(pane, 'div', 'listing');
   appendList(pane, 'Called from', excerpt.callers);
   for (const [number, code, label = '', heat = 0] of excerpt.lines) {

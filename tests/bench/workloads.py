@@ -66,9 +66,15 @@ def binutils_command(_: Path) -> Command:
 FOR_PYTHON, FOR_HOTSPOT = ("python3.11-dbg",), ("openjdk-17-jdk-headless", "openjdk-17-dbg")
 CPYTHON = Workload("python", "CPython without stacks", ("--freq", "10000"), python_command, FOR_PYTHON)
 UNWOUND = Workload(
-    "python-dwarf", "CPython with stack copies", ("--freq", "8000", "--call-graph", "dwarf"), python_command, FOR_PYTHON
+    "python-dwarf",
+    "CPython with stack copies",
+    ("--freq", "8000", "--call-graph", "dwarf"),
+    python_command,
+    FOR_PYTHON,
 )
-HOTSPOT = Workload("jvm", "javac on HotSpot", ("--freq", "4000", "--call-graph", "fp"), javac_command, FOR_HOTSPOT)
+HOTSPOT = Workload(
+    "jvm", "javac on HotSpot", ("--freq", "4000", "--call-graph", "fp"), javac_command, FOR_HOTSPOT
+)
 # Another run has other addresses in it, which a copy of the first would not.
 HOTSPOT_AGAIN = replace(HOTSPOT, name="jvm-again", title="javac on HotSpot, again")
 BINUTILS = Workload(

@@ -12,7 +12,8 @@ end
 ---@param name string
 ---@return boolean
 local function is_profile(name)
-  return name == 'perf.data' or name == 'profile.json.gz' or name:find('^heaptrack%..*%d%.%l+$') ~= nil
+  local is_heaptrack = name:find('^heaptrack%..*%d%.%l+$') ~= nil
+  return is_heaptrack or name == 'perf.data' or name == 'profile.json.gz'
 end
 
 ---Returns a file's git repository, and the nearest enclosing folder in it with a profile.
