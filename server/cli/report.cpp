@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
+#include "resolver/support/error.h"
 #include "server/cli/context.h"
 #include "server/compare/verdict.h"
 #include "server/text/labels.h"
+#include "server/text/plain_text.h"
 #include "server/views/annotations.h"
 #include "server/views/changes.h"
 #include "server/views/lists.h"

@@ -46,6 +46,6 @@ heatline_fuzzer(remarks "remarks_fuzzer.cpp;${PROJECT_SOURCE_DIR}/server/remarks
 target_compile_options(fuzz_remarks PRIVATE -fsanitize=fuzzer-no-link)
 
 heatline_fuzzer(index
-  "index_fuzzer.cpp;${PROJECT_SOURCE_DIR}/resolver/index/binary_index.cpp;${PROJECT_SOURCE_DIR}/resolver/index/index_file.cpp"
+  "index_fuzzer.cpp;${PROJECT_SOURCE_DIR}/resolver/index/binary_index.cpp;${PROJECT_SOURCE_DIR}/resolver/index/index_file.cpp;${PROJECT_SOURCE_DIR}/resolver/index/index_place.cpp"
   heatline_resolver)
 target_compile_options(fuzz_index PRIVATE -fsanitize=fuzzer-no-link)
