@@ -72,10 +72,14 @@ Count firstEventTotal(const Profile& profile) {
   return total;
 }
 
-int64_t weightIn(const std::ostringstream& exported) {
+int64_t weightIn(const std::ostringstream& exported, const Profile& original) {
   Input input = Input::fromBytes(exported.str());
   const Profile profile = readProfile(input);
-  require(profile.problems.empty(), "an export is read without problems");
+  std::set<Reason> expected, found;
+  for (const Problem& problem : original.problems)
+    if (problem.leavesIncomplete()) expected.insert(problem.reason);
+  for (const Problem& problem : profile.problems) found.insert(problem.reason);
+  require(found == expected, "an export has no problems but those that left its profile incomplete");
   return firstEventTotal(profile).weight;
 }
 
@@ -107,9 +111,9 @@ void checkWeightIsKept(const Profile& profile) {
 
   std::ostringstream pprof, folded;
   writePprof(profile, pprof);
-  require(weightIn(pprof) == total.weight, "a pprof export has all the weight");
+  require(weightIn(pprof, profile) == total.weight, "a pprof export has all the weight");
   writeFolded(profile, EventId{0}, folded);
-  require(weightIn(folded) == total.weight, "a folded export has all the weight");
+  require(weightIn(folded, profile) == total.weight, "a folded export has all the weight");
 }
 
 }  // namespace heatline::fuzz

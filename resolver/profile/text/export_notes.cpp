@@ -27,7 +27,7 @@ void readIncompleteNote(std::string_view fields, std::vector<Problem>& problems)
     if (codeOf(reason) == code && std::ranges::count(problems, reason, &Problem::reason) == 0)
       problems.push_back({reason, fmt::format("It was exported from an incomplete recording ({}).", code),
                           "Record and export it again.",
-                          percent ? std::optional(*percent / 100.0) : std::nullopt});
+                          percent ? std::optional(std::min(*percent / 100.0, 1.0)) : std::nullopt});
 }
 
 }  // namespace
