@@ -70,6 +70,7 @@ struct BinaryIndex::FunctionRecord {
 template <class Visit>
 void BinaryIndex::forEachFunctionIn(const IndexBlock& block, Visit visit) const {
   uint64_t number = block.key;
+  if (number == 0 || number >= functions_.size()) throw Error("a function of the index has a wrong number");
   for (BlockReader in(file_->read(block)); !in.atEnd(); ++number)
     visit(number, FunctionRecord{in.text(), in.text(), in.number(), in.small(), in.small(), in.text()});
 }
