@@ -157,9 +157,9 @@ TEST_CASE("jitdump: a line of V8's optimised code is of the function whose plain
                   {{3, 9}, {9, 3}, {9, 12}, {5, 7}, {20, 1}, {40, 2}});
     writer.v8Code(0x5000, "JS:*spin " + main + ":18:1", written, {{19, 4}, {20, 1}, {17, 2}, {90, 2}});
     const perf::Jitdump dump(writer.bytes);
-    // Without plain code, a position must be near the start, and in no other script.
-    CHECK(placeIn(dump, 0x5000, 1) == "spin:19");
-    for (const uint64_t address : {0x5004, 0x5008, 0x500c}) CHECK(placeIn(dump, address, 1) == "spin:0");
+    // Without plain code, even a position near the start may be of another script.
+    for (const uint64_t address : {0x5000, 0x5004, 0x5008, 0x500c})
+      CHECK(placeIn(dump, address, 1) == "spin:0");
     CHECK(placeIn(dump, 0x1004, 1) == "mix:5");
     CHECK(placeIn(dump, 0x4000, 1) == "mix:3");
     CHECK(placeIn(dump, 0x4008, 1) == "step:9 in mix:0");

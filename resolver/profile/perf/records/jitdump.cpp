@@ -100,7 +100,7 @@ void Jitdump::findOwnersInV8() {
     return positions;
   };
   for (const auto& [table, name] : names)
-    positions_.add(frameOfJitName(name), positionsIn(table), isOptimisedByV8(name));
+    if (!isOptimisedByV8(name)) positions_.add(frameOfJitName(name), positionsIn(table));
   for (const auto& [table, name] : names)
     if (isOptimisedByV8(name))
       for (size_t index = 0;

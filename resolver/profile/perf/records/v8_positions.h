@@ -16,24 +16,20 @@ public:
   /// A line and a column.
   using Position = std::pair<uint32_t, uint32_t>;
 
-  /// Notes the positions in some code of `function`.
-  void add(const RecordedFrame& function, std::span<const Position> positions, bool isOptimised);
+  /// Notes the positions in unoptimised code of `function`.
+  void add(const RecordedFrame& function, std::span<const Position> positions);
 
   /// Returns the function of each position in optimised code of `outer`, or null where that is not sure. All
-  /// code must have been added.
+  /// unoptimised code must have been added.
   std::vector<const RecordedFrame*> ownersOf(const RecordedFrame& outer,
                                              std::span<const Position> positions) const;
 
 private:
   using Functions = std::vector<const RecordedFrame*>;
-  struct Holders {
-    Functions unoptimised, optimised;
-  };
-  bool isInOtherScript(Position position, const RecordedFrame& function) const;
+  const Functions& holdersOf(Position position) const;
 
-  /// Whether each has unoptimised code.
-  std::map<RecordedFrame, bool> functions_;
-  std::map<Position, Holders> byPosition_;
+  std::set<RecordedFrame> functions_;
+  std::map<Position, Functions> byPosition_;
 };
 
 }  // namespace heatline::perf
