@@ -6,6 +6,7 @@
 
 #include "resolver/support/decompressor.h"
 #include "resolver/support/error.h"
+#include "resolver/support/prefetch.h"
 
 namespace heatline {
 namespace {
@@ -21,6 +22,13 @@ public:
 
   bool read(size_t index, GElf_Sym& entry) const {
     return data_ != nullptr && gelf_getsym(data_, static_cast<int>(index), &entry) != nullptr;
+  }
+
+  size_t mostEntries() const { return data_ != nullptr ? data_->d_size / sizeof(Elf32_Sym) : 0; }
+
+  /// The names of dynamic symbols lie in another order than the symbols, so each is a miss of the cache.
+  void prefetchName(size_t index) const {
+    if (GElf_Sym entry; read(index, entry) && entry.st_name < names_.size()) prefetch(&names_[entry.st_name]);
   }
 
   /// Returns the name without a version suffix, such as the @@GLIBC_2.14 of memcpy@@GLIBC_2.14.
@@ -57,8 +65,11 @@ void addSymbols(const ElfImage& image, uint32_t type, const ElfImage& runtime, S
   const SymbolSection table(image, elf.get(), section - image.sections().begin());
   // If .opd descriptors cannot be read, functions are missing, and a label without a size would cover them.
   const bool lacksFunctions = image.section(".opd") != nullptr && !runtime.hasCode();
+  parts.symbols.reserve(parts.symbols.size() + table.mostEntries());
   GElf_Sym entry;
   for (size_t index = 0; table.read(index, entry); ++index) {
+    constexpr size_t ahead = 12;
+    if (type == SHT_DYNSYM) table.prefetchName(index + ahead);
     const int kind = GELF_ST_TYPE(entry.st_info);
     if (kind != STT_FUNC && kind != STT_GNU_IFUNC && kind != STT_NOTYPE) continue;
     if (lacksFunctions && entry.st_size == 0) continue;
@@ -91,6 +102,16 @@ struct Import {
   std::string_view name;
 };
 
+/// How many relocations at the start of .rela.dyn name no symbol. In a large library, that is nearly all.
+int relativeRelocationsOf(const ElfImage& image, Elf* elf) {
+  const auto section = std::ranges::find(image.sections(), SHT_DYNAMIC, &Section::type);
+  Elf_Data* data = elf_getdata(elf_getscn(elf, section - image.sections().begin()), nullptr);
+  GElf_Dyn entry;
+  for (int index = 0; gelf_getdyn(data, index, &entry) != nullptr; ++index)
+    if (entry.d_tag == DT_RELACOUNT) return static_cast<int>(entry.d_un.d_val);
+  return 0;
+}
+
 /// The GOT slots that the relocations of one section fill, in order.
 std::vector<Import> importsOf(const ElfImage& image, Elf* elf, std::string_view suffix) {
   const Section* section = image.section(".rela" + std::string(suffix));
@@ -99,13 +120,12 @@ std::vector<Import> importsOf(const ElfImage& image, Elf* elf, std::string_view 
   Elf_Data* data = elf_getdata(elf_getscn(elf, section - image.sections().data()), nullptr);
   const SymbolSection table(image, elf, section->link);
   std::vector<Import> imports;
-  for (int index = 0; data != nullptr; ++index) {
+  for (int index = suffix == ".dyn" ? relativeRelocationsOf(image, elf) : 0; data != nullptr; ++index) {
     GElf_Rela relocation{};
     if (GElf_Rel plain; section->type == SHT_REL && gelf_getrel(data, index, &plain) != nullptr)
       relocation = {plain.r_offset, plain.r_info, 0};
     else if (section->type == SHT_REL || gelf_getrela(data, index, &relocation) == nullptr)
       break;
-    // A large library has a million other relocations here, which no stub jumps through.
     if (suffix == ".dyn" && GELF_R_TYPE(relocation.r_info) != R_X86_64_GLOB_DAT &&
         GELF_R_TYPE(relocation.r_info) != R_X86_64_JUMP_SLOT)
       continue;

@@ -8,6 +8,7 @@
 #include "resolver/core/compiled_frame.h"
 #include "resolver/core/unwind_rule.h"
 #include "resolver/elf/symbols.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline {
 

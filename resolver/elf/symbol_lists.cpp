@@ -31,7 +31,7 @@ SymbolTable parseKallsyms(std::string text) {
   forEachListLine(parts.texts.emplace_back(std::move(text)), [&](std::string_view line) {
     const auto address = takeHexField(line);
     const std::string_view type = text::takeWord(line);
-    if (address.value_or(0) == 0 || !text::isOneOf(type, {"t", "T", "w", "W"})) return;
+    if (address.value_or(0) == 0 || type.size() != 1 || !text::contains("tTwW", type)) return;
     // Skip the symbols for padding before a function, and ARM's mapping symbols.
     if (line.empty() || line.starts_with("__pfx_") || line.starts_with('$')) return;
     const std::string_view name = text::takeWord(line);

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "resolver/elf/image.h"
-#include "resolver/support/range_index.h"
 
 namespace heatline {
 
@@ -44,7 +43,9 @@ public:
 
 private:
   Parts parts_;
-  RangeIndex<uint32_t> index_;
+  /// By symbol: its address, for a search that touches little memory, and the highest end of it and all
+  /// before it, which tells a search when to stop.
+  std::vector<uint64_t> starts_, reaches_;
 };
 
 }  // namespace heatline

@@ -7,6 +7,7 @@
 #include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
 #include "resolver/support/error.h"
+#include "resolver/support/prefetch.h"
 
 namespace heatline {
 namespace {
@@ -104,8 +105,8 @@ void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
     // Prefetching the frames takes a fifth off this function on a Python profile with DWARF stacks.
     constexpr size_t ahead = 8;
     if (index + 2 * ahead < nodes.size()) {
-      __builtin_prefetch(&frames.chains[nodes[index + 2 * ahead].location]);
-      __builtin_prefetch(frames.at(nodes[index + ahead].location).data());
+      prefetch(&frames.chains[nodes[index + 2 * ahead].location]);
+      prefetch(frames.at(nodes[index + ahead].location).data());
     }
     const auto [location, caller, end] = nodes[index];
     if (const Frame* ownFrame = ownFrames[index]; ownFrame != nullptr && heat.ending[index]) {

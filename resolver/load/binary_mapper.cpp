@@ -59,6 +59,7 @@ std::shared_ptr<const MappedBinary> BinaryMapper::map(const Machine& machine, co
     auto made =
         std::make_shared<const MappedBinary>(machine, object, recorded, mapping, finder_, binaryCache_);
     if (made->binary() && !made->binary()->hasIndex()) made->binary()->inflateAhead(tasks);
+    if (made->binary()) tasks.add([binary = made->binary()](unsigned) { binary->symbols(); });
     if (isKernel && !made->binary())
       tasks.addFirst([list = kallsymsOf(machine, object.buildId)](unsigned) { list->readAhead(); });
     return made;

@@ -22,7 +22,8 @@ public:
                                   std::optional<FileTime> recorded);
   /// Gives map() a mapping that the object's file must fit.
   void noteMapping(const Object& object, const Mapping& mapping);
-  /// Also adds tasks that prefetch debug sections or kallsyms. `recorded` is the profile's modification time.
+  /// Also adds tasks that read debug sections and symbols ahead. `recorded` is the profile's modification
+  /// time.
   std::shared_ptr<const MappedBinary> map(const Machine& machine, const Object& object,
                                           std::optional<FileTime> recorded, Tasks& tasks);
   /// Returns null unless map() has finished for `object`, which must not be the kernel.

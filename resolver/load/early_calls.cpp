@@ -25,11 +25,11 @@ void EarlyCalls::examineNew(const Profile& soFar, bool hasFramePointerChains, Bi
   Batch batch{hasFramePointerChains, mapped_};
   for (; locationsSeen_ < soFar.locations.size(); ++locationsSeen_)
     if (const Location& location = soFar.locations[LocationId{locationsSeen_}];
-        location.recorded == noId<RecordedFramesId>)
+        location.recorded == noId<RecordedFramesId> || mapped_[location.object] == nullptr)
       batch.locations.emplace_back(LocationId{locationsSeen_}, location);
   for (; stacksSeen_ < soFar.stacks.size(); ++stacksSeen_)
     if (const auto [caller, location] = soFar.stacks[StackId{stacksSeen_}]; caller != noId<StackId>)
-      batch.calls.emplace_back(soFar.stacks[caller].location, location);
+      batch.calls.push_back({StackId{stacksSeen_}, soFar.stacks[caller].location, location});
   const std::lock_guard lock(batchesMutex_);
   batches_.push_back(std::move(batch));
   // Other tasks can be spread over all cores later, and this work cannot.
@@ -49,11 +49,11 @@ void EarlyCalls::examineOldest() {
         mapped != nullptr && binaries_.emplace(object, mapped).second)
       calls_->addBinary(object, *mapped);
   for (const auto& [id, location] : batch.locations)
-    if (const MappedBinary* mapped = batch.binaries[location.object])
-      if (const auto address = mapped->place(location.position, {}))
-        calls_->place(id, location.object, address);
-  for (const auto& [caller, inner] : batch.calls)
-    if (calls_->isPlaced(caller) && calls_->isPlaced(inner)) calls_->detourBetween(caller, inner);
+    if (const MappedBinary* mapped = batch.binaries[location.object]; mapped == nullptr)
+      calls_->place(id, location.object, std::nullopt);
+    else if (const auto address = mapped->place(location.position, {}))
+      calls_->place(id, location.object, address);
+  for (const auto& [stack, caller, inner] : batch.calls) calls_->examine(stack, caller, inner);
 }
 
 std::unique_ptr<RecordedCalls> EarlyCalls::take(const MappedBinaries& binaries) {

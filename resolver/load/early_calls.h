@@ -18,12 +18,16 @@ public:
   std::unique_ptr<RecordedCalls> take(const MappedBinaries& binaries);
 
 private:
+  struct Call {
+    StackId stack;
+    LocationId caller, inner;
+  };
   struct Batch {
     bool hasFramePointerChains;
+    /// Null for an object whose code is never examined.
     Table<ObjectId, const MappedBinary*> binaries;
     std::vector<std::pair<LocationId, Location>> locations;
-    /// A caller and what it called.
-    std::vector<std::pair<LocationId, LocationId>> calls;
+    std::vector<Call> calls;
   };
   void examineOldest();
 

@@ -1,14 +1,23 @@
 #include "resolver/load/early_lookups.h"
 
 #include <algorithm>
-#include <map>
 
 namespace heatline {
 
 void EarlyLookups::lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks) {
+  resolutions_.growTo(soFar.locations.size());
+  while (taken_.size() + Resolutions::chunkSize <= soFar.locations.size()) lookUpChunk(soFar, mapper, tasks);
+}
+
+void EarlyLookups::lookUpChunk(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks) {
+  struct Lookup {
+    ElfAddress address;
+    LocationId location;
+    const Binary* binary;
+  };
+  std::vector<Lookup> lookups;
   std::map<ObjectId, const MappedBinary*> mappedBinaries;
-  std::vector<Lookup>& batch = batches_.emplace_back();
-  while (taken_.size() < soFar.locations.size()) {
+  for (uint32_t left = Resolutions::chunkSize; left > 0; --left) {
     const LocationId id{static_cast<uint32_t>(taken_.size())};
     const Location& location = soFar.locations[id];
     const auto [entry, isNew] = mappedBinaries.try_emplace(location.object);
@@ -17,27 +26,26 @@ void EarlyLookups::lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& 
     const Binary* binary = entry->second != nullptr ? entry->second->binary().get() : nullptr;
     const auto address =
         binary != nullptr && binary->isOpen() ? entry->second->place(location.position, {}) : std::nullopt;
-    if (address) batch.push_back({*address, id, binaries_[location.object] = binary});
+    if (address) lookups.push_back({*address, id, binaries_[location.object] = binary});
     taken_.push_back(address.has_value());
   }
-  tasks.add([&batch](unsigned thread) {
-    std::ranges::sort(batch, {}, &Lookup::address);
-    for (Lookup& lookup : batch) lookup.resolution = lookup.binary->resolve(lookup.address, thread);
+  if (lookups.empty()) return;
+  const Resolutions::Chunk& chunk = resolutions_.chunkOf(lookups.front().location);
+  tasks.add([&chunk, lookups = std::move(lookups)](unsigned thread) mutable {
+    std::ranges::sort(lookups, {}, &Lookup::address);
+    for (const auto& [address, id, binary] : lookups) chunk[id] = binary->resolve(address, thread);
   });
 }
 
-void EarlyLookups::keepThoseOf(const MappedBinaries& binaries, const Profile& profile) {
-  for (size_t index = 0; index < taken_.size(); ++index) {
-    const ObjectId object = profile.locations[LocationId{static_cast<uint32_t>(index)}].object;
-    if (taken_[index] && binaries.objects[object]->binary().get() != binaries_[object]) taken_[index] = false;
-  }
-}
-
-void EarlyLookups::moveInto(Table<LocationId, Resolution>& resolutions) {
-  for (std::vector<Lookup>& batch : batches_)
-    for (Lookup& lookup : batch)
-      if (has(lookup.location)) resolutions[lookup.location] = std::move(lookup.resolution);
-  batches_.clear();
+void EarlyLookups::keepThoseOf(const MappedBinaries& binaries, const Profile& profile, Tasks& tasks) {
+  std::erase_if(binaries_, [&](const auto& used) {
+    return binaries.objects[used.first]->binary().get() == used.second;
+  });
+  if (binaries_.empty()) return;
+  // A late lookup would write over the right resolution.
+  tasks.wait();
+  for (uint32_t index = 0; index < taken_.size(); ++index)
+    if (binaries_.contains(profile.locations[LocationId{index}].object)) taken_[index] = false;
 }
 
 }  // namespace heatline

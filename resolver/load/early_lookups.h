@@ -1,9 +1,10 @@
 #pragma once
 
-#include <deque>
+#include <map>
 #include <vector>
 
 #include "resolver/load/binary_mapper.h"
+#include "resolver/load/resolutions.h"
 #include "resolver/support/tasks.h"
 
 namespace heatline {
@@ -12,28 +13,23 @@ namespace heatline {
 /// a cold start it does nothing, as the other cores are busy inflating. Only the reading thread may use it.
 class EarlyLookups {
 public:
-  /// Adds a task that resolves the locations that are new since the last call.
+  explicit EarlyLookups(Resolutions& resolutions) : resolutions_(resolutions) {}
+
+  /// Adds tasks that resolve the locations that are new since the last call.
   void lookUpNew(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks);
-  /// Drops the lookups in a binary that turned out not to be its object's.
-  void keepThoseOf(const MappedBinaries& binaries, const Profile& profile);
+  /// Drops the lookups in a binary that turned out not to be its object's. For that it waits for `tasks`.
+  void keepThoseOf(const MappedBinaries& binaries, const Profile& profile, Tasks& tasks);
   /// Whether `location` is resolved by this class. Any thread may call this once the profile has been read.
   bool has(LocationId location) const {
     return indexOf(location) < taken_.size() && taken_[indexOf(location)];
   }
-  /// The tasks must have finished before this call.
-  void moveInto(Table<LocationId, Resolution>& resolutions);
 
 private:
-  struct Lookup {
-    ElfAddress address;
-    LocationId location;
-    const Binary* binary;
-    Resolution resolution;
-  };
+  void lookUpChunk(const Profile& soFar, BinaryMapper& mapper, Tasks& tasks);
 
+  Resolutions& resolutions_;
   std::vector<bool> taken_;
   std::map<ObjectId, const Binary*> binaries_;
-  std::deque<std::vector<Lookup>> batches_;
 };
 
 }  // namespace heatline

@@ -16,8 +16,7 @@ public:
 
   /// Two spellings of one file become one file here, and two versions of one line become one line, before
   /// anything is counted.
-  void placeFiles(const Table<LocationId, Resolution>& resolutions, const Environment& environment,
-                  Tasks& tasks) {
+  void placeFiles(Resolutions& resolutions, const Environment& environment, Tasks& tasks) {
     // Each object has two origins: one for its binary's frames, and one for frames recorded in the profile.
     Table<ObjectId, std::pair<size_t, size_t>> origins(symbolized_.objects.size());
     for (const ObjectId object : origins.ids()) {
@@ -29,13 +28,18 @@ public:
                                                   .buildId = symbolized_.profile.objects[object].buildId,
                                                   .recorded = &symbolized_.profile.sources});
     }
+    size_t frameCount = 0;
     for (const LocationId location : resolutions.ids()) {
+      resolutions.prefetchAfter(location);
       const Resolution& resolution = resolutions[location];
+      frameCount += std::max<size_t>(resolution.frames.size(), 1);
       const auto [ofBinary, ofProfile] = origins[symbolized_.profile.locations[location].object];
       const size_t origin = resolution.isRecorded ? ofProfile : ofBinary;
       for (const CompiledFrame& frame : resolution.frames) placer_.add(origin, frame, resolution.body);
       if (resolution.entryLine != 0) entryLines_[resolution.frames.back().function] = resolution.entryLine;
     }
+    frames_.all.reserve(frameCount);
+    frames_.chains.reserve(resolutions.size());
     for (SourceFile& file : placer_.settle(environment, tasks)) frames_.files.add(std::move(file));
   }
 
@@ -157,16 +161,15 @@ void markSharedDefinitions(Frames& frames) {
 
 }  // namespace
 
-void fillFrames(SymbolizedProfile& symbolized, const Table<LocationId, Resolution>& resolutions,
-                const Environment& environment, Tasks& tasks) {
+void fillFrames(SymbolizedProfile& symbolized, Resolutions& resolutions, const Environment& environment,
+                Tasks& tasks) {
   FramesBuilder builder(symbolized);
-  size_t frameCount = 0;
-  for (const Resolution& resolution : resolutions)
-    frameCount += std::max<size_t>(resolution.frames.size(), 1);
-  symbolized.frames.all.reserve(frameCount);
   builder.placeFiles(resolutions, environment, tasks);
-  for (const LocationId location : resolutions.ids())
-    builder.add(resolutions[location], symbolized.profile.locations[location].object);
+  for (const LocationId location : resolutions.ids()) {
+    resolutions.prefetchAfter(location);
+    // Freeing the frames is cheapest now, while they are in the processor's cache.
+    builder.add(std::exchange(resolutions[location], {}), symbolized.profile.locations[location].object);
+  }
   markSharedDefinitions(symbolized.frames);
   auto chain = symbolized.frames.chains.end() - std::ssize(symbolized.mappedBinaries->derivedLocations);
   for (const DerivedLocation& location : symbolized.mappedBinaries->derivedLocations)

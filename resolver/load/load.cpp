@@ -70,10 +70,10 @@ public:
     environment_.job.report(readingDebugData, readingPart);
     listWanted();
     mapAll();
-    early_.keepThoseOf(*mappedBinaries_, profile);
+    early_.keepThoseOf(*mappedBinaries_, profile, tasks_);
     symbolized_->unusedBinaries = unusedBinaries(environment_.search.binaries, *mappedBinaries_);
     releasePages();
-    tasks_.add([this](unsigned thread) { buildTree(thread); });
+    tasks_.add([this](unsigned thread) { restoreFrames(thread); });
     resolveAndPlace();
     logKallsyms();
     return symbolized_;
@@ -89,15 +89,23 @@ public:
 
 private:
   /// This runs while other threads resolve the recorded locations.
-  void buildTree(unsigned thread) {
+  void restoreFrames(unsigned thread) {
     Profile& profile = symbolized_->profile;
-    std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
-    if (!environment_.asRecorded && profile.calls.empty())
-      derived = restoreFrames(
-          profile, *earlyCalls_.take(*mappedBinaries_), [this](LocationId id) { return addressOf(id); },
-          thread, environment_.job.stop);
-    releasePages();
-    symbolized_->tree = StackTree(profile.stacks, profile.locations.size() + derived.size());
+    std::shared_ptr<RecordedCalls> calls;
+    Restoration restoration;
+    if (!environment_.asRecorded && profile.calls.empty()) {
+      calls = earlyCalls_.take(*mappedBinaries_);
+      restoration = findRestoration(
+          profile, *calls, [this](LocationId id) { return addressOf(id); }, thread, environment_.job.stop);
+    }
+    mappedBinaries_->derivedLocations = std::move(restoration.derived);
+    const size_t locations = profile.locations.size() + mappedBinaries_->derivedLocations.size();
+    stackTasks_.add(
+        [this, locations, calls = std::move(calls), restoration = std::move(restoration)](unsigned) mutable {
+          calls.reset();
+          restoreStacks(symbolized_->profile, restoration);
+          symbolized_->tree = StackTree(symbolized_->profile.stacks, locations);
+        });
   }
 
   /// Each step of a load reads other parts of an index and its binary, which need not all be in memory at
@@ -111,16 +119,18 @@ private:
     Table<LocationId, Location>& locations = symbolized_->profile.locations;
     const std::vector<DerivedLocation>& derived = mappedBinaries_->derivedLocations;
     const size_t first = resolutions_.size();
-    for (const DerivedLocation& location : derived) {
-      const ElfImage& image = mappedBinaries_->objects[location.object]->binary()->runtime();
-      const FileOffset offset = image.offsetOf(location.addresses.front()).value_or(FileOffset());
-      if (indexOf(resolutions_.add({})) == locations.size())
-        locations.add({.object = location.object, .position = raw(offset)});
+    resolutions_.growTo(first + derived.size());
+    for (size_t index = locations.size() - first; index < derived.size(); ++index) {
+      const ElfImage& image = mappedBinaries_->objects[derived[index].object]->binary()->runtime();
+      const FileOffset offset = image.offsetOf(derived[index].addresses.front()).value_or(FileOffset());
+      locations.add({.object = derived[index].object, .position = raw(offset)});
     }
-    for (size_t index = 0; index < derived.size(); ++index)
-      tasks_.add([&, index](unsigned thread) {
-        resolutions_[LocationId{static_cast<uint32_t>(first + index)}] = resolveDerived(
-            derived[index], *mappedBinaries_->objects[derived[index].object]->binary(), thread);
+    constexpr size_t step = 64;
+    for (size_t begin = 0; begin < derived.size(); begin += step)
+      tasks_.add([&, begin](unsigned thread) {
+        for (size_t index = begin; index < std::min(begin + step, derived.size()); ++index)
+          resolutions_[LocationId{static_cast<uint32_t>(first + index)}] = resolveDerived(
+              derived[index], *mappedBinaries_->objects[derived[index].object]->binary(), thread);
       });
     tasks_.wait();
   }
@@ -128,7 +138,6 @@ private:
   void resolveAndPlace() {
     resolveAll();
     tasks_.wait();
-    early_.moveInto(resolutions_);
     resolveDerivedLocations();
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
@@ -136,6 +145,7 @@ private:
     for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
     moveHitsToProbedLines(symbolized_->profile, *mappedBinaries_, tasks_, resolutions_);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
+    stackTasks_.wait();
     dropFrames(*symbolized_, environment_.job.stop);
   }
 
@@ -198,8 +208,7 @@ private:
   void listWanted() {
     const Profile& profile = symbolized_->profile;
     symbolized_->mappedBinaries = mappedBinaries_;
-    resolutions_ =
-        Table<LocationId, Resolution>(profile.locations.size() - mappedBinaries_->derivedLocations.size());
+    resolutions_.growTo(profile.locations.size() - mappedBinaries_->derivedLocations.size());
     wanted_ = Table<ObjectId, std::vector<LocationId>>(profile.objects.size());
     for (const LocationId id : resolutions_.ids())
       if (const RecordedFrames* recorded = recordedFramesOf(id);
@@ -329,6 +338,10 @@ private:
   /// Uses the frames recorded in the profile where they are more informative than the binary's result.
   void useRecordedFrames(LocationId location) {
     const RecordedFrames* recorded = recordedFramesOf(location);
+    if (recorded == nullptr &&
+        symbolized_->profile.objects[symbolized_->profile.locations[location].object].kind !=
+            Object::Kind::Jit)
+      return;
     Resolution& resolution = resolutions_[location];
     // A perf map's name may say where its function is. A jitdump knows better, since it has times.
     RecordedFrames fromName;
@@ -366,12 +379,14 @@ private:
   std::set<ObjectId> hasOwnLines_;
   /// The locations that need their object's binary.
   Table<ObjectId, std::vector<LocationId>> wanted_;
-  Table<LocationId, Resolution> resolutions_;
+  Resolutions resolutions_;
   std::atomic<size_t> unopened_ = 0, resolved_ = 0;
   CompiledFramePool described_;
-  EarlyLookups early_;
+  EarlyLookups early_{resolutions_};
   EarlyCalls earlyCalls_;
-  // This member is last, so that its threads are joined before the members that they use are destroyed.
+  // These members are last, so that their threads are joined before the members that they use are destroyed.
+  /// Rewrites the stacks and builds their tree, while the frames are filled.
+  Tasks stackTasks_{1, environment_.job.stop};
   Tasks tasks_;
 };
 

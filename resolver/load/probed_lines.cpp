@@ -18,7 +18,7 @@ void moveToSite(const dwarf::Site& site, std::vector<CompiledFrame>& frames) {
 }  // namespace
 
 void moveHitsToProbedLines(const Profile& profile, const MappedBinaries& binaries, Tasks& tasks,
-                           Table<LocationId, Resolution>& resolutions) {
+                           Resolutions& resolutions) {
   std::map<std::pair<ObjectId, RecordedFramesId>, std::vector<const dwarf::Site*>> sites;
   for (const LocationId id : resolutions.ids()) {
     const auto [object, recorded, position] = profile.locations[id];

@@ -11,7 +11,9 @@ void RecordedCalls::setFramePointerChains(bool arePossible) {
 }
 
 void RecordedCalls::forgetDetours() {
-  detours_.clear();
+  detours_ = {};
+  detourIds_.clear();
+  byStack_.clear();
   graph_.reset();
 }
 
@@ -31,18 +33,25 @@ const RecordedCalls::Call* RecordedCalls::callAt(LocationId location) {
   return known.call = &calls_.emplace_back(Call{*site, routine ? routine->range : AddressRange()});
 }
 
-RecordedCalls::Detour* RecordedCalls::detourBetween(LocationId caller, LocationId inner) {
+void RecordedCalls::examine(StackId stack, LocationId caller, LocationId inner) {
+  if (!isPlaced(caller) || !isPlaced(inner)) return;
+  if (indexOf(stack) >= byStack_.size()) byStack_.resize(indexOf(stack) + 1, unexamined);
+  byStack_[indexOf(stack)] = detourBetween(caller, inner);
+}
+
+RecordedCalls::DetourId RecordedCalls::detourBetween(LocationId caller, LocationId inner) {
   const Call* call = callAt(caller);
   const CodeAddress& code = known_[indexOf(inner)].code;
-  if (call == nullptr || code.object == noId<ObjectId>) return nullptr;
+  if (call == nullptr || code.object == noId<ObjectId>) return noId<DetourId>;
   const bool isDirect = code.object == call->site.object && call->callee.contains(code.address);
-  if (isDirect && !code_.binaryOf(code.object)->mayHaveFoldedCode()) return nullptr;
+  if (isDirect && !code_.binaryOf(code.object)->mayHaveFoldedCode()) return noId<DetourId>;
 
-  const auto [known, isNew] = detours_.try_emplace(pack(caller, inner));
+  const auto [known, isNew] = detourIds_.try_emplace(pack(caller, inner), noId<DetourId>);
+  if (!isNew) return known->second;
   static const CallGraph::Gap none{.isClosed = true};
   if (!graph_) graph_.emplace(code_, hasFramePointerChains_);
-  if (isNew) known.value() = {&call->site, isDirect ? &none : &graph_->gapBetween(*call->site.target, code)};
-  return &known.value();
+  const CallGraph::Gap& gap = isDirect ? none : graph_->gapBetween(*call->site.target, code);
+  return known.value() = detours_.add({&call->site, &gap, inner});
 }
 
 }  // namespace heatline

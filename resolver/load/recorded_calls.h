@@ -16,11 +16,12 @@ public:
   struct Detour {
     const CallSite* call;
     const CallGraph::Gap* gap;
-    /// Where the user of this class keeps the locations that it made for the detour.
-    uint32_t first = UINT32_MAX, count = 0;
+    LocationId inner;
   };
+  /// Detours are numbered from 0.
+  enum class DetourId : uint32_t {};
 
-  RecordedCalls() { detours_.max_load_factor(0.8F); }
+  RecordedCalls() { detourIds_.max_load_factor(0.8F); }
 
   const CodeBodies& code() const { return code_; }
 
@@ -35,8 +36,14 @@ public:
 
   const CodeAddress& codeOf(LocationId location) const { return known_[indexOf(location)].code; }
 
-  /// Both must be placed. Returns null if the stack is right as it is. The next call may move the result.
-  Detour* detourBetween(LocationId caller, LocationId inner);
+  /// Notes the detour to a stack's innermost location from its caller's, if both are placed.
+  void examine(StackId stack, LocationId caller, LocationId inner);
+  bool isExamined(StackId stack) const {
+    return indexOf(stack) < byStack_.size() && byStack_[indexOf(stack)] != unexamined;
+  }
+  /// Returns noId if an examined stack is right as it is.
+  DetourId detourOf(StackId stack) const { return byStack_[indexOf(stack)]; }
+  const Table<DetourId, Detour>& detours() const { return detours_; }
 
 private:
   struct Call {
@@ -51,14 +58,20 @@ private:
   };
   /// Returns null unless a call with a known target is there.
   const Call* callAt(LocationId location);
+  DetourId detourBetween(LocationId caller, LocationId inner);
   void forgetDetours();
+
+  static constexpr DetourId unexamined{indexOf(noId<DetourId>) - 1};
 
   CodeBodies code_;
   bool hasFramePointerChains_ = false;
   std::optional<CallGraph> graph_;
   std::vector<Known> known_;
   std::deque<Call> calls_;
-  tsl::robin_map<uint64_t, Detour, WordHash> detours_;
+  Table<DetourId, Detour> detours_;
+  /// By the two locations.
+  tsl::robin_map<uint64_t, DetourId, WordHash> detourIds_;
+  std::vector<DetourId> byStack_;
 };
 
 }  // namespace heatline

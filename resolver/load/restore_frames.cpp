@@ -21,39 +21,40 @@ bool mayHaveFramePointerChains(const Profile& profile) {
 /// Turns the detours of recorded calls into locations.
 class Restorer {
 public:
-  Restorer(const Profile& profile, RecordedCalls& calls, unsigned thread)
+  Restorer(const Profile& profile, const RecordedCalls& calls, unsigned thread)
       : profile_(profile), calls_(calls), code_(calls.code()), thread_(thread) {}
 
-  /// Returns the locations that take the place of `inner`, outermost first, or none if it stays as it is.
-  std::span<const LocationId> replacementOf(LocationId caller, LocationId inner) {
-    RecordedCalls::Detour* const detour = calls_.detourBetween(caller, inner);
-    if (detour == nullptr) return {};
-    if (detour->first == UINT32_MAX) {
-      detour->first = static_cast<uint32_t>(replacements_.size());
-      addReplacement(*detour, inner);
-      detour->count = static_cast<uint32_t>(replacements_.size()) - detour->first;
+  /// `stack` must have been examined.
+  void restore(StackId stack) {
+    const RecordedCalls::DetourId detour = calls_.detourOf(stack);
+    if (detour == noId<RecordedCalls::DetourId>) return;
+    auto& [first, count] = parts_[detour];
+    if (first == UINT32_MAX) {
+      first = static_cast<uint32_t>(locations_.size());
+      addLocations(calls_.detours()[detour]);
+      count = static_cast<uint32_t>(locations_.size()) - first;
     }
-    return std::span(replacements_).subspan(detour->first, detour->count);
+    if (count > 0) replacements_.push_back({stack, first, count});
   }
 
-  std::vector<DerivedLocation> derivedLocations() const {
-    std::vector<DerivedLocation> locations(derived_.size());
-    for (const auto& [location, id] : derived_) locations[indexOf(id) - profile_.locations.size()] = location;
-    return locations;
+  Restoration finish() && {
+    std::vector<DerivedLocation> derived(derived_.size());
+    for (const auto& [location, id] : derived_) derived[indexOf(id) - profile_.locations.size()] = location;
+    return {std::move(derived), std::move(replacements_), std::move(locations_)};
   }
 
 private:
-  void addReplacement(const RecordedCalls::Detour& detour, LocationId inner) {
+  void addLocations(const RecordedCalls::Detour& detour) {
     const CallSite* enteredBy = detour.call;
     for (const CallGraph::HiddenFrame& frame : detour.gap->frames) {
-      replacements_.push_back(restoredAt(frame, enteredBy));
+      locations_.push_back(restoredAt(frame, enteredBy));
       enteredBy = frame.size() == 1 ? frame.front() : nullptr;
     }
-    const CodeAddress& code = calls_.codeOf(inner);
+    const CodeAddress& code = calls_.codeOf(detour.inner);
     if (const auto body = detour.gap->isClosed ? foldedBodyAt(code, enteredBy) : std::nullopt)
-      replacements_.push_back(idOf({code.object, {ElfAddress{code.address}}, body}));
+      locations_.push_back(idOf({code.object, {ElfAddress{code.address}}, body}));
     else if (!detour.gap->frames.empty())
-      replacements_.push_back(inner);
+      locations_.push_back(detour.inner);
   }
 
   LocationId restoredAt(const CallGraph::HiddenFrame& frame, const CallSite* enteredBy) {
@@ -88,10 +89,14 @@ private:
   }
 
   const Profile& profile_;
-  RecordedCalls& calls_;
+  const RecordedCalls& calls_;
   const CodeBodies& code_;
   unsigned thread_;
-  std::vector<LocationId> replacements_;
+  std::vector<Restoration::Replacement> replacements_;
+  std::vector<LocationId> locations_;
+  /// Where each detour's locations start, and how many they are.
+  Table<RecordedCalls::DetourId, std::pair<uint32_t, uint32_t>> parts_{calls_.detours().size(),
+                                                                       {UINT32_MAX, 0}};
   tsl::robin_map<std::pair<const void*, uint64_t>, LocationId, WordHash> restored_;
   std::map<ObjectId, dwarf::CallOrigins> origins_;
   /// By the address of the call.
@@ -101,10 +106,9 @@ private:
 
 }  // namespace
 
-std::vector<DerivedLocation> restoreFrames(
-    Profile& profile, RecordedCalls& calls,
-    const std::function<std::optional<ElfAddress>(LocationId)>& addressOf, unsigned thread,
-    const std::stop_token& stop) {
+Restoration findRestoration(const Profile& profile, RecordedCalls& calls,
+                            const std::function<std::optional<ElfAddress>(LocationId)>& addressOf,
+                            unsigned thread, const std::stop_token& stop) {
   if (std::ranges::all_of(profile.stacks, [](const StackNode& node) { return node.caller == noId<StackId>; }))
     return {};
   calls.setFramePointerChains(mayHaveFramePointerChains(profile));
@@ -112,24 +116,39 @@ std::vector<DerivedLocation> restoreFrames(
     if (const ObjectId object = profile.locations[id].object; !calls.isPlaced(id))
       calls.place(id, object, calls.code().binaryOf(object) != nullptr ? addressOf(id) : std::nullopt);
 
+  for (const StackId id : profile.stacks.ids())
+    if (const auto [caller, location] = profile.stacks[id];
+        caller != noId<StackId> && !calls.isExamined(id)) {
+      throwIfStopped(stop);
+      calls.examine(id, profile.stacks[caller].location, location);
+    }
+
   Restorer restorer(profile, calls, thread);
+  for (const StackId id : profile.stacks.ids()) {
+    throwIfStopped(stop);
+    if (calls.isExamined(id)) restorer.restore(id);
+  }
+  return std::move(restorer).finish();
+}
+
+void restoreStacks(Profile& profile, const Restoration& restoration) {
+  if (restoration.replacements.empty()) return;
   Table<StackId, StackNode> stacks;
   stacks.reserve(profile.stacks.size() + profile.stacks.size() / 4);
   Table<StackId, StackId> renumbered(profile.stacks.size());
   tsl::robin_map<uint64_t, StackId, WordHash> restoredStacks;
+  auto replacement = restoration.replacements.begin();
   for (const StackId id : profile.stacks.ids()) {
-    throwIfStopped(stop);
     StackNode node = profile.stacks[id];
-    if (node.caller != noId<StackId>) {
-      const std::span<const LocationId> locations =
-          restorer.replacementOf(profile.stacks[node.caller].location, node.location);
-      node.caller = renumbered[node.caller];
-      for (const LocationId& location : locations) {
-        node.location = location;
-        if (&location == &locations.back()) break;
+    if (node.caller != noId<StackId>) node.caller = renumbered[node.caller];
+    if (replacement != restoration.replacements.end() && replacement->stack == id) {
+      const auto locations = std::span(restoration.locations).subspan(replacement->first, replacement->count);
+      for (const LocationId location : locations.first(locations.size() - 1)) {
         const auto [known, isNew] = restoredStacks.try_emplace(pack(node.caller, location));
-        node.caller = isNew ? known.value() = stacks.add(node) : known->second;
+        node.caller = isNew ? known.value() = stacks.add({node.caller, location}) : known->second;
       }
+      node.location = locations.back();
+      ++replacement;
     }
     renumbered[id] = stacks.add(node);
   }
@@ -138,7 +157,6 @@ std::vector<DerivedLocation> restoreFrames(
     tally.stack = renumbered[tally.stack];
     if (tally.waker != noId<StackId>) tally.waker = renumbered[tally.waker];
   }
-  return restorer.derivedLocations();
 }
 
 Resolution resolveDerived(const DerivedLocation& location, const Binary& binary, unsigned thread) {

@@ -1,14 +1,12 @@
 #include "resolver/profile/builder.h"
 
-#include <tsl/robin_map.h>
-
 #include <algorithm>
 #include <map>
 
 #include "resolver/profile/limits.h"
-#include "resolver/profile/row_index.h"
 #include "resolver/support/error.h"
 #include "resolver/support/hash.h"
+#include "resolver/support/prefetch.h"
 
 namespace heatline {
 namespace {
@@ -27,34 +25,25 @@ Id internRow(Index& index, Table<Id, Row>& table, const Row& row, size_t limit, 
   return entry->second;
 }
 
+size_t hashOfTally(const Tally& tally) {
+  return hashWords(pack(tally.event, tally.thread), pack(tally.stack, tally.waker));
+}
+
+bool countTogether(const Tally& a, const Tally& b) {
+  return a.event == b.event && a.thread == b.thread && a.stack == b.stack && a.waker == b.waker;
+}
+
 }  // namespace
 
 struct ProfileBuilder::Indexes {
-  struct TallyKey {
-    EventId event;
-    ThreadId thread;
-    StackId stack, waker;
-    bool operator==(const TallyKey&) const = default;
-  };
-  struct RowHash {
-    size_t operator()(const Location& row) const {
-      return hashWords(row.position, pack(row.object, row.recorded));
-    }
-    size_t operator()(const StackNode& row) const { return hashWords(pack(row.caller, row.location)); }
-    size_t operator()(const TallyKey& row) const {
-      return hashWords(pack(row.event, row.thread), pack(row.stack, row.waker));
-    }
-  };
-
+  StackIndex stacks;
   std::map<std::string, int> eventNames;
   std::map<Thread, ThreadId> threads;
   std::map<Object, ObjectId> objects;
   std::map<RecordedFrames, RecordedFramesId> recordedFrames;
-  RowIndex<LocationId, Location, RowHash> locations;
-  /// Lookups in `stacks` and `tallies` miss the CPU cache, so the most common rows bypass them: a stack that
-  /// directly follows its caller in the table, and each stack's first tally.
-  RowIndex<StackId, StackNode, RowHash> stacks;
-  tsl::robin_map<TallyKey, uint32_t, RowHash> tallies;
+  RowIndex locations;
+  /// Most stacks have one tally, so only their further ones are in `tallies`.
+  RowIndex tallies;
   std::vector<uint32_t> firstTallies;
   /// The sum of absolute values per event. If it does not overflow, no sum over a subset of tallies can.
   std::vector<Count> magnitudes;
@@ -62,7 +51,7 @@ struct ProfileBuilder::Indexes {
 };
 
 ProfileBuilder::ProfileBuilder(Format format)
-    : profile_{.format = format}, indexes_(std::make_unique<Indexes>()) {}
+    : profile_{.format = format}, indexes_(std::make_unique<Indexes>(StackIndex(profile_.stacks))) {}
 
 ProfileBuilder::~ProfileBuilder() = default;
 
@@ -88,20 +77,26 @@ RecordedFramesId ProfileBuilder::recorded(const RecordedFrames& recorded) {
 }
 
 LocationId ProfileBuilder::location(const Location& location) {
-  const LocationId id = indexes_->locations.intern(profile_.locations, location);
-  checkLimit(profile_.locations.size(), limits::locations, "distinct addresses");
+  auto& locations = profile_.locations;
+  const LocationId id{
+      indexes_->locations.intern(hashWords(location.position, pack(location.object, location.recorded)),
+                                 static_cast<uint32_t>(locations.size()),
+                                 [&](uint32_t row) { return locations[LocationId{row}] == location; })};
+  if (indexOf(id) == locations.size()) locations.add(location);
+  checkLimit(locations.size(), limits::locations, "distinct addresses");
   return id;
 }
 
 StackId ProfileBuilder::stack(StackId caller, LocationId location) {
-  const StackNode node{caller, location};
-  auto& stacks = profile_.stacks;
-  const StackId next{indexOf(caller) + 1};  // 0 for no caller
-  const bool isLast = indexOf(next) == stacks.size();
-  if (!isLast && stacks[next] == node) return next;
-  const StackId id = isLast ? stacks.add(node) : indexes_->stacks.intern(stacks, node);
-  checkLimit(stacks.size(), limits::stacks, "distinct call paths");
+  const StackId id = indexes_->stacks.intern({caller, location});
+  checkLimit(profile_.stacks.size(), limits::stacks, "distinct call paths");
   return id;
+}
+
+void ProfileBuilder::stacks(std::span<StackIndex::Descent> descents) {
+  indexes_->stacks.descend(descents);
+  for (auto& [frames, reached] : descents)
+    for (; !frames.empty(); frames = frames.first(frames.size() - 1)) reached = stack(reached, frames.back());
 }
 
 StackId ProfileBuilder::stack(std::span<const LocationId> innermostFirst) {
@@ -132,6 +127,22 @@ void ProfileBuilder::noteTimeless(EventId event) {
   isTimeless_[indexOf(event)] = true;
 }
 
+void ProfileBuilder::prefetch(std::span<const Tally> tallies) {
+  std::vector<uint32_t>& firstTallies = indexes_->firstTallies;
+  firstTallies.resize(profile_.stacks.size(), RowIndex::none);
+  const auto prefetchRow = [&](uint32_t row) {
+    if (row != RowIndex::none) heatline::prefetch(&profile_.tallies[row]);
+  };
+  for (const Tally& tally : tallies) {
+    heatline::prefetch(&firstTallies[indexOf(tally.stack)]);
+    indexes_->tallies.prefetch(hashOfTally(tally));
+  }
+  for (const Tally& tally : tallies) {
+    prefetchRow(firstTallies[indexOf(tally.stack)]);
+    prefetchRow(indexes_->tallies.candidate(hashOfTally(tally)));
+  }
+}
+
 uint32_t ProfileBuilder::add(const Tally& tally) {
   const auto& [event, thread, stack, count, waker] = tally;
   std::vector<Count>& magnitudes = indexes_->magnitudes;
@@ -140,14 +151,14 @@ uint32_t ProfileBuilder::add(const Tally& tally) {
 
   auto& tallies = profile_.tallies;
   auto& firstTallies = indexes_->firstTallies;
-  constexpr uint32_t none = UINT32_MAX;
   const auto fresh = static_cast<uint32_t>(tallies.size());
-  if (indexOf(stack) >= firstTallies.size()) firstTallies.resize(profile_.stacks.size(), none);
+  if (indexOf(stack) >= firstTallies.size()) firstTallies.resize(profile_.stacks.size(), RowIndex::none);
   uint32_t place = firstTallies[indexOf(stack)];
-  if (place == none)
+  const auto isSame = [&](uint32_t row) { return countTogether(tallies[row], tally); };
+  if (place == RowIndex::none)
     place = firstTallies[indexOf(stack)] = fresh;
-  else if (tallies[place].event != event || tallies[place].thread != thread || tallies[place].waker != waker)
-    place = indexes_->tallies.try_emplace({event, thread, stack, waker}, fresh).first->second;
+  else if (!isSame(place))
+    place = indexes_->tallies.intern(hashOfTally(tally), fresh, isSame);
   if (place == fresh) {
     checkLimit(tallies.size() + 1, limits::tallies, "distinct stacks over its events and threads");
     tallies.push_back({event, thread, stack, {}, waker});

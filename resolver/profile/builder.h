@@ -5,6 +5,7 @@
 #include <span>
 
 #include "resolver/profile/profile.h"
+#include "resolver/profile/stack_index.h"
 
 namespace heatline {
 
@@ -24,6 +25,10 @@ public:
   StackId stack(StackId caller, LocationId location);
   /// `innermostFirst` must not be empty.
   StackId stack(std::span<const LocationId> innermostFirst);
+  /// Takes each descent to its end. The ids are those that stack() would give, but many are found sooner.
+  void stacks(std::span<StackIndex::Descent> descents);
+  /// Lets the misses of the processor's cache overlap for tallies that are about to be added.
+  void prefetch(std::span<const Tally> tallies);
   /// Adds to the equal tally, and returns its index. Throws Error if the event's sums would overflow.
   uint32_t add(const Tally& tally);
   /// The same for samples that have no times.

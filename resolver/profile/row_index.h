@@ -1,47 +1,58 @@
 #pragma once
 
-#include <tsl/robin_set.h>
+#include <cstdint>
+#include <utility>
+#include <vector>
 
-#include "resolver/support/table.h"
+#include "resolver/support/prefetch.h"
 
 namespace heatline {
 
-/// A hash index from a row's value to its id. It holds no copy of the rows, because growing a large map is
-/// dominated by the kernel zeroing its memory.
-template <class Id, class Row, class Hash>
+/// A hash index from a row's value to its number in some table. It holds no copy of the rows, because growing
+/// a large map is dominated by the kernel zeroing its memory. Unlike a library's map, it can be prefetched.
 class RowIndex {
 public:
-  RowIndex() { slots_.max_load_factor(0.7F); }
+  static constexpr uint32_t none = UINT32_MAX;
 
-  /// Returns the id of the row that equals `row`, adding it to `table` if there is none.
-  Id intern(Table<Id, Row>& table, const Row& row) {
-    const Wanted wanted{static_cast<uint32_t>(Hash()(row)), row, table};
-    if (const auto slot = slots_.find(wanted); slot != slots_.end()) return slot->id;
-    return slots_.insert({wanted.hash, table.add(row)}).first->id;
+  /// Returns the row of this hash for which `isWanted` holds. If there is none, it enters and returns
+  /// `fresh`.
+  template <class IsWanted>
+  uint32_t intern(size_t hash, uint32_t fresh, IsWanted isWanted) {
+    Slot& slot = slots_[placeOf(hash, isWanted)];
+    if (slot.row != none) return slot.row;
+    slot = {static_cast<uint32_t>(hash), fresh};
+    if (++used_ > slots_.size() / 8 * 5) grow();
+    return fresh;
+  }
+
+  void prefetch(size_t hash) const { heatline::prefetch(&slots_[hash & (slots_.size() - 1)]); }
+  /// Returns the first row of this hash, or none. Another row may have the same hash.
+  uint32_t candidate(size_t hash) const {
+    return slots_[placeOf(hash, [](uint32_t) { return true; })].row;
   }
 
 private:
   struct Slot {
-    uint32_t hash;
-    Id id;
-  };
-  struct Wanted {
-    uint32_t hash;
-    const Row& row;
-    const Table<Id, Row>& table;
-  };
-  struct StoredHash {
-    size_t operator()(const auto& key) const { return key.hash; }
-  };
-  struct Equal {
-    using is_transparent = void;
-    bool operator()(const Slot& a, const Slot& b) const { return a.id == b.id; }
-    bool operator()(const Slot& a, const Wanted& b) const {
-      return a.hash == b.hash && b.table[a.id] == b.row;
-    }
+    uint32_t hash = 0, row = none;
   };
 
-  tsl::robin_set<Slot, StoredHash, Equal> slots_;
+  /// Returns the wanted row's slot, or else the free one where it belongs.
+  template <class IsWanted>
+  size_t placeOf(size_t hash, IsWanted isWanted) const {
+    for (size_t place = hash;; ++place)
+      if (const Slot& slot = slots_[place &= slots_.size() - 1];
+          slot.row == none || (slot.hash == static_cast<uint32_t>(hash) && isWanted(slot.row)))
+        return place;
+  }
+
+  void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2)))
+      if (slot.row != none) slots_[placeOf(slot.hash, [](uint32_t) { return false; })] = slot;
+  }
+
+  /// The size is a power of two.
+  std::vector<Slot> slots_{16};
+  size_t used_ = 0;
 };
 
 }  // namespace heatline

@@ -14,7 +14,8 @@ namespace heatline::text {
 
 constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
-constexpr bool isBlank(char letter) { return letter == ' ' || letter == '\t'; }
+/// An algorithm inlines a lambda, and calls a function through its pointer.
+constexpr auto isBlank = [](char letter) { return letter == ' ' || letter == '\t'; };
 constexpr bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
 constexpr bool contains(std::string_view text, std::string_view part) {
@@ -57,9 +58,15 @@ constexpr std::string_view takeUntil(std::string_view& text, char separator) {
 
 /// Removes and returns a line, whether it ends in LF, CRLF or CR.
 constexpr std::string_view takeLine(std::string_view& text) {
-  // With find_first_of, a report on 76 MB of folded stacks takes 1.6 times as long.
-  const std::string_view line(
-      text.begin(), std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }));
+  // find() is several times quicker than find_first_of(). The parts bound its search in a text with only CRs.
+  constexpr size_t step = 256;
+  size_t size = 0;
+  for (size_t taken = step; taken == step; size += taken) {
+    std::string_view part = text.substr(size, step);
+    part = part.substr(0, part.find('\n'));
+    taken = std::min(part.find('\r'), part.size());
+  }
+  const std::string_view line = text.substr(0, size);
   text.remove_prefix(line.size());
   dropPrefix(text, "\r");
   dropPrefix(text, "\n");

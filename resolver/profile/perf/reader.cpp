@@ -53,7 +53,8 @@ Profile readRecording(Input& input, const Header& header, std::span<Input> parts
   for (Input& part : parts) sources.push_back({&part, header.order});
 
   Replay replay(metadata, health, options);
-  readInTimeOrder(sources, metadata, health, options, [&](const Record& record) { replay.apply(record); });
+  readInTimeOrder(sources, metadata, health, options,
+                  [&](std::span<const Record> records) { replay.apply(records); });
   return std::move(replay).finish();
 }
 

@@ -67,8 +67,13 @@ public:
 private:
   template <class Number>
   Number number() {
-    const std::string_view field = bytes(sizeof(Number));
-    return field.empty() ? 0 : load<Number>(field, 0, order_);
+    if (rest_.size() < sizeof(Number)) [[unlikely]] {
+      fail();
+      return 0;
+    }
+    const auto value = load<Number>(rest_, 0, order_);
+    rest_.remove_prefix(sizeof(Number));
+    return value;
   }
 
   std::string_view fail() {

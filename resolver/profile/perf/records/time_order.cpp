@@ -41,8 +41,7 @@ struct Lane {
 
 class Merger {
 public:
-  Merger(const Metadata& metadata, const ReadOptions& options,
-         const std::function<void(const Record&)>& deliver)
+  Merger(const Metadata& metadata, const ReadOptions& options, const Deliver& deliver)
       : metadata_(metadata), options_(options), deliver_(deliver) {}
 
   void run(std::span<const RecordSource> sources, Health& health) {
@@ -117,7 +116,7 @@ private:
         break;
       }
       if (const uint64_t time = sortsAll() ? timeWhenSortingAll(record, lane) : timeOf(record); time == 0) {
-        deliver_(record);
+        deliver_({&record, 1});
       } else {
         lane.newest = std::max(lane.newest, time);
         ++lane.stream.block()->users;
@@ -169,11 +168,15 @@ private:
       if (const Turn turn{waiting_[index].time, index}; turn < limit) turns_.push_back(turn);
     // The timestamps come in long ascending runs, which suit a merge sort.
     if (!std::ranges::is_sorted(turns_)) std::ranges::stable_sort(turns_, {}, &Turn::first);
-    for (const auto& [time, index] : turns_) {
+    constexpr size_t mostAtOnce = 256;
+    for (const Turn& turn : turns_) {
+      due_.push_back(waiting_[turn.second].record);
+      if (due_.size() < mostAtOnce && &turn != &turns_.back()) continue;
       throwIfStopped(options_.stop);
-      deliver_(waiting_[index].record);
-      pool_.release(std::exchange(waiting_[index].block, nullptr));
+      deliver_(due_);
+      due_.clear();
     }
+    for (const auto& [time, index] : turns_) pool_.release(std::exchange(waiting_[index].block, nullptr));
     std::erase_if(waiting_, [](const Waiting& waiting) { return !waiting.block; });
     leftWaiting_ = waiting_.size();
   }
@@ -186,11 +189,12 @@ private:
 
   const Metadata& metadata_;
   const ReadOptions& options_;
-  const std::function<void(const Record&)>& deliver_;
+  const Deliver& deliver_;
   BlockPool pool_;
   TailDescription tail_;
   std::vector<Waiting> waiting_;
   std::vector<Turn> turns_;
+  std::vector<Record> due_;
   size_t leftWaiting_ = 0;
   uint64_t totalBytes_ = 0;
   uint64_t bytesRead_ = 0;
@@ -199,7 +203,7 @@ private:
 }  // namespace
 
 void readInTimeOrder(std::span<const RecordSource> sources, const Metadata& metadata, Health& health,
-                     const ReadOptions& options, const std::function<void(const Record&)>& deliver) {
+                     const ReadOptions& options, const Deliver& deliver) {
   Merger(metadata, options, deliver).run(sources, health);
 }
 

@@ -12,8 +12,6 @@
 namespace heatline::perf {
 namespace {
 
-constexpr int32_t kernelPid = -1;
-
 Object kernelObject(BuildId buildId) {
   return {.kind = Object::Kind::Kernel, .path = std::string(kernelPath), .buildId = std::move(buildId)};
 }
@@ -83,13 +81,18 @@ void Locator::addKernelMap(const Mmap& mmap) {
 }
 
 LocationId Locator::unmapped(uint64_t address) {
-  return builder_.location({.object = objectOf(kernelPid, {.image = unknown_}), .position = address});
+  const LocationId id =
+      builder_.location({.object = objectOf(kernelPid, {.image = unknown_}), .position = address});
+  if (indexOf(id) >= areUnmapped_.size()) areUnmapped_.resize(indexOf(id) + 1);
+  areUnmapped_[indexOf(id)] = true;
+  return id;
 }
 
-LocationId Locator::locate(Mode mode, const Process& process, uint64_t address) {
-  if (mode == Mode::Kernel) return inKernel(address);
-  const LocationId location = mode == Mode::User ? inProcess(process, address) : noId<LocationId>;
-  return location == noId<LocationId> ? unmapped(address) : location;
+LocationId Locator::remember(CacheEntry& entry, const CacheEntry& found) {
+  if (found.location == noId<LocationId>) return found.location;  // something may yet be mapped there
+  entry = found;
+  if (++misses_ > cache_.size() && cache_.size() < largestCache) cache_.assign(cache_.size() * 8, {});
+  return found.location;
 }
 
 void Locator::finish(const std::vector<const Process*>& processes, uint64_t end) {

@@ -12,6 +12,7 @@
 #include "resolver/profile/perf/replay/processes.h"
 #include "resolver/profile/read.h"
 #include "resolver/support/hash.h"
+#include "resolver/support/prefetch.h"
 
 namespace heatline::perf {
 
@@ -35,20 +36,26 @@ public:
   /// noId where nothing is mapped.
   LocationId inProcess(const Process& process, uint64_t address) {
     const LocationId location =
-        cached(process.version, address, [&] { return findInProcess(process, address); });
+        cached(process.pid, process.version, address, [&] { return findInProcess(process, address); });
     return jitCode_.hasDump(process.pid) && location != noId<LocationId>
                ? withJitFrames(location, process.pid, address)
                : location;
   }
-  /// Lets the misses of the processor's cache overlap for the addresses of one chain.
-  void prefetch(const Process& process, uint64_t address) {
-    __builtin_prefetch(&entryFor(process.version, address));
+  void prefetch(Mode mode, int32_t pid, uint64_t address) {
+    heatline::prefetch(&entryFor(mode == Mode::Kernel ? kernelPid : pid, address));
   }
   LocationId inKernel(uint64_t address) {
-    return cached(kernelVersion_, address, [&] { return findInKernel(address); });
+    return cached(kernelPid, kernelVersion_, address, [&] { return findInKernel(address); });
   }
   LocationId unmapped(uint64_t address);
-  LocationId locate(Mode mode, const Process& process, uint64_t address);
+  bool isUnmapped(LocationId id) const {
+    return indexOf(id) < areUnmapped_.size() && areUnmapped_[indexOf(id)];
+  }
+  LocationId locate(Mode mode, const Process& process, uint64_t address) {
+    if (mode == Mode::Kernel) return inKernel(address);
+    const LocationId location = mode == Mode::User ? inProcess(process, address) : noId<LocationId>;
+    return location == noId<LocationId> ? unmapped(address) : location;
+  }
 
   /// Adds the mappings to the profile: those that frames were in, and their objects' others in `processes`.
   /// `end` is the time of the last record, or 0.
@@ -72,20 +79,19 @@ private:
   /// Powers of two. It starts small, since clearing the largest takes longer than reading a small profile.
   static constexpr size_t smallestCache = 1 << 8, largestCache = 1 << 17;
 
-  CacheEntry& entryFor(uint32_t version, uint64_t address) {
-    return cache_[hashWords(address, version) & (cache_.size() - 1)];
+  static constexpr int32_t kernelPid = -1;
+
+  CacheEntry& entryFor(int32_t pid, uint64_t address) {
+    return cache_[hashWords(address, pid) & (cache_.size() - 1)];
   }
 
   template <class Find>
-  LocationId cached(uint32_t version, uint64_t address, Find find) {
-    CacheEntry& entry = entryFor(version, address);
-    if (entry.address == address && entry.version == version) return entry.location;
-    const LocationId location = find();
-    if (location == noId<LocationId>) return location;  // something may yet be mapped there
-    entry = {address, version, location};
-    if (++misses_ > cache_.size() && cache_.size() < largestCache) cache_.assign(cache_.size() * 8, {});
-    return location;
+  LocationId cached(int32_t pid, uint32_t version, uint64_t address, Find find) {
+    CacheEntry& entry = entryFor(pid, address);
+    return entry.address == address && entry.version == version ? entry.location
+                                                                : remember(entry, {address, version, find()});
   }
+  LocationId remember(CacheEntry& entry, const CacheEntry& found);
 
   ImageId imageOf(Object object, uint64_t number = 0);
   ObjectId objectOf(int32_t pid, const Map& map);
@@ -115,6 +121,7 @@ private:
   uint32_t kernelVersion_ = UINT32_MAX;
   std::vector<CacheEntry> cache_{smallestCache};
   size_t misses_ = 0;
+  std::vector<bool> areUnmapped_;
   std::set<Mapping> mappings_;
 };
 

@@ -41,8 +41,6 @@ struct Task {
 
   /// Set by the first sample after the task starts or is renamed.
   ThreadId thread = noId<ThreadId>;
-  /// The task's previous stack, outermost first. The next stack usually shares a prefix with it.
-  std::vector<std::pair<LocationId, StackId>> lastStack;
 };
 
 /// The recorded machine's processes and threads, as of the record being read.

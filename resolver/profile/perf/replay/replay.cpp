@@ -18,9 +18,13 @@ Replay::Replay(Metadata& metadata, Health& health, const ReadOptions& options)
       locator_(builder_, metadata, options),
       stacks_(locator_, builder_.profile(), metadata.machine, options, health) {}
 
-void Replay::apply(const Record& record) {
+void Replay::apply(std::span<const Record> records) {
   constexpr size_t growthStep = 2048;
-  if (!dispatch(record)) ++health_.damagedRecords;
+  while (!records.empty()) {
+    const size_t samples = applySamples(records);
+    if (samples == 0 && !dispatch(records.front())) ++health_.damagedRecords;
+    records = records.subspan(std::max<size_t>(samples, 1));
+  }
   if (const Profile& profile = builder_.profile();
       options_.onGrowth && profile.locations.size() >= locationsShown_ + growthStep) {
     locationsShown_ = profile.locations.size();
@@ -36,7 +40,6 @@ bool Replay::dispatch(const Record& record) {
       record.type == PERF_RECORD_COMM || record.type == PERF_RECORD_FORK || record.type == PERF_RECORD_EXIT;
   if (isOfTask) noteRecordTime(metadata_.events.timeOf(record));
   switch (record.type) {
-  case PERF_RECORD_SAMPLE: return applySample(record);
   case DeferredChainRecord: return applyDeferredChain(record);
   case PERF_RECORD_SWITCH:
   case PERF_RECORD_SWITCH_CPU_WIDE: return applySwitch(record);
@@ -79,19 +82,38 @@ bool Replay::applyMmap(const Record& record) {
   return true;
 }
 
-bool Replay::applySample(const Record& record) {
-  const std::optional<EventId> event = metadata_.events.ownerOf(record);
-  Sample sample;
-  if (!event) return false;
-  const Attr& attr = metadata_.events.attrs()[*event];
-  if (!parseSample(record, attr, sample) || (isOffCpuEvent(*event) && !unpackOffCpuSample(sample, attr)))
-    return false;
+/// All are parsed first, so that the misses of the processor's cache overlap for their addresses.
+size_t Replay::applySamples(std::span<const Record> records) {
+  constexpr size_t mostSamples = 16;
+  parsed_.clear();
+  size_t taken = 0;
+  for (; taken < std::min(records.size(), mostSamples) && records[taken].type == PERF_RECORD_SAMPLE;
+       ++taken) {
+    const Record& record = records[taken];
+    const std::optional<EventId> event = metadata_.events.ownerOf(record);
+    Sample& sample = parsed_.emplace_back(&record, event.value_or(EventId())).sample;
+    if (const Attr* attr = event ? &metadata_.events.attrs()[*event] : nullptr;
+        attr != nullptr && parseSample(record, *attr, sample) &&
+        (!isOffCpuEvent(*event) || unpackOffCpuSample(sample, *attr))) {
+      stacks_.prefetch(sample);
+    } else {
+      parsed_.pop_back();
+      ++health_.damagedRecords;
+    }
+  }
+  for (const ParsedSample& parsed : parsed_) applySample(parsed);
+  return taken;
+}
+
+void Replay::applySample(const ParsedSample& parsed) {
+  const auto& [record, event, sample] = parsed;
+  const Attr& attr = metadata_.events.attrs()[event];
   noteRecordTime(sample.time.value_or(0));
-  findShares(sample, *event);
+  findShares(sample, event);
   health_.samples += shares_.size();
-  if (shares_.empty()) return true;
+  if (shares_.empty()) return;
   for (const Share& share : shares_)
-    if ((record.misc & PERF_RECORD_MISC_EXACT_IP) == 0 || share.event != *event)
+    if ((record->misc & PERF_RECORD_MISC_EXACT_IP) == 0 || share.event != event)
       inexact_.set(indexOf(share.event));
   const std::optional<uint64_t> time = builder_.noteTime(sample.time, options_.keepTimes);
 
@@ -100,16 +122,13 @@ bool Replay::applySample(const Record& record) {
   const ThreadId thread = threadOf(task);
   locator_.setMonotonicTime(attr.hasMonotonicTimes ? sample.time : std::nullopt);
   const auto [frames, cookie] = stacks_.read(sample, *task.process, shares_.size());
-  if (attr.type == PERF_TYPE_TRACEPOINT) frames.front() = probes_.take(*event, frames.front(), sample.raw);
-  const StackId stack = cookie ? noId<StackId> : intern(task, frames);
+  if (attr.type == PERF_TYPE_TRACEPOINT) frames.front() = probes_.take(event, frames.front(), sample.raw);
+  if (!cookie) batch_.add(frames, shares_, thread, time);
   if (sample.time && waits_.areRecorded()) {
-    waits_.noteRecord(metadata_.events.idOf(record), *sample.time);
-    waits_.noteSample(sample, attr, thread, stack);
+    waits_.noteRecord(metadata_.events.idOf(*record), *sample.time);
+    waits_.noteSample(sample, attr, thread, cookie ? noId<StackId> : batch_.flush());
   }
-  if (!cookie) {
-    count(shares_, thread, stack, time);
-    return true;
-  }
+  if (!cookie) return;
   // A new cookie means that the thread returned to user space and the old deferred chain was lost.
   constexpr size_t longestWait = 1 << 16;
   std::vector<Deferred>& waiting = deferred_[{sample.pid, sample.tid}];
@@ -117,7 +136,6 @@ bool Replay::applySample(const Record& record) {
     countWithoutUserFrames(std::exchange(waiting, {}));
   waiting.push_back(
       {*cookie, thread, {frames.begin(), frames.end()}, shares_, time, sample.time.value_or(0)});
-  return true;
 }
 
 bool Replay::applyDeferredChain(const Record& record) {
@@ -130,12 +148,11 @@ bool Replay::applyDeferredChain(const Record& record) {
 
   const auto waiting = deferred_.find({pid, tid});
   if (waiting == deferred_.end() || waiting->second.front().cookie != cookie) return true;
-  Task& task = processes_.task(pid, tid);
+  const Task& task = processes_.task(pid, tid);
   for (const Deferred& sample : waiting->second) {
-    const StackId stack =
-        intern(task, stacks_.complete(sample.frames, chain, *task.process, sample.shares.size()));
-    count(sample.shares, sample.thread, stack, sample.time);
-    if (waits_.areRecorded()) waits_.completeStack(tid, sample.recordedTime, stack);
+    batch_.add(stacks_.complete(sample.frames, chain, *task.process, sample.shares.size()), sample.shares,
+               sample.thread, sample.time);
+    if (waits_.areRecorded()) waits_.completeStack(tid, sample.recordedTime, batch_.flush());
   }
   deferred_.erase(waiting);
   return true;
@@ -186,7 +203,7 @@ void Replay::findShares(const Sample& sample, EventId event) {
   shares_.clear();
   const CounterValues& counters = sample.counters;
   if (!counters.idPlace) {
-    shares_.push_back({event, sample.period});
+    shares_.push_back({event, sample.period, isOffCpuEvent(event)});
     return;
   }
   const Attr& attr = metadata_.events.attrs()[event];
@@ -199,35 +216,15 @@ void Replay::findShares(const Sample& sample, EventId event) {
     const auto last = counters_.try_emplace({counters.id(index), thread}, attr.overwrites ? value : 0).first;
     const uint64_t before = std::exchange(last.value(), value);
     // A counter that decreased belongs to a new thread that reuses the tid.
-    if (value != before) shares_.push_back({member.value_or(event), value > before ? value - before : value});
+    if (const EventId counted = member.value_or(event); value != before)
+      shares_.push_back({counted, value > before ? value - before : value, isOffCpuEvent(counted)});
   }
   if (counters_.size() > limits::perfCounters)
     throw Error("the recording has more than {} counters, which is the limit", limits::perfCounters);
 }
 
-StackId Replay::intern(Task& task, std::span<const LocationId> frames) {
-  auto& path = task.lastStack;
-  const auto [unshared, frame] =
-      std::mismatch(path.begin(), path.end(), frames.rbegin(), frames.rend(),
-                    [](auto& node, LocationId next) { return node.first == next; });
-  path.erase(unshared, path.end());
-  StackId stack = path.empty() ? noId<StackId> : path.back().second;
-  std::for_each(frame, frames.rend(), [&](LocationId location) {
-    stack = builder_.stack(stack, location);
-    path.emplace_back(location, stack);
-  });
-  return stack;
-}
-
-void Replay::count(std::span<const Share> shares, ThreadId thread, StackId stack,
-                   std::optional<uint64_t> time) {
-  for (const auto& [event, weight] : shares)
-    builder_.sample({event, thread, stack, {1, static_cast<int64_t>(weight)}}, time, isOffCpuEvent(event));
-}
-
 void Replay::countWithoutUserFrames(std::span<const Deferred> samples) {
-  for (const Deferred& sample : samples)
-    count(sample.shares, sample.thread, builder_.stack(sample.frames), sample.time);
+  for (const Deferred& sample : samples) batch_.add(sample.frames, sample.shares, sample.thread, sample.time);
 }
 
 /// Counts the waits for two events that follow the recorded ones: "blocked" and "preempted".
@@ -287,6 +284,7 @@ Profile Replay::finish() && {
   if (metadata_.events.attrs().empty())
     throw Error("the perf.data is cut short or damaged: it ends before it names an event");
   for (const auto& [thread, samples] : deferred_) countWithoutUserFrames(samples);
+  batch_.flush();
   addWaits();
   Profile& profile = builder_.profile();
   profile.elapsed = lastTime_ - std::min(firstTime_, lastTime_);

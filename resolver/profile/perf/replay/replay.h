@@ -10,6 +10,7 @@
 #include "resolver/profile/builder.h"
 #include "resolver/profile/limits.h"
 #include "resolver/profile/perf/replay/probe_hits.h"
+#include "resolver/profile/perf/replay/sample_batch.h"
 #include "resolver/profile/perf/replay/stacks.h"
 #include "resolver/profile/perf/replay/waits.h"
 
@@ -20,14 +21,14 @@ class Replay {
 public:
   Replay(Metadata& metadata, Health& health, const ReadOptions& options);
 
-  void apply(const Record& record);
+  void apply(std::span<const Record> records);
   Profile finish() &&;
 
 private:
-  /// What one sample record adds to one event.
-  struct Share {
+  struct ParsedSample {
+    const Record* record;
     EventId event;
-    uint64_t weight;
+    Sample sample;
   };
   /// A sample that is waiting for its deferred user-space call chain.
   struct Deferred {
@@ -43,16 +44,16 @@ private:
     size_t operator()(std::pair<uint64_t, int32_t> key) const { return hashWords(key.first, key.second); }
   };
 
+  /// Applies some samples from the front of `records`, and returns how many.
+  size_t applySamples(std::span<const Record> records);
+  void applySample(const ParsedSample& parsed);
   /// Each returns false for a damaged record.
   bool dispatch(const Record& record);
   bool applyMmap(const Record& record);
-  bool applySample(const Record& record);
   bool applyDeferredChain(const Record& record);
   bool applySwitch(const Record& record);
 
   void findShares(const Sample& sample, EventId event);
-  StackId intern(Task& task, std::span<const LocationId> frames);
-  void count(std::span<const Share> shares, ThreadId thread, StackId stack, std::optional<uint64_t> time);
   void countWithoutUserFrames(std::span<const Deferred> samples);
   ThreadId threadOf(Task& task);
   bool isOffCpuEvent(EventId event);
@@ -69,7 +70,9 @@ private:
   StackReader stacks_;
   Waits waits_{metadata_};
   ProbeHits probes_{builder_, metadata_};
+  SampleBatch batch_{builder_};
 
+  std::vector<ParsedSample> parsed_;
   std::vector<Share> shares_;
   /// The last value of each counter, keyed by its id and, for inherited events, the tid.
   tsl::robin_map<std::pair<uint64_t, int32_t>, uint64_t, CounterHash> counters_;

@@ -1,5 +1,7 @@
 #include "resolver/profile/perf/replay/stacks.h"
 
+#include <tuple>
+
 namespace heatline::perf {
 namespace {
 
@@ -14,6 +16,16 @@ Mode modeAfter(uint64_t marker) {
 }
 
 }  // namespace
+
+void StackReader::prefetch(const Sample& sample) const {
+  if (sample.chain.empty() && sample.ip) locator_.prefetch(sample.mode, sample.pid, *sample.ip);
+  Mode mode = sample.mode;
+  for (size_t index = 0, depth = 0; index < sample.chain.size(); ++index)
+    if (const uint64_t word = sample.chain[index]; isMarker(word))
+      std::tie(mode, depth) = std::pair(modeAfter(word), 0);
+    else
+      locator_.prefetch(mode, sample.pid, word - (depth++ > 0 ? 1 : 0));
+}
 
 StackReader::Stack StackReader::read(const Sample& sample, const Process& process, uint64_t samples) {
   frames_.clear();
@@ -65,9 +77,6 @@ std::span<const LocationId> StackReader::complete(std::span<const LocationId> fr
 }
 
 void StackReader::addContext(Words chain, const Context& context, const Process& process) {
-  if (context.mode == Mode::User)
-    for (size_t index = context.begin; index < context.end; ++index)
-      locator_.prefetch(process, chain[index] - (index > context.begin ? 1 : 0));
   for (size_t index = context.begin; index < context.end; ++index) {
     const uint64_t address = chain[index];
     if (index == context.begin)
@@ -124,10 +133,10 @@ void StackReader::addUserFrames(const Sample& sample, const Context& context, co
 /// Only the first caller is checked, because valid chains also end in garbage beyond libc's start-up code.
 /// JIT code is exempt, because the user cannot rebuild it.
 void StackReader::judgeChain(size_t leaf, uint64_t samples) {
-  const auto objectAt = [&](size_t depth) { return profile_.locations[frames_[depth]].object; };
-  const auto kindAt = [&](size_t depth) { return profile_.objects[objectAt(depth)].kind; };
-  const bool hasCaller = frames_.size() > leaf + 1 && kindAt(leaf + 1) != Object::Kind::Unmapped;
-  if (!hasCaller && kindAt(leaf) == Object::Kind::File) health_.brokenChains[objectAt(leaf)] += samples;
+  if (frames_.size() > leaf + 1 && !locator_.isUnmapped(frames_[leaf + 1])) return;
+  if (const ObjectId object = profile_.locations[frames_[leaf]].object;
+      profile_.objects[object].kind == Object::Kind::File)
+    health_.brokenChains[object] += samples;
 }
 
 }  // namespace heatline::perf

@@ -26,6 +26,8 @@ public:
         health_(health),
         unwinder_(locator, profile, machine, options) {}
 
+  /// Prepares the processor's cache for read().
+  void prefetch(const Sample& sample) const;
   /// `samples` is the amount to add to the Health counters if the stack is faulty.
   Stack read(const Sample& sample, const Process& process, uint64_t samples);
   /// Returns the frames of a deferred sample followed by those of its user-space `chain`.
