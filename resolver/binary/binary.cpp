@@ -192,11 +192,12 @@ Resolution Binary::resolutionOf(dwarf::Chain chain, ElfAddress address) const {
   return result;
 }
 
-std::optional<UnwindRule> Binary::unwindRule(ElfAddress address) const {
+std::optional<UnwindRule> Binary::unwindRule(ElfAddress address, uint64_t* callsEnd) const {
   const std::lock_guard lock(unwindingMutex_);
   const bool hasCode = code::canDecode(*runtime_);
   if (const auto rule = hasCode ? code::ruleOfStub(*runtime_, raw(address)) : std::nullopt) return rule;
-  std::optional<UnwindRule> written = index_ ? index_->ruleAt(raw(address)) : std::nullopt;
+  std::optional<UnwindRule> written =
+      index_ ? index_->ruleAt(raw(address), goTable() == nullptr ? callsEnd : nullptr) : std::nullopt;
   if (!written) written = (unwinding_ ? *unwinding_ : unwinding_.emplace(*runtime_, &sections_)).at(address);
   if (!hasCode || (written && written->signalFrame)) return written;
   if (const auto rule = code::ruleOfSignalReturn(*runtime_, raw(address))) return rule;
@@ -232,7 +233,7 @@ const dwarf::Catalog& Binary::catalog(Tasks& tasks) const {
 
 std::vector<std::string> Binary::someSources() const {
   if (auto paths = index_ ? index_->someSources() : std::nullopt) return std::move(*paths);
-  return dwarf() != nullptr ? dwarf()->someSources(0) : std::vector<std::string>();
+  return dwarf() != nullptr ? dwarf()->someSources() : std::vector<std::string>();
 }
 
 void Binary::addShapes(size_t unit, std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists,

@@ -87,11 +87,16 @@ public:
   /// Returns "memcpy" for the symbol "__memcpy_avx2" if memcpy is an ifunc here, and otherwise nothing.
   std::string_view ifuncOf(std::string_view implementation) const;
 
+  /// Prepares the processor's cache for resolve().
+  void prefetch(ElfAddress address) const {
+    if (index_) index_->prefetchChain(raw(address));
+  }
   Resolution resolve(ElfAddress address, unsigned thread) const;
   /// Resolves an address in code that the linker shares among equal functions, as part of the one at `body`.
   Resolution resolveFolded(ElfAddress address, const BodyId& body, unsigned thread) const;
-  /// Returns the file's own rule or else one that its code shows.
-  std::optional<UnwindRule> unwindRule(ElfAddress address) const;
+  /// Returns the file's own rule or else one that its code shows. If it is known to hold for all calls up to
+  /// some later address, `callsEnd` is set to that.
+  std::optional<UnwindRule> unwindRule(ElfAddress address, uint64_t* callsEnd = nullptr) const;
 
   /// See dwarf::variablesAt. DebugInfo::prepareVariables must have been called.
   std::vector<Variable> variablesAt(const dwarf::Site& site, unsigned thread) const;

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include "resolver/binary/jit_map.h"
+#include "resolver/elf/jit_symbols.h"
 #include "resolver/elf/kernel_layout.h"
-#include "resolver/elf/symbol_lists.h"
 #include "resolver/names/demangle.h"
 #include "resolver/profile/waiting.h"
 

@@ -21,15 +21,17 @@ void SourcePlacer::add(size_t origin, const CompiledFrame& frame, const BodyId& 
 
 SourcePlacer::NamedFile& SourcePlacer::note(size_t origin, const CompiledFile* file, const BodyId& body) {
   const auto [entry, isNew] = byFile_.try_emplace(file);
-  if (isNew) entry.value() = &files_.emplace_back(NamedFile{file, origin});
-  std::vector<BodyId>& bodies = entry->second->bodies;
+  if (isNew) entry.value() = {&files_.emplace_back(NamedFile{file, origin})};
+  std::vector<BodyId>& bodies = entry->second.named->bodies;
   if (bodies.empty() || bodies.back() != body) bodies.push_back(body);
-  return *entry->second;
+  return *entry->second.named;
 }
 
 std::vector<SourceFile> SourcePlacer::settle(const Environment& environment, Tasks& tasks) {
   locate(environment, tasks);
   std::vector<Compilation> compilations = listCompilations();
+  for (const NamedFile& named : files_)
+    if (named.compilations.size() == 1) byFile_[named.file].only = named.compilations.front().second;
   addShapes(compilations, tasks);
   SourceVerdicts judged = environment.sources.judge(std::move(compilations), tasks);
   verdicts_ = std::move(judged.verdicts);
@@ -125,9 +127,9 @@ void SourcePlacer::addShapes(std::vector<Compilation>& compilations, Tasks& task
 }
 
 size_t SourcePlacer::compilationOf(const CompiledFile* file, const BodyId& body) const {
-  const auto& compilations = byFile_.at(file)->compilations;
-  if (compilations.size() == 1) return compilations.front().second;
-  return std::ranges::lower_bound(compilations, std::pair(body.unit, size_t{0}))->second;
+  const auto& [named, only] = byFile_.at(file);
+  return only ? *only
+              : std::ranges::lower_bound(named->compilations, std::pair(body.unit, size_t{0}))->second;
 }
 
 SourcePlacer::Place SourcePlacer::placeOf(size_t compilation, uint32_t line) const {

@@ -41,6 +41,8 @@ public:
 
   /// The compilation that a frame's file or its function's file belongs to. Its lines have one place each.
   size_t compilationOf(const CompiledFile* file, const BodyId& body) const;
+  /// Returns nothing if that depends on the body.
+  std::optional<size_t> onlyCompilationOf(const CompiledFile* file) const { return byFile_.at(file).only; }
   Place placeOf(size_t compilation, uint32_t line) const;
 
 private:
@@ -63,7 +65,11 @@ private:
 
   std::vector<Origin> origins_;
   std::deque<NamedFile> files_;
-  tsl::robin_map<const void*, NamedFile*, WordHash> byFile_;
+  struct Entry {
+    NamedFile* named;
+    std::optional<uint32_t> only;
+  };
+  tsl::robin_map<const void*, Entry, WordHash> byFile_;
   std::vector<SourceVerdicts::Verdict> verdicts_;
 };
 

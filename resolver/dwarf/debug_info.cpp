@@ -18,7 +18,7 @@ ImagePointer withLineSection(const DebugSections& alt) {
 
 DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
                      const std::filesystem::path& runtime, CompiledFramePool& pool, unsigned threads)
-    : sections_(sections), alt_(alt), splitFiles_(image(), {image().path(), runtime}) {
+    : sections_(sections), alt_(alt), splitFiles_(image(), {image().path(), runtime}), byThread_(threads) {
   if (!image().isRelocatable()) sections.inflate(DebugSections::Need::Lines);
   if (alt != nullptr && !alt->image().hasDwarf()) alt = alt_ = &paddedAlt_.emplace(withLineSection(*alt));
   if (alt != nullptr) alt->inflate(DebugSections::Need::Lines);
@@ -33,7 +33,7 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
     readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool));
 
   // Skip .debug_aranges: clang omits it, and libdw before 0.190 stops at a discarded function's entry.
-  Reader& first = reader(0);
+  Reader& first = *readers_.front();
   std::vector<RangeIndex<size_t>::Entry> ranges;
   Dwarf_CU* next = nullptr;
   uint8_t type = 0;
@@ -54,9 +54,13 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
   if (status < 0) damage_ = dwarf_errmsg(-1);
   if (ranges.empty() && !damage_.empty()) throw Error("{}", damage_);
   ranges_ = RangeIndex<size_t>(std::move(ranges));
+  constexpr size_t tinyUnit = 4 << 10, smallFile = 16 << 20;
+  hasTinyUnits_ = !hasSplitUnits_ && !image().isRelocatable() &&
+                  sections.bytesOf("info").size() < std::min(units_.size() * tinyUnit, smallFile);
 }
 
-size_t DebugInfo::unitAt(ElfAddress address) const {
+size_t DebugInfo::groupOf(ElfAddress address) const {
+  if (hasTinyUnits_) return 0;
   const size_t* first = ranges_.firstAt(raw(address), std::less());
   return first != nullptr ? *first : units_.size();
 }
@@ -82,11 +86,11 @@ std::vector<uint64_t> DebugInfo::unitBounds() const {
   return bounds;
 }
 
-std::vector<std::string> DebugInfo::someSources(unsigned thread) const {
+std::vector<std::string> DebugInfo::someSources() const {
   constexpr size_t wanted = 64;
   std::vector<std::string> paths;
   for (size_t index = 0; index < units_.size(); index += units_.size() / wanted + 1) {
-    auto root = units_[index].root(reader(thread));
+    auto root = units_[index].root(*readers_.front());
     std::string_view name = root ? textOf(*root, DW_AT_name) : "";
     name = name.substr(0, name.find("/@/"));  // rustc adds its code generation unit
     if (name.find('.') != name.npos)

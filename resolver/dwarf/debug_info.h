@@ -27,17 +27,21 @@ public:
   /// Describes the damage that was found while listing the units. It is empty if there was none.
   const std::string& damage() const { return damage_; }
   const SplitFiles& splitFiles() const { return splitFiles_; }
-  Reader& reader(unsigned thread) const { return *readers_[thread]; }
+  /// The first thread that asks gets the reader that listed the units, since each other one must list them
+  /// again.
+  Reader& reader(unsigned thread) const {
+    if (byThread_[thread] == nullptr) byThread_[thread] = readers_[readersTaken_++].get();
+    return *byThread_[thread];
+  }
 
-  /// Returns the index of the unit that at() tries first for `address`, or units().size() if there is none.
-  /// Giving all addresses of a unit to one thread avoids contention for the unit's locks.
-  size_t unitAt(ElfAddress address) const;
+  /// The addresses of one group are best looked up by one thread. That avoids contention for a unit's locks.
+  size_t groupOf(ElfAddress address) const;
   Chain at(ElfAddress address, unsigned thread) const;
   /// The addresses at which the units' ranges start and end.
   std::vector<uint64_t> unitBounds() const;
 
-  /// The main source files of some units, spread over the binary.
-  std::vector<std::string> someSources(unsigned thread) const;
+  /// The main source files of some units, spread over the binary. No other thread may be reading.
+  std::vector<std::string> someSources() const;
   /// Inflates the sections that only variables need. Throws Error.
   void prepareVariables() const;
 
@@ -48,10 +52,14 @@ private:
   SplitFiles splitFiles_;
   StandardSections standard_;
   std::vector<std::unique_ptr<Reader>> readers_;
+  mutable std::vector<Reader*> byThread_;
+  mutable std::atomic<size_t> readersTaken_ = 0;
   std::deque<Unit> units_;
   RangeIndex<size_t> ranges_;
   std::string damage_;
   bool hasSplitUnits_ = false;
+  /// Whether listing the units again would cost a second thread more than it can save, as in glibc.
+  bool hasTinyUnits_ = false;
 };
 
 }  // namespace heatline::dwarf

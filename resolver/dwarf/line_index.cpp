@@ -2,7 +2,8 @@
 
 namespace heatline::dwarf {
 
-LineIndex::LineIndex(const LineProgram& program, const std::function<bool(uint64_t)>& isCode)
+// Without the attribute, gcc makes a call for each row.
+[[gnu::flatten]] LineIndex::LineIndex(const LineProgram& program, const std::function<bool(uint64_t)>& isCode)
     : program_(program) {
   constexpr size_t rowsPerRun = 48;
   std::vector<RangeIndex<Run>::Entry> runs;

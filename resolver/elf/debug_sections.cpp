@@ -127,8 +127,10 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
     tasks.add([this, entry](unsigned) {
       if (!entry->isBegun.exchange(true)) inflated(*entry);
     });
-    // The largest section is the bottleneck, so a second thread prefaults its pages.
-    if (entry == wanted.front() && entry->memory && entry->plain.size() <= 16 * entry->packed.size())
+    // All else ends up waiting for a huge section, so a second thread prefaults its pages.
+    constexpr size_t huge = 64 << 20;
+    if (const size_t size = entry->plain.size();
+        entry->memory && size >= huge && size <= 16 * entry->packed.size())
       tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
   }
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "resolver/elf/image.h"
+#include "resolver/support/address_buckets.h"
 
 namespace heatline {
 
@@ -19,7 +20,12 @@ struct Symbol {
   bool isGlobal = false;
   /// The offset of the local entry point from `address` on PPC64 ELFv2. All calls pass through that point.
   uint8_t localEntry = 0;
+  /// SymbolTable sets this if an earlier symbol goes on past `address`.
+  bool isOverlapped = false;
 };
+
+/// Of two symbols that cover an address, the inner one is preferred, and then the name that programmers use.
+bool isPreferred(const Symbol& one, const Symbol& other);
 
 class SymbolTable {
 public:
@@ -34,7 +40,7 @@ public:
   explicit SymbolTable(Parts parts);
   SymbolTable(SymbolTable&&) noexcept = default;
 
-  /// Returns the innermost symbol at `address`. Among aliases it prefers the name that programmers use.
+  /// Returns the preferred symbol among those that cover `address`.
   const Symbol* at(uint64_t address) const;
   /// Returns all names of the code that starts at `address`.
   std::span<const Symbol> startingAt(uint64_t address) const;
@@ -43,9 +49,7 @@ public:
 
 private:
   Parts parts_;
-  /// By symbol: its address, for a search that touches little memory, and the highest end of it and all
-  /// before it, which tells a search when to stop.
-  std::vector<uint64_t> starts_, reaches_;
+  AddressBuckets<Symbol, &Symbol::address> buckets_;
 };
 
 }  // namespace heatline

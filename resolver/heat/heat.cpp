@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "resolver/names/demangle.h"
 #include "resolver/names/name_pattern.h"
@@ -28,20 +29,26 @@ std::vector<bool> stacksThrough(const SymbolizedProfile& symbolized, std::span<c
   return through;
 }
 
-void countNodes(const SymbolizedProfile& symbolized, const SampleFilter& filter, Heat& heat) {
-  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
-  heat.ending.resize(nodes.size());
+void countEndings(const SymbolizedProfile& symbolized, const SampleFilter& filter, Heat& heat) {
+  heat.ending.resize(symbolized.tree.nodes.size());
   forEachTally(symbolized, heat.event, filter, [&](const Tally& tally) {
     heat.ending[symbolized.tree.nodeOf[tally.stack]] += tally.count;
     heat.all += tally.count;
     if (symbolized.profile.events[heat.event].isWait)
       heat.waits[{tally.event, tally.stack, tally.waker}] += tally.count;
   });
-  for (size_t node = 0; node < nodes.size(); ++node)
-    if (heat.ending[node]) heat.locations[nodes[node].location] += heat.ending[node];
+}
+
+void countLocations(const StackTree& tree, Heat& heat) {
+  for (size_t node = 0; node < tree.nodes.size(); ++node)
+    if (heat.ending[node]) heat.locations[tree.nodes[node].location] += heat.ending[node];
+}
+
+void countPassing(const StackTree& tree, Heat& heat) {
   heat.passing = heat.ending;
-  for (size_t node = nodes.size(); node-- > 0;)
-    if (nodes[node].caller != StackTree::none) heat.passing[nodes[node].caller] += heat.passing[node];
+  for (size_t node = tree.nodes.size(); node-- > 0;)
+    if (const uint32_t caller = tree.nodes[node].caller; caller != StackTree::none)
+      heat.passing[caller] += heat.passing[node];
 }
 
 /// Adds to one sum of a frame's line, function and definition, and to none twice for the same samples.
@@ -95,11 +102,20 @@ void sumInstructions(const SymbolizedProfile& symbolized, Heat& heat) {
   }
 }
 
-void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
-  const Frames& frames = symbolized.frames;
-  Adder total(frames, heat, Metric::Total), own(frames, heat, Metric::Own);
-  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
+void sumOwn(const SymbolizedProfile& symbolized, Heat& heat) {
+  Adder own(symbolized.frames, heat, Metric::Own);
   const std::vector<const Frame*> ownFrames = innermostOwnFrames(symbolized, heat);
+  for (uint32_t index = 0; index < ownFrames.size(); ++index)
+    if (ownFrames[index] != nullptr && heat.ending[index]) {
+      own.add(*ownFrames[index], heat.ending[index], index, index + 1);
+      heat.own += heat.ending[index];
+    }
+}
+
+void sumTotals(const SymbolizedProfile& symbolized, Heat& heat) {
+  const Frames& frames = symbolized.frames;
+  Adder total(frames, heat, Metric::Total);
+  const std::vector<StackTree::Node>& nodes = symbolized.tree.nodes;
   std::vector<bool> isOnStack(frames.chains.size());
   for (uint32_t index = 0; index < nodes.size(); ++index) {
     // Prefetching the frames takes a fifth off this function on a Python profile with DWARF stacks.
@@ -108,12 +124,8 @@ void sumStacks(const SymbolizedProfile& symbolized, Heat& heat) {
       prefetch(&frames.chains[nodes[index + 2 * ahead].location]);
       prefetch(frames.at(nodes[index + ahead].location).data());
     }
-    const auto [location, caller, end] = nodes[index];
-    if (const Frame* ownFrame = ownFrames[index]; ownFrame != nullptr && heat.ending[index]) {
-      own.add(*ownFrame, heat.ending[index], index, index + 1);
-      heat.own += heat.ending[index];
-    }
     if (!heat.passing[index]) continue;
+    const auto [location, caller, end] = nodes[index];
     isOnStack[indexOf(location)] = true;
     for (const Frame& frame : frames.at(location)) total.add(frame, heat.passing[index], index, end);
   }
@@ -219,9 +231,18 @@ Heat sumUp(const SymbolizedProfile& symbolized, EventId event, const SampleFilte
             .definitions = Table<LineId, Sums>(frames.lines.size()),
             .objects = Table<ObjectId, ObjectHeat>(symbolized.profile.objects.size()),
             .locations = Table<LocationId, Count>(frames.chains.size())};
-  countNodes(symbolized, filter, heat);
+  countEndings(symbolized, filter, heat);
+  // The totals have columns of their own, so in a large profile another thread sums them meanwhile.
+  constexpr size_t manyNodes = 20'000;
+  std::future<void> totals =
+      std::async(symbolized.tree.nodes.size() > manyNodes ? std::launch::async : std::launch::deferred, [&] {
+        countPassing(symbolized.tree, heat);
+        sumTotals(symbolized, heat);
+      });
+  countLocations(symbolized.tree, heat);
   sumInstructions(symbolized, heat);
-  sumStacks(symbolized, heat);
+  sumOwn(symbolized, heat);
+  totals.get();
   if (filter == SampleFilter()) sumCalls(symbolized, heat);
   return heat;
 }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "resolver/index/index_format.h"
+#include "resolver/support/prefetch.h"
 #include "resolver/support/words.h"
 
 namespace heatline {
@@ -90,16 +91,16 @@ const CompiledFunction* BinaryIndex::function(uint64_t number) const {
 
 std::optional<dwarf::Chain> BinaryIndex::at(uint64_t address) const {
   return orNothing([&] {
-    const auto after = std::ranges::upper_bound(chains_, address, {}, &IndexBlock::key);
+    const std::span<const IndexBlock> blocks = chains_.upTo(address);
     dwarf::Chain chain;
-    if (after == chains_.begin()) return chain;
+    if (blocks.empty()) return chain;
     struct NumberedFrame {
       uint32_t function, file, line, column;
     };
     thread_local std::vector<NumberedFrame> frames;
     frames.clear();
-    uint64_t start = after[-1].key;
-    for (BlockReader in(file_->read(after[-1])); !in.atEnd() && (start += in.number()) <= address;) {
+    uint64_t start = blocks.back().key;
+    for (BlockReader in(file_->read(blocks.back())); !in.atEnd() && (start += in.number()) <= address;) {
       frames.resize(std::min<size_t>(in.number(), frames.size()));
       if (frames.empty()) chain.body = {in.small(), in.number()};
       for (uint64_t count = in.number(); count > 0; --count)
@@ -110,6 +111,13 @@ std::optional<dwarf::Chain> BinaryIndex::at(uint64_t address) const {
       chain.frames.push_back({function(frame->function), file(frame->file), frame->line, frame->column});
     return chain;
   });
+}
+
+void BinaryIndex::prefetchChain(uint64_t address) const {
+  constexpr size_t cacheLine = 64, mostBytes = 1024;
+  const std::span<const IndexBlock> blocks = chains_.upTo(address);
+  const std::span<const char> bytes = blocks.empty() ? std::span<char>() : file_->memoryOf(blocks.back());
+  for (size_t at = 0; at < std::min(bytes.size(), mostBytes); at += cacheLine) prefetch(&bytes[at]);
 }
 
 std::optional<code::Exits> BinaryIndex::exitsOf(const AddressRange& routine) const {
@@ -133,18 +141,19 @@ std::optional<code::Exits> BinaryIndex::exitsOf(const AddressRange& routine) con
       .value_or(std::nullopt);
 }
 
-std::optional<UnwindRule> BinaryIndex::ruleAt(uint64_t address) const {
-  const auto after = std::ranges::upper_bound(rules_, address, {}, &IndexBlock::key);
-  if (after == rules_.begin()) return std::nullopt;
+std::optional<UnwindRule> BinaryIndex::ruleAt(uint64_t address, uint64_t* rowEnd) const {
+  const std::span<const IndexBlock> blocks = rules_.upTo(address);
+  if (blocks.empty()) return std::nullopt;
   return orNothing([&]() -> std::optional<UnwindRule> {
-           uint64_t end = after[-1].key;
-           for (BlockReader rows(file_->read(after[-1])); !rows.atEnd();) {
+           uint64_t end = blocks.back().key;
+           for (BlockReader rows(file_->read(blocks.back())); !rows.atEnd();) {
              end += rows.number();
              if (BlockReader in(rows.text()); address < end) {
                UnwindRule rule;
                indexing::forEachFieldOf(rule, [&]<class... Fields>(Fields&... fields) {
                  ((fields = static_cast<Fields>(protozero::decode_zigzag64(in.number()))), ...);
                });
+               if (rowEnd != nullptr) *rowEnd = end;
                return rule;
              }
            }

@@ -7,6 +7,7 @@
 #include "resolver/core/unwind_rule.h"
 #include "resolver/dwarf/shapes.h"
 #include "resolver/index/index_place.h"
+#include "resolver/support/address_buckets.h"
 
 namespace heatline {
 
@@ -21,9 +22,10 @@ public:
 
   std::optional<dwarf::Chain> at(uint64_t address) const;
   /// Also returns nothing for a routine that is not a symbol's.
+  void prefetchChain(uint64_t address) const;
   std::optional<code::Exits> exitsOf(const AddressRange& routine) const;
   /// What the unwind table says. It also returns nothing where that has no rule, and outside all symbols.
-  std::optional<UnwindRule> ruleAt(uint64_t address) const;
+  std::optional<UnwindRule> ruleAt(uint64_t address, uint64_t* rowEnd = nullptr) const;
   std::optional<std::vector<std::string>> someSources() const;
   /// See dwarf::addShapes. No two files may share a list. Returns false, and adds nothing, if it cannot.
   bool addShapes(std::span<const uint64_t> bodies, const dwarf::ShapeLists& lists) const;
@@ -52,8 +54,8 @@ private:
   IndexPlace place_;
   std::unique_ptr<IndexFile> file_;
   CompiledFramePool& pool_;
-  std::span<const IndexBlock> chains_ = file_->blocksOf(IndexBlock::Kind::Chains),
-                              rules_ = file_->blocksOf(IndexBlock::Kind::Rules);
+  AddressBuckets<IndexBlock, &IndexBlock::key> chains_{file_->blocksOf(IndexBlock::Kind::Chains)},
+      rules_{file_->blocksOf(IndexBlock::Kind::Rules)};
   /// By number, once they have been read.
   mutable std::vector<std::atomic<const CompiledFile*>> files_;
   mutable std::vector<std::atomic<const CompiledFunction*>> functions_;

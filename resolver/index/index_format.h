@@ -46,8 +46,16 @@ public:
   explicit BlockReader(std::string_view bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
 
   bool atEnd() const { return next_ == end_; }
-  uint64_t number() { return protozero::decode_varint(&next_, end_); }
-  uint32_t small() { return static_cast<uint32_t>(number()); }
+  [[gnu::always_inline]] uint64_t number() {
+    if (end_ - next_ < 2) return protozero::decode_varint(&next_, end_);
+    // Most numbers have one byte or two. Which it is cannot be predicted, so that takes no branch.
+    const uint64_t first = static_cast<uint8_t>(next_[0]), isLong = first >> 7;
+    const uint64_t second = static_cast<uint8_t>(next_[1]) * isLong;
+    if (second >= 0x80) return protozero::decode_varint(&next_, end_);
+    next_ += 1 + isLong;
+    return (first & 0x7f) | second << 7;
+  }
+  [[gnu::always_inline]] uint32_t small() { return static_cast<uint32_t>(number()); }
   std::string_view text() {
     const uint64_t size = number();
     if (size > static_cast<uint64_t>(end_ - next_)) throw Error("a text in the index is cut short");

@@ -42,7 +42,7 @@ public:
   void write() && {
     add(IndexBlock::Kind::Identity, 0, place_.identity);
     BlockWriter sources;
-    for (const std::string& path : info_.someSources(0)) sources.text(path);
+    for (const std::string& path : info_.someSources()) sources.text(path);
     add(IndexBlock::Kind::Sources, 0, sources.bytes);
 
     tasks_.add([this](unsigned) { addRoutines(); });

@@ -30,9 +30,9 @@ const CallGraph::Gap& CallGraph::gapBetween(const CodeAddress& target, const Cod
   if (framePointer == FramePointer::InSignalFrame) return unknown;
   const bool hidesCaller = hasFramePointerChains_ && framePointer != FramePointer::Set;
   const Entry entry{target, hidesCaller ? Unseen::OneCall : Unseen::TailCalls};
-  const auto [known, isNew] = gaps_.try_emplace({entry, {inner.object, routine->range.low}});
-  if (isNew) known->second = search(entry, inner, *routine);
-  return known->second;
+  const auto [known, isNew] = gapByKey_.try_emplace({entry, {inner.object, routine->range.low}});
+  if (isNew) known.value() = &gaps_.emplace_back(search(entry, inner, *routine));
+  return *known->second;
 }
 
 std::optional<CallGraph::Unseen> CallGraph::afterCall(const CallSite& call, Unseen unseen) const {
@@ -46,15 +46,17 @@ std::optional<CallGraph::Unseen> CallGraph::afterCall(const CallSite& call, Unse
 
 const CallGraph::Reach& CallGraph::reachFrom(const Entry& start) {
   constexpr size_t mostBodies = 100;
-  const auto [known, isNew] = reaches_[static_cast<size_t>(start.second)].try_emplace(start.first);
-  Reach& reach = known->second;
-  if (!isNew) return reach;
+  const auto [known, isNew] = reachByEntry_[static_cast<size_t>(start.second)].try_emplace(start.first);
+  if (!isNew) return *known->second;
+  Reach& reach = reaches_.emplace_back();
+  known.value() = &reach;
   std::vector<Entry> queue{start};
   for (size_t next = 0; next < queue.size() && !reach.isAnywhere; ++next) {
     const auto [target, unseen] = queue[next];
     const CodeBody& body = *reach.bodies.emplace_back(&code_.bodyAt(target));
     reach.isAnywhere = body.isUnreadable || queue.size() > mostBodies;
     for (const CallSite& call : body.calls) {
+      if (reach.isAnywhere) break;
       const std::optional<Unseen> after = afterCall(call, unseen);
       if (after && !call.target) reach.isAnywhere = true;
       if (after && call.target && std::ranges::find(queue, Entry{*call.target, *after}) == queue.end())
@@ -101,7 +103,9 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
       const std::optional<Unseen> after = afterCall(call, entry.second);
       if (!after) continue;
       const Reach* reach = call.target ? &reachFrom({*call.target, *after}) : nullptr;
-      const bool isKnownPath = reach != nullptr && std::ranges::any_of(reach->bodies, isInner);
+      // The search is long where a call can lead anywhere, and then it seldom matters.
+      const bool isKnownPath = reach != nullptr && (needsKnownPath || !reach->isAnywhere) &&
+                               std::ranges::any_of(reach->bodies, isInner);
       if (reach != nullptr && !isKnownPath && !reach->isAnywhere &&
           std::ranges::none_of(reach->bodies, mayComeBack))
         continue;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <tsl/robin_map.h>
+
+#include <deque>
 #include <optional>
-#include <unordered_map>
 #include <vector>
 
 #include "resolver/load/code_bodies.h"
@@ -64,9 +66,11 @@ private:
 
   CodeBodies& code_;
   bool hasFramePointerChains_;
+  std::deque<Reach> reaches_;
+  std::deque<Gap> gaps_;
   /// By Unseen, and then by the target.
-  std::array<std::unordered_map<CodeAddress, Reach, CodeAddress::Hash>, 3> reaches_;
-  std::unordered_map<GapKey, Gap, GapHash> gaps_;
+  std::array<tsl::robin_map<CodeAddress, const Reach*, CodeAddress::Hash>, 3> reachByEntry_;
+  tsl::robin_map<GapKey, const Gap*, GapHash> gapByKey_;
 };
 
 }  // namespace heatline

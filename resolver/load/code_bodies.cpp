@@ -72,10 +72,10 @@ FramePointer CodeBodies::framePointerAt(const CodeAddress& code) const {
   return known->second;
 }
 
-FramePointer CodeBodies::framePointerIn(const Binary& binary, uint64_t address) {
+FramePointer CodeBodies::framePointerIn(const Binary& binary, uint64_t address, uint64_t* callsEnd) {
   const bool isX86 = binary.runtime().machine() == EM_X86_64;
   const uint8_t framePointer = isX86 ? 6 : 29;
-  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{address});
+  const std::optional<UnwindRule> rule = binary.unwindRule(ElfAddress{address}, callsEnd);
   if (rule && rule->signalFrame) return FramePointer::InSignalFrame;
   if (!rule) return FramePointer::Untouched;
   if (rule->cfa.base == framePointer) return FramePointer::Set;
@@ -87,9 +87,12 @@ FramePointer CodeBodies::framePointerIn(const Binary& binary, uint64_t address) 
 }
 
 bool CodeBodies::mayKeepFramePointer(const CallSite& call) {
-  const FramePointer state = framePointerAt({call.object, call.instruction.low});
-  if (state != FramePointer::Saved) return state == FramePointer::Untouched;
   const Binary& binary = *binaryOf(call.object);
+  if (lastCalls_.object != call.object || !lastCalls_.range.contains(call.instruction.low)) {
+    lastCalls_ = {call.object, call.instruction};
+    lastCalls_.state = framePointerIn(binary, call.instruction.low, &lastCalls_.range.high);
+  }
+  if (lastCalls_.state != FramePointer::Saved) return lastCalls_.state == FramePointer::Untouched;
   const AddressRange routine = binary.routines().at(call.instruction.low)->range;
   const auto [known, isNew] = earlyCalls_.try_emplace({call.object, routine.low});
   if (isNew) known->second = code::callsBeforeFramePointerIsWritten(binary.runtime(), routine);

@@ -78,7 +78,7 @@ public:
 
 private:
   std::optional<CodeAddress> targetOf(ObjectId object, const code::Instruction& instruction) const;
-  static FramePointer framePointerIn(const Binary& binary, uint64_t address);
+  static FramePointer framePointerIn(const Binary& binary, uint64_t address, uint64_t* callsEnd = nullptr);
   bool hasEmptyFrameAt(const CodeAddress& code) const;
 
   void addRoutine(const CodeAddress& code, CodeBody& body) const;
@@ -91,6 +91,12 @@ private:
   mutable Table<ObjectId, tsl::robin_map<uint64_t, FramePointer, WordHash>> framePointers_;
   std::unordered_map<CodeAddress, CodeBody, CodeAddress::Hash> bodies_;
   mutable std::set<std::string_view> imported_;
+  /// The calls of a function are asked for one after another, and most have the state of the last.
+  struct {
+    ObjectId object{};
+    AddressRange range;
+    FramePointer state{};
+  } lastCalls_;
   /// The results of callsBeforeFramePointerIsWritten, by routine.
   std::map<CodeAddress, std::optional<std::set<uint64_t>>> earlyCalls_;
 };

@@ -33,16 +33,23 @@ void EarlyCalls::examineNew(const Profile& soFar, bool hasFramePointerChains, Bi
   const std::lock_guard lock(batchesMutex_);
   batches_.push_back(std::move(batch));
   // Other tasks can be spread over all cores later, and this work cannot.
-  tasks.addFirst([this](unsigned) { examineOldest(); });
+  if (!std::exchange(isExamining_, true)) tasks.addFirst([this, &tasks](unsigned) { examineOldest(tasks); });
 }
 
-void EarlyCalls::examineOldest() {
+void EarlyCalls::examineOldest(Tasks& tasks) {
   const std::lock_guard lock(mutex_);
+  if (!calls_) return;
   std::unique_lock batchesLock(batchesMutex_);
   const Batch batch = std::move(batches_.front());
   batches_.pop_front();
   batchesLock.unlock();
-  if (!calls_) return;
+  examine(batch);
+  batchesLock.lock();
+  isExamining_ = !batches_.empty();
+  if (isExamining_) tasks.addFirst([this, &tasks](unsigned) { examineOldest(tasks); });
+}
+
+void EarlyCalls::examine(const Batch& batch) {
   calls_->setFramePointerChains(batch.hasFramePointerChains);
   for (const ObjectId object : batch.binaries.ids())
     if (const MappedBinary* mapped = batch.binaries[object];

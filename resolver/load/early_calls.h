@@ -29,12 +29,15 @@ private:
     std::vector<std::pair<LocationId, Location>> locations;
     std::vector<Call> calls;
   };
-  void examineOldest();
+  void examineOldest(Tasks& tasks);
+  void examine(const Batch& batch);
 
   uint32_t locationsSeen_ = 0, stacksSeen_ = 0;
   Table<ObjectId, const MappedBinary*> mapped_;
   std::mutex batchesMutex_;
   std::deque<Batch> batches_;
+  /// There is one task at a time, since a second would only block its thread.
+  bool isExamining_ = false;
   /// This mutex guards all that follows it.
   std::mutex mutex_;
   std::unique_ptr<RecordedCalls> calls_ = std::make_unique<RecordedCalls>();

@@ -33,7 +33,10 @@ void EarlyLookups::lookUpChunk(const Profile& soFar, BinaryMapper& mapper, Tasks
   const Resolutions::Chunk& chunk = resolutions_.chunkOf(lookups.front().location);
   tasks.add([&chunk, lookups = std::move(lookups)](unsigned thread) mutable {
     std::ranges::sort(lookups, {}, &Lookup::address);
-    for (const auto& [address, id, binary] : lookups) chunk[id] = binary->resolve(address, thread);
+    for (auto lookup = lookups.begin(); lookup != lookups.end(); ++lookup) {
+      if (lookups.end() - lookup > 2) lookup[2].binary->prefetch(lookup[2].address);
+      chunk[lookup->location] = lookup->binary->resolve(lookup->address, thread);
+    }
   });
 }
 

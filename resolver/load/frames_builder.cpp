@@ -5,6 +5,7 @@
 #include <tsl/robin_set.h>
 
 #include "resolver/binary/source_placer.h"
+#include "resolver/profile/row_index.h"
 
 namespace heatline {
 namespace {
@@ -83,47 +84,56 @@ private:
 
   LineId line(const CompiledFile* file, uint32_t number, const BodyId& body) {
     if (file == nullptr || number == 0) return noId<LineId>;
-    const size_t compilation = placer_.compilationOf(file, body);
-    const auto [known, isUnknown] = compiledLines_.try_emplace(pack(compilation, number));
-    if (!isUnknown) return known->second;
-
-    const auto [index, placed] = placer_.placeOf(compilation, number);
-    const auto [entry, isNew] = (placed != 0 ? placedLines_ : unplacedLines_)
-                                    .try_emplace(pack(index, placed != 0 ? placed : number),
-                                                 LineId{static_cast<uint32_t>(frames_.lines.size())});
-    if (isNew) frames_.lines.add({FileId{static_cast<uint32_t>(index)}, number, placed});
-    if (number == placed) frames_.lines[entry->second].number = number;
-    return known.value() = entry->second;
+    const auto [index, placed] = placer_.placeOf(placer_.compilationOf(file, body), number);
+    const Line wanted{FileId{static_cast<uint32_t>(index)}, number, placed};
+    const auto isWanted = [&](uint32_t row) {
+      const Line& other = frames_.lines[LineId{row}];
+      return other.file == wanted.file && other.placed == wanted.placed &&
+             other.position() == wanted.position();
+    };
+    const LineId id{lines_.intern(hashWords(pack(index, wanted.position())),
+                                  static_cast<uint32_t>(frames_.lines.size()), isWanted)};
+    if (indexOf(id) == frames_.lines.size()) frames_.lines.add(wanted);
+    if (number == placed) frames_.lines[id].number = number;
+    return id;
   }
 
   /// An inline function gets the same FunctionId in all binaries that contain it.
   FunctionId intern(std::string_view symbol, LineId definition, ObjectId object, bool isPlaceholder) {
     const uint64_t place = definition != noId<LineId> ? pack(0, definition) : pack(1, object);
-    const auto [entry, isNew] =
-        functions_.try_emplace({symbol, place}, FunctionId{static_cast<uint32_t>(frames_.functions.size())});
-    if (isNew) frames_.functions.add({std::string(symbol), definition, object, isPlaceholder});
-    return entry->second;
+    const auto isWanted = [&](uint32_t row) {
+      const Function& other = frames_.functions[FunctionId{row}];
+      return other.symbol == symbol && other.definition == definition &&
+             (definition != noId<LineId> || other.object == object);
+    };
+    const FunctionId id{functions_.intern(hashWords(std::hash<std::string_view>()(symbol), place),
+                                          static_cast<uint32_t>(frames_.functions.size()), isWanted)};
+    if (indexOf(id) == frames_.functions.size())
+      frames_.functions.add({std::string(symbol), definition, object, isPlaceholder});
+    return id;
   }
 
   FunctionId function(const CompiledFrame& frame, ObjectId object, const BodyId& body) {
     const CompiledFunction& source = *frame.function;
+    const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
+    if (entry->second.isOnly) return entry->second.id;
     const auto entryLine = source.line == 0 ? entryLines_.find(&source) : entryLines_.end();
     const LineId definition = entryLine != entryLines_.end() ? line(frame.file, entryLine->second, body)
                                                              : line(source.file, source.line, body);
     // Two files of one name, or two versions of a file, can give one function two definitions.
-    const auto [entry, isNew] = sourceFunctions_.try_emplace(&source);
-    if (isNew || frames_.functions[entry->second].definition != definition) {
-      entry.value() = intern(source.symbol, definition, object, false);
-      frames_.functions[entry->second].isImplicit = source.isImplicit;
+    if (isNew || frames_.functions[entry->second.id].definition != definition) {
+      entry.value() = {intern(source.symbol, definition, object, false),
+                       source.hasPlace() && placer_.onlyCompilationOf(source.file)};
+      frames_.functions[entry->second.id].isImplicit = source.isImplicit;
     }
-    return entry->second;
+    return entry->second.id;
   }
 
   FunctionId symbolFunction(std::string_view symbol, ObjectId object) {
     // A symbol's name has a stable address in memory, which is quicker to look up than its text.
     if (!symbol.empty()) {
       const auto [entry, isNew] = sourceFunctions_.try_emplace(symbol.data());
-      return isNew ? entry.value() = intern(symbol, noId<LineId>, object, false) : entry->second;
+      return isNew ? entry.value().id = intern(symbol, noId<LineId>, object, false) : entry->second.id;
     }
     auto& [name, id] = placeholders_[object];
     if (!name.empty()) return id;
@@ -132,22 +142,18 @@ private:
     return id = intern(name, noId<LineId>, object, true);
   }
 
-  using FunctionKey = std::pair<std::string_view, uint64_t>;
-  struct FunctionHash {
-    size_t operator()(const FunctionKey& key) const {
-      return hashWords(std::hash<std::string_view>()(key.first), key.second);
-    }
-  };
-
   SymbolizedProfile& symbolized_;
   Frames& frames_;
   SourcePlacer placer_;
-  /// The keys are (compilation, compiled line), (file, placed line) and (file, compiled line), respectively.
-  tsl::robin_map<uint64_t, LineId, WordHash> compiledLines_, placedLines_, unplacedLines_;
-  tsl::robin_map<const void*, FunctionId, WordHash> sourceFunctions_;
+  RowIndex lines_, functions_;
+  struct KnownFunction {
+    FunctionId id;
+    /// Whether it has this id in all frames.
+    bool isOnly;
+  };
+  tsl::robin_map<const void*, KnownFunction, WordHash> sourceFunctions_;
   tsl::robin_map<const void*, uint32_t, WordHash> entryLines_;
   tsl::robin_set<const void*, WordHash> withAliases_;
-  std::unordered_map<FunctionKey, FunctionId, FunctionHash> functions_;
   Table<ObjectId, std::pair<std::string, FunctionId>> placeholders_{symbolized_.objects.size()};
 };
 

@@ -72,8 +72,8 @@ public:
     mapAll();
     early_.keepThoseOf(*mappedBinaries_, profile, tasks_);
     symbolized_->unusedBinaries = unusedBinaries(environment_.search.binaries, *mappedBinaries_);
-    releasePages();
-    tasks_.add([this](unsigned thread) { restoreFrames(thread); });
+    background_.add([this](unsigned) { releasePages(); });
+    tasks_.addFirst([this](unsigned thread) { restoreFrames(thread); });
     resolveAndPlace();
     logKallsyms();
     return symbolized_;
@@ -100,7 +100,7 @@ private:
     }
     mappedBinaries_->derivedLocations = std::move(restoration.derived);
     const size_t locations = profile.locations.size() + mappedBinaries_->derivedLocations.size();
-    stackTasks_.add(
+    background_.add(
         [this, locations, calls = std::move(calls), restoration = std::move(restoration)](unsigned) mutable {
           calls.reset();
           restoreStacks(symbolized_->profile, restoration);
@@ -141,11 +141,11 @@ private:
     resolveDerivedLocations();
     for (const auto& mapped : mappedBinaries_->objects)
       if (mapped && mapped->binary()) mapped->binary()->checkIntact();
-    releasePages();
+    background_.add([this](unsigned) { releasePages(); });
     for (const LocationId id : resolutions_.ids()) useRecordedFrames(id);
     moveHitsToProbedLines(symbolized_->profile, *mappedBinaries_, tasks_, resolutions_);
     fillFrames(*symbolized_, resolutions_, environment_, tasks_);
-    stackTasks_.wait();
+    background_.wait();
     dropFrames(*symbolized_, environment_.job.stop);
   }
 
@@ -300,12 +300,12 @@ private:
     const Binary* binary = mapped.binary().get();
     const dwarf::DebugInfo* dwarf = binary != nullptr && !binary->hasIndex() ? binary->dwarf() : nullptr;
     if (binary != nullptr) --unopened_;
-    std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> byUnit;
+    std::map<size_t, std::vector<std::pair<ElfAddress, LocationId>>> groups;
     size_t placed = 0;
     for (const LocationId id : wanted_[object]) {
       if (early_.has(id)) continue;
       if (const std::optional<ElfAddress> address = addressOf(id)) {
-        byUnit[dwarf != nullptr ? dwarf->unitAt(*address) : raw(*address) >> 18].emplace_back(*address, id);
+        groups[dwarf != nullptr ? dwarf->groupOf(*address) : raw(*address) >> 18].emplace_back(*address, id);
         ++placed;
       } else {
         resolutions_[id] = mapped.resolveWithoutBinary(positionOf(id), *mappedBinaries_->kallsyms);
@@ -313,8 +313,9 @@ private:
     }
     resolved_ += wanted_[object].size() - placed;
     explainFirstAddress(object);
-    for (auto& [unit, addresses] : byUnit)
-      tasks_.addFirst([this, binary, addresses = std::move(addresses)](unsigned thread) {
+    for (auto& [group, addresses] : groups)
+      tasks_.addFirst([this, binary, addresses = std::move(addresses)](unsigned thread) mutable {
+        std::ranges::sort(addresses);
         for (const auto& [address, id] : addresses) resolutions_[id] = binary->resolve(address, thread);
         const double part =
             static_cast<double>(resolved_ += addresses.size()) / static_cast<double>(resolutions_.size());
@@ -385,8 +386,8 @@ private:
   EarlyLookups early_{resolutions_};
   EarlyCalls earlyCalls_;
   // These members are last, so that their threads are joined before the members that they use are destroyed.
-  /// Rewrites the stacks and builds their tree, while the frames are filled.
-  Tasks stackTasks_{1, environment_.job.stop};
+  /// For what `tasks_` need not wait for, such as rewriting the stacks while the frames are filled.
+  Tasks background_{1, environment_.job.stop};
   Tasks tasks_;
 };
 

@@ -55,6 +55,15 @@ ProfileBuilder::ProfileBuilder(Format format)
 
 ProfileBuilder::~ProfileBuilder() = default;
 
+void ProfileBuilder::reserveFor(uint64_t bytes) {
+  constexpr uint64_t mostBytes = 64 << 20, bytesPerNode = 24, bytesPerSample = 64;
+  bytes = std::min(bytes, mostBytes);
+  profile_.stacks.reserve(bytes / bytesPerNode);
+  indexes_->firstTallies.reserve(bytes / bytesPerNode);
+  profile_.locations.reserve(bytes / bytesPerSample);
+  profile_.tallies.reserve(bytes / bytesPerSample);
+}
+
 EventId ProfileBuilder::addEvent(Event event) {
   checkLimit(profile_.events.size() + 1, limits::events, "events");
   const std::string wanted = event.name;

@@ -1,6 +1,5 @@
 #include "resolver/search/kallsyms.h"
 
-#include "resolver/elf/symbol_lists.h"
 #include "resolver/search/places.h"
 #include "resolver/search/running_kernel.h"
 
@@ -10,19 +9,19 @@ namespace {
 constexpr const char* runningList = "/proc/kallsyms";
 
 /// Returns null if there is no such file.
-std::shared_ptr<const SymbolTable> readKallsyms(const std::filesystem::path& path) {
+std::shared_ptr<const KernelSymbolList> readKallsyms(const std::filesystem::path& path) {
   std::optional<std::string> text = readWholeFile(path, size_t{512} << 20);
-  return text ? std::make_shared<const SymbolTable>(parseKallsyms(std::move(*text))) : nullptr;
+  return text ? std::make_shared<const KernelSymbolList>(std::move(*text)) : nullptr;
 }
 
 /// Caches the most recently accepted symbol list, for as long as a profile uses it.
 class LastList {
 public:
-  std::shared_ptr<const SymbolTable> of(const std::optional<FileIdentity>& file) {
+  std::shared_ptr<const KernelSymbolList> of(const std::optional<FileIdentity>& file) {
     const std::lock_guard lock(mutex_);
     return file && file == file_ ? symbols_.lock() : nullptr;
   }
-  void set(const std::optional<FileIdentity>& file, const std::shared_ptr<const SymbolTable>& symbols) {
+  void set(const std::optional<FileIdentity>& file, const std::shared_ptr<const KernelSymbolList>& symbols) {
     const std::lock_guard lock(mutex_);
     file_ = file;
     symbols_ = symbols;
@@ -31,7 +30,7 @@ public:
 private:
   std::mutex mutex_;
   std::optional<FileIdentity> file_;
-  std::weak_ptr<const SymbolTable> symbols_;
+  std::weak_ptr<const KernelSymbolList> symbols_;
 } lastList;
 
 }  // namespace
@@ -54,21 +53,21 @@ Kallsyms::List Kallsyms::read() const {
     const std::optional<FileIdentity> file = identityOf(path);
     const auto earlier = lastList.of(file);
     const auto symbols = earlier ? earlier : readKallsyms(path);
-    const Symbol* reference = symbols ? symbols->named(kernel_.symbol) : nullptr;
+    const std::optional<uint64_t> reference = symbols ? symbols->addressOf(kernel_.symbol) : std::nullopt;
     log.push_back(path.string() + ": " +
-                  (reference != nullptr ? "taken for its names"
-                   : symbols            ? "gives no address for " + kernel_.symbol
-                                        : "no such file"));
-    if (reference == nullptr && path == given_)
+                  (reference ? "taken for its names"
+                   : symbols ? "gives no address for " + kernel_.symbol
+                             : "no such file"));
+    if (!reference && path == given_)
       problem = {Reason::UnusableKallsyms,
                  path.string() + " gives no address for " + kernel_.symbol + ", so it names nothing.",
                  "Copy /proc/kallsyms as root, since others see only zeros, and keep it as plain text."};
-    if (reference == nullptr) continue;
+    if (!reference) continue;
     lastList.set(file, symbols);
-    const uint64_t shift = reference->address - raw(kernel_.symbolAddress);
+    const uint64_t shift = *reference - raw(kernel_.symbolAddress);
     uint64_t end = 0;
     for (const char* name : {"_etext", "_einittext"})
-      if (const Symbol* marker = symbols->named(name)) end = std::max(end, marker->address);
+      end = std::max(end, symbols->addressOf(name).value_or(0));
     return {symbols, path == runningList, earlier != nullptr, shift, end, std::move(log), problem};
   }
   if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
@@ -82,7 +81,7 @@ const Kallsyms::List& Kallsyms::list() const {
 std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
   const List& list = this->list();
   const uint64_t listed = raw(address) + list.shift;
-  const SymbolTable* symbols = list.symbols.get();
+  const KernelSymbolList* symbols = list.symbols.get();
   if (address < kernel_.symbolAddress || listed >= list.end) {
     // Between boots the kernel moves as a whole but modules move independently, so the shift does not apply.
     if (list.shift != 0) return {};
@@ -93,8 +92,7 @@ std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
       if (list.isEarlier) symbols = present_.get([] { return readKallsyms(runningList); }).get();
     }
   }
-  const Symbol* symbol = symbols != nullptr ? symbols->at(listed) : nullptr;
-  return symbol != nullptr ? symbol->name : "";
+  return symbols != nullptr ? symbols->nameAt(listed) : "";
 }
 
 }  // namespace heatline

@@ -9,7 +9,7 @@
 #include "resolver/core/build_id.h"
 #include "resolver/core/problem.h"
 #include "resolver/core/search_paths.h"
-#include "resolver/elf/symbols.h"
+#include "resolver/elf/kernel_symbol_list.h"
 #include "resolver/support/lazy.h"
 
 namespace heatline {
@@ -38,7 +38,7 @@ public:
 
 private:
   struct List {
-    std::shared_ptr<const SymbolTable> symbols;
+    std::shared_ptr<const KernelSymbolList> symbols;
     /// Whether this is the running kernel's list, and whether it was read for an earlier profile.
     bool isRunning = false, isEarlier = false;
     /// Adding this to an address of the recorded boot gives the address in the list.
@@ -55,7 +55,7 @@ private:
   std::filesystem::path given_, sysroot_;
   Lazy<List> list_;
   /// A fresh copy of the running kernel's list, for modules and BPF programs that an earlier copy may lack.
-  Lazy<std::shared_ptr<const SymbolTable>> present_;
+  Lazy<std::shared_ptr<const KernelSymbolList>> present_;
 };
 
 }  // namespace heatline

@@ -98,6 +98,18 @@ std::optional<Number> number(std::string_view text, int base = 10) {
 
 inline std::optional<uint64_t> hexNumber(std::string_view text) { return number<uint64_t>(text, 16); }
 
+/// Removes and returns a word that is a hexadecimal number, with or without 0x, and leaves `text` trimmed.
+inline std::optional<uint64_t> takeHexWord(std::string_view& text) {
+  std::string_view rest = trim(text);
+  dropPrefix(rest, "0x");
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), value, 16);
+  rest.remove_prefix(end - rest.data());
+  if (error != std::errc() || (!rest.empty() && !isBlank(rest.front()))) return std::nullopt;
+  text = trim(rest);
+  return value;
+}
+
 /// Two lower-case digits for each byte.
 inline std::string hexOf(std::string_view bytes) {
   std::string digits;

@@ -321,8 +321,8 @@ int serveStandardStreams(std::optional<pid_t> editor) {
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
-  // Growing the heap in large steps saves 1% to 4% of a report's processor time on Python profiles.
-  mallopt(M_TOP_PAD, 8 << 20);
+  // Beyond this size, malloc grows a thread's heap with a system call for each page. That is 5% of a report.
+  mallopt(M_TOP_PAD, 64 << 20);
   Context context(options);
   const int status = run(context);
   if (std::fflush(stdout) != 0) throw Error("cannot write the output: {}", std::strerror(errno));

@@ -14,6 +14,7 @@ from pathlib import Path
 import editor
 import indexed
 import large_inputs
+import limits
 import peers
 import scale
 from programs import HEATLINE, Failure
@@ -35,6 +36,7 @@ SECTIONS: dict[str, Callable[[Setup, Path], Iterator[Result]]] = {
     "samples": scale.samples,
     "binaries": scale.binaries,
     "cycles": scale.cycles,
+    "limits": limits.limits,
 }
 
 

@@ -52,7 +52,7 @@ Profile readRecording(Input& input, const Header& header, std::span<Input> parts
   std::vector<RecordSource> sources{recordsOf(input, header)};
   for (Input& part : parts) sources.push_back({&part, header.order});
 
-  Replay replay(metadata, health, options);
+  Replay replay(metadata, health, options, input.size().value_or(0));
   readInTimeOrder(sources, metadata, health, options,
                   [&](std::span<const Record> records) { replay.apply(records); });
   return std::move(replay).finish();

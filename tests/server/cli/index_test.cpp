@@ -9,6 +9,7 @@
 
 #include "resolver/support/files.h"
 #include "tests/server/cli/checkout.h"
+#include "tests/server/cli/running_server.h"
 
 namespace heatline::test {
 namespace {
@@ -43,6 +44,10 @@ struct LargeProgram : Checkout {
     return contentOf(root / "answers");
   }
   void index() const { REQUIRE(says(heatline({"cache", "--index", "app"}).error, "app is indexed")); }
+  void awaitIndex() const {
+    for (int tries = 0; tries < 1200 && indexes().empty(); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
   std::vector<std::filesystem::path> indexes() const {
     std::error_code ignored;
     std::vector<std::filesystem::path> files{
@@ -88,8 +93,7 @@ TEST_CASE("an index is written after an answer, and a rebuilt binary does not ge
   const Scratch home;
   const LargeProgram program(home, "c++");
   program.ask({"report"});
-  for (int tries = 0; tries < 1200 && program.indexes().empty(); ++tries)
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  program.awaitIndex();
   CHECK(program.usage()["indexes"] == 1);
 
   program.shell(
@@ -100,6 +104,58 @@ TEST_CASE("an index is written after an answer, and a rebuilt binary does not ge
   CHECK(program.indexes().size() == 1);
   CHECK(program.answers() == program.answers("--no-cache"));
   program.heatline({"cache", "--clear"});
+  CHECK(program.indexes().empty());
+}
+
+TEST_CASE("a running server has an index written, takes it at the next load, and drops it after a build") {
+  const Scratch home;
+  const LargeProgram program(home, "c++");
+  RunningServer server(program);
+  const auto hottestLine = [&] {
+    server.ask("heatline/load", {{"path", (program.root / "perf.data").string()}});
+    return server.ask("heatline/hotLines")["items"][0]["line"].get<int>() + 1;
+  };
+  const int marked = markedLine(contentOf(ledgerSource()), "subscriptBody");
+  CHECK(hottestLine() == marked);
+  CHECK_FALSE(says(server.mappings(), "indexes-1"));
+
+  program.awaitIndex();
+  CHECK(hottestLine() == marked);
+  CHECK(says(server.mappings(), "indexes-1"));
+
+  // The index is cut short in place while the server has it mapped.
+  std::filesystem::resize_file(program.indexes().at(0), 100);
+  CHECK(hottestLine() == marked);
+
+  program.index();
+  program.shell(
+      "sed -i '1i // A line more.' ledger.cpp; c++ -std=c++17 -O1 -g -Wl,--build-id ledger.cpp padding.o -o "
+      "app");
+  program.record({{{"ledger.cpp:subscriptBody"}, 5}});
+  CHECK(hottestLine() == marked + 1);
+}
+
+TEST_CASE("an index gives the answers of a dwz file, and split DWARF gets none") {
+  const Scratch home;
+  const LargeProgram program(home, "c++");
+  const std::string whole = program.answers("--no-cache");
+  program.shell("c++ -std=c++17 -O1 -g ledger.cpp -o other && dwz -m $PWD/shared.debug app other");
+  program.shell("readelf -S app | grep -q gnu_debugaltlink");
+  program.index();
+  CHECK(program.answers() == whole);
+
+  // Without the dwz file, the index must not go on giving what was in it.
+  program.shell("rm shared.debug");
+  const auto withoutProbes = [&](const std::string& flag) {
+    program.shell(program.command() + " resolve --json --binary app " + flag +
+                  " <addresses >answers || true");
+    return contentOf(program.root / "answers");
+  };
+  CHECK(withoutProbes("") == withoutProbes("--no-cache"));
+
+  program.forget();
+  program.shell("c++ -std=c++17 -O2 -g -gsplit-dwarf -c ledger.cpp && c++ ledger.o padding.o -o app");
+  program.heatline({"cache", "--index", "app"});
   CHECK(program.indexes().empty());
 }
 

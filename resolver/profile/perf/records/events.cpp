@@ -103,13 +103,11 @@ uint64_t Events::idOf(const Record& record) const {
   return attr.samples(PERF_SAMPLE_ID) ? commonField(record, attr, beforeId, afterId) : 0;
 }
 
-std::optional<EventId> Events::ownerOf(const Record& record) const {
-  constexpr EventId first{0};
+std::optional<EventId> Events::ownerAmongSeveral(const Record& record) const {
   if (attrs_.empty()) return std::nullopt;
-  if (attrs_.size() == 1) return first;
   const uint64_t id = idOf(record);
   const std::optional<EventId> owner = withId(id);
-  return owner || id != 0 ? owner : first;
+  return owner || id != 0 ? owner : EventId{0};
 }
 
 uint64_t Events::timeOf(const Record& record) const {

@@ -32,12 +32,15 @@ public:
   std::optional<EventId> withId(uint64_t id) const;
   /// An event has an id for each CPU. This returns 0 if records have none.
   uint64_t idOf(const Record& record) const;
-  std::optional<EventId> ownerOf(const Record& record) const;
+  std::optional<EventId> ownerOf(const Record& record) const {
+    return attrs_.size() == 1 ? EventId{0} : ownerAmongSeveral(record);
+  }
   /// Returns the timestamp of a kernel record. 0 means that the record takes effect in file order, like the
   /// records that perf synthesizes for processes that were already running.
   uint64_t timeOf(const Record& record) const;
 
 private:
+  std::optional<EventId> ownerAmongSeveral(const Record& record) const;
   void nameKindsOfCore(Table<EventId, std::string>& names) const;
 
   Table<EventId, Attr> attrs_;

@@ -172,8 +172,8 @@ private:
     for (const Turn& turn : turns_) {
       due_.push_back(waiting_[turn.second].record);
       if (due_.size() < mostAtOnce && &turn != &turns_.back()) continue;
-      throwIfStopped(options_.stop);
       deliver_(due_);
+      throwIfStopped(options_.stop);
       due_.clear();
     }
     for (const auto& [time, index] : turns_) pool_.release(std::exchange(waiting_[index].block, nullptr));

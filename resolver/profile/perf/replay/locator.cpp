@@ -46,14 +46,25 @@ Map Locator::mapOf(const Mmap& mmap, const Process& process) {
     return {mmap.start, mmap.end, 0, imageOf(std::move(vdso))};
   }
   jitCode_.noteMapping(mmap.pid, mmap.path);
+  return {mmap.start, mmap.end, mmap.offset, fileOf(mmap)};
+}
+
+ImageId Locator::fileOf(const Mmap& mmap) {
+  // `perf inject --jit` makes up the generation of the files that it writes.
+  const uint64_t generation = isInjectedCode(mmap.path) ? 0 : mmap.generation;
+  // Short processes map the same few files thousands of times.
+  if (const auto last = mmap.isDeleted ? lastAtPath_.end() : lastAtPath_.find(mmap.path);
+      last != lastAtPath_.end())
+    if (const auto& [object, number] = *images_[last->second].key;
+        object.inode == mmap.inode && object.buildId == mmap.buildId && number == generation)
+      return last->second;
   const ImageId file = imageOf({.path = std::string(mmap.path),
                                 .buildId = mmap.buildId,
                                 .inode = mmap.inode,
                                 .isDisplaced = mmap.isDeleted && mmap.buildId.empty()},
-                               // `perf inject --jit` makes up the generation of the files that it writes.
-                               isInjectedCode(mmap.path) ? 0 : mmap.generation);
+                               generation);
   if (!mmap.isDeleted) lastAtPath_[std::string(mmap.path)] = file;
-  return {mmap.start, mmap.end, mmap.offset, file};
+  return file;
 }
 
 void Locator::addKernelMap(const Mmap& mmap) {
@@ -124,7 +135,8 @@ void Locator::finish(const std::vector<const Process*>& processes, uint64_t end)
 ImageId Locator::imageOf(Object object, uint64_t number) {
   const auto [entry, isNew] = imageIds_.try_emplace({std::move(object), number});
   if (!isNew) return entry->second;
-  if (images_.size() == limits::objects)
+  constexpr size_t builtIn = 2;  // unknown_ and the kernel
+  if (images_.size() == limits::objects + builtIn)
     throw Error("the recording maps more than {} binaries, which is the limit", limits::objects);
   return entry->second = images_.add({&entry->first});
 }

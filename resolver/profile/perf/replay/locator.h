@@ -13,6 +13,7 @@
 #include "resolver/profile/read.h"
 #include "resolver/support/hash.h"
 #include "resolver/support/prefetch.h"
+#include "resolver/support/words.h"
 
 namespace heatline::perf {
 
@@ -34,7 +35,7 @@ public:
   void setMonotonicTime(std::optional<uint64_t> time) { monotonicTime_ = time; }
 
   /// noId where nothing is mapped.
-  LocationId inProcess(const Process& process, uint64_t address) {
+  [[gnu::always_inline]] LocationId inProcess(const Process& process, uint64_t address) {
     const LocationId location =
         cached(process.pid, process.version, address, [&] { return findInProcess(process, address); });
     return jitCode_.hasDump(process.pid) && location != noId<LocationId>
@@ -51,7 +52,7 @@ public:
   bool isUnmapped(LocationId id) const {
     return indexOf(id) < areUnmapped_.size() && areUnmapped_[indexOf(id)];
   }
-  LocationId locate(Mode mode, const Process& process, uint64_t address) {
+  [[gnu::always_inline]] LocationId locate(Mode mode, const Process& process, uint64_t address) {
     if (mode == Mode::Kernel) return inKernel(address);
     const LocationId location = mode == Mode::User ? inProcess(process, address) : noId<LocationId>;
     return location == noId<LocationId> ? unmapped(address) : location;
@@ -82,11 +83,12 @@ private:
   static constexpr int32_t kernelPid = -1;
 
   CacheEntry& entryFor(int32_t pid, uint64_t address) {
-    return cache_[hashWords(address, pid) & (cache_.size() - 1)];
+    // This runs twice for each frame of each sample, so it mixes less than hashWords does.
+    return cache_[(address ^ pack(pid, 0)) * 0x9e3779b97f4a7c15 >> 40 & (cache_.size() - 1)];
   }
 
   template <class Find>
-  LocationId cached(int32_t pid, uint32_t version, uint64_t address, Find find) {
+  [[gnu::always_inline]] LocationId cached(int32_t pid, uint32_t version, uint64_t address, Find find) {
     CacheEntry& entry = entryFor(pid, address);
     return entry.address == address && entry.version == version ? entry.location
                                                                 : remember(entry, {address, version, find()});
@@ -94,6 +96,7 @@ private:
   LocationId remember(CacheEntry& entry, const CacheEntry& found);
 
   ImageId imageOf(Object object, uint64_t number = 0);
+  ImageId fileOf(const Mmap& mmap);
   ObjectId objectOf(int32_t pid, const Map& map);
   /// Gives a file its build id, if the recording or this machine shows what that is.
   void identify(Image& image, int32_t pid, Object& object) const;
@@ -108,7 +111,7 @@ private:
   const ReadOptions& options_;
   std::map<ImageKey, ImageId> imageIds_;
   /// The file that was last mapped from each path.
-  std::map<std::string, ImageId, std::less<>> lastAtPath_;
+  text::TextMap<ImageId> lastAtPath_;
   Table<ImageId, Image> images_;
   ImageId unknown_;
   /// All of the kernel that is not in `kernelParts_`, which are modules and trampolines.

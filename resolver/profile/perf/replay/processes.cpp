@@ -107,7 +107,7 @@ void Processes::noteSample(Process& process, Mode mode) {
 
 void Processes::map(Process& process, const Map& map) {
   if (process.beforeExec || !process.space->isExtendedBy(map)) process.version = ++lastVersion_;
-  spaceToChange(process).insert(map);
+  changeSpace(process, [&](AddressSpace& space) { space.insert(map); });
 }
 
 void Processes::mapFile(Process& process, const Map& file) {
@@ -139,7 +139,7 @@ void Processes::mapAnonymous(Process& process, const Map& memory) {
 void Processes::unmap(Process& process, uint64_t start, uint64_t end) {
   if (!process.space->overlaps(start, end)) return;
   process.version = ++lastVersion_;
-  spaceToChange(process).erase(start, end);
+  changeSpace(process, [&](AddressSpace& space) { space.erase(start, end); });
 }
 
 std::vector<const Process*> Processes::living() const {
@@ -166,28 +166,26 @@ Task& Processes::start(std::shared_ptr<Process> process, int32_t tid, std::strin
 }
 
 std::shared_ptr<Process> Processes::newProcess(int32_t pid) {
-  auto process = std::make_shared<Process>(Process{.pid = pid, .version = ++lastVersion_});
+  auto process =
+      std::make_shared<Process>(Process{.pid = pid, .space = newSpace({}), .version = ++lastVersion_});
   processes_[pid] = process;
   return process;
 }
 
-AddressSpace& Processes::spaceToChange(Process& process) {
-  if (process.space.use_count() > 1) {
-    process.space = std::make_shared<AddressSpace>(*process.space);
-    mapsSinceCheck_ += process.space->maps().size();
-  }
-  if (++mapsSinceCheck_ > limits::perfLiveMaps / 8) checkMapLimit();
-  return *process.space;
+std::shared_ptr<AddressSpace> Processes::newSpace(const AddressSpace& original) {
+  liveMaps_ += original.maps().size();
+  return {new AddressSpace(original), [this](const AddressSpace* space) {
+            liveMaps_ -= space->maps().size();
+            delete space;
+          }};
 }
 
-void Processes::checkMapLimit() {
-  mapsSinceCheck_ = 0;
-  size_t maps = 0;
-  for (const auto& [key, task] : tasks_) {
-    const auto sharers = static_cast<size_t>(task.process.use_count() * task.process->space.use_count());
-    maps += task.process->space->maps().size() / sharers;
-  }
-  if (maps > limits::perfLiveMaps)
+void Processes::changeSpace(Process& process, const std::function<void(AddressSpace&)>& change) {
+  if (process.space.use_count() > 1) process.space = newSpace(*process.space);
+  liveMaps_ -= process.space->maps().size();
+  change(*process.space);
+  liveMaps_ += process.space->maps().size();
+  if (liveMaps_ > limits::perfLiveMaps)
     throw Error("the recording has more than {} mappings at a time, which is the limit",
                 limits::perfLiveMaps);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ namespace heatline::perf {
 struct Process {
   int32_t pid = 0;
   /// Shared with the parent until either maps something.
-  std::shared_ptr<AddressSpace> space = std::make_shared<AddressSpace>();
+  std::shared_ptr<AddressSpace> space;
   /// The address space before exec. Samples taken during exec still have the old program's frames, so these
   /// maps are a fallback until the new program's first user-mode sample.
   std::shared_ptr<AddressSpace> beforeExec;
@@ -70,16 +71,17 @@ private:
   void map(Process& process, const Map& map);
   Task& start(std::shared_ptr<Process> process, int32_t tid, std::string command);
   std::shared_ptr<Process> newProcess(int32_t pid);
-  AddressSpace& spaceToChange(Process& process);
-  void checkMapLimit();
+  std::shared_ptr<AddressSpace> newSpace(const AddressSpace& original);
+  void changeSpace(Process& process, const std::function<void(AddressSpace&)>& change);
 
+  /// The maps in all address spaces. It must outlive those.
+  size_t liveMaps_ = 0;
   std::unordered_map<uint64_t, Task> tasks_;
   std::unordered_map<int32_t, std::weak_ptr<Process>> processes_;
   std::deque<uint64_t> recentExits_;
   std::optional<int32_t> command_;
   Task* lastAsked_ = nullptr;
   uint32_t lastVersion_ = 0;
-  size_t mapsSinceCheck_ = 0;
 };
 
 }  // namespace heatline::perf

@@ -11,12 +11,14 @@
 
 namespace heatline::perf {
 
-Replay::Replay(Metadata& metadata, Health& health, const ReadOptions& options)
+Replay::Replay(Metadata& metadata, Health& health, const ReadOptions& options, uint64_t size)
     : metadata_(metadata),
       health_(health),
       options_(options),
       locator_(builder_, metadata, options),
-      stacks_(locator_, builder_.profile(), metadata.machine, options, health) {}
+      stacks_(locator_, builder_.profile(), metadata.machine, options, health) {
+  builder_.reserveFor(size);
+}
 
 void Replay::apply(std::span<const Record> records) {
   constexpr size_t growthStep = 2048;

@@ -19,7 +19,8 @@ namespace heatline::perf {
 /// Replays a recording's records in time order and builds its Profile.
 class Replay {
 public:
-  Replay(Metadata& metadata, Health& health, const ReadOptions& options);
+  /// `size` is that of the recording in bytes, or 0.
+  Replay(Metadata& metadata, Health& health, const ReadOptions& options, uint64_t size);
 
   void apply(std::span<const Record> records);
   Profile finish() &&;
