@@ -28,7 +28,9 @@ Binary::Binary(const FoundBinary& found, std::shared_ptr<const DebugSections> al
 
 bool Binary::lacksIndex() const {
   const OpenedDwarf* read = dwarf_.ifMade();
-  return indexPlace_ && read != nullptr && read->info && isIndexable(*read->info) && !indexPlace_->open();
+  if (!indexPlace_ || read == nullptr || !read->info || !isIndexable(*read->info)) return false;
+  // An open index is removed when it turns out to be damaged.
+  return index_ ? !identityOf(indexPlace_->path) : !indexPlace_->open();
 }
 
 IndexOutcome Binary::writeIndex(const IndexRoom& room, Tasks& tasks) const {
@@ -261,21 +263,23 @@ std::vector<const CompiledFunction*> Binary::functionsWhere(
 std::vector<const dwarf::Body*> Binary::bodiesWith(const std::set<const CompiledFunction*>& functions,
                                                    Tasks& tasks) const {
   std::vector<const dwarf::Body*> bodies;
-  const auto units = index_ ? index_->unitsWith(functions) : std::nullopt;
-  if (!units) {
+  const auto ids = index_ ? index_->holdersOf(functions) : std::nullopt;
+  if (!ids) {
     for (const auto& [function, holders] : catalog(tasks).entries)
       if (functions.contains(function)) bodies.insert(bodies.end(), holders.begin(), holders.end());
     return bodies;
   }
-  for (const size_t unit : *units)
-    if (auto& known = bodiesByUnit_[unit]; !known && unit < dwarf()->units().size())
-      tasks.add([this, &known, unit](unsigned thread) { known = dwarf::bodiesIn(*dwarf(), unit, thread); });
+  std::map<uint32_t, std::vector<decltype(bodies_)::pointer>> unreadByUnit;
+  for (const BodyId& id : *ids)
+    if (auto& known = *bodies_.try_emplace(id).first; !known.second && id.unit < dwarf()->units().size())
+      unreadByUnit[id.unit].push_back(&known);
+  for (auto& [unit, unread] : unreadByUnit)
+    tasks.add([this, unread = std::move(unread)](unsigned thread) {
+      for (auto* const known : unread) known->second = dwarf::bodyWithId(*dwarf(), known->first, thread);
+    });
   tasks.wait();
-  const auto isWanted = [&](const dwarf::Body::Copy& copy) { return functions.contains(copy.function); };
-  for (const size_t unit : *units)
-    if (const auto& known = bodiesByUnit_[unit])
-      for (const dwarf::Body& body : *known)
-        if (std::ranges::any_of(body.copies, isWanted)) bodies.push_back(&body);
+  for (const BodyId& id : *ids)
+    if (const std::optional<dwarf::Body>& body = bodies_[id]) bodies.push_back(&*body);
   return bodies;
 }
 

@@ -149,8 +149,8 @@ private:
   mutable std::optional<dwarf::UnwindTable> unwinding_;
   mutable std::optional<code::DerivedRules> derivedRules_;
   mutable std::map<std::string, std::vector<dwarf::Site>> sitesByFile_;
-  /// With an index, this has the units that were asked for, in place of the catalog.
-  mutable std::map<size_t, std::optional<std::vector<dwarf::Body>>> bodiesByUnit_;
+  /// With an index, this has the bodies that were asked for, in place of the catalog.
+  mutable std::map<BodyId, std::optional<dwarf::Body>> bodies_;
 };
 
 /// Turns a resolution's reason or caveat into a Problem. `binary` may be null, and `path` is the binary's

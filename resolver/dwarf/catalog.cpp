@@ -8,32 +8,49 @@
 #include "resolver/support/hash.h"
 
 namespace heatline::dwarf {
+namespace {
 
-std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread) {
-  Reader& reader = info.reader(thread);
-  const auto root = info.units()[unit].fullRoot(reader);
-  if (!root) return {};
+/// `walk` is given the visitor to call.
+template <class Walk>
+std::vector<Body> bodiesVisited(size_t unit, Reader& reader, Walk walk) {
   struct Growing {
     InlineTree::Builder tree;
     std::vector<Body::Copy> copies;
   };
   std::map<uint64_t, Growing> growing;
-  indexFunctions(*root, SearchDepth::Functions, info.image(),
-                 [&](Dwarf_Die& die, uint64_t offset, uint32_t parent) {
-                   auto body = growing.find(offset);
-                   const bool isCall = body != growing.end();
-                   if (!isCall) body = growing.emplace(offset, Growing{InlineTree::Builder(offset)}).first;
-                   const auto callFile = isCall ? numberOf(die, DW_AT_call_file) : std::nullopt;
-                   body->second.copies.push_back(
-                       {reader.functionOf(die), callFile ? reader.file(die.cu, *callFile) : nullptr});
-                   return isCall ? body->second.tree.add(die, parent) : 0;
-                 });
+  walk([&](Dwarf_Die& die, uint64_t offset, uint32_t parent) {
+    auto body = growing.find(offset);
+    const bool isCall = body != growing.end();
+    if (!isCall) body = growing.emplace(offset, Growing{InlineTree::Builder(offset)}).first;
+    const auto callFile = isCall ? numberOf(die, DW_AT_call_file) : std::nullopt;
+    body->second.copies.push_back(
+        {reader.functionOf(die), callFile ? reader.file(die.cu, *callFile) : nullptr});
+    return isCall ? body->second.tree.add(die, parent) : 0;
+  });
 
   std::vector<Body> bodies;
   bodies.reserve(growing.size());
   for (auto& [offset, body] : growing)
     bodies.push_back({unit, InlineTree(std::move(body.tree)), body.copies});
   return bodies;
+}
+
+}  // namespace
+
+std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread) {
+  return bodiesVisited(unit, info.reader(thread), [&](const CopyVisitor& visit) {
+    if (const auto root = info.units()[unit].fullRoot(info.reader(thread)))
+      indexFunctions(*root, SearchDepth::Functions, info.image(), visit);
+  });
+}
+
+std::optional<Body> bodyWithId(const DebugInfo& info, const BodyId& id, unsigned thread) {
+  std::vector<Body> bodies = bodiesVisited(id.unit, info.reader(thread), [&](const CopyVisitor& visit) {
+    if (const auto function = info.units()[id.unit].entry(id.offset, info.reader(thread)))
+      visitCopiesIn(*function, info.image(), visit);
+  });
+  // The others are functions that are defined inside it.
+  return bodies.empty() ? std::nullopt : std::optional(std::move(bodies.front()));
 }
 
 Catalog buildCatalog(const DebugInfo& info, Tasks& tasks) {

@@ -19,10 +19,14 @@ struct Body {
   InlineTree tree;
   /// The copies are indexed by scope in `tree`.
   std::vector<Copy> copies;
+
+  BodyId id() const { return {static_cast<uint32_t>(unit), tree.scopes().front().offset}; }
 };
 
 /// Returns the unit's function bodies in the order of their DIEs.
 std::vector<Body> bodiesIn(const DebugInfo& info, size_t unit, unsigned thread);
+/// Returns one of those, and reads only that.
+std::optional<Body> bodyWithId(const DebugInfo& info, const BodyId& id, unsigned thread);
 
 /// All functions of a binary that have code.
 struct Catalog {

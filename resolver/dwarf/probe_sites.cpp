@@ -53,8 +53,6 @@ public:
   }
 
 private:
-  BodyId id() const { return {static_cast<uint32_t>(body_.unit), tree_.scopes().front().offset}; }
-
   bool isLive(uint64_t address) const {
     return std::ranges::any_of(ranges_, [&](const AddressRange& range) { return range.contains(address); });
   }
@@ -62,7 +60,7 @@ private:
   void add(uint64_t address, SiteKind kind, const CompiledFile* file, uint32_t line, uint32_t scope,
            uint32_t column = 0) {
     if (file == nullptr || line == 0) return;
-    sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, id(),
+    sites_.push_back({address, kind, file, line, copies_[scope].function, copies_[0].function, body_.id(),
                       tree_.scopes()[scope].offset, column});
   }
 
@@ -251,7 +249,7 @@ bool hasBaseName(const CompiledFile* file, std::string_view name) {
 
 std::vector<Site> SiteFinder::inBody(const Body& body, const SiteChoice& choice) const {
   Reader& reader = info_.reader(thread_);
-  const auto die = info_.units()[body.unit].entry(body.tree.scopes().front().offset, reader);
+  const auto die = info_.units()[body.unit].entry(body.id().offset, reader);
   if (!die) return {};
   return BodyWalk(info_, symbols_, reader, body, *die).run(choice);
 }

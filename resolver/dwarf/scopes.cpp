@@ -93,6 +93,12 @@ RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, con
   return RangeIndex<uint64_t>(std::move(search.found));
 }
 
+void visitCopiesIn(Dwarf_Die function, const ElfImage& image, const CopyVisitor& visit) {
+  const uint64_t offset = dwarf_dieoffset(&function);
+  visit(function, offset, 0);
+  FunctionSearch{image, SearchDepth::Functions, visit}.enter(function, true, offset, 0, 0);
+}
+
 uint32_t InlineTree::Builder::add(Dwarf_Die& call, uint32_t parent) {
   const auto scope = static_cast<uint32_t>(scopes_.size());
   scopes_.push_back({dwarf_dieoffset(&call), parent});

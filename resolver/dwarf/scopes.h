@@ -28,6 +28,9 @@ using CopyVisitor = std::function<uint32_t(Dwarf_Die&, uint64_t body, uint32_t p
 RangeIndex<uint64_t> indexFunctions(Dwarf_Die root, SearchDepth searchDepth, const ElfImage& image,
                                     const CopyVisitor& visit = {});
 
+/// Visits one function and what is inside it, as indexFunctions would.
+void visitCopiesIn(Dwarf_Die function, const ElfImage& image, const CopyVisitor& visit);
+
 /// One function's inlined calls. Scope 0 is the function itself.
 class InlineTree {
 public:

@@ -64,8 +64,6 @@ struct BinaryIndex::FunctionRecord {
   std::string_view symbol, name;
   uint64_t file;
   uint32_t line, flags;
-  /// The differences between the units' numbers.
-  std::string_view units;
 };
 
 template <class Visit>
@@ -73,7 +71,7 @@ void BinaryIndex::forEachFunctionIn(const IndexBlock& block, Visit visit) const 
   uint64_t number = block.key;
   if (number == 0 || number >= functions_.size()) throw Error("a function of the index has a wrong number");
   for (BlockReader in(file_->read(block)); !in.atEnd(); ++number)
-    visit(number, FunctionRecord{in.text(), in.text(), in.number(), in.small(), in.small(), in.text()});
+    visit(number, FunctionRecord{in.text(), in.text(), in.number(), in.small(), in.small()});
 }
 
 const CompiledFunction* BinaryIndex::function(uint64_t number) const {
@@ -81,9 +79,9 @@ const CompiledFunction* BinaryIndex::function(uint64_t number) const {
   forEachFunctionIn(
       blockOf(Kind::Functions, firstInBlockOf(number)), [&](uint64_t next, const FunctionRecord& record) {
         if (next == number)
-          functions_[number] = pool_.intern(
-              CompiledFunction{std::string(record.symbol), std::string(record.name), file(record.file),
-                               record.line, (record.flags & 1) != 0, (record.flags & 2) != 0});
+          functions_[number] = pool_.intern(CompiledFunction{
+              std::string(record.symbol), std::string(record.name), file(record.file), record.line,
+              (record.flags & indexing::IsLocal) != 0, (record.flags & indexing::IsImplicit) != 0});
       });
   if (functions_[number] == nullptr) throw Error("a function of the index is missing");
   return functions_[number];
@@ -195,25 +193,29 @@ std::optional<std::vector<const CompiledFunction*>> BinaryIndex::functionsWhere(
     std::vector<const CompiledFunction*> found;
     for (const IndexBlock& block : file_->blocksOf(Kind::Functions))
       forEachFunctionIn(block, [&](uint64_t number, const FunctionRecord& record) {
-        if (!record.units.empty() && isWanted(record.symbol)) found.push_back(function(number));
+        if ((record.flags & indexing::HasHolders) != 0 && isWanted(record.symbol))
+          found.push_back(function(number));
       });
     return found;
   });
 }
 
-std::optional<std::set<size_t>> BinaryIndex::unitsWith(
+std::optional<std::set<BodyId>> BinaryIndex::holdersOf(
     const std::set<const CompiledFunction*>& functions) const {
   std::unordered_set<std::string_view> symbols;
   for (const CompiledFunction* wanted : functions) symbols.insert(wanted->symbol);
   return orNothing([&] {
-    std::set<size_t> units;
+    std::set<BodyId> holders;
     for (const IndexBlock& block : file_->blocksOf(Kind::Functions))
       forEachFunctionIn(block, [&](uint64_t number, const FunctionRecord& record) {
         if (!symbols.contains(record.symbol) || !functions.contains(function(number))) return;
-        size_t unit = 0;
-        for (BlockReader in(record.units); !in.atEnd();) units.insert(unit += in.number());
+        BlockReader lists(file_->read(blockOf(Kind::Holders, block.key)));
+        for (uint64_t earlier = block.key; earlier < number; ++earlier) lists.text();
+        BodyId holder;
+        for (BlockReader in(lists.text()); !in.atEnd();)
+          holders.insert(holder = {holder.unit + in.small(), holder.offset + in.number()});
       });
-    return units;
+    return holders;
   });
 }
 

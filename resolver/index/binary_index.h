@@ -21,10 +21,11 @@ public:
   static std::unique_ptr<BinaryIndex> open(const IndexPlace& place, CompiledFramePool& pool);
 
   std::optional<dwarf::Chain> at(uint64_t address) const;
-  /// Also returns nothing for a routine that is not a symbol's.
   void prefetchChain(uint64_t address) const;
+  /// Also returns nothing for a routine that is not a symbol's.
   std::optional<code::Exits> exitsOf(const AddressRange& routine) const;
   /// What the unwind table says. It also returns nothing where that has no rule, and outside all symbols.
+  /// With a rule, it sets `rowEnd` to where that ends.
   std::optional<UnwindRule> ruleAt(uint64_t address, uint64_t* rowEnd = nullptr) const;
   std::optional<std::vector<std::string>> someSources() const;
   /// See dwarf::addShapes. No two files may share a list. Returns false, and adds nothing, if it cannot.
@@ -33,8 +34,8 @@ public:
   /// The functions with code whose symbols `isWanted` accepts.
   std::optional<std::vector<const CompiledFunction*>> functionsWhere(
       const std::function<bool(std::string_view)>& isWanted) const;
-  /// The units that have a copy of one of the functions, inlined or not.
-  std::optional<std::set<size_t>> unitsWith(const std::set<const CompiledFunction*>& functions) const;
+  /// The bodies that have a copy of one of the functions, inlined or not.
+  std::optional<std::set<BodyId>> holdersOf(const std::set<const CompiledFunction*>& functions) const;
 
   DebugSections::Copies copiesOfSections(bool isAlt) const;
   void releasePages() const { file_->releasePages(); }

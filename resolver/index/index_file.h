@@ -17,7 +17,18 @@
 namespace heatline {
 
 struct IndexBlock {
-  enum class Kind : uint32_t { Identity, Sources, Files, Functions, Chains, Shapes, Exits, Rules, Section };
+  enum class Kind : uint32_t {
+    Identity,
+    Sources,
+    Files,
+    Functions,
+    Chains,
+    Shapes,
+    Exits,
+    Rules,
+    Holders,
+    Section
+  };
   Kind kind;
   uint32_t checksum;
   uint64_t key, offset, size;

@@ -12,18 +12,23 @@
 ///     Identity   all that the index was made from, as text
 ///     Sources    DebugInfo::someSources
 ///     Files      keyed by the number of the first: path, MD5
-///     Functions  likewise: symbol, name, file, line, flags, and as a text the units that hold copies of it
+///     Functions  likewise: symbol, name, file, line, flags
 ///     Chains     keyed by the first address. For each address where the chain changes: its distance from
 ///                the last, how many outer frames stay, the body if none do, a count, and the new frames
 ///     Shapes     keyed by a body: file, name, symbol, line, column, and as a text the marks
 ///     Exits      keyed by a routine's start: its size, flags, and for each exit its offset, length, flow,
 ///                and whether it has a target or a slot, with that address
 ///     Rules      keyed likewise: for each row of the unwind table its length, and its rule as a text
+///     Holders    keyed like Functions. For each as a text the bodies that hold copies of it: how far the
+///     unit
+///                and the offset are from the last
 ///     Section    keyed by sectionKey: the inflated bytes
 namespace heatline::indexing {
 
 /// How many files, functions or chains are in a block.
 constexpr size_t recordsPerBlock = 32;
+
+enum FunctionFlag : uint8_t { IsLocal = 1, IsImplicit = 2, HasHolders = 4 };
 
 constexpr uint64_t sectionKey(bool isAlt, size_t section) { return section * 2 + (isAlt ? 1 : 0); }
 

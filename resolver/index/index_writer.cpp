@@ -1,8 +1,8 @@
 #include "resolver/index/index_writer.h"
 
 #include <deque>
-#include <unordered_set>
 
+#include "resolver/dwarf/catalog.h"
 #include "resolver/dwarf/unwind_table.h"
 #include "resolver/index/index_format.h"
 
@@ -89,14 +89,15 @@ private:
     dwarf::addShapes(info_, index, std::vector(extent.bodies.begin(), extent.bodies.end()), listOf, thread,
                      [&](uint64_t body) { addShapes(body, shapes); });
 
-    std::unordered_set<const CompiledFunction*> held;
-    for (const uint64_t body : extent.bodies)
-      for (const CompiledFrame& copy : unit.copiesIn(body, info_.reader(thread)).calls)
-        held.insert(copy.function);
+    const std::vector<dwarf::Body> bodies = dwarf::bodiesIn(info_, index, thread);
     const std::lock_guard lock(mutex_);
     bounds_.insert(bounds_.end(), extent.bounds.begin(), extent.bounds.end());
-    for (const CompiledFunction* function : held)
-      if (functions_.of(function) != 0) holders_[function].insert(index);
+    for (const dwarf::Body& body : bodies)
+      for (const auto& [function, callFile] : body.copies)
+        if (functions_.of(function) != 0)
+          if (std::vector<BodyId>& holders = holders_[function];
+              holders.empty() || holders.back() != body.id())
+            holders.push_back(body.id());
   }
 
   void addRoutines() {
@@ -211,11 +212,20 @@ private:
                  out.text(function.symbol);
                  out.text(function.name);
                  out.numbers(files_.of(function.file), function.line,
-                             (function.isLocal ? 1 : 0) | (function.isImplicit ? 2 : 0));
-                 BlockWriter units;
-                 for (size_t last = 0; const size_t unit : holders_[&function])
-                   units.numbers(unit - std::exchange(last, unit));
-                 out.text(units.bytes);
+                             (function.isLocal ? indexing::IsLocal : 0) |
+                                 (function.isImplicit ? indexing::IsImplicit : 0) |
+                                 (holders_.contains(&function) ? indexing::HasHolders : 0));
+               });
+    addRecords(IndexBlock::Kind::Holders, functions_.all,
+               [&](const CompiledFunction& function, BlockWriter& out) {
+                 std::vector<BodyId>& holders = holders_[&function];
+                 std::ranges::sort(holders);
+                 BlockWriter steps;
+                 for (BodyId last; const BodyId& holder : holders) {
+                   steps.numbers(holder.unit - last.unit, holder.offset - last.offset);
+                   last = holder;
+                 }
+                 out.text(steps.bytes);
                });
   }
 
@@ -247,7 +257,7 @@ private:
   std::vector<uint64_t> bounds_;
   Numbering<CompiledFile> files_;
   Numbering<CompiledFunction> functions_;
-  std::unordered_map<const CompiledFunction*, std::set<size_t>> holders_;
+  std::unordered_map<const CompiledFunction*, std::vector<BodyId>> holders_;
 };
 
 }  // namespace

@@ -69,8 +69,13 @@ private:
 
   void walkBodies() {
     // Group the bodies by unit, since each thread that works on a unit must read the unit's tables.
-    std::map<size_t, std::map<const dwarf::Body*, std::vector<dwarf::Site>>> byUnit;
-    for (const dwarf::Body* body : binary_.bodiesWith(wanted_, tasks_)) byUnit[body->unit].try_emplace(body);
+    struct Walk {
+      const dwarf::Body* body;
+      std::vector<dwarf::Site> sites;
+    };
+    std::map<size_t, std::map<BodyId, Walk>> byUnit;
+    for (const dwarf::Body* body : binary_.bodiesWith(wanted_, tasks_))
+      byUnit[body->unit][body->id()] = {body};
     std::set<const CompiledFile*> files;
     for (const CompiledFunction* function : wanted_) files.insert(function->file);
     // With line tables alone, DWARF does not say which file a function is in.
@@ -80,12 +85,12 @@ private:
     for (auto& unit : byUnit)
       tasks_.add([&](unsigned thread) {
         const dwarf::SiteFinder finder(*binary_.dwarf(), binary_.symbols(), thread);
-        for (auto& [body, sites] : unit.second) sites = finder.inBody(*body, choice);
+        for (auto& [id, walk] : unit.second) walk.sites = finder.inBody(*walk.body, choice);
       });
     tasks_.wait();
     for (const auto& [unit, bodies] : byUnit)
-      for (const auto& [body, sites] : bodies)
-        found_.all.insert(found_.all.end(), sites.begin(), sites.end());
+      for (const auto& [id, walk] : bodies)
+        found_.all.insert(found_.all.end(), walk.sites.begin(), walk.sites.end());
   }
 
   const std::string& name_;

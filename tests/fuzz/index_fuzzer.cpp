@@ -15,7 +15,7 @@ void writeInput(std::string_view input, const IndexPlace& place) {
   file.add(IndexBlock::Kind::Sources, 0, "");
   while (input.size() >= 3) {
     const std::string_view block = input.substr(3, static_cast<uint8_t>(input[2]));
-    file.add(static_cast<IndexBlock::Kind>(input[0] % 10), static_cast<uint8_t>(input[1]), block);
+    file.add(static_cast<IndexBlock::Kind>(input[0] % 11), static_cast<uint8_t>(input[1]), block);
     input.remove_prefix(3 + block.size());
   }
   std::move(file).finish();
@@ -40,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   }
   index->someSources();
   if (const auto functions = index->functionsWhere([](std::string_view) { return true; }))
-    index->unitsWith({functions->begin(), functions->end()});
+    index->holdersOf({functions->begin(), functions->end()});
   for (const auto& [section, copy] : index->copiesOfSections(false)) copy.isSound();
   return 0;
 }

@@ -184,7 +184,7 @@ Seeds callgrind() {
 /// A file, a function, a chain of one frame, a shape, a call and an unwind rule.
 Seeds indexes() {
   using namespace std::string_literals;
-  return {"\2\1\5\3a.c\0"s + "\3\1\11\1f\1f\1\7\0\1\0"s + "\4\2\11\0\0\0\1\1\1\1\7\3"s +
+  return {"\2\1\5\3a.c\0"s + "\3\1\7\1f\1f\1\7\4"s + "\10\1\3\2\0\1"s + "\4\2\11\0\0\0\1\1\1\1\7\3"s +
           "\5\1\14\1\1f\1f\7\3\4\10\2\0\0"s + "\6\1\10\11\1\0\2\5\1\1\40"s +
           "\7\1\21\4\17\16\0\20\0\0\0\0\2\17\0\0\0\0\0\0"s};
 }
