@@ -124,9 +124,15 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
   for (const Entry* entry : wanted) {
     // Several binaries may ask for the sections of one dwz file, and need not wait for each other.
     if (entry->isBegun) continue;
-    tasks.add([this, entry](unsigned) {
+    const auto inflateOnce = [this, entry](unsigned) {
       if (!entry->isBegun.exchange(true)) inflated(*entry);
-    });
+    };
+    // A long task goes before those of other binaries, so that no core is idle at its end.
+    constexpr size_t large = 8 << 20;
+    if (entry == wanted.front() && entry->plain.size() >= large)
+      tasks.addFirst(inflateOnce);
+    else
+      tasks.add(inflateOnce);
     // All else ends up waiting for a huge section, so a second thread prefaults its pages.
     constexpr size_t huge = 64 << 20;
     if (const size_t size = entry->plain.size();

@@ -23,7 +23,7 @@ SymbolTable::SymbolTable(Parts parts) : parts_(std::move(parts)) {
   for (size_t next = 0; Symbol & symbol : symbols) {
     while (next < symbols.size() && symbols[next].address <= symbol.address) ++next;
     if (!symbol.hasSize && next < symbols.size()) symbol.end = std::min(symbol.end, symbols[next].address);
-    symbol.isOverlapped = reach > symbol.address;
+    symbol.overlap = std::min<uint64_t>(reach - std::min(reach, symbol.address), UINT32_MAX);
     reach = std::max(reach, symbol.end);
   }
   buckets_ = decltype(buckets_)(symbols);
@@ -33,7 +33,7 @@ const Symbol* SymbolTable::at(uint64_t address) const {
   const Symbol* best = nullptr;
   for (const Symbol& symbol : buckets_.upTo(address) | std::views::reverse) {
     if (symbol.end > address && (best == nullptr || isPreferred(symbol, *best))) best = &symbol;
-    if (!symbol.isOverlapped) break;
+    if (symbol.overlap != UINT32_MAX && address - symbol.address >= symbol.overlap) break;
   }
   return best;
 }

@@ -20,8 +20,9 @@ struct Symbol {
   bool isGlobal = false;
   /// The offset of the local entry point from `address` on PPC64 ELFv2. All calls pass through that point.
   uint8_t localEntry = 0;
-  /// SymbolTable sets this if an earlier symbol goes on past `address`.
-  bool isOverlapped = false;
+  /// SymbolTable sets how far the earlier symbols go on past `address`, or the type's maximum if that is
+  /// more.
+  uint32_t overlap = 0;
 };
 
 /// Of two symbols that cover an address, the inner one is preferred, and then the name that programmers use.

@@ -19,9 +19,8 @@
 ///     Exits      keyed by a routine's start: its size, flags, and for each exit its offset, length, flow,
 ///                and whether it has a target or a slot, with that address
 ///     Rules      keyed likewise: for each row of the unwind table its length, and its rule as a text
-///     Holders    keyed like Functions. For each as a text the bodies that hold copies of it: how far the
-///     unit
-///                and the offset are from the last
+///     Holders    keyed like Functions. For each, as a text, the bodies that hold copies of it: how far
+///                the unit and the offset are from the last
 ///     Section    keyed by sectionKey: the inflated bytes
 namespace heatline::indexing {
 

@@ -103,7 +103,7 @@ private:
     background_.add(
         [this, locations, calls = std::move(calls), restoration = std::move(restoration)](unsigned) mutable {
           calls.reset();
-          restoreStacks(symbolized_->profile, restoration);
+          restoreStacks(symbolized_->profile, restoration, environment_.job.stop);
           symbolized_->tree = StackTree(symbolized_->profile.stacks, locations);
         });
   }
@@ -316,7 +316,10 @@ private:
     for (auto& [group, addresses] : groups)
       tasks_.addFirst([this, binary, addresses = std::move(addresses)](unsigned thread) mutable {
         std::ranges::sort(addresses);
-        for (const auto& [address, id] : addresses) resolutions_[id] = binary->resolve(address, thread);
+        for (const auto& [address, id] : addresses) {
+          throwIfStopped(environment_.job.stop);
+          resolutions_[id] = binary->resolve(address, thread);
+        }
         const double part =
             static_cast<double>(resolved_ += addresses.size()) / static_cast<double>(resolutions_.size());
         environment_.job.report(unopened_ > 0 ? readingDebugData : "finding source lines",

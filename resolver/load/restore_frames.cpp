@@ -131,7 +131,7 @@ Restoration findRestoration(const Profile& profile, RecordedCalls& calls,
   return std::move(restorer).finish();
 }
 
-void restoreStacks(Profile& profile, const Restoration& restoration) {
+void restoreStacks(Profile& profile, const Restoration& restoration, const std::stop_token& stop) {
   if (restoration.replacements.empty()) return;
   Table<StackId, StackNode> stacks;
   stacks.reserve(profile.stacks.size() + profile.stacks.size() / 4);
@@ -139,6 +139,7 @@ void restoreStacks(Profile& profile, const Restoration& restoration) {
   tsl::robin_map<uint64_t, StackId, WordHash> restoredStacks;
   auto replacement = restoration.replacements.begin();
   for (const StackId id : profile.stacks.ids()) {
+    throwIfStopped(stop);
     StackNode node = profile.stacks[id];
     if (node.caller != noId<StackId>) node.caller = renumbered[node.caller];
     if (replacement != restoration.replacements.end() && replacement->stack == id) {

@@ -30,7 +30,7 @@ Restoration findRestoration(const Profile& profile, RecordedCalls& calls,
                             unsigned thread, const std::stop_token& stop);
 
 /// Rewrites the profile's stacks and tallies. Other threads may use the rest of the profile meanwhile.
-void restoreStacks(Profile& profile, const Restoration& restoration);
+void restoreStacks(Profile& profile, const Restoration& restoration, const std::stop_token& stop);
 
 /// Gives the frames that all of the location's addresses share. The innermost has no line unless that is
 /// shared.

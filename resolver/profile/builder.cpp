@@ -186,6 +186,13 @@ void ProfileBuilder::renumberEvents(const Table<EventId, EventId>& numbers) {
 Profile ProfileBuilder::finish() && {
   for (const EventId event : profile_.events.ids())
     profile_.events[event].lacksTimes |= indexOf(event) < isTimeless_.size() && isTimeless_[indexOf(event)];
+  // Many profiles may be merged, and reserveFor() is far too generous for those with stack copies.
+  const auto dropUnusedRoom = [](auto& rows) {
+    if (rows.capacity() > 8 * rows.size()) rows.shrink_to_fit();
+  };
+  dropUnusedRoom(profile_.stacks);
+  dropUnusedRoom(profile_.locations);
+  dropUnusedRoom(profile_.tallies);
   auto& mappings = profile_.mappings;
   std::sort(mappings.begin(), mappings.end());
   mappings.erase(std::unique(mappings.begin(), mappings.end()), mappings.end());

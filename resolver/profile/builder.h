@@ -15,8 +15,8 @@ public:
   explicit ProfileBuilder(Format format);
   ~ProfileBuilder();
 
-  /// Makes room for what a recording of this many bytes can be expected to hold. Unused room costs no memory,
-  /// while a table that grows is copied to new pages each time.
+  /// Makes room for what a recording of this many bytes can be expected to hold. Unused room costs only
+  /// address space, while a table that grows is copied to new pages each time.
   void reserveFor(uint64_t bytes);
 
   /// Always adds a new event. A duplicate name gets a suffix such as "#2".

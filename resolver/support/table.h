@@ -42,6 +42,8 @@ public:
   }
 
   void reserve(size_t size) { rows_.reserve(size); }
+  size_t capacity() const { return rows_.capacity(); }
+  void shrink_to_fit() { rows_.shrink_to_fit(); }
 
   Row& operator[](Id id) { return rows_[indexOf(id)]; }
   const Row& operator[](Id id) const { return rows_[indexOf(id)]; }

@@ -321,7 +321,8 @@ int serveStandardStreams(std::optional<pid_t> editor) {
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
-  // Beyond this size, malloc grows a thread's heap with a system call for each page. That is 5% of a report.
+  // A thread's heap starts with this size, and then grows by a system call for each page. Sparing those calls
+  // takes 5% off a report.
   mallopt(M_TOP_PAD, 64 << 20);
   Context context(options);
   const int status = run(context);

@@ -8,10 +8,10 @@
 namespace heatline {
 
 /// Bytes outside ASCII count as letters.
-constexpr bool isIdentifierLetter(char letter) {
+constexpr auto isIdentifierLetter = [](char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
          (letter >= '0' && letter <= '9') || letter == '_' || static_cast<uint8_t>(letter) >= 0x80;
-}
+};
 
 /// The identifier, keyword or number that `text` starts with; empty if there is none.
 constexpr std::string_view leadingWord(std::string_view text) {

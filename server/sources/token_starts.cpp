@@ -50,10 +50,11 @@ private:
                  ? lengthOfLiteral(rest).value_or(1)
                  : 1;
     // `>>` and `&&` are left apart, since each can be two tokens.
-    return text::isOneOf(rest.substr(0, 2), {"->", "++", "--", "<<", "<=", "==", "!=", "+=", "-=", "*=", "/=",
-                                             "%=", "&=", "|=", "^=", "||", "::"})
-               ? 2
-               : 1;
+    const char first = rest[0], second = rest.size() > 1 ? rest[1] : ' ';
+    const bool isPair = (first == '-' && second == '>') ||
+                        (second == '=' && text::contains("<=!+-*/%&|^", rest.substr(0, 1))) ||
+                        (second == first && text::contains("+-<|:", rest.substr(0, 1)));
+    return isPair ? 2 : 1;
   }
 
   static std::optional<size_t> lengthOfLiteral(std::string_view rest) {

@@ -23,7 +23,7 @@ public:
   /// `frames` are innermost first.
   void add(std::span<const LocationId> frames, std::span<const Share> shares, ThreadId thread,
            std::optional<uint64_t> time);
-  /// Counts the samples, and returns the stack of the last one that was added.
+  /// Counts the samples that it holds. Returns the stack of the last one, or noId if there is none.
   StackId flush();
 
 private:
