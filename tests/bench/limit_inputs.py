@@ -147,6 +147,43 @@ def pprof_rows(count: int) -> Bytes:
     yield from (message(6, b"s%d" % index) for index in range(count - 1))
 
 
+def pprof_bytes(count: int) -> Bytes:
+    """One string fills it up. Its length takes five bytes."""
+    head = b"".join(pprof_rows(3))
+    yield head
+    yield message(6, bytes(count - len(head) - 6))
+
+
+def pprof_names(count: int) -> Bytes:
+    """The frames differ in their lines. "count" names the event, and the file of each frame."""
+    size, shared = 1 << 20, len("count")
+    whole, rest = divmod(count - shared, size)
+    yield message(1, b"\x08\x01")
+    yield from (message(6, text) for text in (b"", b"count", b"f" * (size - shared), b"g" * (rest - shared)))
+    for index in range(1, whole + 2):
+        number = varint(index)
+        yield message(5, b"\x08" + number + b"\x10" + varint(2 if index <= whole else 3) + b"\x20\x01")
+        yield message(4, b"\x08" + number + message(4, b"\x08" + number + b"\x10" + number))
+        yield message(2, b"\x08" + number + b"\x10\x01")
+
+
+def firefox(more: bytes) -> Bytes:
+    """With an empty array for `more`, it has 8 values and no number in an array."""
+    yield b'{"meta":{"preprocessedProfileVersion":49},"threads":[{"samples":{"stack":[]}}],"more":' + more + b"}"
+
+
+def json_numbers(count: int) -> Bytes:
+    return firefox(b"[" + b"0," * (count - 1) + b"0]")
+
+
+def json_others(count: int) -> Bytes:
+    return firefox(b"[" + b"{}," * (count - 9) + b"{}]")
+
+
+def json_bytes(count: int) -> Bytes:
+    return firefox(b'"' + b"x" * (count - len(next(firefox(b'""')))) + b'"')
+
+
 def heaptrack_rows(count: int) -> Bytes:
     """As many strings, locations, stack nodes and kinds of allocation."""
     yield b"v 10400 2\nX app\n"

@@ -1,4 +1,4 @@
-"""Whether the stated limits can be reached in 4 GB of address space, and what happens beyond them."""
+"""Whether the limits on a profile's size can be reached in 4 GB of address space, and what happens beyond them."""
 
 import subprocess
 import time
@@ -21,6 +21,11 @@ LIMITS: list[tuple[str, int, Callable[[int], inputs.Bytes]]] = [
     ("call paths", 20_000_000, inputs.call_paths),
     ("stacks over all threads", 10_000_000, inputs.stacks_over_threads),
     ("rows of a pprof", 5_000_000, inputs.pprof_rows),
+    ("bytes of a pprof", 1 << 30, inputs.pprof_bytes),
+    ("bytes of names in a pprof", 1 << 30, inputs.pprof_names),
+    ("bytes of JSON", 256 << 20, inputs.json_bytes),
+    ("numbers in JSON", 40_000_000, inputs.json_numbers),
+    ("other values in JSON", 5_000_000, inputs.json_others),
     ("rows of heaptrack", 5_000_000, inputs.heaptrack_rows),
     ("bytes in a line", 16 << 20, inputs.line_length),
     ("waits", 20_000_000, inputs.waits),

@@ -58,13 +58,13 @@ public:
       const auto lane = &lanes.front().source == sources.data() ? lanes.begin() : furthestBehind();
       if (!step(*lane)) lanes.erase(lane);
       if (sortsAll()) {
-        if (pool_.bytesInUse() > limits::perfOverwrittenBytes) deliverOlderHalf();
+        if (bytesHeld() > limits::perfOverwrittenBytes) deliverOlderHalf();
         continue;
       }
       // Scanning the buffered records is costly, so wait until their number has grown by a quarter.
       if (!lanes.empty() && waiting_.size() > leftWaiting_ + leftWaiting_ / 4)
         deliverUpTo(furthestBehind()->horizon);
-      if (pool_.bytesInUse() > limits::perfWaitingBytes) deliverOlderHalf();
+      if (bytesHeld() > limits::perfWaitingBytes) deliverOlderHalf();
     }
     deliverUpTo(UINT64_MAX);
   }
@@ -77,6 +77,11 @@ private:
   };
   /// A (time, index) sort key for a buffered record. The index keeps file order among equal times.
   using Turn = std::pair<uint64_t, size_t>;
+
+  /// A short record takes less than its place in the lists, which need room to grow and to be sorted.
+  size_t bytesHeld() const {
+    return pool_.bytesInUse() + waiting_.size() * 2 * (sizeof(Waiting) + sizeof(Turn));
+  }
 
   /// A pipe tells this only after its first records.
   bool sortsAll() const { return metadata_.events.overwrite() || metadata_.describesAtEnd; }
