@@ -6,9 +6,11 @@
 
 namespace heatline {
 
-Tasks::Tasks(unsigned threads, std::stop_token stop) : stop_(std::move(stop)), mostRunning_(threads) {
+Tasks::Tasks(unsigned threads, std::stop_token stop)
+    : stop_(std::move(stop)), cores_(threads), inUse_(threads) {
+  const std::lock_guard lock(mutex_);
   for (unsigned thread = 0; thread < threads; ++thread)
-    threads_.emplace_back([this, thread] { work(thread); });
+    cores_.bind(threads_.emplace_back([this, thread] { work(thread); }).native_handle(), thread);
 }
 
 Tasks::~Tasks() {
@@ -20,18 +22,26 @@ Tasks::~Tasks() {
 void Tasks::add(Task task) {
   const std::lock_guard lock(mutex_);
   queue_.push_back(std::move(task));
-  added_.notify_one();
+  wakeOne();
 }
 
 void Tasks::addFirst(Task task) {
   const std::lock_guard lock(mutex_);
   queue_.push_front(std::move(task));
-  added_.notify_one();
+  wakeOne();
+}
+
+void Tasks::wakeOne() {
+  // A spared thread would not take the task.
+  if (inUse_ < threads_.size())
+    added_.notify_all();
+  else
+    added_.notify_one();
 }
 
 void Tasks::spareOneCore(bool spare) {
   const std::lock_guard lock(mutex_);
-  mostRunning_ = threads_.size() - (spare && threads_.size() > 1 ? 1 : 0);
+  inUse_ = threads_.size() - (spare && threads_.size() > 1 ? 1 : 0);
   added_.notify_all();
 }
 
@@ -44,14 +54,21 @@ void Tasks::wait() {
 
 void Tasks::work(unsigned thread) {
   std::unique_lock lock(mutex_);
-  while (true) {
-    added_.wait(lock, [&] { return closing_ || (!queue_.empty() && running_ < mostRunning_); });
+  const auto isDue = [&] { return closing_ || (!queue_.empty() && thread < inUse_); };
+  for (bool isBound = true;;) {
+    if (!isDue() && !std::exchange(isBound, true)) {
+      lock.unlock();
+      cores_.bind(pthread_self(), thread);
+      lock.lock();
+    }
+    added_.wait(lock, isDue);
     if (closing_) return;
     Task task = std::move(queue_.front());
     queue_.pop_front();
     const bool wanted = !failure_ && !stop_.stop_requested();
     ++running_;
     lock.unlock();
+    if (std::exchange(isBound, false)) cores_.unbind();
     std::exception_ptr failure;
     try {
       if (wanted) task(thread);

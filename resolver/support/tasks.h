@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "resolver/support/home_cores.h"
+
 namespace heatline {
 
 /// Runs one job's tasks on a few threads, in the order added. A task may add more.
@@ -31,12 +33,16 @@ public:
 
 private:
   void work(unsigned thread);
+  void wakeOne();
 
   std::stop_token stop_;
+  HomeCores cores_;
   std::mutex mutex_;
   std::condition_variable added_, finished_;
   std::deque<Task> queue_;
-  size_t running_ = 0, mostRunning_;
+  size_t running_ = 0;
+  /// The threads from this number on start no task.
+  size_t inUse_;
   bool closing_ = false;
   std::exception_ptr failure_;
   std::vector<std::jthread> threads_;
