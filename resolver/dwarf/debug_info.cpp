@@ -1,5 +1,6 @@
 #include "resolver/dwarf/debug_info.h"
 
+#include "resolver/dwarf/aranges.h"
 #include "resolver/elf/section_file.h"
 #include "resolver/support/error.h"
 
@@ -12,6 +13,14 @@ ImagePointer withLineSection(const DebugSections& alt) {
       {{".debug_str", std::string(alt.bytesOf("str"))}, {".debug_line", std::string(4, '\0')}}, alt.image());
   return ElfImage::fromBytes(
       readWholeFile(fmt::format("/proc/self/fd/{}", file.get()), SIZE_MAX).value_or(""), alt.image().path());
+}
+
+/// A unit's own entry has the same ranges, but reading it means parsing most of the unit's abbreviations.
+Aranges arangesOf(const DebugSections& sections) try {
+  if (sections.image().isRelocatable()) return {};
+  return readAranges(sections.bytesOf("aranges"), sections.image().isBigEndian());
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
@@ -32,7 +41,7 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
   for (unsigned thread = 0; thread < threads; ++thread)
     readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool));
 
-  // Skip .debug_aranges: clang omits it, and libdw before 0.190 stops at a discarded function's entry.
+  const Aranges aranges = arangesOf(sections);
   Reader& first = *readers_.front();
   std::vector<RangeIndex<size_t>::Entry> ranges;
   Dwarf_CU* next = nullptr;
@@ -45,11 +54,9 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
     if (root.cu == nullptr || (type != DW_UT_compile && type != DW_UT_skeleton)) continue;
     hasSplitUnits_ |= type == DW_UT_skeleton;
     const Unit& unit = units_.emplace_back(image(), dwarf_dieoffset(&root));
-    std::vector<AddressRange> covered = liveRangesOf(root, image());
-    // DWARF 2 cannot give a unit several ranges, and some assemblers give none.
-    if (dwarf_hasattr(&root, DW_AT_high_pc) == 0 && dwarf_hasattr(&root, DW_AT_ranges) == 0)
-      if (const LineIndex* lines = unit.lines(first)) covered = lines->coverage();
-    for (const AddressRange& range : covered) ranges.push_back({range, units_.size() - 1});
+    const auto listed = aranges.find(dwarf_dieoffset(&root) - dwarf_cuoffset(&root));
+    for (const AddressRange& range : listed != aranges.end() ? listed->second : unit.coverage(first))
+      if (image().codeSectionAt(range.low) != nullptr) ranges.push_back({range, units_.size() - 1});
   }
   if (status < 0) damage_ = dwarf_errmsg(-1);
   if (ranges.empty() && !damage_.empty()) throw Error("{}", damage_);

@@ -22,6 +22,25 @@ void forEachChild(Dwarf_Die parent, Visit visit) {
     visit(child);
 }
 
+/// The null entry after a DIE's last child. It is nullptr where that is not known.
+using ChildrenEnd = char*;
+
+/// Is forEachChild for a walk through many levels. Where `visit` walks a child's own children, it returns
+/// their end. libdw would otherwise read them again for each level above, unless there is a DW_AT_sibling:
+/// clang writes none, and gcc none for a last child.
+template <class Visit>
+ChildrenEnd walkChildren(Dwarf_Die parent, Visit visit) {
+  Dwarf_Die child, next;
+  if (dwarf_child(&parent, &child) != 0) return nullptr;
+  for (;; child = next)
+    if (char* const end = visit(child)) {
+      next = {.addr = end + 1, .cu = child.cu};
+      if (dwarf_tag(&next) == DW_TAG_invalid) return end + 1;
+    } else if (const int status = dwarf_siblingof(&child, &next); status != 0) {
+      return status > 0 ? static_cast<char*>(next.addr) : nullptr;
+    }
+}
+
 inline std::optional<uint64_t> numberOf(Dwarf_Die& die, unsigned name) {
   Dwarf_Attribute attribute;
   Dwarf_Word value = 0;

@@ -33,34 +33,34 @@ struct FunctionSearch {
     return offset;
   }
 
-  void enter(Dwarf_Die scope, bool enterClasses, uint64_t body, uint32_t call, int depth) {
-    if (depth == nestingLimit) return;
-    forEachChild(scope, [&](Dwarf_Die& child) {
+  ChildrenEnd enter(Dwarf_Die scope, bool enterClasses, uint64_t body, uint32_t call, int depth) {
+    if (depth == nestingLimit) return nullptr;
+    return walkChildren(scope, [&](Dwarf_Die& child) -> ChildrenEnd {
       const int tag = dwarf_tag(&child);
       if (tag == DW_TAG_subprogram) {
         const uint64_t offset = add(child);
         if (visit && offset != 0) visit(child, offset, 0);
-        if (searchDepth != SearchDepth::Namespaces) enter(child, true, offset, 0, depth + 1);
+        if (searchDepth != SearchDepth::Namespaces) return enter(child, true, offset, 0, depth + 1);
       } else if (tag == DW_TAG_inlined_subroutine) {
         const uint32_t inner = visit && body != 0 ? visit(child, body, call) : 0;
         if (visit || searchDepth == SearchDepth::Everything)
-          enter(child, enterClasses, body, inner, depth + 1);
+          return enter(child, enterClasses, body, inner, depth + 1);
       } else if (tag == DW_TAG_namespace || tag == DW_TAG_module || isBlockTag(tag) ||
                  (isClassTag(tag) && enterClasses)) {
-        enter(child, enterClasses, body, call, depth + 1);
+        return enter(child, enterClasses, body, call, depth + 1);
       }
+      return nullptr;
     });
   }
 };
 
-void addInlinedCalls(Dwarf_Die scope, uint32_t parent, InlineTree::Builder& tree, int depth) {
-  if (depth == nestingLimit) return;
-  forEachChild(scope, [&](Dwarf_Die& child) {
+ChildrenEnd addInlinedCalls(Dwarf_Die scope, uint32_t parent, InlineTree::Builder& tree, int depth) {
+  if (depth == nestingLimit) return nullptr;
+  return walkChildren(scope, [&](Dwarf_Die& child) {
     const int tag = dwarf_tag(&child);
     if (tag == DW_TAG_inlined_subroutine)
-      addInlinedCalls(child, tree.add(child, parent), tree, depth + 1);
-    else if (isBlockTag(tag))
-      addInlinedCalls(child, parent, tree, depth + 1);
+      return addInlinedCalls(child, tree.add(child, parent), tree, depth + 1);
+    return isBlockTag(tag) ? addInlinedCalls(child, parent, tree, depth + 1) : nullptr;
   });
 }
 

@@ -27,6 +27,15 @@ std::optional<Dwarf_Die> Unit::entry(uint64_t offset, Reader& reader) const {
   return full ? dieAt(*full, offset) : std::nullopt;
 }
 
+std::vector<AddressRange> Unit::coverage(Reader& reader) const {
+  std::optional<Dwarf_Die> die = root(reader);
+  if (!die) return {};
+  // DWARF 2 cannot give a unit several ranges, and some assemblers give none.
+  if (dwarf_hasattr(&*die, DW_AT_high_pc) == 0 && dwarf_hasattr(&*die, DW_AT_ranges) == 0)
+    if (const LineIndex* index = lines(reader)) return index->coverage();
+  return liveRangesOf(*die, image_);
+}
+
 const Unit::Functions& Unit::functions(Reader& reader) const {
   return functions_.get([&]() -> Functions {
     if (const auto full = fullRoot(reader)) return {indexFunctions(*full, SearchDepth::Namespaces, image_)};

@@ -36,6 +36,8 @@ public:
   std::optional<Dwarf_Die> fullRoot(Reader& reader) const;
   /// Returns the DIE at `offset` in the same file as fullRoot().
   std::optional<Dwarf_Die> entry(uint64_t offset, Reader& reader) const;
+  /// The addresses that the unit has code for.
+  std::vector<AddressRange> coverage(Reader& reader) const;
   /// Returns null if the line table is missing or damaged.
   const LineIndex* lines(Reader& reader) const;
 

@@ -22,6 +22,7 @@ DebugSections::Need needFor(std::string_view name) {
                            "ranges", "rnglists", "cu_index", "tu_index"})
     if (name == kind) return Lines;
   if (name == "loc" || name == "loclists") return Variables;
+  if (name == "aranges") return Shortcut;
   return name == "frame" ? Unwinding : Nothing;
 }
 

@@ -7,6 +7,11 @@
 #include "resolver/support/words.h"
 
 namespace heatline {
+namespace {
+
+bool endsCode(std::string_view name) { return name == "_etext" || name == "_einittext"; }
+
+}  // namespace
 
 KernelSymbolList::KernelSymbolList(std::string text) : text_(std::move(text)) {
   constexpr size_t shortLine = 32;
@@ -19,11 +24,12 @@ KernelSymbolList::KernelSymbolList(std::string text) : text_(std::move(text)) {
     if (address == 0 || line.size() < 3 || !text::isBlank(line[1])) continue;
     const char type = line[0];
     line = text::trim(line.substr(2));
-    // Skip the symbols for padding before a function, and ARM's mapping symbols.
-    if ((type == 't' || type == 'T' || type == 'w' || type == 'W') && !line.starts_with("__pfx_") &&
-        !line.starts_with('$'))
-      lines_.push_back({address, static_cast<uint32_t>(line.data() - text_.data()),
-                        static_cast<uint16_t>(std::min<size_t>(line.size(), UINT16_MAX)), type == 'T'});
+    // Skip data, the symbols for padding before a function, and ARM's mapping symbols.
+    if (((type | 0x20) != 't' && (type | 0x20) != 'w') || line.starts_with("__pfx_") || line.starts_with('$'))
+      continue;
+    lines_.push_back({address, static_cast<uint32_t>(line.data() - text_.data()),
+                      static_cast<uint16_t>(std::min<size_t>(line.size(), UINT16_MAX)), type == 'T'});
+    if (endsCode(line)) end_ = std::max(end_, address);
   }
   // Only modules and BPF programs are out of order, at the end.
   const auto unsorted = std::ranges::is_sorted_until(lines_, {}, &Line::address);
@@ -45,8 +51,7 @@ std::string_view KernelSymbolList::nameAt(uint64_t address) const {
   for (const Line& line : before | std::views::reverse) {
     if (line.address != before.back().address || address - line.address >= longestFunction) break;
     const Symbol symbol{.name = nameOn(line), .isGlobal = line.isGlobal};
-    if (symbol.name != "_etext" && symbol.name != "_einittext" && (!best || isPreferred(symbol, *best)))
-      best = symbol;
+    if (!endsCode(symbol.name) && (!best || isPreferred(symbol, *best))) best = symbol;
   }
   return best ? best->name : std::string_view();
 }

@@ -20,6 +20,8 @@ public:
   /// Returns an empty name if no symbol covers the address.
   std::string_view nameAt(uint64_t address) const;
   std::optional<uint64_t> addressOf(std::string_view name) const;
+  /// Where the kernel's own code ends, or 0 if the list does not say.
+  uint64_t end() const { return end_; }
 
 private:
   struct Line {
@@ -35,6 +37,7 @@ private:
   /// By address.
   std::vector<Line> lines_;
   AddressBuckets<Line, &Line::address> buckets_;
+  uint64_t end_ = 0;
 };
 
 }  // namespace heatline

@@ -65,10 +65,7 @@ Kallsyms::List Kallsyms::read() const {
     if (!reference) continue;
     lastList.set(file, symbols);
     const uint64_t shift = *reference - raw(kernel_.symbolAddress);
-    uint64_t end = 0;
-    for (const char* name : {"_etext", "_einittext"})
-      end = std::max(end, symbols->addressOf(name).value_or(0));
-    return {symbols, path == runningList, earlier != nullptr, shift, end, std::move(log), problem};
+    return {symbols, path == runningList, earlier != nullptr, shift, std::move(log), problem};
   }
   if (!isRunning) log.emplace_back("/proc/kallsyms: is of another kernel");
   return {.log = std::move(log), .problem = problem};
@@ -82,7 +79,8 @@ std::string_view Kallsyms::nameAt(RuntimeAddress address) const {
   const List& list = this->list();
   const uint64_t listed = raw(address) + list.shift;
   const KernelSymbolList* symbols = list.symbols.get();
-  if (address < kernel_.symbolAddress || listed >= list.end) {
+  if (symbols == nullptr) return {};
+  if (address < kernel_.symbolAddress || listed >= symbols->end()) {
     // Between boots the kernel moves as a whole but modules move independently, so the shift does not apply.
     if (list.shift != 0) return {};
     if (list.isRunning) {

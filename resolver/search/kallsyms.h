@@ -43,8 +43,6 @@ private:
     bool isRunning = false, isEarlier = false;
     /// Adding this to an address of the recorded boot gives the address in the list.
     uint64_t shift = 0;
-    /// Where the kernel's own code ends, in the list's addresses.
-    uint64_t end = 0;
     std::vector<std::string> log;
     std::optional<Problem> problem;
   };

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "resolver/support/files.h"
 #include "tests/resolver/workbench.h"
 #include "tests/support/binutils.h"
 #include "tests/support/json.h"
@@ -114,6 +115,20 @@ TEST_CASE("dwarf: compressed sections, and no .debug_aranges") {
     REQUIRE(fs::file_size(changed) < fs::file_size(fixture("gcc")));
     checkAgainstAddr2line(bench, changed, fixture("gcc"));
   }
+}
+
+TEST_CASE("dwarf: a unit that .debug_aranges does not list is found by its own ranges") {
+  const Workbench bench;
+  bench.objcopy({"--dump-section", ".debug_aranges=" + (bench / "aranges").native()}, fixture("gcc"), "app");
+  std::string aranges = readWholeFile(bench / "aranges", SIZE_MAX).value_or("");
+  const size_t firstSet = 4 + static_cast<uint8_t>(aranges.at(0));
+  REQUIRE(firstSet < aranges.size());
+  SUBCASE("the first is missing") { aranges.erase(0, firstSet); }
+  SUBCASE("the last is cut short") { aranges.resize(aranges.size() - 20); }
+  SUBCASE("of an unknown version") { aranges[4] = 9; }
+  const std::string update = ".debug_aranges=" + bench.write("aranges", aranges).native();
+  checkAgainstAddr2line(bench, bench.objcopy({"--update-section", update}, fixture("gcc"), "app"),
+                        fixture("gcc"));
 }
 
 TEST_CASE("dwarf: split units are read from their .dwo files") {
