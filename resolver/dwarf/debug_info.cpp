@@ -1,6 +1,7 @@
 #include "resolver/dwarf/debug_info.h"
 
 #include "resolver/dwarf/aranges.h"
+#include "resolver/elf/elf_symbols.h"
 #include "resolver/elf/section_file.h"
 #include "resolver/support/error.h"
 
@@ -15,7 +16,7 @@ ImagePointer withLineSection(const DebugSections& alt) {
       readWholeFile(fmt::format("/proc/self/fd/{}", file.get()), SIZE_MAX).value_or(""), alt.image().path());
 }
 
-/// A unit's own entry has the same ranges, but reading it means parsing most of the unit's abbreviations.
+/// This is much quicker than a unit's own ranges, for which libdw parses most of the unit's abbreviations.
 Aranges arangesOf(const DebugSections& sections) try {
   if (sections.image().isRelocatable()) return {};
   return readAranges(sections.bytesOf("aranges"), sections.image().isBigEndian());
@@ -42,6 +43,7 @@ DebugInfo::DebugInfo(const DebugSections& sections, const DebugSections* alt,
     readers_.push_back(std::make_unique<Reader>(sections, replacements, alt, splitFiles_, pool));
 
   const Aranges aranges = arangesOf(sections);
+  usesAranges_ = !aranges.empty();
   Reader& first = *readers_.front();
   std::vector<RangeIndex<size_t>::Entry> ranges;
   Dwarf_CU* next = nullptr;
@@ -72,10 +74,28 @@ size_t DebugInfo::groupOf(ElfAddress address) const {
   return first != nullptr ? *first : units_.size();
 }
 
+const RangeIndex<size_t>& DebugInfo::ownRanges(unsigned thread) const {
+  if (!usesAranges_) return ranges_;
+  return ownRanges_.get([&] {
+    std::vector<RangeIndex<size_t>::Entry> ranges;
+    for (size_t unit = 0; unit < units_.size(); ++unit)
+      for (const AddressRange& range : units_[unit].coverage(reader(thread))) ranges.push_back({range, unit});
+    return RangeIndex<size_t>(std::move(ranges));
+  });
+}
+
 Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
+  Chain chain = chainIn(ranges_, address, thread);
+  if (!chain.frames.empty() || !usesAranges_) return chain;
+  // LLVM leaves some functions out of .debug_aranges. The linker's stubs are in no unit.
+  const Section* section = image().codeSectionAt(raw(address));
+  return section != nullptr && !isPltSection(*section) ? chainIn(ownRanges(thread), address, thread) : chain;
+}
+
+Chain DebugInfo::chainIn(const RangeIndex<size_t>& units, ElfAddress address, unsigned thread) const {
   // Several units may claim the single copy of an inline function. The linker kept the first unit's copy.
   std::vector<size_t> candidates;
-  ranges_.forEachAt(raw(address), [&](const auto& entry) { candidates.push_back(entry.value); });
+  units.forEachAt(raw(address), [&](const auto& entry) { candidates.push_back(entry.value); });
   std::ranges::sort(candidates);
   Chain chain;
   if (!damage_.empty() && candidates.empty()) chain = {{}, Reason::BadBinary, damage_};
@@ -87,9 +107,10 @@ Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
   return chain;
 }
 
-std::vector<uint64_t> DebugInfo::unitBounds() const {
+std::vector<uint64_t> DebugInfo::unitBounds(unsigned thread) const {
   std::vector<uint64_t> bounds;
   ranges_.addBoundsTo(bounds);
+  ownRanges(thread).addBoundsTo(bounds);
   return bounds;
 }
 

@@ -38,7 +38,7 @@ public:
   size_t groupOf(ElfAddress address) const;
   Chain at(ElfAddress address, unsigned thread) const;
   /// The addresses at which the units' ranges start and end.
-  std::vector<uint64_t> unitBounds() const;
+  std::vector<uint64_t> unitBounds(unsigned thread) const;
 
   /// The main source files of some units, spread over the binary. No other thread may be reading.
   std::vector<std::string> someSources() const;
@@ -46,6 +46,9 @@ public:
   void prepareVariables() const;
 
 private:
+  const RangeIndex<size_t>& ownRanges(unsigned thread) const;
+  Chain chainIn(const RangeIndex<size_t>& units, ElfAddress address, unsigned thread) const;
+
   const DebugSections& sections_;
   const DebugSections* alt_;
   std::optional<DebugSections> paddedAlt_;
@@ -55,7 +58,11 @@ private:
   mutable std::vector<Reader*> byThread_;
   mutable std::atomic<size_t> readersTaken_ = 0;
   std::deque<Unit> units_;
+  /// The units by address, from .debug_aranges where it lists a unit.
   RangeIndex<size_t> ranges_;
+  /// The same from the units' own entries alone, for addresses that are not found otherwise.
+  Lazy<RangeIndex<size_t>> ownRanges_;
+  bool usesAranges_ = false;
   std::string damage_;
   bool hasSplitUnits_ = false;
   /// Whether listing the units again would cost a second thread more than it can save, as in glibc.

@@ -25,9 +25,15 @@ void forEachChild(Dwarf_Die parent, Visit visit) {
 /// The null entry after a DIE's last child. It is nullptr where that is not known.
 using ChildrenEnd = char*;
 
-/// Is forEachChild for a walk through many levels. Where `visit` walks a child's own children, it returns
-/// their end. libdw would otherwise read them again for each level above, unless there is a DW_AT_sibling:
-/// clang writes none, and gcc none for a last child.
+inline bool isNullEntry(Dwarf_CU* unit, char* address) {
+  Dwarf_Die inUnit;
+  return dwarf_die_addr_die(dwarf_cu_getdwarf(unit), address, &inUnit) != nullptr && inUnit.cu == unit &&
+         *address == 0;
+}
+
+/// Like forEachChild, for a walk through many levels. `visit` returns the end of the child's own children if
+/// it walked them, and nullptr otherwise. libdw would read them again for each level above, unless there is a
+/// DW_AT_sibling: clang writes none, and gcc none for a last child.
 template <class Visit>
 ChildrenEnd walkChildren(Dwarf_Die parent, Visit visit) {
   Dwarf_Die child, next;
@@ -35,7 +41,7 @@ ChildrenEnd walkChildren(Dwarf_Die parent, Visit visit) {
   for (;; child = next)
     if (char* const end = visit(child)) {
       next = {.addr = end + 1, .cu = child.cu};
-      if (dwarf_tag(&next) == DW_TAG_invalid) return end + 1;
+      if (dwarf_tag(&next) == DW_TAG_invalid) return isNullEntry(child.cu, end + 1) ? end + 1 : nullptr;
     } else if (const int status = dwarf_siblingof(&child, &next); status != 0) {
       return status > 0 ? static_cast<char*>(next.addr) : nullptr;
     }

@@ -49,7 +49,7 @@ public:
     for (size_t unit = 0; unit < info_.units().size(); ++unit)
       tasks_.add([this, unit](unsigned thread) { addUnit(unit, thread); });
     tasks_.wait();
-    std::ranges::copy(info_.unitBounds(), std::back_inserter(bounds_));
+    std::ranges::copy(info_.unitBounds(0), std::back_inserter(bounds_));
     std::ranges::sort(bounds_);
     bounds_.erase(std::unique(bounds_.begin(), bounds_.end()), bounds_.end());
     static constexpr size_t boundsPerTask = 8192;

@@ -117,13 +117,14 @@ TEST_CASE("dwarf: compressed sections, and no .debug_aranges") {
   }
 }
 
-TEST_CASE("dwarf: a unit that .debug_aranges does not list is found by its own ranges") {
+TEST_CASE("dwarf: code that .debug_aranges does not list is found by its unit's own ranges") {
   const Workbench bench;
   bench.objcopy({"--dump-section", ".debug_aranges=" + (bench / "aranges").native()}, fixture("gcc"), "app");
   std::string aranges = readWholeFile(bench / "aranges", SIZE_MAX).value_or("");
   const size_t firstSet = 4 + static_cast<uint8_t>(aranges.at(0));
   REQUIRE(firstSet < aranges.size());
   SUBCASE("the first is missing") { aranges.erase(0, firstSet); }
+  SUBCASE("the first lacks a range") { aranges.replace(16, 16, 16, '\0'); }
   SUBCASE("the last is cut short") { aranges.resize(aranges.size() - 20); }
   SUBCASE("of an unknown version") { aranges[4] = 9; }
   const std::string update = ".debug_aranges=" + bench.write("aranges", aranges).native();

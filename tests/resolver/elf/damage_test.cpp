@@ -61,10 +61,11 @@ TEST_CASE("damage: seeded changes to any table never end the run") {
   for (const char* name : {"gcc", "gcc-dwarf4", "gcc-lto"}) {
     const std::string whole = contentOf(fixture(name));
     std::vector<SectionHeader> targets{{0, 0, 1024}, {0, whole.size() - 2048, 2048}};
-    for (const char* section : {".debug_info", ".debug_abbrev", ".debug_line", ".symtab", ".rela.plt"})
+    for (const char* section :
+         {".debug_info", ".debug_abbrev", ".debug_line", ".debug_aranges", ".symtab", ".rela.plt"})
       targets.push_back(sectionOf(fixture(name), section));
     bench.record(besideWholeBinary(fixture(name), bench / "app"));
-    for (size_t round = 0; round < 28; ++round) {
+    for (size_t round = 0; round < 32; ++round) {
       const SectionHeader& target = targets[round % targets.size()];
       std::string bytes = whole;
       for (unsigned changes = 1 + random() % 12; changes > 0; --changes)
