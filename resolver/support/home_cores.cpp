@@ -5,7 +5,8 @@
 namespace heatline {
 
 HomeCores::HomeCores(unsigned threads) {
-  if (threads < 2 || sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 ||
+  if (threads < 2 || sched_getscheduler(0) == SCHED_IDLE ||
+      sched_getaffinity(0, sizeof allowed_, &allowed_) != 0 ||
       CPU_COUNT(&allowed_) != static_cast<int>(threads))
     return;
   for (int core = 0; cores_.size() < threads; ++core)
@@ -20,8 +21,8 @@ void HomeCores::bind(pthread_t handle, unsigned thread) const {
   pthread_setaffinity_np(handle, sizeof home, &home);
 }
 
-void HomeCores::unbind() const {
-  if (!cores_.empty()) sched_setaffinity(0, sizeof allowed_, &allowed_);
+void HomeCores::unbind(pthread_t handle) const {
+  if (!cores_.empty()) pthread_setaffinity_np(handle, sizeof allowed_, &allowed_);
 }
 
 }  // namespace heatline

@@ -10,7 +10,8 @@ namespace heatline {
 /// Has each thread of a pool wake up on a core of its own. Some schedulers wake a thread on the busy core of
 /// its waker, and leave it there for longer than a load takes.
 ///
-/// It does nothing unless there is a thread for every core, since the kernel knows better which ones to use.
+/// With fewer threads than cores, or at idle priority, it does nothing: the kernel knows which cores are
+/// free.
 class HomeCores {
 public:
   /// The last thread gets the caller's core.
@@ -18,8 +19,8 @@ public:
 
   /// Binds a thread that is about to sleep.
   void bind(pthread_t handle, unsigned thread) const;
-  /// Lets the calling thread run anywhere again, so that it can avoid a core that another program takes.
-  void unbind() const;
+  /// Lets a thread run anywhere again, so that it can avoid a core that another program takes.
+  void unbind(pthread_t handle) const;
 
 private:
   cpu_set_t allowed_{};

@@ -16,27 +16,20 @@ Tasks::Tasks(unsigned threads, std::stop_token stop)
 Tasks::~Tasks() {
   const std::lock_guard lock(mutex_);
   closing_ = true;
+  for (std::jthread& thread : threads_) cores_.unbind(thread.native_handle());
   added_.notify_all();
 }
 
 void Tasks::add(Task task) {
   const std::lock_guard lock(mutex_);
   queue_.push_back(std::move(task));
-  wakeOne();
+  added_.notify_all();
 }
 
 void Tasks::addFirst(Task task) {
   const std::lock_guard lock(mutex_);
   queue_.push_front(std::move(task));
-  wakeOne();
-}
-
-void Tasks::wakeOne() {
-  // A spared thread would not take the task.
-  if (inUse_ < threads_.size())
-    added_.notify_all();
-  else
-    added_.notify_one();
+  added_.notify_all();
 }
 
 void Tasks::spareOneCore(bool spare) {
@@ -68,7 +61,7 @@ void Tasks::work(unsigned thread) {
     const bool wanted = !failure_ && !stop_.stop_requested();
     ++running_;
     lock.unlock();
-    if (std::exchange(isBound, false)) cores_.unbind();
+    if (std::exchange(isBound, false)) cores_.unbind(pthread_self());
     std::exception_ptr failure;
     try {
       if (wanted) task(thread);

@@ -33,11 +33,11 @@ public:
 
 private:
   void work(unsigned thread);
-  void wakeOne();
 
   std::stop_token stop_;
   HomeCores cores_;
   std::mutex mutex_;
+  /// A new task wakes all threads, since any one of them may be spared or bound to a busy core.
   std::condition_variable added_, finished_;
   std::deque<Task> queue_;
   size_t running_ = 0;
