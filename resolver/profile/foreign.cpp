@@ -83,8 +83,11 @@ ForeignKind foreignKindOf(std::string_view head) {
 std::string describeForeign(std::string_view head) {
   if (head.find_first_not_of(" \t\r\n") == std::string_view::npos) return "the file is empty";
   const std::string_view start = head.substr(0, 16 << 10);
-  if (head.size() > limits::lineLength && !text::contains(head, "\n") && !isBinary(start) && start[0] != '{')
-    return fmt::format("line 1 is longer than {} MiB, which is the limit", limits::lineLength >> 20);
+  if (!isBinary(start) && start[0] != '{')
+    for (size_t number = 1; head.size() > limits::lineLength; ++number)
+      if (text::takeLine(head).size() > limits::lineLength)
+        return fmt::format("line {} is longer than {} MiB, which is the limit", number,
+                           limits::lineLength >> 20);
   const ForeignKind kind = foreignKindOf(start);
   return fmt::format("not a profile: it seems to be {}; {}", kind.name, kind.advice);
 }

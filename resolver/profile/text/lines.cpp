@@ -45,7 +45,7 @@ std::vector<std::string_view> openingLines(std::string_view head) {
 
 std::string_view peekHead(Stream& stream) {
   for (size_t size = 256 << 10;; size *= 8) {
-    const std::string_view head = stream.peek(std::min(size, limits::lineLength + 1));
+    const std::string_view head = stream.peek(std::min(size, 2 * limits::lineLength));
     if (head.size() < size || openingLines(head).size() > 2 * titleLines) return head;
   }
 }

@@ -244,6 +244,8 @@ TEST_CASE("limits refuse") {
   CHECK(mentions(refusalOf(repeated("f;", limits::stackDepth) + "f 1\n"), "frames in one stack"));
   CHECK(mentions(refusalOf("a;b 1\n" + std::string(limits::lineLength + 1, 'x')), "line 2 is longer"));
   CHECK(mentions(refusalOf(std::string(limits::lineLength + 1, 'x')), "line 1 is longer"));
+  CHECK(
+      mentions(refusalOf("# a title\n" + std::string(limits::lineLength, 'x') + " 1\n"), "line 2 is longer"));
   std::string nested(sampleFolded);
   for (size_t layer = 0; layer <= limits::gzipLayers; ++layer) nested = gzipped(nested);
   CHECK(mentions(refusalOf(nested), "compressed more than"));

@@ -78,7 +78,8 @@ private:
   /// A (time, index) sort key for a buffered record. The index keeps file order among equal times.
   using Turn = std::pair<uint64_t, size_t>;
 
-  /// A short record takes less than its place in the lists, which need room to grow and to be sorted.
+  /// Counts the lists too, which can be larger than the records. They need twice their size to grow or be
+  /// sorted.
   size_t bytesHeld() const {
     return pool_.bytesInUse() + waiting_.size() * 2 * (sizeof(Waiting) + sizeof(Turn));
   }
