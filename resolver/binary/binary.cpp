@@ -34,8 +34,10 @@ bool Binary::lacksIndex() const {
 }
 
 IndexOutcome Binary::writeIndex(const IndexRoom& room, Tasks& tasks) const {
+  if (!debug_->hasDwarf()) return IndexOutcome::NoDwarf;
   if (!indexPlace_) return IndexOutcome::TooSmall;
-  if (const auto file = indexPlace_->open(); file && file->isWhole()) return IndexOutcome::AlreadyThere;
+  if (const auto file = indexPlace_->open(); file && file->size() <= room.most && file->isWhole())
+    return IndexOutcome::AlreadyThere;
   indexPlace_->noteAttempt();
   inflateAhead(tasks);
   tasks.wait();

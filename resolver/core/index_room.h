@@ -11,6 +11,6 @@ struct IndexRoom {
   uint64_t free = 0;
 };
 
-enum class IndexOutcome { Written, AlreadyThere, TooSmall, TooLarge, NotIndexable };
+enum class IndexOutcome { Written, AlreadyThere, NoDwarf, TooSmall, TooLarge, NotIndexable };
 
 }  // namespace heatline

@@ -129,16 +129,16 @@ void DebugSections::inflateAhead(Tasks& tasks) const {
       if (!entry->isBegun.exchange(true)) inflated(*entry);
     };
     // A long task goes before those of other binaries, so that no core is idle at its end.
-    constexpr size_t large = 8 << 20;
-    if (entry == wanted.front() && entry->plain.size() >= large)
-      tasks.addFirst(inflateOnce);
-    else
+    constexpr size_t large = 8 << 20, huge = 64 << 20;
+    const size_t size = entry->plain.size();
+    if (entry != wanted.front() || size < large) {
       tasks.add(inflateOnce);
+      continue;
+    }
     // All else ends up waiting for a huge section, so a second thread prefaults its pages.
-    constexpr size_t huge = 64 << 20;
-    if (const size_t size = entry->plain.size();
-        entry->memory && size >= huge && size <= 16 * entry->packed.size())
-      tasks.add([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
+    if (entry->memory && size >= huge && size <= 16 * entry->packed.size())
+      tasks.addFirst([entry](unsigned) { populate(entry->memory.get(), entry->plain.size()); });
+    tasks.addFirst(inflateOnce);
   }
 }
 
@@ -150,7 +150,7 @@ void DebugSections::inflate(Need need) const {
 std::map<size_t, std::string_view> DebugSections::inflatedSections() const {
   std::map<size_t, std::string_view> sections;
   for (const Entry& entry : entries_)
-    if (entry.need != Need::Unwinding && entry.memory && inflated(entry).empty())
+    if (entry.need != Need::Unwinding && (entry.memory || entry.copy.isSound) && inflated(entry).empty())
       sections[entry.index] = entry.plain;
   return sections;
 }

@@ -18,7 +18,7 @@ namespace heatline {
 class DebugSections {
 public:
   /// What a section is used for. Memory is reserved up front, and filled only when the section is needed.
-  /// A Shortcut repeats what other sections say, so it may be damaged.
+  /// A Shortcut repeats what other sections say, so damage to it is not an error.
   enum class Need { Lines, Variables, Unwinding, Shortcut, Nothing };
 
   /// A section's inflated bytes from somewhere else. If they are not sound, the section is inflated over

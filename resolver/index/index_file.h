@@ -42,6 +42,7 @@ public:
   IndexFile& operator=(const IndexFile&) = delete;
   ~IndexFile();
 
+  uint64_t size() const { return memory_.size(); }
   /// By key.
   std::span<const IndexBlock> blocksOf(IndexBlock::Kind kind) const;
   bool isWhole() const;

@@ -103,7 +103,8 @@ CallGraph::Gap CallGraph::search(Entry entry, const CodeAddress& inner, const co
       const std::optional<Unseen> after = afterCall(call, entry.second);
       if (!after) continue;
       const Reach* reach = call.target ? &reachFrom({*call.target, *after}) : nullptr;
-      // A call that can lead anywhere is taken in any case, so its long search is only for needsKnownPath.
+      // Searching a large reach is slow. Skip it for a call that can lead anywhere, unless a path must be
+      // known.
       const bool isKnownPath = reach != nullptr && (needsKnownPath || !reach->isAnywhere) &&
                                std::ranges::any_of(reach->bodies, isInner);
       if (reach != nullptr && !isKnownPath && !reach->isAnywhere &&

@@ -250,6 +250,8 @@ private:
       if (wanted_[id].empty()) continue;
       const MappedBinary& mapped = *(mappedBinaries_->objects[id] = mapObject(id));
       symbolized_->objects[id] = {mapped.found().problems, {}, mapped.found().isSystem, mapped.found().log};
+      if (mapped.binary() && mapped.binary()->hasIndex())
+        symbolized_->objects[id].log.emplace_back("its index in the cache: taken");
       // Do not report a missing binary if it would only add inline chains to the profile's own lines.
       if (!mapped.binary() && std::ranges::all_of(wanted_[id], [&](LocationId location) {
             return recordedFramesOf(location) != nullptr && hasLines(*recordedFramesOf(location));

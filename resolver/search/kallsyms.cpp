@@ -61,7 +61,8 @@ Kallsyms::List Kallsyms::read() const {
     if (!reference && path == given_)
       problem = {Reason::UnusableKallsyms,
                  path.string() + " gives no address for " + kernel_.symbol + ", so it names nothing.",
-                 "Copy /proc/kallsyms as root, since others see only zeros, and keep it as plain text."};
+                 "Copy /proc/kallsyms as root, since others see only zeros. Do not compress it or save it as "
+                 "UTF-16."};
     if (!reference) continue;
     lastList.set(file, symbols);
     const uint64_t shift = *reference - raw(kernel_.symbolAddress);

@@ -20,6 +20,8 @@ const char* outcomeLabel(IndexOutcome outcome) {
   switch (outcome) {
   case IndexOutcome::Written: return "is indexed";
   case IndexOutcome::AlreadyThere: return "has an index already";
+  case IndexOutcome::NoDwarf:
+    return "has no DWARF; build it with -g, or find its debug file with --debug-dir";
   case IndexOutcome::TooSmall: return "has too little DWARF to gain from an index";
   case IndexOutcome::TooLarge: return "gets no index, which would take more than half of HEATLINE_CACHE_MIB";
   case IndexOutcome::NotIndexable: break;
@@ -27,12 +29,13 @@ const char* outcomeLabel(IndexOutcome outcome) {
   return "gets no index, since its DWARF is split or damaged";
 }
 
-/// Returns false after an error.
+/// Returns false if a binary that could gain from an index has none.
 bool writeIndexes(const Context& context, const DiskCache& cache) {
   // A script that goes on to its next command or removes the cache is not to be disturbed.
   if (context.options.idle) std::this_thread::sleep_for(std::chrono::milliseconds(250));
   if (std::error_code ignored; context.options.idle && !exists(cache.indexFolder(), ignored)) return true;
-  if (!cache.prepareForIndexes()) throw Error("cannot write in {}", DiskCache::usualFolder().string());
+  if (!cache.prepareForIndexes())
+    throw Error("the cache, {}, must be a writable folder of your own", DiskCache::usualFolder().string());
   const Descriptor folder(open(cache.indexFolder().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   if (const sched_param none{}; context.options.idle) {
     sched_setscheduler(0, SCHED_IDLE, &none);
@@ -49,6 +52,8 @@ bool writeIndexes(const Context& context, const DiskCache& cache) {
           Resolver().writeIndex(binary, {DiskCache::usualLimit() / 2, cache.freeBytes()}, search);
       fmt::print(stderr, "{} {}.\n", printable(binary), outcomeLabel(outcome));
       cache.trim();
+      areAllDone &= outcome == IndexOutcome::Written || outcome == IndexOutcome::AlreadyThere ||
+                    outcome == IndexOutcome::TooSmall;
     } catch (const Error& error) {
       fmt::print(stderr, "heatline: {}\n", printable(error.what()));
       areAllDone = false;

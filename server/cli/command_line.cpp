@@ -286,8 +286,10 @@ std::map<const CLI::App*, Subcommand> addSubcommands(CLI::App& app, Options& opt
   cacheCommand.add_flag("--clear", options.clear, "Remove all that it holds");
   addRepeatable(cacheCommand, "--index", options.toIndex, "BINARY",
                 "Write its index now, if it is large enough to gain; repeatable");
-  cacheCommand.add_flag("--idle", options.idle, "Index only while the processors have nothing else to do");
+  cacheCommand.add_flag("--idle", options.idle, "Index only while the processors have nothing else to do")
+      ->needs("--index");
   addSearchOptions(cacheCommand, options);
+  cacheCommand.remove_option(cacheCommand.get_option("--no-cache"));
   cacheCommand.add_flag("--json", options.json, "Write JSON");
   runs[&cacheCommand] = cache;
   return runs;
@@ -321,8 +323,8 @@ int serveStandardStreams(std::optional<pid_t> editor) {
 }
 
 [[noreturn]] void runAndExit(Subcommand run, const Options& options) {
-  // A thread's heap starts with this size, and then grows by a system call for each page. Sparing those calls
-  // takes 5% off a report.
+  // A thread's heap starts with this size, and then grows by a system call for each page. Avoiding those
+  // calls takes 5% off a report.
   mallopt(M_TOP_PAD, 64 << 20);
   Context context(options);
   const int status = run(context);

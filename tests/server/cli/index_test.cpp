@@ -69,6 +69,8 @@ TEST_CASE(
   program.index();
   REQUIRE(program.indexes().size() == 1);
   CHECK(program.answers() == fromDwarf);
+  const Outcome verbose = program.heatline({"report", "-v"});
+  CHECK(says(verbose.out + verbose.error, "its index in the cache: taken"));
 
   const std::filesystem::path index = program.indexes().front();
   const std::string whole = contentOf(index);
@@ -87,6 +89,21 @@ TEST_CASE(
     std::ofstream(index, std::ios::binary) << damaged;
     CHECK(program.answers() == fromDwarf);
   }
+}
+
+TEST_CASE("an index that replaces a damaged one has its copies of the sections too") {
+  const Scratch home;
+  const LargeProgram program(home, "c++ -gz");
+  program.index();
+  const std::filesystem::path index = program.indexes().at(0);
+  std::string bytes = contentOf(index);
+  // The padding's entries make up most of the copies, and have no code.
+  const std::string copied = "name329999";
+  REQUIRE(says(bytes, copied));
+  bytes[bytes.size() / 2] ^= 1;
+  std::ofstream(index, std::ios::binary) << bytes;
+  program.index();
+  CHECK(says(contentOf(index), copied));
 }
 
 TEST_CASE("an index is written after an answer, and a rebuilt binary does not get the old one") {
@@ -155,8 +172,10 @@ TEST_CASE("an index gives the answers of a dwz file, and split DWARF gets none")
 
   program.forget();
   program.shell("c++ -std=c++17 -O2 -g -gsplit-dwarf -c ledger.cpp && c++ ledger.o padding.o -o app");
-  program.heatline({"cache", "--index", "app"});
+  CHECK(program.heatline({"cache", "--index", "app"}).status == 1);
   CHECK(program.indexes().empty());
+  program.shell("strip app");
+  CHECK(says(program.heatline({"cache", "--index", "app"}).error, "app has no DWARF"));
 }
 
 TEST_CASE("two writers, a kill and a full disk leave a whole index or none") {
@@ -171,9 +190,9 @@ TEST_CASE("two writers, a kill and a full disk leave a whole index or none") {
   CHECK(program.indexes().size() == 1);
   CHECK(program.answers() == program.answers("--no-cache"));
 
-  program.forget();
   program.shell("HEATLINE_CACHE_MIB=1 " + write);
   CHECK(program.usage()["bytes"] <= 1 << 20);
+  CHECK(program.indexes().size() == 1);
   program.forget();
   program.shell("HEATLINE_CACHE_MIB=0 " + write + " 2>&1 | grep 'more than half'");
   program.index();
