@@ -26,6 +26,7 @@ ONE_FRAME = 0.016
 HOTSPOT_SOURCES = "make/hotspot"
 # It is inlined at 7,000 places, all over the library.
 WIDELY_INLINED = "oopDesc::klass"
+WIDELY_INLINED_FILE = HOTSPOT_SOURCES + "/src/hotspot/share/oops/oop.inline.hpp"
 
 
 def start(_: Setup, folder: Path) -> Iterator[Result]:
@@ -88,8 +89,9 @@ def hot_spots(recording: Path) -> Any:
 
 def stand_in_sources(recording: Path, folder: Path) -> Json:
     """Debian installs no sources for HotSpot. Writes stand-ins, and gives the settings to find them."""
-    for row in itertools.chain(*hot_spots(recording).values()):
-        path = folder / row["file"]
+    hot_files = {row["file"] for row in itertools.chain(*hot_spots(recording).values())}
+    for file in hot_files | {WIDELY_INLINED_FILE}:
+        path = folder / file
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("".join(f"statement({line});\n" for line in range(10_000)))
     # The stand-ins are not the compiled text, so they get the counts at the recorded lines.

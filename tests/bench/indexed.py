@@ -1,11 +1,11 @@
 """Binaries that heatline has seen before, and so has an index of."""
 
+import json
 import random
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from addresses import distinct_addresses
 from client import Client
 from editor import hot_spots
 from peers import perf_report
@@ -15,7 +15,8 @@ from workloads import CPYTHON, HOTSPOT, HOTSPOT_AGAIN, Setup, Workload, jdk
 
 
 def write_indexes(setup: Setup, workload: Workload, cache: Path) -> Cost:
-    binaries = distinct_addresses(workload, setup.recording(workload))
+    report = json.loads(output_of(HEATLINE, "report", "--no-cache", "--json", setup.recording(workload)))
+    binaries = [row["path"] for row in report["objects"] if sum(row["unresolved"].values()) < row["samples"]]
     return cost_of([HEATLINE, "cache", *(f"--index={path}" for path in binaries)], cache=cache)
 
 
