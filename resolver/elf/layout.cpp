@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "resolver/elf/elf_symbols.h"
+#include "resolver/support/range_index.h"
 
 namespace heatline {
 namespace {

@@ -42,9 +42,10 @@ void StackIndex::descend(std::span<Descent> descents) {
   for (Descent& descent : descents)
     if (Step step{&descent}; startStep(step)) steps_.push_back(step);
   while (!steps_.empty()) {
-    for (Step& step : steps_)
-      if ((step.candidate = index_.candidate(step.hash)) != RowIndex::none)
-        prefetch(&stacks_[StackId{step.candidate}]);
+    for (Step& step : steps_) {
+      step.candidate = index_.candidate(step.hash);
+      if (step.candidate != RowIndex::none) prefetch(&stacks_[StackId{step.candidate}]);
+    }
     size_t left = 0;
     for (Step& step : steps_)
       if (advance(*step.descent, StackId{step.candidate}, stacks_) && startStep(step)) steps_[left++] = step;

@@ -169,7 +169,8 @@ def pprof_names(count: int) -> Bytes:
 
 def firefox(more: bytes) -> Bytes:
     """With an empty array for `more`, it has 8 values and no number in an array."""
-    yield b'{"meta":{"preprocessedProfileVersion":49},"threads":[{"samples":{"stack":[]}}],"more":' + more + b"}"
+    yield b'{"meta":{"preprocessedProfileVersion":49},"threads":[{"samples":{"stack":[]}}],"more":'
+    yield more + b"}"
 
 
 def json_numbers(count: int) -> Bytes:

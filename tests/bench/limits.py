@@ -1,4 +1,4 @@
-"""Whether the limits on a profile's size can be reached in 4 GB of address space, and what happens beyond them."""
+"""Whether a profile can reach each limit in 4 GB of address space, and what happens beyond it."""
 
 import subprocess
 import time
