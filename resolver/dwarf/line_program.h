@@ -51,6 +51,7 @@ public:
   /// Returns the files, indexed as in rows and attributes. Before DWARF 5, entry 0 is empty.
   std::vector<FileEntry> files() const;
 
+  bool hasRows() const { return !program_.empty(); }
   static Position start() { return {{.endsSequence = true}, 0}; }
   /// Calls `visit(position)` with each row after `from`, until it returns false. The files that the program
   /// itself defines are added to `defined`.

@@ -37,7 +37,7 @@ std::vector<AddressRange> Unit::coverage(Reader& reader) const {
 }
 
 const Unit::Functions& Unit::functions(Reader& reader) const {
-  return functions_.get([&]() -> Functions {
+  return caches().functions.get([&]() -> Functions {
     if (const auto full = fullRoot(reader)) return {indexFunctions(*full, SearchDepth::Namespaces, image_)};
     auto skeleton = root(reader);
     if (!skeleton) return {};
@@ -46,12 +46,13 @@ const Unit::Functions& Unit::functions(Reader& reader) const {
 }
 
 const Unit::Lines& Unit::linesOrDamage(Reader& reader) const {
-  return lines_.get([&]() -> Lines {
+  return caches().lines.get([&]() -> Lines {
     try {
       const auto die = root(reader);
       const auto program = die ? reader.linesOf(die->cu) : std::nullopt;
       if (!program) return {};
-      if (reader.filesOf(die->cu).empty()) program->files();  // throws if the file table is damaged
+      // Reading the file table throws if it is damaged.
+      if (program->hasRows() && reader.filesOf(die->cu).empty()) program->files();
       return {
           LineIndex(*program, [&](uint64_t address) { return image_.codeSectionAt(address) != nullptr; })};
     } catch (const Error& error) {
@@ -84,7 +85,7 @@ std::optional<LineIndex::Match> Unit::rowAt(uint64_t address, const CompiledFunc
 }
 
 const RangeIndex<uint64_t>& Unit::nestedFunctions(Reader& reader) const {
-  return nestedFunctions_.get([&] {
+  return caches().nestedFunctions.get([&] {
     const auto full = fullRoot(reader);
     return full ? indexFunctions(*full, SearchDepth::Everything, image_) : RangeIndex<uint64_t>();
   });
@@ -103,7 +104,7 @@ Unit::Extent Unit::extent(Reader& reader) const {
       extent.bounds.push_back(row.address);
     });
   }
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(caches().mutex);
   for (const uint64_t body : extent.bodies)
     if (const Function* function = functionOf(body, reader))
       function->tree.ranges().addBoundsTo(extent.bounds);
@@ -123,14 +124,16 @@ const RangeIndex<uint64_t>::Entry* Unit::bodyAt(uint64_t address, Reader& reader
 }
 
 const Unit::Function* Unit::functionOf(uint64_t body, Reader& reader) const {
-  if (const auto known = bodies_.find(body); known != bodies_.end()) return &known->second;
+  if (const auto known = caches().bodies.find(body); known != caches().bodies.end()) return &known->second;
   const auto die = entry(body, reader);
-  return die ? &bodies_.emplace(body, Function{reader.functionOf(*die), InlineTree(*die)}).first->second
+  return die ? &caches()
+                    .bodies.emplace(body, Function{reader.functionOf(*die), InlineTree(*die)})
+                    .first->second
              : nullptr;
 }
 
 const CompiledFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
-  const auto [known, isNew] = calls_.try_emplace(offset);
+  const auto [known, isNew] = caches().calls.try_emplace(offset);
   CompiledFrame& call = known.value();
   if (const auto die = isNew ? entry(offset, reader) : std::nullopt) {
     call = reader.callSiteOf(*die);
@@ -140,7 +143,7 @@ const CompiledFrame& Unit::callOf(uint64_t offset, Reader& reader) const {
 }
 
 Unit::Copies Unit::copiesIn(uint64_t body, Reader& reader) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(caches().mutex);
   const Function* function = functionOf(body, reader);
   if (function == nullptr) return {};
   Copies copies{&function->tree, {{function->source}}};
@@ -150,8 +153,8 @@ Unit::Copies Unit::copiesIn(uint64_t body, Reader& reader) const {
 }
 
 const CompiledFile* Unit::fileOf(const LineRow& row, Reader& reader) const {
-  const std::lock_guard lock(filesMutex_);
-  const auto [known, isNew] = files_.try_emplace(row.file);
+  const std::lock_guard lock(caches().filesMutex);
+  const auto [known, isNew] = caches().files.try_emplace(row.file);
   if (const auto skeleton = isNew ? root(reader) : std::nullopt)
     known.value() = reader.file(skeleton->cu, row.file);
   return known->second;
@@ -168,7 +171,7 @@ Chain Unit::inBody(uint64_t address, uint64_t body, uint64_t entry, Reader& read
   if (const std::string& damage = linesOrDamage(reader).damage; !damage.empty())
     chain = {{}, Reason::BadBinary, damage};
 
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(caches().mutex);
   const Function* function = body != 0 ? functionOf(body, reader) : nullptr;
   const CompiledFunction* outermost = function != nullptr ? function->source : nullptr;
   const auto match = rowAt(address, outermost, entry, reader);

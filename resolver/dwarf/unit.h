@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
@@ -84,26 +85,33 @@ private:
     const CompiledFunction* source;
     InlineTree tree;
   };
+  /// All threads share these, so that they need not each open the unit in their own libdw handle.
+  struct Caches {
+    Lazy<Lines> lines;
+    Lazy<Functions> functions;
+    Lazy<RangeIndex<uint64_t>> nestedFunctions;
+    std::mutex mutex, filesMutex;
+    std::unordered_map<uint64_t, Function> bodies;
+    /// The callee and call site of each inlined call that was looked up, keyed by DIE offset.
+    tsl::robin_map<uint64_t, CompiledFrame, WordHash> calls;
+    tsl::robin_map<uint64_t, const CompiledFile*, WordHash> files;
+  };
 
+  Caches& caches() const {
+    return *caches_.get([] { return std::make_unique<Caches>(); });
+  }
   const Lines& linesOrDamage(Reader& reader) const;
   const Functions& functions(Reader& reader) const;
   const RangeIndex<uint64_t>& nestedFunctions(Reader& reader) const;
   const RangeIndex<uint64_t>::Entry* bodyAt(uint64_t address, Reader& reader) const;
-  /// The caller of these two functions must hold `mutex_`.
+  /// The caller of these two functions must hold Caches::mutex.
   const Function* functionOf(uint64_t body, Reader& reader) const;
   const CompiledFrame& callOf(uint64_t offset, Reader& reader) const;
 
   const ElfImage& image_;
   uint64_t offset_;
-  Lazy<Lines> lines_;
-  Lazy<Functions> functions_;
-  Lazy<RangeIndex<uint64_t>> nestedFunctions_;
-  // All threads share these caches, so that they need not each open the unit in their own libdw handle.
-  mutable std::mutex mutex_, filesMutex_;
-  mutable std::unordered_map<uint64_t, Function> bodies_;
-  /// The callee and call site of each inlined call that was looked up, keyed by DIE offset.
-  mutable tsl::robin_map<uint64_t, CompiledFrame, WordHash> calls_;
-  mutable tsl::robin_map<uint64_t, const CompiledFile*, WordHash> files_;
+  /// Most units of a library are never asked.
+  Lazy<std::unique_ptr<Caches>> caches_;
 };
 
 }  // namespace heatline::dwarf
