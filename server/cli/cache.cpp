@@ -6,10 +6,10 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "resolver/support/words.h"
 #include "server/cli/context.h"
+#include "server/record/idle.h"
 #include "server/text/labels.h"
 #include "server/text/plain_text.h"
 
@@ -31,8 +31,8 @@ const char* outcomeLabel(IndexOutcome outcome) {
 
 /// Returns false if a binary that could gain from an index has none.
 bool writeIndexes(const Context& context, const DiskCache& cache) {
-  // A script that goes on to its next command or removes the cache is not to be disturbed.
-  if (context.options.idle) std::this_thread::sleep_for(std::chrono::milliseconds(250));
+  if (context.options.idle) awaitIdleProcessors(std::chrono::seconds(3));
+  // A script may have removed the cache meanwhile.
   if (std::error_code ignored; context.options.idle && !exists(cache.indexFolder(), ignored)) return true;
   if (!cache.prepareForIndexes())
     throw Error("the cache, {}, must be a writable folder of your own", DiskCache::usualFolder().string());
