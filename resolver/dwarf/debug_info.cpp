@@ -4,6 +4,7 @@
 #include "resolver/elf/elf_symbols.h"
 #include "resolver/elf/section_file.h"
 #include "resolver/support/error.h"
+#include "resolver/support/words.h"
 
 namespace heatline::dwarf {
 namespace {
@@ -16,9 +17,19 @@ ImagePointer withLineSection(const DebugSections& alt) {
       readWholeFile(fmt::format("/proc/self/fd/{}", file.get()), SIZE_MAX).value_or(""), alt.image().path());
 }
 
+bool isBuiltByGccAlone(const ElfImage& image) {
+  const Section* comment = image.section(".comment");
+  if (comment == nullptr || comment->bytes.empty()) return false;
+  for (std::string_view rest = comment->bytes; !rest.empty();)
+    if (const std::string_view tool = text::takeUntil(rest, '\0'); !tool.empty() && !tool.starts_with("GCC:"))
+      return false;
+  return true;
+}
+
 /// This is much quicker than a unit's own ranges, for which libdw parses most of the unit's abbreviations.
+/// But LLVM leaves some functions out, which would then get the lines of another unit's discarded copy.
 Aranges arangesOf(const DebugSections& sections) try {
-  if (sections.image().isRelocatable()) return {};
+  if (sections.image().isRelocatable() || !isBuiltByGccAlone(sections.image())) return {};
   return readAranges(sections.bytesOf("aranges"), sections.image().isBigEndian());
 } catch (const Error&) {
   return {};
@@ -87,7 +98,7 @@ const RangeIndex<size_t>& DebugInfo::ownRanges(unsigned thread) const {
 Chain DebugInfo::at(ElfAddress address, unsigned thread) const {
   Chain chain = chainIn(ranges_, address, thread);
   if (!chain.frames.empty() || !usesAranges_) return chain;
-  // LLVM leaves some functions out of .debug_aranges. The linker's stubs are in no unit.
+  // .debug_aranges may be incomplete, unless the address is in a linker's stub, which no unit has.
   const Section* section = image().codeSectionAt(raw(address));
   return section != nullptr && !isPltSection(*section) ? chainIn(ownRanges(thread), address, thread) : chain;
 }

@@ -132,6 +132,29 @@ TEST_CASE("dwarf: code that .debug_aranges does not list is found by its unit's 
                         fixture("gcc"));
 }
 
+TEST_CASE("dwarf: a function that LLVM leaves out of .debug_aranges does not get a discarded copy's lines") {
+  const Workbench bench;
+  Words link{"cc", "-shared", "-nostdlib", "-fuse-ld=bfd", "-o", bench / "whole.so"};
+  for (const auto& [name, line] : {std::pair("kept", 10), {"discarded", 20}})
+    link.push_back(bench.write(fmt::format("{}.s", name), fmt::format(R"(.file 1 "{}.c"
+.section .text.shared,"axG",%progbits,shared,comdat
+.weak shared
+.type shared,%function
+shared:
+.loc 1 {}
+nop
+.size shared,.-shared
+.ident "clang version 14"
+)",
+                                                                      name, line)));
+  outputOf(link);
+  // The kept copy has the first range of the first set.
+  const size_t firstRange = sectionOf(bench / "whole.so", ".debug_aranges").offset + 16;
+  const fs::path library =
+      bench.write("lib.so", contentOf(bench / "whole.so").replace(firstRange, 16, 16, '\0'));
+  CHECK(bench.resolve("shared+0x0", {"--binary", library}).places == Words{"kept.c:10"});
+}
+
 TEST_CASE("dwarf: split units are read from their .dwo files") {
   checkChainProgram("gcc-split4");
   checkChainProgram("gcc-split5");
