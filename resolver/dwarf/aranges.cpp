@@ -8,15 +8,13 @@ Aranges readAranges(std::string_view section, bool bigEndian) {
   Aranges byUnit;
   for (Cursor sets(section, bigEndian); !sets.atEnd();) {
     const char* const start = sets.rest().data();
-    size_t offsetSize = 4;
-    uint64_t length = sets.fixed(4);
-    if (length == 0xffffffff) length = sets.fixed(offsetSize = 8);
-    Cursor set(sets.bytes(length), bigEndian);
+    auto [set, offsetSize] = sets.contribution();
     const uint64_t version = set.fixed(2), unit = set.fixed(offsetSize);
     const size_t addressSize = set.byte(), segmentSize = set.byte();
     if (version != 2 || (addressSize != 4 && addressSize != 8) || segmentSize != 0)
       throw Error("a header in .debug_aranges is damaged");
-    set.bytes(static_cast<size_t>(start - set.rest().data()) % (2 * addressSize));  // pads to a whole pair
+    // The header is padded to a multiple of the size of a pair.
+    while ((set.rest().data() - start) % (2 * addressSize) != 0) set.byte();
 
     // A pair of zeros should end the set, but a discarded function can leave one in the middle.
     for (std::vector<AddressRange>& ranges = byUnit[unit]; !set.atEnd();) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "resolver/support/error.h"
 
@@ -35,6 +36,14 @@ public:
     for (size_t at = 0; at < size; ++at)
       value = value << 8 | static_cast<uint8_t>(taken[bigEndian_ ? at : size - 1 - at]);
     return value;
+  }
+
+  /// Reads the length that a unit or table starts with, and returns what it covers. The length's form also
+  /// says how many bytes an offset has there.
+  std::pair<Cursor, size_t> contribution() {
+    const uint64_t length = fixed(4);
+    const bool isDwarf64 = length == 0xffffffff;
+    return {Cursor(bytes(isDwarf64 ? fixed(8) : length), bigEndian_), isDwarf64 ? 8 : 4};
   }
 
   [[gnu::always_inline]] uint64_t unsignedLeb() { return leb<false>(); }

@@ -78,9 +78,8 @@ std::string FileEntry::path(std::string_view compilationFolder) const {
 LineProgram::LineProgram(const LineSections& sections, uint64_t offset) : sections_(sections) {
   Cursor section(sections.lines, sections.bigEndian);
   section.bytes(offset);
-  uint64_t length = section.fixed(4);
-  if (length == 0xffffffff) length = section.fixed(offsetSize_ = 8);
-  Cursor unit(section.bytes(length), sections.bigEndian);
+  auto [unit, offsetSize] = section.contribution();
+  offsetSize_ = offsetSize;
 
   version_ = unit.fixed(2);
   if (version_ < 2 || version_ > 5) throw Error("a line table is of DWARF version {}", version_);

@@ -49,10 +49,7 @@ StandardSections withStandardForms(std::string_view info, std::string_view abbre
   StandardSections result{std::string(info), std::string(abbreviations)};
   std::map<uint64_t, uint64_t> movedTables;
   for (Cursor units(info, isBigEndian); !units.atEnd();) {
-    size_t offsetSize = 4;
-    uint64_t length = units.fixed(4);
-    if (length == 0xffffffff) length = units.fixed(offsetSize = 8);
-    Cursor unit(units.bytes(length), isBigEndian);
+    auto [unit, offsetSize] = units.contribution();
     if (unit.fixed(2) != 5) continue;
     unit.bytes(2);  // the unit's type and address size
     const size_t place = unit.rest().data() - info.data();

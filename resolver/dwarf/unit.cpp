@@ -124,11 +124,10 @@ const RangeIndex<uint64_t>::Entry* Unit::bodyAt(uint64_t address, Reader& reader
 }
 
 const Unit::Function* Unit::functionOf(uint64_t body, Reader& reader) const {
-  if (const auto known = caches().bodies.find(body); known != caches().bodies.end()) return &known->second;
+  auto& bodies = caches().bodies;
+  if (const auto known = bodies.find(body); known != bodies.end()) return &known->second;
   const auto die = entry(body, reader);
-  return die ? &caches()
-                    .bodies.emplace(body, Function{reader.functionOf(*die), InlineTree(*die)})
-                    .first->second
+  return die ? &bodies.emplace(body, Function{reader.functionOf(*die), InlineTree(*die)}).first->second
              : nullptr;
 }
 

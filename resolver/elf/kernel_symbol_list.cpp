@@ -24,9 +24,9 @@ KernelSymbolList::KernelSymbolList(std::string text) : text_(std::move(text)) {
     if (address == 0 || line.size() < 3 || !text::isBlank(line[1])) continue;
     const char type = line[0];
     line = text::trim(line.substr(2));
+    const bool isCode = type == 't' || type == 'T' || type == 'w' || type == 'W';
     // Skip data, the symbols for padding before a function, and ARM's mapping symbols.
-    if (((type | 0x20) != 't' && (type | 0x20) != 'w') || line.starts_with("__pfx_") || line.starts_with('$'))
-      continue;
+    if (!isCode || line.starts_with("__pfx_") || line.starts_with('$')) continue;
     lines_.push_back({address, static_cast<uint32_t>(line.data() - text_.data()),
                       static_cast<uint16_t>(std::min<size_t>(line.size(), UINT16_MAX)), type == 'T'});
     if (endsCode(line)) end_ = std::max(end_, address);

@@ -48,8 +48,10 @@ void Tasks::wait() {
 void Tasks::work(unsigned thread) {
   std::unique_lock lock(mutex_);
   const auto isDue = [&] { return closing_ || (!queue_.empty() && thread < inUse_); };
-  for (bool isBound = true;;) {
-    if (!isDue() && !std::exchange(isBound, true)) {
+  bool isBound = true;  // by the constructor
+  while (true) {
+    if (!isBound && !isDue()) {
+      isBound = true;
       lock.unlock();
       cores_.bind(pthread_self(), thread);
       lock.lock();
@@ -61,7 +63,8 @@ void Tasks::work(unsigned thread) {
     const bool wanted = !failure_ && !stop_.stop_requested();
     ++running_;
     lock.unlock();
-    if (std::exchange(isBound, false)) cores_.unbind(pthread_self());
+    if (isBound) cores_.unbind(pthread_self());
+    isBound = false;
     std::exception_ptr failure;
     try {
       if (wanted) task(thread);

@@ -4,9 +4,9 @@
 
 namespace heatline {
 
-/// Sleeps until the processors have been mostly idle for a quarter of a second, but no longer than `limit`. A
-/// low priority does not spare other programs' caches and memory, and the next one in a script may be
-/// measured.
+/// Sleeps until the processors have been mostly idle for a quarter of a second, but no longer than `limit`.
+/// Background work slows a script's next command even at the lowest priority, since they share caches and
+/// memory.
 void awaitIdleProcessors(std::chrono::milliseconds limit);
 
 }  // namespace heatline
