@@ -29,8 +29,10 @@ TEST_SUITE("recorded") {
                    "const {step} = require('./step.js');\nfunction mix(n) {\n  let x = 1;\n"
                    "  for (let i = 0; i < n; i++)\n    x = step(x, i);\n  return x;\n}\n"
                    "for (let round = 0; round < 1000; round++) mix(100000);\n\n\n// @comment\n");
+    // Otherwise, on a busy machine, V8 may write no unoptimised code, which alone tells a position's script.
     checkout.shell(
-        "perf record --no-buildid-cache -k mono -o perf.data node --perf-prof app.js && "
+        "perf record --no-buildid-cache -k mono -o perf.data "
+        "node --no-baseline-batch-compilation --perf-prof app.js && "
         "HOME=$PWD perf inject --jit -i perf.data -o injected.data");
     const int64_t hot = checkout.shown("step.js").at("hot");
     CHECK(hot > checkout.ask({"report"})["selected"]["samples"].get<int64_t>() / 3);
