@@ -162,7 +162,7 @@ TEST_CASE("the body of an async function has its name" * doctest::test_suite("ru
   const Scratch home;
   const Checkout checkout(home);
   checkout.write("app.rs", R"(pub async fn crunch(n: u64) -> u64 {
-    std::hint::black_box(n) ^ 7 // @body
+    n ^ 7 // @body
 }
 #[no_mangle]
 pub fn boxed() -> Box<dyn std::future::Future<Output = u64>> { Box::new(crunch(1)) }
